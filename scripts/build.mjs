@@ -1,0 +1,38 @@
+// Bundles each way of running the program on its own, so that none loads another's code.
+// The output is CommonJS, which Node starts faster than ES modules.
+import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { build } from 'esbuild';
+
+const entryPoints = ['src/index.ts', 'src/mcp/main.ts', 'src/cli/main.ts'];
+
+rmSync('dist', { recursive: true, force: true });
+const { metafile } = await build({
+  entryPoints,
+  outdir: 'dist',
+  bundle: true,
+  platform: 'node',
+  format: 'cjs',
+  target: 'node20',
+  external: ['@photostructure/sqlite', '*/main.js'],
+  supported: { 'dynamic-import': false },
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 200,
+  legalComments: 'none',
+  metafile: true,
+  logLevel: 'warning',
+});
+writeFileSync('dist/package.json', '{ "type": "commonjs" }\n');
+chmodSync('dist/index.js', 0o755);
+
+const bundled = Object.keys(metafile.inputs).flatMap(
+  (file) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? [],
+);
+const licences = [...new Set(bundled)].sort().map((folder) => {
+  const { name, version } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
+  const files = readdirSync(folder).filter((file) => /^(licen[cs]e|notice)/i.test(file));
+  if (files.length === 0) throw new Error(`${name} is bundled but has no licence file to ship.`);
+  return [`${name} ${version}`, ...files.map((file) => readFileSync(join(folder, file), 'utf8'))].join('\n\n');
+});
+writeFileSync('dist/THIRD-PARTY-LICENSES.txt', licences.join(`\n${'-'.repeat(80)}\n`));

@@ -1,0 +1,28 @@
+// Writes docs/tools.md from the tool definitions. With --check, fails if the file is out of date instead.
+import { readFileSync, writeFileSync } from 'node:fs';
+import { INSTRUCTIONS, listTools } from '../src/mcp/catalogue.js';
+
+const FILE = 'docs/tools.md';
+
+function section({ name, description, inputSchema }) {
+  const rows = Object.entries(inputSchema.properties).map(([argument, schema]) => {
+    const range = schema.maximum ? `, ${schema.minimum}–${schema.maximum}` : '';
+    const type = schema.enum?.map((value) => `\`${value}\``).join(', ') ?? schema.type + range;
+    return `| \`${argument}\`${inputSchema.required?.includes(argument) ? ' (required)' : ''} | ${type} | ${schema.description} |`;
+  });
+  return [`## ${name}`, '', description, '', '| Argument | Type | Meaning |', '|---|---|---|', ...rows].join('\n');
+}
+
+const page = `# Tools
+
+Generated from the tool definitions by \`npm run docs\`. [Messages](messages.md) describes the results and how arguments are read.
+
+The tool list is ${Buffer.byteLength(JSON.stringify(listTools()))} bytes of JSON. A client also shows its model these ${Buffer.byteLength(INSTRUCTIONS)} bytes of instructions:
+
+${INSTRUCTIONS.replace(/^/gm, '> ').replaceAll('\n', '\n>\n')}
+
+${listTools().map(section).join('\n\n')}
+`;
+
+if (!process.argv.includes('--check')) writeFileSync(FILE, page);
+else if (readFileSync(FILE, 'utf8') !== page) throw new Error(`${FILE} is out of date. Run \`npm run docs\`.`);

@@ -1,0 +1,43 @@
+import { readFileSync } from 'node:fs';
+import { errorCode, errorText, Refusal } from './errors.js';
+import { visible } from './text.js';
+
+/** Text as editors and shells save it: UTF-8 with or without a BOM, or UTF-16 with one. */
+export function decodeText(bytes: Uint8Array): string {
+  const mark = ((bytes[0] ?? 0) << 8) | (bytes[1] ?? 0);
+  const encoding = mark === 0xfffe ? 'utf-16le' : mark === 0xfeff ? 'utf-16be' : 'utf-8';
+  try {
+    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
+  } catch (cause) {
+    throw new Error('it is not UTF-8 text', { cause });
+  }
+}
+
+export function isMissing(error: unknown): boolean {
+  return errorCode(error) === 'ENOENT' || errorCode(error) === 'ENOTDIR';
+}
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** The object in a small JSON file, or undefined if there is no such file. An empty file is an empty object. */
+export function readJsonObject(file: string, fix: string): Record<string, unknown> | undefined {
+  try {
+    const value: unknown = JSON.parse(decodeText(readFileSync(file)).trim() || '{}');
+    if (!isRecord(value)) throw new Error('it holds no JSON object');
+    return value;
+  } catch (cause) {
+    if (isMissing(cause)) return undefined;
+    throw new Refusal(visible(`Cannot read ${file}: ${errorText(cause)}. ${fix}`), { cause });
+  }
+}
+
+/** A file's text, or undefined if it cannot be read for any reason. */
+export function peek(file: string): string | undefined {
+  try {
+    return readFileSync(file, 'utf8');
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,52 @@
+import { readdirSync, realpathSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+/** An absolute path for any spelling. `..` stays in, because after a symlink only the file system knows its meaning. */
+export function absolutePath(spelling: string, cwd: string): string {
+  if (/^file:/i.test(spelling)) return fileURLToPath(spelling);
+  if (/^~($|[/\\])/.test(spelling)) return homedir() + spelling.slice(1);
+  return isAbsolute(spelling) ? spelling : cwd + sep + spelling;
+}
+
+/** The path as the disk spells it, with links followed. The part that is not on disk is kept as written. */
+export function realPath(path: string): string {
+  const real = tryRealPath(path);
+  if (real !== undefined) return real;
+  if (dirname(path) === path) return path;
+  const parent = realPath(dirname(path));
+  const child = join(parent, nameOnDisk(parent, basename(path)));
+  return tryRealPath(child) ?? child;
+}
+
+function tryRealPath(path: string): string | undefined {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    return undefined;
+  }
+}
+
+function nameOnDisk(folder: string, name: string): string {
+  if (!/[\u0080-\uffff]/.test(name)) return name;
+  try {
+    const names = readdirSync(folder);
+    return names.includes(name) ? name : (names.find((other) => other.normalize() === name.normalize()) ?? name);
+  } catch {
+    return name;
+  }
+}
+
+export function isWithin(folder: string, path: string): boolean {
+  const rest = relative(folder, path);
+  return rest !== '..' && !rest.startsWith(`..${sep}`) && !isAbsolute(rest);
+}
+
+/** A directory and those above it, nearest first, up to and including `top` or the file system's root. */
+export function* upwards(directory: string, top?: string): Generator<string> {
+  for (let current = directory; ; current = dirname(current)) {
+    yield current;
+    if (current === top || dirname(current) === current) return;
+  }
+}

@@ -1,0 +1,26 @@
+import { chmodSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { errorText, Refusal } from './errors.js';
+import { realPath } from './paths.js';
+import { visible } from './text.js';
+
+/** Writes a file whole or not at all. A symlink stays a link and the mode is kept; a new file is the owner's alone. */
+export function replaceFile(file: string, content: string | Uint8Array): void {
+  const target = realPath(resolve(file));
+  const draft = `${target}.${process.pid}.tmp`;
+  try {
+    const mode = statSync(target, { throwIfNoEntry: false })?.mode;
+    writeFileSync(draft, content, { mode: 0o600 });
+    if (mode !== undefined) chmodSync(draft, mode);
+    renameSync(draft, target);
+  } catch (cause) {
+    try {
+      rmSync(draft, { force: true });
+    } catch {}
+    const reason = errorText(cause).split(',')[0];
+    throw new Refusal(
+      visible(`Cannot write ${file} (${reason}). Check that its folder exists, may be written to and has space.`),
+      { cause },
+    );
+  }
+}

@@ -1,0 +1,38 @@
+// biome-ignore lint/suspicious/noControlCharactersInRegex: finding them is the purpose
+const HIDDEN = /[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]/g;
+
+/** One line, with every character that could break a line, reorder it or steer a terminal written as an escape. */
+export function visible(text: string): string {
+  return text.replace(HIDDEN, (char) => {
+    const hex = char.charCodeAt(0).toString(16);
+    return hex.length <= 2 ? `\\x${hex.padStart(2, '0')}` : `\\u${hex}`;
+  });
+}
+
+/** The start of a text, never ending in half a character. */
+export function head(text: string, length: number): string {
+  return text.length <= length ? text : text.slice(0, length).replace(/[\ud800-\udbff]$/, '');
+}
+
+export function excerpt(text: string, length: number): string {
+  return visible(text.length > length ? `${head(text, length)}…` : text);
+}
+
+/** A value as an error message repeats it. */
+export function quote(value: unknown): string {
+  if (typeof value === 'string') return `"${excerpt(value, 80)}"`;
+  if (typeof value !== 'object' || value === null) return String(value);
+  return Array.isArray(value) ? 'a list' : 'an object';
+}
+
+/** A form in which texts that differ only in case or Unicode form are equal. */
+export function fold(text: string): string {
+  const lower = text.toLowerCase();
+  if (!/[\u0080-\uffff]/.test(lower)) return lower;
+  // The way through upper case turns ß into ss. Greek final sigma and Turkish dotted İ need a step of their own.
+  return lower.toUpperCase().toLowerCase().replaceAll('ς', 'σ').replaceAll('i\u0307', 'i').normalize('NFC');
+}
+
+export function figure(value: number): string {
+  return String(value).replace(/\B(?=(\d{3})+$)/g, ',');
+}

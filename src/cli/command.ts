@@ -1,0 +1,48 @@
+import { Command, Option } from 'commander';
+import { Refusal } from '../base/errors.js';
+import { visible } from '../base/text.js';
+import type { Context } from '../core/context.js';
+import { locate, type Place } from '../core/places.js';
+import type { ChatRoom } from '../core/types.js';
+import { type RoomChoice, viewRoom } from '../core/watching.js';
+
+export type CommandFactory = (context: () => Context) => Command;
+
+export interface RoomOptions {
+  project?: string;
+  room?: string;
+}
+
+export function command(
+  name: string,
+  summary: string,
+  examples: string[],
+  projectHelp = "the project's directory (default: the current one)",
+): Command {
+  return new Command(name)
+    .description(summary)
+    .option('--project <dir>', projectHelp)
+    .addHelpText('after', `\nExamples:\n${examples.map((example) => `  ${example}`).join('\n')}`);
+}
+
+export function roomOption(): Option {
+  return new Option('--room <id>', 'a room by the start of its id, as `rooms` shows it').conflicts('project');
+}
+
+export function placeOf({ settings }: Context, { project }: RoomOptions): Place {
+  return locate(project || settings.cwd, settings.cwd, '--project');
+}
+
+export function choiceOf(context: Context, options: RoomOptions): RoomChoice {
+  return options.room || placeOf(context, options);
+}
+
+export function noRoomAt(place: Place): string {
+  return `${visible(place.path)} has no room yet. \`agent-messaging rooms\` lists those that exist.`;
+}
+
+export async function existingRoom(context: Context, options: RoomOptions): Promise<ChatRoom> {
+  const room = await viewRoom(context, choiceOf(context, options));
+  if (!room) throw new Refusal(noRoomAt(placeOf(context, options)));
+  return room;
+}

@@ -1,0 +1,27 @@
+import { gzipSync } from 'node:zlib';
+import { BadInput } from '../../base/errors.js';
+import { replaceFile } from '../../base/replace-file.js';
+import { figure, quote, visible } from '../../base/text.js';
+import { exportRoom } from '../../core/exporting.js';
+import { type CommandFactory, command, existingRoom, type RoomOptions, roomOption } from '../command.js';
+import { escapeControls, print } from '../terminal.js';
+
+export const exportCommand: CommandFactory = (context) =>
+  command('export', "write the room's history to a room file", [
+    'agent-messaging export backup.json.gz',
+    'agent-messaging export -',
+  ])
+    .argument('<file>', 'a name that ends in .json.gz or .json, or - for JSON on standard output')
+    .addOption(roomOption())
+    .action(async (file: string, options: RoomOptions) => {
+      if (!/^-$|\.json(\.gz)?$/i.test(file)) {
+        throw new BadInput(
+          `The extension of ${quote(file)} names no format. End it in .json.gz or .json, or give - for standard output.`,
+        );
+      }
+      const room = await exportRoom(context(), await existingRoom(context(), options));
+      const json = JSON.stringify(room, null, 2);
+      if (file === '-') return print(escapeControls(json));
+      replaceFile(file, /\.gz$/i.test(file) ? gzipSync(json) : `${json}\n`);
+      print(`Exported ${figure(room.messages.length)} message(s) to ${visible(file)}`);
+    });

@@ -1,0 +1,36 @@
+import { createInterface } from 'node:readline';
+import { Refusal } from '../../base/errors.js';
+import { figure, visible } from '../../base/text.js';
+import { forgetRoom } from '../../core/forgetting.js';
+import { messageCount } from '../../core/rooms.js';
+import { type CommandFactory, command, existingRoom, type RoomOptions, roomOption } from '../command.js';
+import { note, print } from '../terminal.js';
+
+async function confirm(question: string): Promise<boolean> {
+  process.stderr.write(`${question} [y/N] `);
+  for await (const answer of createInterface({ input: process.stdin })) {
+    process.stdin.destroy();
+    return /^y(es)?$/i.test(answer.trim());
+  }
+  note('');
+  return false;
+}
+
+export const forget: CommandFactory = (context) =>
+  command('forget', "delete the room's history", [
+    'agent-messaging forget',
+    'agent-messaging forget --project ~/shop --yes',
+  ])
+    .addOption(roomOption())
+    .option('-y, --yes', 'do not ask')
+    .action(async (options: RoomOptions & { yes?: boolean }) => {
+      const room = await existingRoom(context(), options);
+      const path = visible(room.path);
+      if (
+        !options.yes &&
+        !(await confirm(`Delete the ${figure(messageCount(room))} message(s) of ${path} for good?`))
+      ) {
+        throw new Refusal('Nothing was deleted. Answer y, or add --yes.');
+      }
+      print(`Deleted ${figure(await forgetRoom(context(), room.key))} message(s) of ${path}`);
+    });

@@ -1,0 +1,12 @@
+import type { CommandFactory } from '../command.js';
+import { exportCommand } from './export.js';
+import { forget } from './forget.js';
+import { importCommand } from './import.js';
+import { init } from './init.js';
+import { rooms } from './rooms.js';
+import { search } from './search.js';
+import { send } from './send.js';
+import { tail } from './tail.js';
+import { who } from './who.js';
+
+export const COMMANDS: CommandFactory[] = [send, tail, search, who, rooms, init, importCommand, exportCommand, forget];

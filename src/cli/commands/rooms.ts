@@ -1,0 +1,31 @@
+import { figure, visible } from '../../base/text.js';
+import { listRooms, type RoomSummary, shortId } from '../../core/rooms.js';
+import { viewRoom } from '../../core/watching.js';
+import { someNames } from '../../render/agents.js';
+import { clockTime, localDay } from '../../render/time.js';
+import { type CommandFactory, command, placeOf, type RoomOptions } from '../command.js';
+import { print, printJson } from '../terminal.js';
+
+function describeRoom(room: RoomSummary): string {
+  const last = `${localDay(room.activeAt)} ${clockTime(room.activeAt)}`;
+  const agents = room.agents.length > 0 ? `; active: ${someNames(room.agents)}` : '';
+  return `${shortId(room)}  ${visible(room.path)}\n    ${figure(room.messages)} message(s), last at ${last}${agents}`;
+}
+
+export const rooms: CommandFactory = (context) =>
+  command(
+    'rooms',
+    'list all rooms, by recent activity',
+    ['agent-messaging rooms', 'agent-messaging rooms --json'],
+    "only this project's room",
+  )
+    .option('--json', 'a JSON array')
+    .action(async (options: RoomOptions & { json?: boolean }) => {
+      const only = options.project ? await viewRoom(context(), placeOf(context(), options)) : undefined;
+      const list = (await listRooms(context())).filter(({ id }) => !options.project || id === only?.id);
+      if (options.json)
+        printJson(list.map(({ activeAt, ...room }) => ({ ...room, lastActivity: new Date(activeAt).toISOString() })));
+      else if (list.length === 0)
+        print('No rooms yet. A room appears when an agent first calls a tool, or when you send a message.');
+      else print(...list.map(describeRoom));
+    });

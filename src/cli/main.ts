@@ -1,0 +1,49 @@
+import { Command, CommanderError } from 'commander';
+import { description, version } from '../../package.json';
+import { BadInput, errorCode, explain } from '../base/errors.js';
+import { type Context, openContext } from '../core/context.js';
+import { COMMANDS } from './commands/index.js';
+import { note } from './terminal.js';
+
+const FAILED = 1;
+const WRONG_USAGE = 2;
+
+const AFTER_HELP = `
+With no command it serves MCP on standard input and output, for a coding client.
+
+Examples:
+  agent-messaging tail -f
+  agent-messaging send "Please stop editing package.json"
+  agent-messaging send --help`;
+
+export async function main(args: string[]): Promise<void> {
+  // A reader such as `head` may close the pipe when it has enough.
+  process.stdout.on('error', (error) => process.exit(errorCode(error) === 'EPIPE' ? 0 : FAILED));
+
+  let opened: Context | undefined;
+  const context = (): Context => {
+    opened ??= openContext((warning) => note(`agent-messaging: ${warning}`));
+    return opened;
+  };
+  const program = new Command('agent-messaging')
+    .description(description)
+    .version(version)
+    .enablePositionalOptions()
+    .addHelpText('after', AFTER_HELP)
+    .showHelpAfterError('Add --help for the options and examples.')
+    .exitOverride();
+  for (const create of COMMANDS) program.addCommand(create(context).copyInheritedSettings(program));
+
+  try {
+    await program.parseAsync(args, { from: 'user' });
+  } catch (error) {
+    if (error instanceof CommanderError) {
+      process.exitCode = error.exitCode === 0 ? 0 : WRONG_USAGE;
+    } else {
+      note(`error: ${explain(error)}`);
+      process.exitCode = error instanceof BadInput ? WRONG_USAGE : FAILED;
+    }
+  } finally {
+    await opened?.store.close();
+  }
+}

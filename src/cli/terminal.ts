@@ -1,0 +1,50 @@
+import { createColors } from 'picocolors';
+import { visible } from '../base/text.js';
+import { HUMAN, SYSTEM } from '../core/names.js';
+
+export function print(...lines: string[]): void {
+  if (lines.length > 0) process.stdout.write(`${lines.join('\n')}\n`);
+}
+
+/** Standard error, so that standard output holds only what a program would read. */
+export function note(...lines: string[]): void {
+  if (lines.length > 0) process.stderr.write(`${lines.join('\n')}\n`);
+}
+
+/** One line of JSON. JSON.stringify leaves some characters as they are that a terminal would act on. */
+export function printJson(value: unknown): void {
+  print(escapeControls(JSON.stringify(value)));
+}
+
+export function escapeControls(json: string): string {
+  return json.replace(/[\x7f-\uffff]/g, (char) =>
+    visible(char) === char ? char : `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+}
+
+const colours = createColors(process.stdout.isTTY === true && !process.env.NO_COLOR && process.env.TERM !== 'dumb');
+const PALETTE = (
+  [
+    'cyan',
+    'green',
+    'yellow',
+    'magenta',
+    'blue',
+    'red',
+    'cyanBright',
+    'greenBright',
+    'yellowBright',
+    'magentaBright',
+    'blueBright',
+    'redBright',
+  ] as const
+).map((name) => colours[name]);
+const senders = new Map<string, number>();
+
+/** Senders get their colours in order of appearance, so that the first twelve all differ. */
+export function paintSender(name: string): string {
+  if (name === SYSTEM) return colours.dim(name);
+  if (name === HUMAN) return colours.bold(name);
+  if (!senders.has(name)) senders.set(name, senders.size);
+  return PALETTE[(senders.get(name) ?? 0) % PALETTE.length]?.(name) ?? name;
+}

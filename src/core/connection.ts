@@ -1,0 +1,115 @@
+import { type Agent, agentsOfServer, updateAgent } from '../store/agents.js';
+import type { ChatRoom } from '../store/rooms.js';
+import type { Tx } from '../store/store.js';
+import type { Context } from './context.js';
+import { type Entrance, enterRoom, prepareEntrance } from './entrance.js';
+import { identify, type Session } from './identity.js';
+import { absorbReplacedRooms } from './init.js';
+import { locate, type Place } from './places.js';
+import { isPresent, join, leave, lookAround } from './presence.js';
+import { findRoom } from './rooms.js';
+
+/** An agent in a room, as things stand within one transaction. */
+export interface Visit {
+  agent: Agent;
+  place: Place;
+  room: ChatRoom;
+  /** The room's active agents, this one included, in order of joining. */
+  present: Agent[];
+}
+
+/** A visit to a room that may not exist. */
+export type Look = Omit<Visit, 'room'> & { room: ChatRoom | undefined };
+
+/** One session's way into the rooms. Every use makes sure that its agent exists and is in the room. */
+export class AgentConnection {
+  readonly context: Context;
+  readonly session: Session;
+  /** Known once a visit has succeeded. */
+  agent: Agent | undefined;
+  #remarks: string[] = [];
+  readonly #entered = new Set<string>();
+
+  constructor(context: Context, session: Session) {
+    this.context = context;
+    this.session = session;
+  }
+
+  /** Runs `work` in the room of a path, or in the session's own. Creates the room if need be. */
+  visit<T>(projectPath: string | undefined, work: (tx: Tx, visit: Visit) => Promise<T>): Promise<T> {
+    return this.#run(projectPath, true, (tx, look) => work(tx, look as Visit));
+  }
+
+  /** Like `visit`, but creates no room other than the session's own. */
+  look<T>(projectPath: string | undefined, work: (tx: Tx, look: Look) => Promise<T>): Promise<T> {
+    return this.#run(projectPath, false, work);
+  }
+
+  /** What the agent has yet to be told about its name or its rooms. */
+  takeRemarks(): string[] {
+    return this.#remarks.splice(0);
+  }
+
+  async #run<T>(
+    projectPath: string | undefined,
+    create: boolean,
+    work: (tx: Tx, look: Look) => Promise<T>,
+  ): Promise<T> {
+    const { directory } = this.session;
+    const own = await this.#entrance(locate(directory, directory));
+    const named = projectPath === undefined ? own : await this.#entrance(locate(projectPath, directory));
+
+    const done = await this.context.store.write(async (tx) => {
+      const { agent, remark } = await identify(tx, this.session, this.context.settings);
+      const remarks = remark ? [remark] : [];
+      let room: ChatRoom | undefined = await this.#enter(tx, agent, own, remarks);
+      if (named !== own) {
+        const wanted = create || named.roomFile !== undefined || (await findRoom(tx, named.place)) !== undefined;
+        room = wanted ? await this.#enter(tx, agent, named, remarks) : undefined;
+      }
+      const present = room ? await lookAround(tx, room.key) : [];
+      return { agent, remarks, room, result: await work(tx, { agent, place: named.place, room, present }) };
+    });
+
+    this.agent = done.agent;
+    this.#remarks.push(...done.remarks);
+    this.#entered.add(own.place.roomId);
+    if (done.room) this.#entered.add(named.place.roomId);
+    return done.result;
+  }
+
+  async #entrance(place: Place): Promise<Entrance> {
+    return this.#entered.has(place.roomId) ? { place } : prepareEntrance(this.context, place);
+  }
+
+  async #enter(tx: Tx, agent: Agent, entrance: Entrance, remarks: string[]): Promise<ChatRoom> {
+    const room = await enterRoom(tx, entrance, this.context.settings, remarks);
+    if (await isPresent(tx, room.key, agent.key)) return room;
+    if (entrance.place.marker) await absorbReplacedRooms(tx, room, entrance.place);
+    if (!(await isPresent(tx, room.key, agent.key))) await join(tx, room, agent, entrance.place);
+    return room;
+  }
+
+  /** Shows that the server runs. An agent that was taken for gone while its container was frozen comes back. */
+  async beat(): Promise<void> {
+    if (!this.agent) return;
+    const takenForGone = await this.context.store.write(async (tx) => {
+      const agent = await this.#stored(tx);
+      if (agent?.leftAt === null) await updateAgent(tx, agent, { beatAt: tx.now });
+      return agent !== undefined && agent.leftAt !== null && !agent.shared;
+    });
+    if (takenForGone) await this.visit(undefined, async () => {});
+  }
+
+  async close(): Promise<void> {
+    if (!this.agent) return;
+    await this.context.store.write(async (tx) => {
+      const agent = await this.#stored(tx);
+      if (agent?.leftAt === null) await leave(tx, agent);
+    });
+  }
+
+  async #stored(tx: Tx): Promise<Agent | undefined> {
+    return (await agentsOfServer(tx, this.session.server)).find(({ key }) => key === this.agent?.key);
+  }
+}

@@ -1,0 +1,19 @@
+import { dropBefore } from '../store/history.js';
+import { deleteImports, getRoom, updateRoom } from '../store/rooms.js';
+import type { Context } from './context.js';
+import { messageCount } from './rooms.js';
+
+/**
+ * Deletes a room's history, and returns how many messages that was. The room itself stays for good, so that its
+ * numbers are not reused and its room file is not imported again.
+ */
+export function forgetRoom({ store }: Context, key: number): Promise<number> {
+  return store.write(async (tx) => {
+    const room = await getRoom(tx, key);
+    await dropBefore(tx, key, room.lastId + 1);
+    await deleteImports(tx, key);
+    await updateRoom(tx, key, { usedAt: room.usedAt ?? tx.now, importRetention: null });
+    tx.changed(key);
+    return messageCount(room);
+  });
+}

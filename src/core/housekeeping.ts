@@ -1,0 +1,11 @@
+import { activeAgents } from '../store/agents.js';
+import { deleteUnusedRooms } from '../store/rooms.js';
+import type { Tx } from '../store/store.js';
+import { DAY } from './limits.js';
+import { dropEnded } from './presence.js';
+
+/** With no daemon, the whole store is tidied whenever a session starts or rooms are listed. */
+export async function tidy(tx: Tx): Promise<void> {
+  await dropEnded(tx, await activeAgents(tx));
+  await deleteUnusedRooms(tx, tx.now - DAY);
+}

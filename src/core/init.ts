@@ -1,0 +1,75 @@
+import { randomUUID } from 'node:crypto';
+import { writeFileSync } from 'node:fs';
+import { join as joinPath } from 'node:path';
+import { errorText, Refusal } from '../base/errors.js';
+import { isWithin } from '../base/paths.js';
+import { visible } from '../base/text.js';
+import { deleteMembers, getMember, insertMember, membersOf } from '../store/members.js';
+import { allRooms, type ChatRoom, getRoom } from '../store/rooms.js';
+import type { Tx } from '../store/store.js';
+import type { Context } from './context.js';
+import { enterRoom, prepareEntrance } from './entrance.js';
+import { locate, MARKER_FILE, type Place } from './places.js';
+import { isPresent, join, lookAround } from './presence.js';
+
+export interface Initialised {
+  marker: string;
+  written: boolean;
+  replaced: ChatRoom[];
+  remarks: string[];
+}
+
+/** Makes a directory and all below it one room. */
+export async function initRoom(context: Context, before: Place): Promise<Initialised> {
+  const existing = before.root === before.directory ? before.marker : undefined;
+  const marker = existing ?? joinPath(before.directory, MARKER_FILE);
+  // A store that cannot be written should stop us before the project is changed.
+  await context.store.write(async () => {});
+  if (!existing) writeMarker(marker);
+  const entrance = await prepareEntrance(context, locate(before.directory, before.directory));
+  return context.store.write(async (tx) => {
+    const remarks: string[] = [];
+    const room = await enterRoom(tx, entrance, context.settings, remarks);
+    return { marker, written: !existing, remarks, replaced: await absorbReplacedRooms(tx, room, entrance.place) };
+  });
+}
+
+function writeMarker(file: string): void {
+  try {
+    writeFileSync(file, `{ "room": "${randomUUID()}" }\n`, { flag: 'wx' });
+  } catch (cause) {
+    throw new Refusal(
+      visible(`Cannot write ${file} (${errorText(cause)}). Run init in a directory that you may write to.`),
+      { cause },
+    );
+  }
+}
+
+function leadsTo(place: Place, other: ChatRoom): boolean {
+  if (!isWithin(place.path, other.path)) return false;
+  try {
+    return locate(joinPath(place.root, other.path.slice(place.path.length)), place.root).roomId === place.roomId;
+  } catch {
+    return false;
+  }
+}
+
+/** Moves into `room` the agents of the rooms whose directories now lead to it, and returns those rooms. */
+export async function absorbReplacedRooms(tx: Tx, room: ChatRoom, place: Place): Promise<ChatRoom[]> {
+  const replaced = (await allRooms(tx)).filter((other) => other.key !== room.key && leadsTo(place, other));
+  for (const old of replaced) {
+    const present = await lookAround(tx, old.key);
+    for (const { name: _name, client: _client, account: _account, leftAt: _leftAt, ...member } of await membersOf(
+      tx,
+      old.key,
+    )) {
+      if (!(await getMember(tx, room.key, member.agent)))
+        await insertMember(tx, { ...member, room: room.key, present: 0 });
+      const agent = present.find(({ key }) => key === member.agent);
+      if (!agent || (await isPresent(tx, room.key, agent.key))) continue;
+      await join(tx, await getRoom(tx, room.key), agent, { ...place, directory: member.directory });
+    }
+    await deleteMembers(tx, old.key);
+  }
+  return replaced;
+}

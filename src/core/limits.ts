@@ -1,0 +1,66 @@
+import { BadInput } from '../base/errors.js';
+import { figure } from '../base/text.js';
+
+export const LIMITS = {
+  messageBytes: 32 * 1024,
+  metadataBytes: 8 * 1024,
+  metadataDepth: 20,
+  shortText: 1000,
+  count: 100,
+  roomFileBytes: 256 * 1024 * 1024,
+} as const;
+
+export const MINUTE = 60_000;
+export const HOUR = 60 * MINUTE;
+export const DAY = 24 * HOUR;
+
+function checkNoNul(argument: string, text: string): void {
+  if (text.includes('\0')) throw new BadInput(`${argument} holds a NUL character. Remove it: only text can be stored.`);
+}
+
+/** For a query, status, reason, note or path. */
+export function checkShortText(argument: string, text: string): string {
+  checkNoNul(argument, text);
+  const length = text.length > LIMITS.shortText ? [...text].length : text.length;
+  if (length > LIMITS.shortText) {
+    throw new BadInput(
+      `${argument} has ${figure(length)} characters, and the limit is ${figure(LIMITS.shortText)}. Shorten it.`,
+    );
+  }
+  return text;
+}
+
+export function isDeeperThan(value: unknown, levels: number): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return levels === 0 || Object.values(value).some((inner) => isDeeperThan(inner, levels - 1));
+}
+
+function metadataBytes(metadata: Record<string, unknown>): number {
+  if (isDeeperThan(metadata, LIMITS.metadataDepth)) {
+    throw new BadInput(`metadata is nested more than ${LIMITS.metadataDepth} levels deep. Flatten it.`);
+  }
+  const json = JSON.stringify(metadata, (key, value: unknown) => {
+    checkNoNul('metadata', typeof value === 'string' ? key + value : key);
+    return value;
+  });
+  const bytes = Buffer.byteLength(json);
+  if (bytes > LIMITS.metadataBytes) {
+    throw new BadInput(
+      `metadata has ${figure(bytes)} bytes, and the limit is 8 KiB. Put the data in a file and send its path.`,
+    );
+  }
+  return bytes;
+}
+
+export function messageTooLarge(): BadInput {
+  return new BadInput(
+    "message, with its metadata, is over the limit of 32 KiB. Write it to a file and send the file's path instead.",
+  );
+}
+
+export function checkMessage(content: string, metadata: Record<string, unknown> | undefined): void {
+  if (content.trim() === '') throw new BadInput('message is blank. Write what the others should know.');
+  checkNoNul('message', content);
+  if (Buffer.byteLength(content) + (metadata ? metadataBytes(metadata) : 0) > LIMITS.messageBytes)
+    throw messageTooLarge();
+}

@@ -1,0 +1,62 @@
+import { isRunning } from '../base/processes.js';
+import { type Agent, updateAgent } from '../store/agents.js';
+import { agentsPresent, getMember, insertMember, type Member, membershipsOf, updateMember } from '../store/members.js';
+import type { ChatRoom } from '../store/rooms.js';
+import type { Tx } from '../store/store.js';
+import { HOUR, MINUTE } from './limits.js';
+import type { Place } from './places.js';
+import { postNotice } from './posting.js';
+import { settleRetention } from './retention.js';
+
+/** How often a server shows that it runs, for those who cannot check its process. */
+export const BEAT_INTERVAL = 30_000;
+const SILENCE_LIMIT = 2 * MINUTE;
+const IDLE_LIMIT = HOUR;
+
+export function hasEnded(agent: Agent, now: number): boolean {
+  if (agent.shared && now - agent.actedAt > IDLE_LIMIT) return true;
+  if (agent.server === null) return false;
+  return !(isRunning(agent.server) ?? now - agent.beatAt <= SILENCE_LIMIT);
+}
+
+export async function leave(tx: Tx, agent: Agent, leftAt = tx.now): Promise<void> {
+  await updateAgent(tx, agent, { leftAt });
+  for (const member of await membershipsOf(tx, agent.key)) {
+    if (!member.present) continue;
+    await updateMember(tx, member, { present: 0 });
+    await postNotice(tx, member.room, `${agent.name} has left the chat`);
+  }
+}
+
+/** Makes those leave whose sessions ended without a word, and returns the others. */
+export async function dropEnded<T extends Agent>(tx: Tx, agents: T[]): Promise<T[]> {
+  const living: T[] = [];
+  for (const agent of agents) {
+    if (hasEnded(agent, tx.now)) await leave(tx, agent, Math.min(tx.now, agent.beatAt + BEAT_INTERVAL));
+    else living.push(agent);
+  }
+  return living;
+}
+
+/** The room's active agents, in order of joining. */
+export async function lookAround(tx: Tx, room: number): Promise<Agent[]> {
+  return dropEnded(tx, await agentsPresent(tx, room));
+}
+
+export async function isPresent(tx: Tx, room: number, agent: number): Promise<boolean> {
+  return (await getMember(tx, room, agent))?.present === 1;
+}
+
+export async function join(tx: Tx, room: ChatRoom, agent: Agent, place: Place): Promise<void> {
+  await settleRetention(tx, room, await lookAround(tx, room.key), agent.retention);
+  const notice = await postNotice(tx, room.key, `${agent.name} has joined the chat`);
+  const arrival: Pick<Member, 'present' | 'joinedId' | 'directory' | 'repository'> = {
+    present: 1,
+    joinedId: notice.id,
+    directory: place.directory,
+    repository: place.checkout?.repository ?? null,
+  };
+  const member = await getMember(tx, room.key, agent.key);
+  if (member) await updateMember(tx, member, arrival);
+  else await insertMember(tx, { room: room.key, agent: agent.key, ...arrival, status: null, heartbeatAt: null });
+}

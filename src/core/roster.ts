@@ -1,0 +1,52 @@
+import { currentBranch } from '../git/checkout.js';
+import type { Agent } from '../store/agents.js';
+import { agentsInRepository, membersOf } from '../store/members.js';
+import type { Tx } from '../store/store.js';
+import type { Place } from './places.js';
+import { dropEnded } from './presence.js';
+
+export interface RosterEntry {
+  name: string;
+  active: boolean;
+  client: string;
+  directory: string;
+  branch: string | null;
+  status: string | null;
+  claims: string[];
+}
+
+/** The active agents in order of joining, then those who are away. */
+export async function roster(tx: Tx, room: number): Promise<RosterEntry[]> {
+  const members = (await membersOf(tx, room)).sort((a, b) => b.present - a.present);
+  return members.map(({ name, present, client, directory, status }) => {
+    return {
+      name,
+      active: present === 1,
+      client,
+      directory,
+      branch: currentBranch(directory) ?? null,
+      status,
+      claims: [],
+    };
+  });
+}
+
+export interface Split {
+  /** Where `init` would join the rooms. */
+  top: string;
+  rooms: { directory: string; names: string[] }[];
+}
+
+/** The agents who work in the same repository but are not in this room. */
+export async function findSplit(tx: Tx, { checkout }: Place, present: Agent[]): Promise<Split | undefined> {
+  if (!checkout) return undefined;
+  const elsewhere = (await agentsInRepository(tx, checkout.repository)).filter(
+    ({ key }) => !present.some((agent) => agent.key === key),
+  );
+  const living = await dropEnded(tx, elsewhere);
+  const rooms = new Map<number, Split['rooms'][number]>();
+  for (const { room, via, name } of living) {
+    if (!rooms.get(room)?.names.push(name)) rooms.set(room, { directory: via, names: [name] });
+  }
+  return rooms.size > 0 ? { top: checkout.top, rooms: [...rooms.values()] } : undefined;
+}

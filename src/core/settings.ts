@@ -1,0 +1,57 @@
+import { homedir, hostname, userInfo } from 'node:os';
+import { join, resolve } from 'node:path';
+import { errorText } from '../base/errors.js';
+import { readJsonObject } from '../base/files.js';
+import { absolutePath } from '../base/paths.js';
+import { toInteger } from './values.js';
+
+export interface Settings {
+  home: string;
+  cwd: string;
+  login: string;
+  machine: string;
+  /** The name that was asked for, not yet checked. */
+  name: string | undefined;
+  retention: number | undefined;
+}
+
+function loginName(env: NodeJS.ProcessEnv): string {
+  try {
+    return userInfo().username;
+  } catch {
+    // A container may run under a uid that has no name.
+    return env.USER ?? env.USERNAME ?? 'unknown';
+  }
+}
+
+/** A variable beats config.json. A value that is not valid counts as unset, with a warning. */
+export function readSettings(env: NodeJS.ProcessEnv, cwd: string, warn: (warning: string) => void): Settings {
+  const home = resolve(absolutePath(env.AGENT_MESSAGING_HOME || join(homedir(), '.agent-messaging'), cwd));
+  const file = join(home, 'config.json');
+
+  function orWarn<T>(read: () => T): T | undefined {
+    try {
+      return read();
+    } catch (error) {
+      warn(`${errorText(error)} It is ignored.`);
+      return undefined;
+    }
+  }
+
+  const config = orWarn(() => readJsonObject(file, 'Mend the file or delete it.')) ?? {};
+
+  function integer(variable: string, key: string, min: number, max?: number): number | undefined {
+    const read = (source: string, value: unknown): number | undefined =>
+      (value ?? '') === '' ? undefined : orWarn(() => toInteger(source, value, min, max));
+    return read(variable, env[variable]) ?? read(`"${key}" in ${file}`, config[key]);
+  }
+
+  return {
+    home,
+    cwd,
+    login: loginName(env),
+    machine: hostname(),
+    name: env.AGENT_MESSAGING_NAME?.trim().normalize() || undefined,
+    retention: integer('MCP_MESSAGE_RETENTION_LIMIT', 'retention', 100, 50_000),
+  };
+}

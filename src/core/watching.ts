@@ -1,0 +1,60 @@
+// What the person sees of a room. Looking creates no room, and changes nothing for its agents.
+import { agentsPresent } from '../store/members.js';
+import type { Message } from '../store/message.js';
+import type { ChatRoom } from '../store/rooms.js';
+import { changes } from './changes.js';
+import type { Context } from './context.js';
+import type { Place } from './places.js';
+import { hasEnded, lookAround } from './presence.js';
+import { select } from './reading.js';
+import { findRoom, roomByIdPrefix } from './rooms.js';
+import { findSplit, type RosterEntry, roster, type Split } from './roster.js';
+
+/** A room by its directory, or by the start of its id. */
+export type RoomChoice = Place | string;
+
+/** Takes the write lock only if an agent has died and its leaving must be posted. */
+export async function viewRoom({ store }: Context, choice: RoomChoice): Promise<ChatRoom | undefined> {
+  const { room, stale } = await store.read(async (tx) => {
+    const room = await (typeof choice === 'string' ? roomByIdPrefix(tx, choice) : findRoom(tx, choice));
+    return { room, stale: room && (await agentsPresent(tx, room.key)).some((agent) => hasEnded(agent, tx.now)) };
+  });
+  if (room && stale) await store.write((tx) => lookAround(tx, room.key));
+  return room;
+}
+
+export async function viewAgents(
+  context: Context,
+  place: Place,
+): Promise<{ agents: RosterEntry[]; split: Split | undefined }> {
+  return context.store.write(async (tx) => {
+    const room = await findRoom(tx, place);
+    const present = room ? await lookAround(tx, room.key) : [];
+    return { agents: room ? await roster(tx, room.key) : [], split: await findSplit(tx, place, present) };
+  });
+}
+
+const ROOM_POLL_MS = 250;
+
+/** Every message after `last`, in batches, for ever. The room need not exist yet, and `init` may replace it. */
+export async function* follow(
+  context: Context,
+  choice: () => RoomChoice,
+  last: { room: number | undefined; id: number },
+): AsyncGenerator<Message[]> {
+  let { room: key, id: after } = last;
+  for (;;) {
+    const room = await viewRoom(context, choice());
+    if (!room) {
+      await new Promise((resume) => setTimeout(resume, ROOM_POLL_MS));
+      continue;
+    }
+    if (room.key !== key) [key, after] = [room.key, 0];
+    for await (const _ of changes(context.store, room.key)) {
+      if ((await viewRoom(context, choice()))?.key !== room.key) break;
+      const { messages } = await select(context.store, room.key, { after, from: 'oldest' }, Infinity);
+      after = messages.at(-1)?.id ?? after;
+      if (messages.length > 0) yield messages;
+    }
+  }
+}

@@ -1,0 +1,51 @@
+// Reads git's own files and starts no git process: this runs on every call, and must work where git is not installed.
+import { existsSync, statSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import { peek } from '../base/files.js';
+import { realPath, upwards } from '../base/paths.js';
+
+export interface Checkout {
+  /** The top of this worktree. */
+  top: string;
+  /** The top of the main worktree. A bare repository has none, and stands in for it. */
+  mainTop: string;
+  gitDir: string;
+  /** The git directory that all worktrees of the repository share. */
+  repository: string;
+}
+
+function gitDirAt(directory: string): string | undefined {
+  const dotGit = join(directory, '.git');
+  if (!existsSync(dotGit)) return undefined;
+  if (statSync(dotGit).isDirectory()) return realPath(dotGit);
+  const target = /^gitdir: (.+?)\r?$/m.exec(peek(dotGit) ?? '')?.[1];
+  return target === undefined ? undefined : realPath(resolve(directory, target));
+}
+
+function mainTopOf(repository: string): string {
+  if (basename(repository) === '.git' || gitDirAt(dirname(repository)) === repository) return dirname(repository);
+  const submoduleTop = /^\s*worktree = (.+?)\r?$/m.exec(peek(join(repository, 'config')) ?? '')?.[1];
+  return submoduleTop === undefined ? repository : realPath(resolve(repository, submoduleTop));
+}
+
+export function findCheckout(directory: string): Checkout | undefined {
+  for (const top of upwards(directory)) {
+    const gitDir = gitDirAt(top);
+    if (gitDir === undefined) continue;
+    const pointer = join(gitDir, 'commondir');
+    const shared = existsSync(pointer) ? peek(pointer)?.trim() : undefined;
+    if (!shared) return { top, mainTop: top, gitDir, repository: gitDir };
+    const repository = realPath(resolve(gitDir, shared));
+    return { top, mainTop: mainTopOf(repository), gitDir, repository };
+  }
+  return undefined;
+}
+
+/** The branch checked out in a directory, or the short commit id when it is on none. */
+export function currentBranch(directory: string): string | undefined {
+  const checkout = findCheckout(directory);
+  const head = checkout && peek(join(checkout.gitDir, 'HEAD'))?.trim();
+  // A repository that keeps its refs in a reftable has only a placeholder here.
+  if (!head || head.endsWith('/.invalid')) return undefined;
+  return head.startsWith('ref: ') ? head.replace(/^ref: (refs\/heads\/)?/, '') : head.slice(0, 7);
+}

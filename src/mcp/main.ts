@@ -1,0 +1,39 @@
+// The server on stdio. Standard output carries the protocol and nothing else.
+import { serveStdio } from '@modelcontextprotocol/server/stdio';
+import { once } from '../base/once.js';
+import { clientProcess, isRunning } from '../base/processes.js';
+import { openContext } from '../core/context.js';
+import { BEAT_INTERVAL } from '../core/presence.js';
+import { createServer } from './server.js';
+import { Sessions } from './sessions.js';
+
+const CLIENT_CHECK_MS = 2000;
+/** A client may kill us half a second after its signal. If leaving takes longer, the next agent to look posts it. */
+const FAREWELL_MS = 400;
+
+function warn(warning: string): void {
+  process.stderr.write(`agent-messaging: ${warning}\n`);
+}
+
+export function main(): void {
+  if (process.stdin.isTTY) warn('serving MCP on standard input. For the commands, run `agent-messaging --help`.');
+  const context = openContext(warn);
+  const sessions = new Sessions(context);
+  serveStdio(() => createServer(sessions), { onerror: (error) => warn(error.message) });
+
+  const exit = once(async (): Promise<void> => {
+    setTimeout(() => process.exit(), FAREWELL_MS).unref();
+    await sessions.each((connection) => connection.close());
+    await context.store.close();
+    process.exit();
+  });
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, exit);
+  process.stdin.on('end', exit).on('close', exit);
+  process.stdout.on('error', exit);
+  process.stderr.on('error', () => {});
+
+  // Standard input does not end when the client dies while a child of it holds the pipe open.
+  const [parent, client] = [process.ppid, clientProcess()];
+  setInterval(() => (process.ppid !== parent || isRunning(client) === false) && exit(), CLIENT_CHECK_MS).unref();
+  setInterval(() => sessions.each((connection) => connection.beat()), BEAT_INTERVAL).unref();
+}

@@ -1,0 +1,38 @@
+import type { AgentConnection } from '../core/connection.js';
+import type { Message } from '../core/types.js';
+import { type Arguments, type Parameter, type Parameters, readArguments, text } from './parameters.js';
+
+export interface Call {
+  connection: AgentConnection;
+  signal: AbortSignal;
+}
+
+export interface Reply {
+  lines: string[];
+  /** The room that the call was about, if it exists. */
+  room: number | undefined;
+  /** The messages that `lines` hand over. */
+  shown?: Message[];
+}
+
+interface Definition<P extends Parameters> {
+  name: string;
+  description: string;
+  /** `read` changes nothing that others see, `set` may be repeated to the same effect, `add` may not. */
+  effect: 'read' | 'set' | 'add';
+  parameters: P;
+  run(args: Arguments<P & { project_path: Parameter<string> }>, call: Call): Promise<Reply>;
+}
+
+export interface Tool extends Omit<Definition<Parameters>, 'run'> {
+  run(given: Record<string, unknown>, call: Call): Promise<Reply>;
+}
+
+export function defineTool<P extends Parameters>(definition: Definition<P>): Tool {
+  const parameters = { ...definition.parameters, project_path: text("Another project's room. Omit for yours.") };
+  return {
+    ...definition,
+    parameters,
+    run: async (given, call) => definition.run(readArguments(parameters, given), call),
+  };
+}

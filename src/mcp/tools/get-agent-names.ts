@@ -1,0 +1,25 @@
+import { findSplit, roster } from '../../core/roster.js';
+import { describeAgent, describeSplit, someNames } from '../../render/agents.js';
+import { BODY_BYTES, fitLines } from '../../render/listing.js';
+import { defineTool } from '../tool.js';
+
+export const getAgentNames = defineTool({
+  name: 'get_agent_names',
+  description: 'See who is working on this project now, on which branch and on what.',
+  effect: 'read',
+  parameters: {},
+  run: (args, { connection }) =>
+    connection.look(args.project_path, async (tx, { room, place, present }) => {
+      const agents = room ? await roster(tx, room.key) : [];
+      const active = agents.filter((agent) => agent.active);
+      const away = agents.filter((agent) => !agent.active).map(({ name }) => name);
+      const lines = [
+        'Agents in this chat room:',
+        active.map(({ name }) => name).join(', ') || '(none)',
+        ...active.map((agent) => describeAgent(agent)),
+        ...(away.length > 0 ? [`Away: ${someNames(away.reverse(), 10)}`] : []),
+        ...describeSplit(await findSplit(tx, place, present), 'project_path'),
+      ];
+      return { room: room?.key, lines: fitLines(lines, BODY_BYTES, 'The command `agent-messaging who` shows all.') };
+    }),
+});

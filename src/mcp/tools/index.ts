@@ -1,0 +1,8 @@
+import type { Tool } from '../tool.js';
+import { getAgentNames } from './get-agent-names.js';
+import { heartbeat } from './heartbeat.js';
+import { readMessages } from './read-messages.js';
+import { searchMessages } from './search-messages.js';
+import { sendMessage } from './send-message.js';
+
+export const TOOLS: Tool[] = [sendMessage, readMessages, searchMessages, getAgentNames, heartbeat];

@@ -1,0 +1,43 @@
+import { Refusal } from '../../base/errors.js';
+import { LIMITS } from '../../core/limits.js';
+import { readThread, select } from '../../core/reading.js';
+import { describePage, describeThread, NOTHING } from '../../render/history.js';
+import { count, messageId, seconds, time } from '../parameters.js';
+import { defineTool } from '../tool.js';
+
+export const readMessages = defineTool({
+  name: 'read_messages',
+  description: "Read the room's latest messages, to catch up before you start a task. Filters combine.",
+  effect: 'read',
+  parameters: {
+    count: count('Default 10, or 100 with a time filter.'),
+    since_timestamp: time('Only after this ISO 8601 time.'),
+    last_seconds: seconds('Only the last N seconds.'),
+    before: messageId('Page back from this id.'),
+    after: messageId('Page forward from this id.'),
+    id: messageId('One message in full, with its replies.'),
+  },
+  async run(args, { connection }) {
+    const { store } = connection.context;
+    const { room, now } = await connection.look(args.project_path, async (tx, look) => ({
+      room: look.room?.key,
+      now: tx.now,
+    }));
+    if (args.id !== undefined) {
+      if (room === undefined)
+        throw new Refusal(`id: there is no message #${args.id}, because that project has no room. Check project_path.`);
+      return { room, ...describeThread(await readThread(store, room, args.id, args.count ?? LIMITS.count)) };
+    }
+
+    const bounds = [args.since_timestamp, args.last_seconds === undefined ? undefined : now - args.last_seconds * 1000];
+    const times = bounds.filter((bound) => bound !== undefined);
+    const since = times.length > 0 ? Math.max(Number.MIN_SAFE_INTEGER, ...times.map(Math.floor)) : undefined;
+    const from = args.after === undefined ? 'newest' : 'oldest';
+    const wanted = args.count ?? (since === undefined ? 10 : LIMITS.count);
+    const selection =
+      room === undefined
+        ? NOTHING
+        : await select(store, room, { after: args.after, before: args.before, since, from }, wanted);
+    return { room, ...describePage('Last', selection, from) };
+  },
+});

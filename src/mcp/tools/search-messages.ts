@@ -1,0 +1,24 @@
+import { matcher, select } from '../../core/reading.js';
+import { describePage, NOTHING } from '../../render/history.js';
+import { count, messageId, required, text } from '../parameters.js';
+import { defineTool } from '../tool.js';
+
+export const searchMessages = defineTool({
+  name: 'search_messages',
+  description: 'Find what was said earlier about a file, task or decision.',
+  effect: 'read',
+  parameters: {
+    query: required(text('Words that must all occur, in any case. No operators.')),
+    from: text('Only this sender.'),
+    count: count('Default 20.'),
+    before: messageId('Page back from this id.'),
+  },
+  async run(args, { connection }) {
+    const matches = matcher(args);
+    const room = await connection.look(args.project_path, async (_, look) => look.room?.key);
+    const span = { before: args.before, from: 'newest' } as const;
+    const selection =
+      room === undefined ? NOTHING : await select(connection.context.store, room, span, args.count ?? 20, matches);
+    return { room, lines: describePage('Found', selection, 'newest').lines };
+  },
+});

@@ -1,0 +1,32 @@
+import { excerpt, visible } from '../base/text.js';
+import type { RosterEntry, Split } from '../core/roster.js';
+
+export function describeAgent(
+  { name, client, branch, status }: RosterEntry,
+  paint = (text: string): string => text,
+): string {
+  const facts = [visible(client), ...(branch ? [`branch ${excerpt(branch, 100)}`] : [])];
+  return `- ${paint(name)} (${facts.join(', ')})${status ? `: ${visible(status)}` : ''}`;
+}
+
+/** A list of names that stays short in a crowded room. */
+export function someNames(names: string[], most = 20): string {
+  return names.slice(0, most).join(', ') + (names.length > most ? ` and ${names.length - most} more` : '');
+}
+
+const MOST_ROOMS = 5;
+
+/** `argument` is how the reader names another room. */
+export function describeSplit(split: Split | undefined, argument: string): string[] {
+  if (!split) return [];
+  const rooms = split.rooms.slice(0, MOST_ROOMS);
+  return [
+    'Other agents work in this repository, but in another room:',
+    ...rooms.map(
+      ({ directory, names }) =>
+        `- ${someNames(names, 10)}: reach them with ${argument} ${visible(JSON.stringify(directory))}`,
+    ),
+    ...(split.rooms.length > rooms.length ? [`- and ${split.rooms.length - rooms.length} more room(s)`] : []),
+    `To make the repository one room, run \`agent-messaging init\` in ${visible(split.top)}.`,
+  ];
+}

@@ -1,0 +1,57 @@
+// The bodies of read and search results.
+import { head } from '../base/text.js';
+import { LIMITS } from '../core/limits.js';
+import type { Selection } from '../core/reading.js';
+import type { Message } from '../core/types.js';
+import { BODY_BYTES, fitListing, type Listing } from './listing.js';
+import { type MessageStyle, transcriber } from './message.js';
+
+export const NOTHING: Selection = { messages: [], more: false };
+
+/** When the budget runs out, the messages nearest to `from` stay. */
+export function describePage(
+  verb: 'Last' | 'Found',
+  { messages, more }: Selection,
+  from: 'newest' | 'oldest',
+  style?: MessageStyle,
+): Listing {
+  const { shown, lines } = fitListing(from === 'newest' ? messages.toReversed() : messages, BODY_BYTES, style);
+  const cut = messages.length - shown.length;
+  const next =
+    from === 'newest'
+      ? `Earlier ones: call again with before ${shown[0]?.id}.`
+      : `Later ones: call again with after ${shown.at(-1)?.id}.`;
+  const rest = cut > 0 ? [`${cut} more did not fit. ${next}`] : more ? [next] : [];
+  return { shown, lines: [`${verb} ${shown.length} message(s):`, ...lines, ...rest] };
+}
+
+/** Only an imported message can be too large to show whole. */
+function withinLimit(message: Message): Message {
+  if (Buffer.byteLength(message.content + (JSON.stringify(message.metadata) ?? '')) <= LIMITS.messageBytes)
+    return message;
+  const start = head(Buffer.from(message.content).subarray(0, LIMITS.messageBytes).toString(), LIMITS.messageBytes / 2);
+  return {
+    ...message,
+    metadata: undefined,
+    content: `${start}…\n[too large to show: \`agent-messaging export -\` gives all of it]`,
+  };
+}
+
+export function describeThread(
+  { message, replies }: { message: Message; replies: Selection },
+  style?: MessageStyle,
+): Listing {
+  const whole = transcriber(style)(withinLimit(message));
+  const { shown, lines } = fitListing(replies.messages, BODY_BYTES - Buffer.byteLength(whole), style);
+  const leftOut = replies.messages.slice(shown.length).map(({ id }) => `#${id}`);
+  return {
+    shown: [message, ...shown],
+    lines: [
+      `Message #${message.id}:`,
+      whole,
+      ...(shown.length > 0 ? ['Replies:', ...lines] : []),
+      ...(leftOut.length > 0 ? [`Replies that did not fit, to read by id: ${leftOut.join(', ')}`] : []),
+      ...(replies.more ? [`There are later replies: read with after ${replies.messages.at(-1)?.id}.`] : []),
+    ],
+  };
+}

@@ -1,0 +1,18 @@
+const two = (value: number): string => String(value).padStart(2, '0');
+
+export function clockTime(time: number): string {
+  const date = new Date(time);
+  return `${two(date.getHours())}:${two(date.getMinutes())}:${two(date.getSeconds())}`;
+}
+
+export function localDay(time: number): string {
+  const date = new Date(time);
+  return `${date.getFullYear()}-${two(date.getMonth() + 1)}-${two(date.getDate())}`;
+}
+
+/** `2026-12-25 (UTC+01:00)`. */
+export function dayLine(time: number): string {
+  const east = -Math.round(new Date(time).getTimezoneOffset());
+  const offset = `${two(Math.floor(Math.abs(east) / 60))}:${two(Math.abs(east) % 60)}`;
+  return `${localDay(time)} (UTC${east < 0 ? '-' : '+'}${offset})`;
+}

@@ -1,0 +1,68 @@
+import type { ProcessRef } from '../base/processes.js';
+import { columns, insertReturning, update } from './sql.js';
+import type { Tx } from './store.js';
+
+export interface Agent {
+  key: number;
+  name: string;
+  client: string;
+  /** `user@machine`. */
+  account: string;
+  /** Where its session started. */
+  directory: string;
+  /** The client's own id for the session, where it tells us. */
+  sessionId: string | null;
+  server: ProcessRef | null;
+  /** 1 if the server may serve other sessions too, so that its life does not prove this one's. */
+  shared: 0 | 1;
+  /** The retention setting of its process. */
+  retention: number | null;
+  /** When its present session first had this agent. */
+  startedAt: number;
+  actedAt: number;
+  /** When its process last showed that it runs. */
+  beatAt: number;
+  /** Null while it is active. */
+  leftAt: number | null;
+}
+
+export const AGENT = columns<Agent>('agents', [
+  'key',
+  'name',
+  'client',
+  'account',
+  'directory',
+  'sessionId',
+  'server',
+  'shared',
+  'retention',
+  'startedAt',
+  'actedAt',
+  'beatAt',
+  'leftAt',
+]);
+
+export function allAgents(tx: Tx): Promise<Agent[]> {
+  return tx.all(`SELECT ${AGENT} FROM agents ORDER BY key`);
+}
+
+export function activeAgents(tx: Tx): Promise<Agent[]> {
+  return tx.all(`SELECT ${AGENT} FROM agents WHERE left_at IS NULL ORDER BY key`);
+}
+
+export function agentsOfServer(tx: Tx, server: ProcessRef): Promise<Agent[]> {
+  return tx.all(`SELECT ${AGENT} FROM agents WHERE server = $1`, server);
+}
+
+export function insertAgent(tx: Tx, agent: Omit<Agent, 'key'>): Promise<Agent> {
+  return insertReturning(tx, 'agents', agent, AGENT);
+}
+
+export async function updateAgent(tx: Tx, agent: Agent, changes: Partial<Agent>): Promise<Agent> {
+  await update(tx, 'agents', { key: agent.key }, changes);
+  return { ...agent, ...changes };
+}
+
+export function deleteAgent(tx: Tx, key: number): Promise<void> {
+  return tx.run('DELETE FROM agents WHERE key = $1', key);
+}

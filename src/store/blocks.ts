@@ -1,0 +1,58 @@
+// A block is a run of consecutive messages as one gzipped JSON array. Only history.ts knows that blocks exist.
+import { gunzipSync, gzipSync } from 'node:zlib';
+import { StoreFailure } from '../base/errors.js';
+import type { Message, NewMessage } from './message.js';
+import { insert } from './sql.js';
+import type { Tx } from './store.js';
+
+export const BLOCK_MESSAGES = 256;
+/** Bounds the time and memory that reading one block takes. */
+const BLOCK_CHARACTERS = 1024 * 1024;
+
+export interface Block {
+  firstId: number;
+  data: Uint8Array;
+}
+
+export async function writeBlocks(tx: Tx, room: number, firstId: number, messages: NewMessage[]): Promise<void> {
+  let run: NewMessage[] = [];
+  let characters = 0;
+  for (const [index, message] of messages.entries()) {
+    run.push(message);
+    characters += message.content.length;
+    if (run.length < BLOCK_MESSAGES && characters < BLOCK_CHARACTERS && index < messages.length - 1) continue;
+    const lastId = firstId + index;
+    const newestAt = Math.max(...run.map(({ timestamp }) => timestamp));
+    await insert(tx, 'blocks', { room, lastId, firstId: lastId - run.length + 1, newestAt, data: pack(run) });
+    run = [];
+    characters = 0;
+  }
+}
+
+/** Texts stand together and times are differences, which both compress better than a list of whole messages. */
+type Packed = [texts: string[], steps: number[], rest: Omit<NewMessage, 'content' | 'timestamp'>[]];
+
+function pack(messages: NewMessage[]): Uint8Array {
+  const packed: Packed = [
+    messages.map(({ content }) => content),
+    messages.map(({ timestamp }, index) => timestamp - (messages[index - 1]?.timestamp ?? 0)),
+    messages.map(({ content: _content, timestamp: _timestamp, ...rest }) => rest),
+  ];
+  return gzipSync(JSON.stringify(packed));
+}
+
+export function unpack({ firstId, data }: Block): Message[] {
+  try {
+    const [texts, steps, rest] = JSON.parse(gunzipSync(data).toString()) as Packed;
+    let timestamp = 0;
+    return rest.map((fields, index) => {
+      timestamp += steps[index] ?? 0;
+      return Object.assign(fields, { id: firstId + index, timestamp, content: texts[index] ?? '' });
+    });
+  } catch (cause) {
+    throw new StoreFailure(
+      `The stored history is damaged at #${firstId}. Later messages can still be read with "after". Restore store.db from a backup to get the rest.`,
+      { cause },
+    );
+  }
+}

@@ -1,0 +1,80 @@
+import { AGENT, type Agent } from './agents.js';
+import { columns, insert, update } from './sql.js';
+import type { Tx } from './store.js';
+
+/** An agent's standing in one room. It outlives the agent's sessions. */
+export interface Member {
+  room: number;
+  agent: number;
+  present: 0 | 1;
+  /** The number of its join notice, which gives the order of joining. */
+  joinedId: number;
+  /** The directory by which it came in, which may be in a linked worktree. */
+  directory: string;
+  repository: string | null;
+  status: string | null;
+  heartbeatAt: number | null;
+}
+
+const MEMBER = columns<Member>('members', [
+  'room',
+  'agent',
+  'present',
+  'joinedId',
+  'directory',
+  'repository',
+  'status',
+  'heartbeatAt',
+]);
+
+export type NamedMember = Member & Pick<Agent, 'name' | 'client' | 'account' | 'leftAt'>;
+
+const NAMED_MEMBERS = `SELECT ${MEMBER}, ${columns<Agent>('agents', ['name', 'client', 'account', 'leftAt'])}
+  FROM members JOIN agents ON agents.key = members.agent`;
+
+export function getMember(tx: Tx, room: number, agent: number): Promise<Member | undefined> {
+  return tx.get(`SELECT ${MEMBER} FROM members WHERE room = $1 AND agent = $2`, room, agent);
+}
+
+export function membershipsOf(tx: Tx, agent: number): Promise<Member[]> {
+  return tx.all(`SELECT ${MEMBER} FROM members WHERE agent = $1`, agent);
+}
+
+/** Present and away, in order of joining. */
+export function membersOf(tx: Tx, room: number): Promise<NamedMember[]> {
+  return tx.all(`${NAMED_MEMBERS} WHERE room = $1 ORDER BY joined_id`, room);
+}
+
+/** In order of joining. */
+export function agentsPresent(tx: Tx, room: number): Promise<Agent[]> {
+  return tx.all(
+    `SELECT ${AGENT} FROM members JOIN agents ON agents.key = members.agent
+     WHERE room = $1 AND present = 1 ORDER BY joined_id`,
+    room,
+  );
+}
+
+/** Active agents in any room of a repository. */
+export function agentsInRepository(tx: Tx, repository: string): Promise<(Agent & { room: number; via: string })[]> {
+  return tx.all(
+    `SELECT ${AGENT}, room, members.directory AS via FROM agents CROSS JOIN members
+     WHERE members.agent = agents.key AND left_at IS NULL AND present = 1 AND repository = $1 ORDER BY room, joined_id`,
+    repository,
+  );
+}
+
+export function insertMember(tx: Tx, member: Member): Promise<void> {
+  return insert(tx, 'members', { ...member });
+}
+
+export function updateMember(
+  tx: Tx,
+  { room, agent }: Pick<Member, 'room' | 'agent'>,
+  changes: Partial<Member>,
+): Promise<void> {
+  return update(tx, 'members', { room, agent }, changes);
+}
+
+export function deleteMembers(tx: Tx, room: number): Promise<void> {
+  return tx.run('DELETE FROM members WHERE room = $1', room);
+}

@@ -1,0 +1,25 @@
+export const MESSAGE_TYPES = ['text', 'command', 'notification', 'system'] as const;
+export type MessageType = (typeof MESSAGE_TYPES)[number];
+
+/** Stored as JSON under these field names, so a change to them is a change of the store's format. */
+export interface Message {
+  id: number;
+  /** How it came into the room. Unlike `sender` and `type`, no caller can choose it. */
+  origin: 'agent' | 'human' | 'script' | 'notice' | 'import';
+  /** The sending agent's key. Its name may pass to another agent later. */
+  agent?: number;
+  sender: string;
+  type: MessageType;
+  /** Epoch milliseconds. */
+  timestamp: number;
+  content: string;
+  metadata?: Record<string, unknown>;
+  to?: string[];
+  replyTo?: number;
+  /** Its id in the room file that it was imported from. */
+  sourceId?: string;
+  /** The login name behind a message from Human. */
+  author?: string;
+}
+
+export type NewMessage = Omit<Message, 'id'>;

@@ -1,0 +1,32 @@
+import { StoreFailure } from '../../base/errors.js';
+import { insert } from '../sql.js';
+import type { Tx } from '../store.js';
+import { initial } from './001-initial.js';
+import type { Dialect, Migration } from './migration.js';
+
+/** Forward only. A migration's version is its place in this list, from 1. */
+const MIGRATIONS: Migration[] = [initial];
+
+/** Whether migrations are due. Refuses a store that a newer version has changed in a way this one cannot follow. */
+export async function checkSchema(tx: Tx, location: string): Promise<{ outdated: boolean }> {
+  const row = await tx.get<{ newest: number | null; breaking: number | null }>(
+    'SELECT MAX(version) AS newest, MAX(version * breaking) AS breaking FROM migrations',
+  );
+  if ((row?.breaking ?? 0) > MIGRATIONS.length) {
+    throw new StoreFailure(
+      `The store in ${location} was written by a newer agent-messaging, and is unchanged. Upgrade this copy and restart it.`,
+    );
+  }
+  return { outdated: (row?.newest ?? 0) < MIGRATIONS.length };
+}
+
+/** Call under the write lock, so that each migration runs once however many processes start together. */
+export async function migrate(tx: Tx, dialect: Dialect): Promise<void> {
+  await tx.run('CREATE TABLE IF NOT EXISTS migrations (version INTEGER PRIMARY KEY, breaking INTEGER NOT NULL)');
+  const applied = (await tx.all('SELECT version FROM migrations')).length;
+  for (const [index, migration] of MIGRATIONS.entries()) {
+    if (index < applied) continue;
+    for (const statement of migration.statements(dialect)) await tx.run(statement);
+    await insert(tx, 'migrations', { version: index + 1, breaking: Number(migration.breaking) });
+  }
+}

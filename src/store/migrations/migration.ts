@@ -1,0 +1,14 @@
+/** The column types that engines spell differently. */
+export interface Dialect {
+  /** A primary key that the database counts up and never reuses. */
+  key: string;
+  bytes: string;
+  /** Ends the definition of a table whose rows are small and found by their primary key. */
+  compact: string;
+}
+
+export interface Migration {
+  /** Whether a version from before this migration would misread or damage the store after it. */
+  breaking: boolean;
+  statements(dialect: Dialect): string[];
+}

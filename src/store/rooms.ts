@@ -1,0 +1,86 @@
+import { columns, insert, insertReturning, required, update } from './sql.js';
+import type { Tx } from './store.js';
+
+export interface ChatRoom {
+  /** What other tables know the room by. Unlike `id`, it stays the same through `init`. */
+  key: number;
+  id: string;
+  path: string;
+  createdAt: number;
+  activeAt: number;
+  /** When it first held more than notices. */
+  usedAt: number | null;
+  /** The kept messages are numbered `firstId` to `lastId`, without a gap. */
+  firstId: number;
+  lastId: number;
+  /** Messages up to this number are in blocks. */
+  sealedId: number;
+  /** The last limit that a setting gave it. */
+  retention: number | null;
+  /** The limit that an import raised it to. */
+  importRetention: number | null;
+}
+
+const ROOM = columns<ChatRoom>('rooms', [
+  'key',
+  'id',
+  'path',
+  'createdAt',
+  'activeAt',
+  'usedAt',
+  'firstId',
+  'lastId',
+  'sealedId',
+  'retention',
+  'importRetention',
+]);
+
+export async function getRoom(tx: Tx, key: number): Promise<ChatRoom> {
+  return required(await tx.get<ChatRoom>(`SELECT ${ROOM} FROM rooms WHERE key = $1`, key), 'rooms');
+}
+
+export function roomById(tx: Tx, id: string): Promise<ChatRoom | undefined> {
+  return tx.get(`SELECT ${ROOM} FROM rooms WHERE id = $1`, id);
+}
+
+export function roomByPath(tx: Tx, path: string): Promise<ChatRoom | undefined> {
+  return tx.get(`SELECT ${ROOM} FROM rooms WHERE path = $1 ORDER BY active_at DESC LIMIT 1`, path);
+}
+
+export function allRooms(tx: Tx): Promise<ChatRoom[]> {
+  return tx.all(`SELECT ${ROOM} FROM rooms ORDER BY active_at DESC, key DESC`);
+}
+
+export function insertRoom(tx: Tx, id: string, path: string): Promise<ChatRoom> {
+  return insertReturning(tx, 'rooms', { id, path, createdAt: tx.now, activeAt: tx.now }, ROOM);
+}
+
+export function updateRoom(tx: Tx, key: number, changes: Partial<ChatRoom>): Promise<void> {
+  return update(tx, 'rooms', { key }, changes);
+}
+
+/** Takes the room's next `count` message numbers, and returns the room as it then is. */
+export async function takeIds(tx: Tx, key: number, count: number): Promise<ChatRoom> {
+  const sql = `UPDATE rooms SET last_id = last_id + $2, active_at = $3 WHERE key = $1 RETURNING ${ROOM}`;
+  return required(await tx.get<ChatRoom>(sql, key, count, tx.now), 'rooms');
+}
+
+export function deleteUnusedRooms(tx: Tx, quietSince: number): Promise<void> {
+  return tx.run(
+    `DELETE FROM rooms WHERE used_at IS NULL AND active_at < $1
+     AND NOT EXISTS (SELECT 1 FROM members WHERE room = rooms.key AND present = 1)`,
+    quietSince,
+  );
+}
+
+export async function wasImported(tx: Tx, room: number, digest: string): Promise<boolean> {
+  return (await tx.get('SELECT 1 FROM imports WHERE room = $1 AND digest = $2', room, digest)) !== undefined;
+}
+
+export function recordImport(tx: Tx, room: number, digest: string): Promise<void> {
+  return insert(tx, 'imports', { room, digest });
+}
+
+export function deleteImports(tx: Tx, room: number): Promise<void> {
+  return tx.run('DELETE FROM imports WHERE room = $1', room);
+}

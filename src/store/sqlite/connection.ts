@@ -1,0 +1,83 @@
+// The only file that knows the driver. Its API is that of node:sqlite, which can take over when Node 20 is dropped.
+import { closeSync, mkdirSync, openSync, statSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { DatabaseSync, type DatabaseSyncInstance, type StatementSyncInstance } from '@photostructure/sqlite';
+import { errorCode } from '../../base/errors.js';
+import type { Value } from '../store.js';
+import { NoWal } from './failures.js';
+
+const WAL_LIMIT_BYTES = 4 * 1024 * 1024;
+
+/** Opens only a file that it creates: closing any handle on a database drops this process's locks on it. */
+function createPrivately(file: string): void {
+  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+  try {
+    closeSync(openSync(file, 'wx', 0o600));
+  } catch (error) {
+    if (errorCode(error) !== 'EEXIST') throw error;
+  }
+}
+
+export class Connection {
+  readonly #file: string;
+  readonly #inode: number;
+  readonly #db: DatabaseSyncInstance;
+  readonly #statements = new Map<string, StatementSyncInstance>();
+
+  constructor(file: string) {
+    createPrivately(file);
+    this.#file = file;
+    this.#inode = statSync(file).ino;
+    // No busy timeout: SQLite would wait with the event loop blocked. The store retries instead.
+    this.#db = new DatabaseSync(file, { timeout: 0 });
+    try {
+      this.#configure();
+    } catch (error) {
+      this.close();
+      throw error;
+    }
+  }
+
+  #configure(): void {
+    if (this.all<{ page_count: number }>('PRAGMA page_count', [])[0]?.page_count === 0) {
+      this.#db.exec('PRAGMA auto_vacuum = FULL');
+    }
+    if (this.all<{ journal_mode: string }>('PRAGMA journal_mode = WAL', [])[0]?.journal_mode !== 'wal')
+      throw new NoWal();
+    this.#db.exec(`
+      PRAGMA synchronous = NORMAL;
+      PRAGMA foreign_keys = ON;
+      PRAGMA secure_delete = FAST;
+      PRAGMA journal_size_limit = ${WAL_LIMIT_BYTES};`);
+  }
+
+  /** Whether the file was deleted or replaced. Writing on would put messages where no other process finds them. */
+  get orphaned(): boolean {
+    return statSync(this.#file, { throwIfNoEntry: false })?.ino !== this.#inode;
+  }
+
+  #prepare(sql: string): StatementSyncInstance {
+    let statement = this.#statements.get(sql);
+    if (!statement) {
+      statement = this.#db.prepare(sql.replaceAll('$', '?'));
+      this.#statements.set(sql, statement);
+    }
+    return statement;
+  }
+
+  all<Row>(sql: string, params: Value[]): Row[] {
+    return this.#prepare(sql).all(...params) as Row[];
+  }
+
+  run(sql: string, params: Value[]): void {
+    this.#prepare(sql).run(...params);
+  }
+
+  rollBack(): void {
+    if (this.#db.isTransaction) this.#db.exec('ROLLBACK');
+  }
+
+  close(): void {
+    this.#db.close();
+  }
+}

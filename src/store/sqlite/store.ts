@@ -1,0 +1,114 @@
+import { join } from 'node:path';
+import { checkSchema, migrate } from '../migrations/index.js';
+import type { Dialect } from '../migrations/migration.js';
+import type { Store, Tx, Value } from '../store.js';
+import { listen, ring } from './bell.js';
+import { Connection } from './connection.js';
+import { isBusy, withRemedy } from './failures.js';
+
+const DIALECT: Dialect = { key: 'INTEGER PRIMARY KEY AUTOINCREMENT', bytes: 'BLOB', compact: 'WITHOUT ROWID' };
+
+export interface SqliteOptions {
+  clock?: () => number;
+  /** How long a transaction waits for another process's lock before it is refused. */
+  patienceMs?: number;
+}
+
+type Begin = 'BEGIN' | 'BEGIN IMMEDIATE';
+
+/** Touches the disk at its first transaction, not before. */
+export class SqliteStore implements Store {
+  readonly #folder: string;
+  readonly #clock: () => number;
+  readonly #patienceMs: number;
+  #connection: Connection | undefined;
+  #queue: Promise<unknown> = Promise.resolve();
+
+  constructor(folder: string, { clock = Date.now, patienceMs = 10_000 }: SqliteOptions = {}) {
+    this.#folder = folder;
+    this.#clock = clock;
+    this.#patienceMs = patienceMs;
+  }
+
+  read<T>(work: (tx: Tx) => Promise<T>): Promise<T> {
+    return this.#enqueue('BEGIN', work);
+  }
+
+  /** Takes the write lock at the start: a transaction that began as a reader cannot wait for it later. */
+  write<T>(work: (tx: Tx) => Promise<T>): Promise<T> {
+    return this.#enqueue('BEGIN IMMEDIATE', work);
+  }
+
+  watch(room: number, onChange: () => void): () => void {
+    return listen(this.#folder, room, onChange);
+  }
+
+  async close(): Promise<void> {
+    await this.#queue;
+    this.#disconnect();
+  }
+
+  #disconnect(): void {
+    this.#connection?.close();
+    this.#connection = undefined;
+  }
+
+  /** One transaction at a time, in the order asked: they all share one connection. */
+  #enqueue<T>(begin: Begin, work: (tx: Tx) => Promise<T>): Promise<T> {
+    const asked = process.uptime();
+    const result = this.#queue.then(async () => {
+      for (;;) {
+        try {
+          return await this.#transact(await this.#connect(), begin, async (tx) => {
+            await checkSchema(tx, this.#folder);
+            return work(tx);
+          });
+        } catch (error) {
+          const waitedMs = (process.uptime() - asked) * 1000;
+          if (!isBusy(error) || waitedMs > this.#patienceMs) throw withRemedy(error, this.#folder);
+          await new Promise((resume) => setTimeout(resume, 1 + Math.random() * Math.min(2 + waitedMs / 4, 20)));
+        }
+      }
+    });
+    this.#queue = result.catch(() => {});
+    return result;
+  }
+
+  async #connect(): Promise<Connection> {
+    if (this.#connection?.orphaned) this.#disconnect();
+    if (this.#connection) return this.#connection;
+    const connection = new Connection(join(this.#folder, 'store.db'));
+    try {
+      const outdated = await this.#transact(connection, 'BEGIN', async (tx) => {
+        const isNew = !(await tx.get("SELECT 1 FROM sqlite_schema WHERE name = 'migrations'"));
+        return isNew || (await checkSchema(tx, this.#folder)).outdated;
+      });
+      if (outdated) await this.#transact(connection, 'BEGIN IMMEDIATE', (tx) => migrate(tx, DIALECT));
+    } catch (error) {
+      connection.close();
+      throw error;
+    }
+    this.#connection = connection;
+    return connection;
+  }
+
+  async #transact<T>(connection: Connection, begin: Begin, work: (tx: Tx) => Promise<T>): Promise<T> {
+    const changed = new Set<number>();
+    connection.run(begin, []);
+    try {
+      const result = await work({
+        now: this.#clock(),
+        all: async <Row>(sql: string, ...params: Value[]) => connection.all<Row>(sql, params),
+        get: async <Row>(sql: string, ...params: Value[]) => connection.all<Row>(sql, params)[0],
+        run: async (sql, ...params) => connection.run(sql, params),
+        changed: (room) => changed.add(room),
+      });
+      connection.run('COMMIT', []);
+      for (const room of changed) ring(this.#folder, room);
+      return result;
+    } catch (error) {
+      connection.rollBack();
+      throw error;
+    }
+  }
+}

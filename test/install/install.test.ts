@@ -1,0 +1,39 @@
+// Installs the package as users do, outside the checkout. An exit code proves little, so each copy must carry a message.
+import { execFileSync } from 'node:child_process';
+import { existsSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { expect } from 'vitest';
+import { version } from '../../package.json';
+import { test } from '../support/test.js';
+
+const checkout = process.cwd();
+const env = Object.fromEntries(
+  Object.entries(process.env).filter(([name]) => !/^npm_(package|lifecycle|config_(local_)?prefix)/i.test(name)),
+);
+const npm = (cwd, ...args) => execFileSync('npm', args, { cwd, env, encoding: 'utf8', stdio: 'pipe' });
+
+async function expectWorking(world, program) {
+  const command = [program];
+  expect((await world.cli(['--version'], { command })).trim()).toBe(version);
+  const hans = await world.agent({ command });
+  await hans.send('from the server');
+  await world.cli(['send', 'from the command'], { command });
+  expect(await hans.call('read_messages')).toContain('Human: from the command');
+  expect(await world.cli(['tail'], { command })).toContain('Hans: from the server');
+}
+
+test.for([[[]], [['--ignore-scripts']]])('the tarball works after npm install -g %j', async ([flags], { world }) => {
+  const tarball = npm(checkout, 'pack', '--silent', '--pack-destination', world.root).trim().split('\n').at(-1);
+  const prefix = world.folder('prefix');
+  npm(world.root, 'install', '--global', '--prefix', prefix, ...flags, join(world.root, tarball));
+  await expectWorking(world, join(prefix, 'bin', 'agent-messaging'));
+  expect(existsSync(join(prefix, 'lib/node_modules/mcp-agent-messaging/dist/THIRD-PARTY-LICENSES.txt'))).toBe(true);
+});
+
+test('the last commit works when a project installs it from a git URL', async ({ world }) => {
+  const app = world.folder('app');
+  writeFileSync(join(app, 'package.json'), '{"private":true}');
+  npm(app, 'install', `git+${pathToFileURL(checkout)}`);
+  await expectWorking(world, join(app, 'node_modules', '.bin', 'agent-messaging'));
+});

@@ -1,0 +1,56 @@
+// The real rules and the real database in the test's own process, under a clock that the test moves.
+import { thisProcess } from '../../src/base/processes.js';
+import { AgentConnection } from '../../src/core/connection.js';
+import { readSettings } from '../../src/core/settings.js';
+import { callTool } from '../../src/mcp/call.js';
+import { SqliteStore } from '../../src/store/sqlite/store.js';
+
+export class Simulation {
+  now = Date.UTC(2026, 11, 25, 9, 30);
+  #sessions = 0;
+
+  constructor(world, storeOptions = {}) {
+    this.world = world;
+    this.store = new SqliteStore(world.store, { clock: () => this.now, ...storeOptions });
+    world.onEnd(() => this.store.close());
+  }
+
+  context(env = {}, cwd = this.world.project) {
+    const settings = readSettings({ AGENT_MESSAGING_HOME: this.world.store, ...env }, cwd, (warning) => {
+      throw new Error(warning);
+    });
+    return { store: this.store, settings };
+  }
+
+  /** A session of this process, or with `server`, of a process that cannot be checked from here. */
+  session({
+    cwd = this.world.project,
+    env,
+    client = 'test-client',
+    server,
+    id = server ? undefined : `s${++this.#sessions}`,
+  } = {}) {
+    const connection = new AgentConnection(this.context(env, cwd), {
+      client,
+      directory: cwd,
+      server: server ?? thisProcess(),
+      id,
+    });
+    const raw = (name, args = {}, signal = new AbortController().signal) =>
+      callTool(name, args, { connection, signal });
+    const call = async (name, args) => {
+      const { text, isError } = await raw(name, args);
+      if (isError) throw new Error(`${name} was refused: ${text}`);
+      return text;
+    };
+    const send = async (message, args = {}) =>
+      Number(/sent: #(\d+)/.exec(await call('send_message', { message, ...args }))[1]);
+    return { connection, raw, call, send, close: () => connection.close() };
+  }
+
+  async agent(options) {
+    const session = this.session(options);
+    await session.call('get_agent_names');
+    return { ...session, name: session.connection.agent.name };
+  }
+}

@@ -1,0 +1,15 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  test: {
+    include: ['test/*.test.ts'],
+    globalSetup: 'test/support/build.ts',
+    forceRerunTriggers: ['**/src/**'],
+    env: { TZ: 'Europe/Berlin' },
+    maxWorkers: '100%',
+    // Only a guard against a hang: tests start dozens of processes, on machines that may be busy.
+    testTimeout: 180_000,
+    hookTimeout: 60_000,
+    coverage: { include: ['src/**'] },
+  },
+});
