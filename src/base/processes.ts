@@ -69,7 +69,7 @@ function exists(pid: number): boolean {
   }
 }
 
-export function processRef(pid: number): ProcessRef {
+function processRef(pid: number): ProcessRef {
   return `${pid}|${inspect(pid)?.start ?? ''}|${pidSpace()}`;
 }
 

@@ -1,46 +1,31 @@
+// Errors are told apart by SQLite's fixed wording, because the driver gives no result code for a failed query.
 import { errorCode, errorText, StoreFailure } from '../../base/errors.js';
 
-export class NoWal extends Error {}
-
-const SQLITE = {
-  perm: 3,
-  busy: 5,
-  locked: 6,
-  readonly: 8,
-  io: 10,
-  corrupt: 11,
-  full: 13,
-  cantOpen: 14,
-  protocol: 15,
-  notADb: 26,
-};
-const BUSY: unknown[] = [SQLITE.busy, SQLITE.locked, SQLITE.protocol];
-
-function codeOf(error: unknown): unknown {
-  if (error instanceof NoWal) return SQLITE.io;
-  // The low byte of an extended result code is its family.
-  return error instanceof Error && 'errcode' in error ? Number(error.errcode) & 0xff : errorCode(error);
+export class NoWal extends Error {
+  override message = 'WAL is not available';
 }
+
+const BUSY = /^(database( table| schema)? is locked|locking protocol)/;
 
 export function isBusy(error: unknown): boolean {
-  return BUSY.includes(codeOf(error));
+  return BUSY.test(errorText(error));
 }
 
-const REMEDIES: [codes: unknown[], problem: string, remedy: string][] = [
+const REMEDIES: [wording: RegExp, problem: string, remedy: string][] = [
   [BUSY, 'is locked by another process', 'Nothing was changed. Try again.'],
   [
-    [SQLITE.perm, SQLITE.readonly, SQLITE.cantOpen, 'EACCES', 'EPERM', 'EROFS', 'ENOTDIR', 'EEXIST', 'ENOENT'],
+    /readonly database|unable to open database|access permission denied|^E(ACCES|PERM|ROFS|NOTDIR|EXIST|NOENT):/,
     'cannot be written',
     "Make it a folder that you may write to, allow it in your client's sandbox, or set AGENT_MESSAGING_HOME to another folder for all agents.",
   ],
-  [[SQLITE.full, 'ENOSPC', 'EDQUOT'], 'is on a full disk', 'Free some space and try again.'],
+  [/disk is full|^E(NOSPC|DQUOT):/, 'is on a full disk', 'Free some space and try again.'],
   [
-    [SQLITE.corrupt, SQLITE.notADb],
+    /malformed|is not a database/,
     'is damaged',
     'Close the agents, then restore store.db from a backup, or move the store.db* files away to start an empty store.',
   ],
   [
-    [SQLITE.io],
+    /disk I\/O error|^WAL is not|^EIO:/,
     'cannot be read or written',
     "Check that the disk has space and is a local one: network file systems lack the shared memory that SQLite's WAL needs. AGENT_MESSAGING_HOME moves the store.",
   ],
@@ -48,9 +33,8 @@ const REMEDIES: [codes: unknown[], problem: string, remedy: string][] = [
 
 /** Turns an error of the database or the disk into advice. Any other error passes unchanged. */
 export function withRemedy(error: unknown, folder: string): unknown {
-  const [, problem, remedy] = REMEDIES.find(([codes]) => codes.includes(codeOf(error))) ?? [];
+  if (errorCode(error) === undefined && !(error instanceof NoWal)) return error;
+  const [, problem, remedy] = REMEDIES.find(([wording]) => wording.test(errorText(error))) ?? [];
   if (!problem) return error;
-  return new StoreFailure(`The store in ${folder} ${problem} (${errorText(error) || 'no WAL'}). ${remedy}`, {
-    cause: error,
-  });
+  return new StoreFailure(`The store in ${folder} ${problem} (${errorText(error)}). ${remedy}`, { cause: error });
 }

@@ -1,0 +1,132 @@
+import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { DatabaseSync } from '@photostructure/sqlite';
+import fc from 'fast-check';
+import { expect } from 'vitest';
+import { append, dropBefore, scan } from '../src/store/history.js';
+import { insertRoom } from '../src/store/rooms.js';
+import { Simulation } from './support/simulation.js';
+import { range, test } from './support/test.js';
+
+function database(world) {
+  const db = new DatabaseSync(`${world.store}/store.db`, { timeout: 5000 });
+  world.onEnd(() => db.close());
+  return db;
+}
+
+test('history reads as one sequence across rows, blocks and pruning', async ({ sim }) => {
+  const bound = fc.option(fc.nat(1500), { nil: undefined });
+  const step = fc.record({
+    add: fc.nat(400),
+    keep: fc.nat(900),
+    after: bound,
+    before: bound,
+    since: bound,
+    from: fc.constantFrom('oldest', 'newest'),
+  });
+  let rooms = 0;
+  const property = fc.asyncProperty(fc.array(step, { minLength: 1, maxLength: 5 }), (steps) =>
+    sim.store.write(async (tx) => {
+      const { key } = await insertRoom(tx, `room ${rooms++}`, '/');
+      let model = [];
+      let last = 0;
+      for (const { add, keep, ...span } of steps) {
+        const fresh = range(add).map((index) => ({
+          sender: 'a',
+          content: `ü\0\ud800${last + index}`,
+          timestamp: ((last + index) * 7) % 1500,
+        }));
+        await append(tx, key, fresh);
+        model.push(...fresh.map((message) => ({ ...message, id: ++last })));
+        model = model.slice(Math.max(0, model.length - keep));
+        await dropBefore(tx, key, model[0]?.id ?? last + 1);
+        const found = [];
+        for await (const message of scan(tx, key, span)) found.push(message);
+        const wanted = model.filter(
+          (m) => m.id > (span.after ?? 0) && m.id < (span.before ?? Infinity) && m.timestamp > (span.since ?? -1),
+        );
+        expect(found).toEqual(span.from === 'newest' ? wanted.reverse() : wanted);
+      }
+    }),
+  );
+  await fc.assert(property, { seed: 1, numRuns: 60 });
+});
+
+test('older history is stored as gzip', async ({ world, sim }) => {
+  const hans = await sim.agent();
+  for (const number of range(300)) await hans.send(`m${number}`);
+  expect(database(world).prepare('SELECT hex(substr(data, 1, 2)) AS magic FROM blocks').all()).toEqual([
+    { magic: '1F8B' },
+  ]);
+});
+
+test('a held write lock gives a refusal, then a late success', async ({ world }) => {
+  const hans = await new Simulation(world, { patienceMs: 50 }).agent();
+  const patient = await world.agent();
+  const db = database(world);
+  db.exec('BEGIN IMMEDIATE');
+  const late = patient.send('late');
+  expect(await hans.raw('send_message', { message: 'refused' })).toMatchObject({
+    isError: true,
+    text: expect.stringMatching(/locked.*Try again/),
+  });
+  await patient.client.listTools();
+  db.exec('COMMIT');
+  expect(await late).toBe(3);
+});
+
+test('a store that cannot be written is named with the remedy, and no other appears', async ({ world }) => {
+  writeFileSync(`${world.root}/file`, '');
+  const hans = await world.server({ env: { AGENT_MESSAGING_HOME: `${world.root}/file/store` } });
+  const text = await hans.refused('send_message', { message: 'hello' });
+  expect(text).toContain(`${world.root}/file/store cannot be written`);
+  expect(text).toContain('AGENT_MESSAGING_HOME');
+  expect([...readdirSync(world.home), ...readdirSync(world.project)]).toEqual([]);
+  rmSync(`${world.root}/file`);
+  expect(await hans.send('now it works')).toBe(2);
+});
+
+test.for([
+  ['query_only = ON', 'query_only = OFF', /cannot be written.*sandbox/],
+  ['max_page_count = 1', 'max_page_count = 1000000', /full disk.*Free some space/],
+])(
+  'when SQLite refuses under %s, the remedy is named and nothing is half stored',
+  async ([fault, cure, remedy], { sim }) => {
+    const hans = await sim.agent();
+    await sim.store.read((tx) => tx.all(`PRAGMA ${fault}`));
+    expect((await hans.raw('send_message', { message: 'x'.repeat(30_000) })).text).toMatch(remedy);
+    await sim.store.read((tx) => tx.all(`PRAGMA ${cure}`));
+    expect(await hans.send('again')).toBe(2);
+  },
+);
+
+test('a damaged store is named and left as it is', async ({ world }) => {
+  const junk = 'not a database '.repeat(1000);
+  writeFileSync(`${world.folder('home', '.agent-messaging')}/store.db`, junk);
+  expect(await world.run(['send', 'hello'])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining(`${world.store} is damaged`),
+  });
+  expect(readFileSync(`${world.store}/store.db`, 'utf8')).toBe(junk);
+});
+
+test('a running server carries on over a newer schema, unless that is breaking', async ({ world }) => {
+  const hans = await world.agent();
+  const db = database(world);
+  db.exec('INSERT INTO migrations VALUES (98, 0)');
+  await hans.send('fine');
+  db.exec('INSERT INTO migrations VALUES (99, 1)');
+  expect(await hans.refused('send_message', { message: 'no' })).toMatch(/newer agent-messaging.*Upgrade/);
+  expect((await world.run(['tail'])).code).toBe(1);
+});
+
+test('a server whose store was deleted writes to the new one', async ({ world }) => {
+  const hans = await world.agent();
+  rmSync(world.store, { recursive: true });
+  await world.cli(['send', 'first']);
+  await hans.send('second');
+  expect((await world.history()).map(({ content }) => content)).toEqual([
+    'first',
+    'Hans has joined the chat',
+    'second',
+  ]);
+});
