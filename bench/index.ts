@@ -1,0 +1,23 @@
+// `npm run bench` runs every scenario, and `npm run bench -- <name>...` only those named.
+import { disk } from './scenarios/disk.js';
+import { send } from './scenarios/send.js';
+import { machine, table } from './support/report.js';
+import type { Scenario } from './support/scenario.js';
+
+const SCENARIOS: Scenario[] = [send, disk];
+
+const asked = process.argv.slice(2);
+const names = SCENARIOS.map(({ name }) => name);
+const unknown = asked.find((name) => !names.includes(name));
+if (unknown !== undefined) {
+  console.error(`There is no scenario "${unknown}". Choose from: ${names.join(', ')}.`);
+  process.exit(2);
+}
+
+console.log(machine());
+for (const scenario of SCENARIOS.filter(({ name }) => asked.length === 0 || asked.includes(name))) {
+  console.log(`\n${scenario.name}: ${scenario.about}`);
+  const rows = await scenario.run();
+  console.log(table(rows));
+  if (rows.some(({ met }) => met === false)) process.exitCode = 1;
+}
