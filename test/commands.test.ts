@@ -14,6 +14,7 @@ test.for([
   [['shout'], /unknown command/],
   [['tail', '--nope'], /unknown option/],
   [['tail', '-n', 'many'], /-n must be/],
+  [['forget', '--yes', '--project', ''], /--project is empty/],
   [['search'], /missing required argument/],
   [['send', ' '], /blank/],
   [['send', 'x', '--type', 'shout'], /--type must be/],

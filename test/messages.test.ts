@@ -146,3 +146,10 @@ test('a heartbeat posts the first time, on a new status, and after five minutes'
   expect(await noticesAfter()).toBe(3);
   expect(await hans.call('get_agent_names')).toMatch(/^- Hans \(.*\): a b$/m);
 });
+
+test('a message that indenting blows up is cut, saying where the rest is', async ({ sim }) => {
+  const hans = await sim.agent();
+  const text = await hans.call('read_messages', { id: await hans.send('a\n'.repeat(16_000)) });
+  expect(Buffer.byteLength(text)).toBeLessThan(36_000);
+  expect(text).toContain('agent-messaging export -');
+});

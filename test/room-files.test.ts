@@ -78,7 +78,7 @@ test('a long import shows progress, raises the limit, and keeps an oversized mes
   const huge = 'long '.repeat(20_000);
   const { stderr } = await world.run(['import', generatedRoom(world, 6000, (index) => (index ? `m${index}` : huge))]);
   expect(stderr).toContain('4,000 of 6,000');
-  const hans = await world.agent();
+  const hans = await world.agent({ env: { MCP_MESSAGE_RETENTION_LIMIT: '2000' } });
   await hans.send('new');
   expect(Buffer.byteLength(await hans.call('read_messages', { id: 1 }))).toBeLessThan(36_000);
   const { messages } = JSON.parse(await world.cli(['export', '-']));

@@ -134,3 +134,37 @@ test('a room of notices alone is dropped after a day with nobody in it', async (
   sim.now += 2 * 3600_000;
   expect(await listRooms(sim.context())).toMatchObject([{ path: world.project }]);
 });
+
+test('an agent whose worktree is removed stays in its room', async ({ world }) => {
+  const cwd = world.worktree('ui', world.repository());
+  const hans = await world.agent({ cwd });
+  world.git(world.project, 'worktree', 'remove', cwd);
+  await hans.send('merged');
+  expect((await world.history()).at(-1).content).toBe('merged');
+});
+
+test('init in a linked worktree joins the agents of all worktrees', async ({ world }) => {
+  const cwd = world.worktree('ui', world.repository());
+  const hans = await world.agent({ cwd: world.folder('shop', 'web') });
+  await world.cli(['init'], { cwd });
+  await hans.send('still together');
+  expect((await world.history({ cwd })).at(-1).content).toBe('still together');
+});
+
+test('an agent whose directory gets another room leaves the first', async ({ world }) => {
+  world.repository();
+  await world.cli(['init']);
+  const cwd = world.folder('shop', 'web');
+  const [hans, friedrich] = [await world.agent(), await world.agent({ cwd })];
+  await world.cli(['init'], { cwd });
+  await friedrich.send('elsewhere');
+  expect(await hans.call('get_agent_names')).toMatch(/room:\nHans\n.*in another room/s);
+});
+
+test('an agent is told when a pulled file replaces its room', async ({ world }) => {
+  await world.cli(['init']);
+  const cwd = world.folder('clone');
+  const hans = await world.agent({ cwd });
+  writeFileSync(`${cwd}/.agent-messaging.json`, readFileSync(`${world.project}/.agent-messaging.json`));
+  expect(await hans.call('read_messages')).toContain(`replaces the room of ${cwd}`);
+});

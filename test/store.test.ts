@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { DatabaseSync } from '@photostructure/sqlite';
 import fc from 'fast-check';
 import { expect } from 'vitest';
@@ -71,7 +71,8 @@ test('a held write lock gives a refusal, then a late success', async ({ world })
   });
   await patient.client.listTools();
   db.exec('COMMIT');
-  expect(await late).toBe(3);
+  await late;
+  expect((await world.history()).filter(({ type }) => type === 'text')).toMatchObject([{ content: 'late' }]);
 });
 
 test('a store that cannot be written is named with the remedy, and no other appears', async ({ world }) => {
@@ -129,4 +130,17 @@ test('a server whose store was deleted writes to the new one', async ({ world })
     'Hans has joined the chat',
     'second',
   ]);
+});
+
+test('the last process to leave empties the write-ahead log', async ({ world }) => {
+  const hans = await world.agent();
+  await hans.send('hello');
+  await hans.close();
+  expect(statSync(`${world.store}/store.db-wal`, { throwIfNoEntry: false })?.size ?? 0).toBe(0);
+});
+
+test('a query that failed works the next time', async ({ sim }) => {
+  const query = (value) => sim.store.read((tx) => tx.get('SELECT json($1) AS value', value));
+  await expect(query('{')).rejects.toThrow();
+  expect((await query('1')).value).toBe('1');
 });

@@ -1,5 +1,5 @@
 import { Command, Option } from 'commander';
-import { Refusal } from '../base/errors.js';
+import { BadInput, Refusal } from '../base/errors.js';
 import { visible } from '../base/text.js';
 import type { Context } from '../core/context.js';
 import { locate, type Place } from '../core/places.js';
@@ -13,6 +13,14 @@ export interface RoomOptions {
   room?: string;
 }
 
+/** An unset shell variable must not turn into the current project. */
+function notEmpty(option: string): (value: string) => string {
+  return (value) => {
+    if (value.trim() === '') throw new BadInput(`${option} is empty. Give it a value, or leave it out.`);
+    return value;
+  };
+}
+
 export function command(
   name: string,
   summary: string,
@@ -21,12 +29,14 @@ export function command(
 ): Command {
   return new Command(name)
     .description(summary)
-    .option('--project <dir>', projectHelp)
+    .option('--project <dir>', projectHelp, notEmpty('--project'))
     .addHelpText('after', `\nExamples:\n${examples.map((example) => `  ${example}`).join('\n')}`);
 }
 
 export function roomOption(): Option {
-  return new Option('--room <id>', 'a room by the start of its id, as `rooms` shows it').conflicts('project');
+  return new Option('--room <id>', 'a room by the start of its id, as `rooms` shows it')
+    .argParser(notEmpty('--room'))
+    .conflicts('project');
 }
 
 export function placeOf({ settings }: Context, { project }: RoomOptions): Place {

@@ -30,7 +30,7 @@ export async function main(args: string[]): Promise<void> {
     .version(version)
     .enablePositionalOptions()
     .addHelpText('after', AFTER_HELP)
-    .showHelpAfterError('Add --help for the options and examples.')
+    .showHelpAfterError('Add --help for the options and examples. Put -- before a text that starts with a dash.')
     .exitOverride();
   for (const create of COMMANDS) program.addCommand(create(context).copyInheritedSettings(program));
 

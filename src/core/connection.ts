@@ -5,8 +5,8 @@ import type { Context } from './context.js';
 import { type Entrance, enterRoom, prepareEntrance } from './entrance.js';
 import { identify, type Session } from './identity.js';
 import { absorbReplacedRooms } from './init.js';
-import { locate, type Place } from './places.js';
-import { isPresent, join, leave, lookAround } from './presence.js';
+import { locate, type Place, relocate } from './places.js';
+import { isPresent, join, leave, lookAround, moveHome } from './presence.js';
 import { findRoom } from './rooms.js';
 
 /** An agent in a room, as things stand within one transaction. */
@@ -27,6 +27,7 @@ export class AgentConnection {
   readonly session: Session;
   /** Known once a visit has succeeded. */
   agent: Agent | undefined;
+  #place: Place | undefined;
   #remarks: string[] = [];
   readonly #entered = new Set<string>();
 
@@ -56,13 +57,16 @@ export class AgentConnection {
     work: (tx: Tx, look: Look) => Promise<T>,
   ): Promise<T> {
     const { directory } = this.session;
-    const own = await this.#entrance(locate(directory, directory));
-    const named = projectPath === undefined ? own : await this.#entrance(locate(projectPath, directory));
+    this.#place = relocate(directory, this.#place);
+    const own = await this.#entrance(this.#place);
+    const place = projectPath === undefined ? own.place : locate(projectPath, directory);
+    const named = place.directory === directory ? own : await this.#entrance(place);
 
     const done = await this.context.store.write(async (tx) => {
       const { agent, remark } = await identify(tx, this.session, this.context.settings);
       const remarks = remark ? [remark] : [];
       let room: ChatRoom | undefined = await this.#enter(tx, agent, own, remarks);
+      if (room.key !== agent.ownRoom) await moveHome(tx, agent, room.key);
       if (named !== own) {
         const wanted = create || named.roomFile !== undefined || (await findRoom(tx, named.place)) !== undefined;
         room = wanted ? await this.#enter(tx, agent, named, remarks) : undefined;
@@ -85,7 +89,7 @@ export class AgentConnection {
   async #enter(tx: Tx, agent: Agent, entrance: Entrance, remarks: string[]): Promise<ChatRoom> {
     const room = await enterRoom(tx, entrance, this.context.settings, remarks);
     if (await isPresent(tx, room.key, agent.key)) return room;
-    if (entrance.place.marker) await absorbReplacedRooms(tx, room, entrance.place);
+    if (entrance.place.marker) remarks.push(...(await absorbReplacedRooms(tx, room, entrance.place)));
     if (!(await isPresent(tx, room.key, agent.key))) await join(tx, room, agent, entrance.place);
     return room;
   }

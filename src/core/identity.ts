@@ -50,6 +50,7 @@ async function admit(tx: Tx, session: Session, settings: Settings, agents: Agent
     client: session.client,
     account: accountOf(settings),
     directory: session.directory,
+    ownRoom: null,
     sessionId: session.id ?? null,
     server: session.server,
     shared: session.id === undefined ? 0 : 1,

@@ -11,11 +11,12 @@ import type { Context } from './context.js';
 import { enterRoom, prepareEntrance } from './entrance.js';
 import { locate, MARKER_FILE, type Place } from './places.js';
 import { isPresent, join, lookAround } from './presence.js';
+import { messageCount, shortId } from './rooms.js';
 
 export interface Initialised {
   marker: string;
   written: boolean;
-  replaced: ChatRoom[];
+
   remarks: string[];
 }
 
@@ -30,7 +31,11 @@ export async function initRoom(context: Context, before: Place): Promise<Initial
   return context.store.write(async (tx) => {
     const remarks: string[] = [];
     const room = await enterRoom(tx, entrance, context.settings, remarks);
-    return { marker, written: !existing, remarks, replaced: await absorbReplacedRooms(tx, room, entrance.place) };
+    return {
+      marker,
+      written: !existing,
+      remarks: [...remarks, ...(await absorbReplacedRooms(tx, room, entrance.place, true))],
+    };
   });
 }
 
@@ -54,15 +59,22 @@ function leadsTo(place: Place, other: ChatRoom): boolean {
   }
 }
 
-/** Moves into `room` the agents of the rooms whose directories now lead to it, and returns those rooms. */
-export async function absorbReplacedRooms(tx: Tx, room: ChatRoom, place: Place): Promise<ChatRoom[]> {
+/**
+ * Moves into `room` the agents of the rooms whose directories now lead to it, and returns a remark on each.
+ * A room that was emptied before is named again only with `always`.
+ */
+export async function absorbReplacedRooms(tx: Tx, room: ChatRoom, place: Place, always = false): Promise<string[]> {
   const replaced = (await allRooms(tx)).filter((other) => other.key !== room.key && leadsTo(place, other));
+  const remarks: string[] = [];
   for (const old of replaced) {
     const present = await lookAround(tx, old.key);
-    for (const { name: _name, client: _client, account: _account, leftAt: _leftAt, ...member } of await membersOf(
-      tx,
-      old.key,
-    )) {
+    const members = await membersOf(tx, old.key);
+    if (always || members.length > 0) {
+      remarks.push(
+        `This room replaces the room of ${visible(old.path)}, whose agents are now here. To read its ${messageCount(old)} message(s): agent-messaging tail --room ${shortId(old)}`,
+      );
+    }
+    for (const { name: _name, client: _client, account: _account, leftAt: _leftAt, ...member } of members) {
       if (!(await getMember(tx, room.key, member.agent)))
         await insertMember(tx, { ...member, room: room.key, present: 0 });
       const agent = present.find(({ key }) => key === member.agent);
@@ -71,5 +83,5 @@ export async function absorbReplacedRooms(tx: Tx, room: ChatRoom, place: Place):
     }
     await deleteMembers(tx, old.key);
   }
-  return replaced;
+  return remarks;
 }

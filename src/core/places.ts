@@ -6,7 +6,7 @@ import { BadInput, errorText, Refusal } from '../base/errors.js';
 import { readJsonObject } from '../base/files.js';
 import { absolutePath, realPath, upwards } from '../base/paths.js';
 import { quote, visible } from '../base/text.js';
-import { type Checkout, findCheckout } from '../git/checkout.js';
+import { type Checkout, findCheckout, worktreeTops } from '../git/checkout.js';
 import { checkShortText } from './limits.js';
 
 export const MARKER_FILE = '.agent-messaging.json';
@@ -63,13 +63,21 @@ export function locate(spelling: string, cwd: string, argument = 'project_path')
     checkout && checkout.top !== checkout.mainTop ? join(checkout.mainTop, relative(checkout.top, path)) : path;
   const common = { directory, spelling, onDisk, checkout };
 
+  const tops = checkout ? worktreeTops(checkout) : [];
   for (const root of upwards(directory, checkout?.top)) {
-    // The main worktree's file counts in every worktree, before it is committed too.
-    const marker = [...new Set([root, inMain(root)])].map((folder) => join(folder, MARKER_FILE)).find(existsSync);
+    // A file in one worktree counts in all, so that they stay one room until it is committed and merged.
+    const folders = checkout ? tops.map((top) => join(top, relative(checkout.top, root))) : [root];
+    const marker = folders.map((folder) => join(folder, MARKER_FILE)).find(existsSync);
     if (marker === undefined) continue;
     // The prefix keeps a file in a cloned repository from naming the room of some other path.
     return { ...common, roomId: sha256(`room:${readMarker(marker)}`), path: inMain(root).normalize(), root, marker };
   }
   const path = inMain(directory).normalize();
   return { ...common, roomId: sha256(path), path, root: directory, marker: undefined };
+}
+
+/** Looks again, to follow `init`. A directory that was deleted meanwhile, such as a merged worktree, keeps its room. */
+export function relocate(directory: string, earlier: Place | undefined): Place {
+  const place = locate(directory, directory);
+  return earlier && (!place.onDisk || (earlier.checkout && !place.checkout)) ? earlier : place;
 }

@@ -19,13 +19,21 @@ export function hasEnded(agent: Agent, now: number): boolean {
   return !(isRunning(agent.server) ?? now - agent.beatAt <= SILENCE_LIMIT);
 }
 
+async function leaveRoom(tx: Tx, agent: Agent, member: Member | undefined): Promise<void> {
+  if (!member?.present) return;
+  await updateMember(tx, member, { present: 0 });
+  await postNotice(tx, member.room, `${agent.name} has left the chat`);
+}
+
 export async function leave(tx: Tx, agent: Agent, leftAt = tx.now): Promise<void> {
-  await updateAgent(tx, agent, { leftAt });
-  for (const member of await membershipsOf(tx, agent.key)) {
-    if (!member.present) continue;
-    await updateMember(tx, member, { present: 0 });
-    await postNotice(tx, member.room, `${agent.name} has left the chat`);
-  }
+  await updateAgent(tx, agent, { leftAt, ownRoom: null });
+  for (const member of await membershipsOf(tx, agent.key)) await leaveRoom(tx, agent, member);
+}
+
+/** When the file from `init` comes or goes, the agent must not seem to be in a room that it no longer reads. */
+export async function moveHome(tx: Tx, agent: Agent, room: number): Promise<void> {
+  if (agent.ownRoom !== null) await leaveRoom(tx, agent, await getMember(tx, agent.ownRoom, agent.key));
+  await updateAgent(tx, agent, { ownRoom: room });
 }
 
 /** Makes those leave whose sessions ended without a word, and returns the others. */

@@ -51,7 +51,7 @@ export function matcher({ query, from }: Search): (message: Message) => boolean 
   };
 }
 
-export async function requireMessage(tx: Tx, key: number, argument: string, id: number): Promise<Message> {
+async function requireMessage(tx: Tx, key: number, argument: string, id: number): Promise<Message> {
   const message = await getMessage(tx, key, id);
   if (message) return message;
   const { firstId, lastId } = await getRoom(tx, key);

@@ -11,7 +11,7 @@ export function retentionOf(room: ChatRoom): number {
 
 /**
  * The largest setting among the active agents and this process holds. With none, the room keeps the limit it has.
- * What an import raised holds until a setting changes.
+ * What an import raised holds until a setting is lowered.
  */
 export async function settleRetention(
   tx: Tx,
@@ -21,7 +21,7 @@ export async function settleRetention(
 ): Promise<void> {
   const retention = Math.max(own ?? 0, ...present.map((agent) => agent.retention ?? 0));
   if (retention === 0 || retention === room.retention) return;
-  const lowered = retention < (room.retention ?? Infinity);
+  const lowered = retention < (room.retention ?? 0);
   await updateRoom(tx, room.key, { retention, importRetention: lowered ? null : room.importRetention });
 }
 

@@ -28,6 +28,14 @@ function loginName(env: NodeJS.ProcessEnv): string {
 export function readSettings(env: NodeJS.ProcessEnv, cwd: string, warn: (warning: string) => void): Settings {
   const home = resolve(absolutePath(env.AGENT_MESSAGING_HOME || join(homedir(), '.agent-messaging'), cwd));
   const file = join(home, 'config.json');
+  if (
+    env.AGENT_MESSAGING_HOME &&
+    absolutePath(env.AGENT_MESSAGING_HOME, '/a') !== absolutePath(env.AGENT_MESSAGING_HOME, '/b')
+  ) {
+    warn(
+      `AGENT_MESSAGING_HOME is a relative path, so each directory gets its own store (here: ${home}). Make it absolute.`,
+    );
+  }
 
   function orWarn<T>(read: () => T): T | undefined {
     try {

@@ -1,5 +1,5 @@
 // Reads git's own files and starts no git process: this runs on every call, and must work where git is not installed.
-import { existsSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { peek } from '../base/files.js';
 import { realPath, upwards } from '../base/paths.js';
@@ -48,4 +48,14 @@ export function currentBranch(directory: string): string | undefined {
   // A repository that keeps its refs in a reftable has only a placeholder here.
   if (!head || head.endsWith('/.invalid')) return undefined;
   return head.startsWith('ref: ') ? head.replace(/^ref: (refs\/heads\/)?/, '') : head.slice(0, 7);
+}
+
+/** The tops of all the repository's worktrees, starting with this one and the main one. */
+export function worktreeTops({ top, mainTop, repository }: Checkout): string[] {
+  const folder = join(repository, 'worktrees');
+  const linked = (existsSync(folder) ? readdirSync(folder).sort() : []).flatMap((name) => {
+    const dotGit = peek(join(folder, name, 'gitdir'))?.trim();
+    return dotGit ? dirname(resolve(folder, name, dotGit)) : [];
+  });
+  return [...new Set([top, mainTop, ...linked])];
 }

@@ -1,6 +1,3 @@
-// The bodies of read and search results.
-import { head } from '../base/text.js';
-import { LIMITS } from '../core/limits.js';
 import type { Selection } from '../core/reading.js';
 import type { Message } from '../core/types.js';
 import { BODY_BYTES, fitListing, type Listing } from './listing.js';
@@ -25,23 +22,21 @@ export function describePage(
   return { shown, lines: [`${verb} ${shown.length} message(s):`, ...lines, ...rest] };
 }
 
-/** Only an imported message can be too large to show whole. */
-function withinLimit(message: Message): Message {
-  if (Buffer.byteLength(message.content + (JSON.stringify(message.metadata) ?? '')) <= LIMITS.messageBytes)
-    return message;
-  const start = head(Buffer.from(message.content).subarray(0, LIMITS.messageBytes).toString(), LIMITS.messageBytes / 2);
-  return {
-    ...message,
-    metadata: undefined,
-    content: `${start}…\n[too large to show: \`agent-messaging export -\` gives all of it]`,
-  };
+/** A message at the size limit still fits with its lines indented, and every client passes this much uncut. */
+const WHOLE_BYTES = 38_000;
+
+function wholeMessage(message: Message, style?: MessageStyle): string {
+  const text = transcriber(style)(message);
+  if (Buffer.byteLength(text) <= WHOLE_BYTES) return text;
+  const start = Buffer.from(text).subarray(0, BODY_BYTES).toString();
+  return `${start}…\n    [too large to show here: the command \`agent-messaging export -\` gives all of it]`;
 }
 
 export function describeThread(
   { message, replies }: { message: Message; replies: Selection },
   style?: MessageStyle,
 ): Listing {
-  const whole = transcriber(style)(withinLimit(message));
+  const whole = wholeMessage(message, style);
   const { shown, lines } = fitListing(replies.messages, BODY_BYTES - Buffer.byteLength(whole), style);
   const leftOut = replies.messages.slice(shown.length).map(({ id }) => `#${id}`);
   return {

@@ -3,7 +3,7 @@ import { formatMessage, type MessageStyle, transcriber } from './message.js';
 import { dayLine } from './time.js';
 
 /** The most that a tool's result holds. Every client passes this much to its model uncut. */
-export const RESULT_BYTES = 36_000;
+const RESULT_BYTES = 36_000;
 /** What a result's body may take. The rest is for its first and last lines. */
 export const BODY_BYTES = RESULT_BYTES - 3000;
 const LISTED_CHARACTERS = 4000;

@@ -10,6 +10,8 @@ export interface Agent {
   account: string;
   /** Where its session started. */
   directory: string;
+  /** Its session's own room. */
+  ownRoom: number | null;
   /** The client's own id for the session, where it tells us. */
   sessionId: string | null;
   server: ProcessRef | null;
@@ -32,6 +34,7 @@ export const AGENT = columns<Agent>('agents', [
   'client',
   'account',
   'directory',
+  'ownRoom',
   'sessionId',
   'server',
   'shared',

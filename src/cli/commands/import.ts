@@ -35,7 +35,7 @@ async function importOne(context: Context, path: string, target: Place | undefin
   const skipped = file.messages.length - added;
   print(
     visible(`Imported ${figure(added)} message(s) from ${path} into ${place.path}`) +
-      (skipped > 0 ? ` (${figure(skipped)} were there already)` : '') +
+      (skipped > 0 ? ` (${figure(skipped)} were not new)` : '') +
       (place.onDisk ? '' : '\nThat path is not on disk. To import into another project, add --project.'),
   );
 }

@@ -1,6 +1,5 @@
 import { visible } from '../../base/text.js';
 import { initRoom } from '../../core/init.js';
-import { messageCount, shortId } from '../../core/rooms.js';
 import { type CommandFactory, command, placeOf, type RoomOptions } from '../command.js';
 import { print } from '../terminal.js';
 
@@ -9,15 +8,11 @@ export const init: CommandFactory = (context) =>
     'agent-messaging init',
     'agent-messaging init --project ~/shop',
   ]).action(async (options: RoomOptions) => {
-    const { marker, written, replaced, remarks } = await initRoom(context(), placeOf(context(), options));
+    const { marker, written, remarks } = await initRoom(context(), placeOf(context(), options));
     print(
       written
         ? `Wrote ${visible(marker)}. This directory and all below it are now one room. Commit the file to share the room with other clones.`
         : `${visible(marker)} already makes this directory one room.`,
-      ...replaced.map(
-        (room) =>
-          `It replaces the room of ${visible(room.path)}, whose agents are now here. To read its ${messageCount(room)} message(s): agent-messaging tail --room ${shortId(room)}`,
-      ),
       ...remarks,
     );
   });

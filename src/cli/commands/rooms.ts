@@ -3,7 +3,7 @@ import { listRooms, type RoomSummary, shortId } from '../../core/rooms.js';
 import { viewRoom } from '../../core/watching.js';
 import { someNames } from '../../render/agents.js';
 import { clockTime, localDay } from '../../render/time.js';
-import { type CommandFactory, command, placeOf, type RoomOptions } from '../command.js';
+import { type CommandFactory, command, noRoomAt, placeOf, type RoomOptions } from '../command.js';
 import { print, printJson } from '../terminal.js';
 
 function describeRoom(room: RoomSummary): string {
@@ -25,6 +25,7 @@ export const rooms: CommandFactory = (context) =>
       const list = (await listRooms(context())).filter(({ id }) => !options.project || id === only?.id);
       if (options.json)
         printJson(list.map(({ activeAt, ...room }) => ({ ...room, lastActivity: new Date(activeAt).toISOString() })));
+      else if (options.project && !only) print(noRoomAt(placeOf(context(), options)));
       else if (list.length === 0)
         print('No rooms yet. A room appears when an agent first calls a tool, or when you send a message.');
       else print(...list.map(describeRoom));

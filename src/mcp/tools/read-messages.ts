@@ -15,7 +15,7 @@ export const readMessages = defineTool({
     last_seconds: seconds('Only the last N seconds.'),
     before: messageId('Page back from this id.'),
     after: messageId('Page forward from this id.'),
-    id: messageId('One message in full, with its replies.'),
+    id: messageId('Instead: one message in full, with its replies.'),
   },
   async run(args, { connection }) {
     const { store } = connection.context;

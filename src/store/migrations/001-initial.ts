@@ -41,6 +41,7 @@ export const initial: Migration = {
       client TEXT NOT NULL,
       account TEXT NOT NULL,
       directory TEXT NOT NULL,
+      own_room BIGINT,
       session_id TEXT,
       server TEXT,
       shared INTEGER NOT NULL,

@@ -66,7 +66,17 @@ export class Connection {
   }
 
   all<Row>(sql: string, params: Value[]): Row[] {
-    return this.#prepare(sql).all(...params) as Row[];
+    const statement = this.#prepare(sql);
+    try {
+      return statement.all(...params) as Row[];
+    } catch (error) {
+      // The driver does not reset a query that failed, which would keep its locks and repeat the error when next
+      // used. Asking for an iterator resets it without running it.
+      try {
+        statement.iterate();
+      } catch {}
+      throw error;
+    }
   }
 
   run(sql: string, params: Value[]): void {
@@ -75,6 +85,13 @@ export class Connection {
 
   rollBack(): void {
     if (this.#db.isTransaction) this.#db.exec('ROLLBACK');
+  }
+
+  /** Empties the WAL unless someone is using it. The driver's `close` does not, while statements await collection. */
+  checkpoint(): void {
+    try {
+      if (!this.orphaned) this.#db.exec('PRAGMA wal_checkpoint(TRUNCATE)');
+    } catch {}
   }
 
   close(): void {

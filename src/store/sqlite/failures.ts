@@ -20,7 +20,7 @@ const REMEDIES: [wording: RegExp, problem: string, remedy: string][] = [
   ],
   [/disk is full|^E(NOSPC|DQUOT):/, 'is on a full disk', 'Free some space and try again.'],
   [
-    /malformed|is not a database/,
+    /image is malformed|malformed database|is not a database/,
     'is damaged',
     'Close the agents, then restore store.db from a backup, or move the store.db* files away to start an empty store.',
   ],

@@ -45,6 +45,7 @@ export class SqliteStore implements Store {
 
   async close(): Promise<void> {
     await this.#queue;
+    this.#connection?.checkpoint();
     this.#disconnect();
   }
 
