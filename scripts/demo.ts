@@ -6,6 +6,7 @@ const world = new World();
 async function show(agent, tool, args = {}) {
   const text = await agent.call(tool, args);
   console.log(`\n${agent.name} calls ${tool} ${JSON.stringify(args)}\n${text.replace(/^/gm, '  │ ')}`);
+  return text;
 }
 
 try {
@@ -15,9 +16,18 @@ try {
   await show(hans, 'heartbeat', { status: 'Building the login page' });
   await show(hans, 'send_message', { message: 'Starting work on the login page' });
   await show(friedrich, 'get_agent_names');
-  await show(friedrich, 'read_messages');
-  await show(friedrich, 'send_message', { message: 'Then I take the session API' });
-  await show(hans, 'search_messages', { query: 'session' });
+  await show(friedrich, 'wait_for_messages');
+  // Hans is waiting when Friedrich asks, and Friedrich's call returns with the answer.
+  const asking = show(friedrich, 'send_message', {
+    message: 'May I change the Session type?',
+    to: ['Hans'],
+    wait_seconds: 20,
+  });
+  const question = /^#(\d+) /m.exec(await show(hans, 'wait_for_messages'))[1];
+  await Promise.all([
+    asking,
+    show(hans, 'send_message', { message: 'Yes, but keep the id field.', reply_to: Number(question) }),
+  ]);
   await friedrich.close();
   console.log(`\nThe person runs: agent-messaging tail\n${await world.cli(['tail'])}`);
 } finally {

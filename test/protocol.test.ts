@@ -43,6 +43,7 @@ describe.for(ERAS)('a client of the %s protocol', (era) => {
       'search_messages',
       'get_agent_names',
       'heartbeat',
+      'wait_for_messages',
     ]);
     expect(client.getServerVersion().name).toBe('agent-messaging');
     expect(Buffer.byteLength(JSON.stringify(tools))).toBeLessThanOrEqual(5500);

@@ -65,7 +65,7 @@ async function measure(world: World, each: Case): Promise<Row[]> {
       value: describe(stored),
       ...(minSaving !== undefined && { target: `>= ${minSaving}%`, met: saving(stored) >= minSaving }),
     },
-    { measure: '  after a command', value: describe(folderBytes(world.store)) },
+
     { measure: '  its text alone', value: describeText(json) },
   ];
 }

@@ -36,3 +36,8 @@ export function fold(text: string): string {
 export function figure(value: number): string {
   return String(value).replace(/\B(?=(\d{3})+$)/g, ',');
 }
+
+/** A list of names that stays short in a crowded room. */
+export function someNames(names: string[], most = 20): string {
+  return names.slice(0, most).join(', ') + (names.length > most ? ` and ${names.length - most} more` : '');
+}

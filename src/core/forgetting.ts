@@ -1,5 +1,8 @@
 import { dropBefore } from '../store/history.js';
+import { deleteMail } from '../store/mail.js';
+import { membersOf, updateMember } from '../store/members.js';
 import { deleteImports, getRoom, updateRoom } from '../store/rooms.js';
+import { caughtUp } from './chatter.js';
 import type { Context } from './context.js';
 import { messageCount } from './rooms.js';
 
@@ -12,6 +15,8 @@ export function forgetRoom({ store }: Context, key: number): Promise<number> {
     const room = await getRoom(tx, key);
     await dropBefore(tx, key, room.lastId + 1);
     await deleteImports(tx, key);
+    await deleteMail(tx, key);
+    for (const member of await membersOf(tx, key)) await updateMember(tx, member, { ...caughtUp(room), lease: null });
     await updateRoom(tx, key, { usedAt: room.usedAt ?? tx.now, importRetention: null });
     tx.changed(key);
     return messageCount(room);

@@ -1,4 +1,5 @@
 import { activeAgents } from '../store/agents.js';
+import { expireSetAside } from '../store/mail.js';
 import { deleteUnusedRooms } from '../store/rooms.js';
 import type { Tx } from '../store/store.js';
 import { DAY } from './limits.js';
@@ -8,4 +9,5 @@ import { dropEnded } from './presence.js';
 export async function tidy(tx: Tx): Promise<void> {
   await dropEnded(tx, await activeAgents(tx));
   await deleteUnusedRooms(tx, tx.now - DAY);
+  await expireSetAside(tx, tx.now - 30 * DAY);
 }

@@ -1,7 +1,8 @@
 // Which agent a session is.
+
 import type { ProcessRef } from '../base/processes.js';
 import { type Agent, agentsOfServer, allAgents, deleteAgent, insertAgent, updateAgent } from '../store/agents.js';
-import { membershipsOf, updateMember } from '../store/members.js';
+import { countUnseenMail } from '../store/mail.js';
 import type { Tx } from '../store/store.js';
 import { accountOf } from './context.js';
 import { tidy } from './housekeeping.js';
@@ -46,7 +47,7 @@ async function admit(tx: Tx, session: Session, settings: Settings, agents: Agent
   const same = agents.find((agent) => isOfSession(agent, session));
   if (same?.leftAt === null) return { agent: await noteActivity(tx, same) };
 
-  const binding: Omit<Agent, 'key' | 'name' | 'startedAt'> = {
+  const binding: Omit<Agent, 'key' | 'name' | 'generation'> = {
     client: session.client,
     account: accountOf(settings),
     directory: session.directory,
@@ -65,11 +66,11 @@ async function admit(tx: Tx, session: Session, settings: Settings, agents: Agent
 
   let agent: Agent;
   if (existing && existing === same) agent = await updateAgent(tx, existing, binding);
-  else if (existing) agent = await takeOver(tx, existing, binding);
+  else if (existing) agent = await updateAgent(tx, existing, { ...binding, generation: existing.generation + 1 });
   else
     agent = await insertAgent(tx, {
       ...binding,
-      startedAt: tx.now,
+      generation: 1,
       name: asked?.granted ?? (await freeName(tx, agents)),
     });
   return {
@@ -98,20 +99,17 @@ function lastToLeave(agents: Agent[], from: Pick<Agent, 'client' | 'account' | '
   );
 }
 
-/** A new session knows nothing of what the earlier one was doing. */
-async function takeOver(tx: Tx, agent: Agent, binding: Partial<Agent>): Promise<Agent> {
-  for (const member of await membershipsOf(tx, agent.key))
-    await updateMember(tx, member, { status: null, heartbeatAt: null });
-  return updateAgent(tx, agent, { ...binding, startedAt: tx.now });
+async function canBeRetired(tx: Tx, agent: Agent): Promise<boolean> {
+  return isGivenName(agent.name) && (await countUnseenMail(tx, agent.key)).length === 0;
 }
 
 async function freeName(tx: Tx, agents: Agent[]): Promise<string> {
   const taken = agents.map(({ name }) => name);
   let name = unusedName(taken, 1);
-  const retired = name === undefined ? byAbsence(agents).find((agent) => isGivenName(agent.name)) : undefined;
-  if (retired) {
-    await deleteAgent(tx, retired.key);
-    return retired.name;
+  for (const agent of name === undefined ? byAbsence(agents) : []) {
+    if (!(await canBeRetired(tx, agent))) continue;
+    await deleteAgent(tx, agent.key);
+    return agent.name;
   }
   for (let round = 2; name === undefined; round++) name = unusedName(taken, round);
   return name;

@@ -4,13 +4,15 @@ import { join as joinPath } from 'node:path';
 import { errorText, Refusal } from '../base/errors.js';
 import { isWithin } from '../base/paths.js';
 import { visible } from '../base/text.js';
-import { deleteMembers, getMember, insertMember, membersOf } from '../store/members.js';
+import { deleteMail, findMessages, mailBetween } from '../store/mail.js';
+import { deleteMembers, membersOf, updateMember } from '../store/members.js';
 import { allRooms, type ChatRoom, getRoom } from '../store/rooms.js';
 import type { Tx } from '../store/store.js';
 import type { Context } from './context.js';
 import { enterRoom, prepareEntrance } from './entrance.js';
 import { locate, MARKER_FILE, type Place } from './places.js';
-import { isPresent, join, lookAround } from './presence.js';
+import { post } from './posting.js';
+import { enrol, isPresent, join, lookAround } from './presence.js';
 import { messageCount, shortId } from './rooms.js';
 
 export interface Initialised {
@@ -74,14 +76,35 @@ export async function absorbReplacedRooms(tx: Tx, room: ChatRoom, place: Place, 
         `This room replaces the room of ${visible(old.path)}, whose agents are now here. To read its ${messageCount(old)} message(s): agent-messaging tail --room ${shortId(old)}`,
       );
     }
-    for (const { name: _name, client: _client, account: _account, leftAt: _leftAt, ...member } of members) {
-      if (!(await getMember(tx, room.key, member.agent)))
-        await insertMember(tx, { ...member, room: room.key, present: 0 });
+    for (const member of members) {
+      const enrolled = await enrol(
+        tx,
+        room.key,
+        { key: member.agent, generation: member.agentGeneration },
+        member.directory,
+      );
+      await updateMember(tx, enrolled, { status: enrolled.status ?? member.status });
       const agent = present.find(({ key }) => key === member.agent);
       if (!agent || (await isPresent(tx, room.key, agent.key))) continue;
       await join(tx, await getRoom(tx, room.key), agent, { ...place, directory: member.directory });
     }
+    await forwardUnseenMail(tx, old, room);
     await deleteMembers(tx, old.key);
+    tx.changed(old.key);
   }
   return remarks;
+}
+
+/** Nobody reads the old room any more, so its unseen mail is posted again in the new one. */
+async function forwardUnseenMail(tx: Tx, old: ChatRoom, room: ChatRoom): Promise<void> {
+  const unseen = (await mailBetween(tx, old.key, 0, old.lastId)).filter(({ seenAt }) => seenAt === null);
+  for (const { id, replyTo: _replyTo, ...message } of await findMessages(tx, old.key, [
+    ...new Set(unseen.map((mail) => mail.id)),
+  ])) {
+    const recipients = unseen
+      .filter((mail) => mail.id === id)
+      .map(({ agent, name, generation }) => ({ key: agent, name, generation, active: true }));
+    await post(tx, room.key, { ...message, to: recipients.map(({ name }) => name) }, recipients);
+  }
+  await deleteMail(tx, old.key);
 }

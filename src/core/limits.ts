@@ -7,6 +7,7 @@ export const LIMITS = {
   metadataDepth: 20,
   shortText: 1000,
   count: 100,
+  recipients: 50,
   roomFileBytes: 256 * 1024 * 1024,
 } as const;
 

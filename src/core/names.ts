@@ -8,7 +8,7 @@ const GERMAN_NAMES =
 
 export const SYSTEM = 'System';
 export const HUMAN = 'Human';
-const EVERYONE = 'all';
+export const EVERYONE = 'all';
 
 /** The forms by which a name can be found: Jürgen by jurgen and by juergen. */
 function spellings(name: string): string[] {

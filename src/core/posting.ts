@@ -1,13 +1,30 @@
 import { append } from '../store/history.js';
+import { insertMail } from '../store/mail.js';
+import { countChatter } from '../store/members.js';
 import type { Message, NewMessage } from '../store/message.js';
 import { updateRoom } from '../store/rooms.js';
 import type { Tx } from '../store/store.js';
+import { isChatter } from './chatter.js';
 import { SYSTEM } from './names.js';
 import { prune } from './retention.js';
 
-/** Stores one message and prunes the room. */
-export async function post(tx: Tx, key: number, message: NewMessage): Promise<Message> {
+export interface Recipient {
+  key: number;
+  name: string;
+  generation: number;
+  active: boolean;
+}
+
+/** Stores one message, as mail for its recipients, and prunes the room. */
+export async function post(tx: Tx, key: number, given: NewMessage, recipients: Recipient[] = []): Promise<Message> {
+  const mailFor = recipients.map((recipient) => recipient.key);
+  const message = { ...given, mailFor: mailFor.length > 0 ? mailFor : undefined };
   const room = await append(tx, key, [message]);
+  for (const { key: agent, name, generation } of recipients) {
+    await insertMail(tx, { room: key, id: room.lastId, agent, name, generation, seenAt: null });
+  }
+  if (isChatter(message))
+    await countChatter(tx, key, message.agent === undefined ? mailFor : [message.agent, ...mailFor]);
   if (room.usedAt === null && message.origin !== 'notice') await updateRoom(tx, key, { usedAt: tx.now });
   await prune(tx, room);
   return { ...message, id: room.lastId };

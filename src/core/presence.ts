@@ -1,8 +1,10 @@
 import { isRunning } from '../base/processes.js';
 import { type Agent, updateAgent } from '../store/agents.js';
 import { agentsPresent, getMember, insertMember, type Member, membershipsOf, updateMember } from '../store/members.js';
-import type { ChatRoom } from '../store/rooms.js';
+import { closeQuestionsOf } from '../store/questions.js';
+import { type ChatRoom, getRoom } from '../store/rooms.js';
 import type { Tx } from '../store/store.js';
+import { caughtUp } from './chatter.js';
 import { HOUR, MINUTE } from './limits.js';
 import type { Place } from './places.js';
 import { postNotice } from './posting.js';
@@ -22,6 +24,7 @@ export function hasEnded(agent: Agent, now: number): boolean {
 async function leaveRoom(tx: Tx, agent: Agent, member: Member | undefined): Promise<void> {
   if (!member?.present) return;
   await updateMember(tx, member, { present: 0 });
+  await closeQuestionsOf(tx, member.room, agent.key);
   await postNotice(tx, member.room, `${agent.name} has left the chat`);
 }
 
@@ -55,16 +58,56 @@ export async function isPresent(tx: Tx, room: number, agent: number): Promise<bo
   return (await getMember(tx, room, agent))?.present === 1;
 }
 
+type Arrival = Pick<Member, 'present' | 'joinedId' | 'directory' | 'repository'>;
+
 export async function join(tx: Tx, room: ChatRoom, agent: Agent, place: Place): Promise<void> {
   await settleRetention(tx, room, await lookAround(tx, room.key), agent.retention);
   const notice = await postNotice(tx, room.key, `${agent.name} has joined the chat`);
-  const arrival: Pick<Member, 'present' | 'joinedId' | 'directory' | 'repository'> = {
+  const arrival: Arrival = {
     present: 1,
     joinedId: notice.id,
     directory: place.directory,
     repository: place.checkout?.repository ?? null,
   };
-  const member = await getMember(tx, room.key, agent.key);
-  if (member) await updateMember(tx, member, arrival);
-  else await insertMember(tx, { room: room.key, agent: agent.key, ...arrival, status: null, heartbeatAt: null });
+  const member = await enrol(tx, room.key, agent, arrival.directory);
+  // A new session knows nothing of what the earlier one was doing, and is spared the chatter that it missed.
+  const isNewSession = member.generation !== agent.generation;
+  await updateMember(tx, member, isNewSession ? { ...(await freshStart(tx, room.key, agent)), ...arrival } : arrival);
+}
+
+async function freshStart(
+  tx: Tx,
+  room: number,
+  { generation }: Pick<Agent, 'generation'>,
+): Promise<Omit<Member, 'room' | 'agent' | keyof Arrival>> {
+  return {
+    ...caughtUp(await getRoom(tx, room)),
+    generation,
+    status: null,
+    heartbeatAt: null,
+    lease: null,
+    leasedAt: 0,
+  };
+}
+
+/** Makes an agent known in a room, so that it can get mail there, without making it present. */
+export async function enrol(
+  tx: Tx,
+  room: number,
+  agent: Pick<Agent, 'key' | 'generation'>,
+  directory: string,
+): Promise<Member> {
+  const known = await getMember(tx, room, agent.key);
+  if (known) return known;
+  const member: Member = {
+    room,
+    agent: agent.key,
+    present: 0,
+    joinedId: 0,
+    directory,
+    repository: null,
+    ...(await freshStart(tx, room, agent)),
+  };
+  await insertMember(tx, member);
+  return member;
 }

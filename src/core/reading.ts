@@ -1,6 +1,7 @@
 import { BadInput, Refusal } from '../base/errors.js';
 import { fold } from '../base/text.js';
-import { getMessage, readPage, type Span } from '../store/history.js';
+import { readPage, type Span } from '../store/history.js';
+import { findMessages } from '../store/mail.js';
 import type { Message } from '../store/message.js';
 import { getRoom } from '../store/rooms.js';
 import type { Store, Tx } from '../store/store.js';
@@ -51,8 +52,8 @@ export function matcher({ query, from }: Search): (message: Message) => boolean 
   };
 }
 
-async function requireMessage(tx: Tx, key: number, argument: string, id: number): Promise<Message> {
-  const message = await getMessage(tx, key, id);
+export async function requireMessage(tx: Tx, key: number, argument: string, id: number): Promise<Message> {
+  const [message] = await findMessages(tx, key, [id]);
   if (message) return message;
   const { firstId, lastId } = await getRoom(tx, key);
   const cause = id > 0 && id < firstId ? `#${id} is no longer kept` : `there is no message #${id} in this room`;

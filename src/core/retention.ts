@@ -1,5 +1,6 @@
 import type { Agent } from '../store/agents.js';
 import { dropBefore } from '../store/history.js';
+import { setAside } from '../store/mail.js';
 import { type ChatRoom, updateRoom } from '../store/rooms.js';
 import type { Tx } from '../store/store.js';
 
@@ -33,5 +34,7 @@ export async function raiseRetentionToFit(tx: Tx, room: ChatRoom, count: number)
 
 export async function prune(tx: Tx, room: ChatRoom): Promise<void> {
   const firstId = room.lastId - retentionOf(room) + 1;
-  if (firstId > room.firstId) await dropBefore(tx, room.key, firstId);
+  if (firstId <= room.firstId) return;
+  await setAside(tx, room.key, room.firstId, firstId - 1);
+  await dropBefore(tx, room.key, firstId);
 }

@@ -1,6 +1,7 @@
 import { currentBranch } from '../git/checkout.js';
 import type { Agent } from '../store/agents.js';
 import { agentsInRepository, membersOf } from '../store/members.js';
+import { openQuestions } from '../store/questions.js';
 import type { Tx } from '../store/store.js';
 import type { Place } from './places.js';
 import { dropEnded } from './presence.js';
@@ -49,4 +50,20 @@ export async function findSplit(tx: Tx, { checkout }: Place, present: Agent[]): 
     if (!rooms.get(room)?.names.push(name)) rooms.set(room, { directory: via, names: [name] });
   }
   return rooms.size > 0 ? { top: checkout.top, rooms: [...rooms.values()] } : undefined;
+}
+
+export interface OpenQuestion {
+  id: number;
+  asker: string;
+  /** Empty if it was put to the room. */
+  asked: string[];
+  excerpt: string;
+  /** Whether the asker is in a call that waits for the answer. */
+  waiting: boolean;
+}
+
+export async function questionsIn(tx: Tx, room: number): Promise<OpenQuestion[]> {
+  return (await openQuestions(tx, room)).map(({ id, askerName, asked, excerpt, waitsUntil }) => {
+    return { id, asker: askerName, asked: asked.split(',').filter(Boolean), excerpt, waiting: waitsUntil > tx.now };
+  });
 }

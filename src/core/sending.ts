@@ -1,22 +1,27 @@
 import { BadInput } from '../base/errors.js';
-import { quote } from '../base/text.js';
+import { excerpt, quote } from '../base/text.js';
 import { allAgents } from '../store/agents.js';
+import { PERSON, setSeen } from '../store/mail.js';
 import type { Message, MessageType, NewMessage } from '../store/message.js';
+import { closeQuestion, insertQuestion } from '../store/questions.js';
 import type { Tx } from '../store/store.js';
+import { type Address, address, THE_PERSON } from './addressing.js';
 import type { AgentConnection, Visit } from './connection.js';
 import type { Context } from './context.js';
 import { enterRoom, prepareEntrance } from './entrance.js';
 import { checkMessage } from './limits.js';
 import { findByName, HUMAN, isGivenName, nameProblem } from './names.js';
 import type { Place } from './places.js';
-import { post } from './posting.js';
+import { post, type Recipient } from './posting.js';
 import { lookAround } from './presence.js';
+import { isAnswer } from './questions.js';
 import { settleRetention } from './retention.js';
 import { findSplit, type Split } from './roster.js';
 import type { Settings } from './settings.js';
 
-export interface Draft {
-  content: string;
+export interface Draft extends Address {
+  /** More than 0 makes it a question. */
+  waitSeconds?: number | undefined;
   type?: MessageType | undefined;
   metadata?: Record<string, unknown> | undefined;
 }
@@ -24,6 +29,10 @@ export interface Draft {
 export interface Sent {
   room: number;
   message: Message;
+  /** Those whose mail it is. */
+  recipients: Recipient[];
+  /** Those from whom an answer may come, if it is a question. */
+  asked: Pick<Recipient, 'key' | 'name'>[];
   /** The other agents that are active in the room. */
   audience: string[];
   /** Given when nobody is there to read it, but others work in the same repository. */
@@ -39,16 +48,36 @@ async function send(
   draft: Draft,
   settings: Settings,
 ): Promise<Sent> {
-  const { content, type = 'text', metadata } = draft;
+  const { content, type = 'text', metadata, replyTo, waitSeconds } = draft;
+  const { to, recipients, parent } = await address(tx, room.key, sender, draft);
+  if (waitSeconds && parent?.origin === 'human' && sender.origin !== 'human' && recipients.length === 0)
+    recipients.push(THE_PERSON);
   await settleRetention(tx, room, present, settings.retention);
-  const message = await post(tx, room.key, { ...sender, type, timestamp: tx.now, content, metadata });
-  const audience = present.filter(({ key }) => key !== sender.agent).map(({ name }) => name);
-  return {
-    room: room.key,
-    message,
-    audience,
-    split: audience.length === 0 ? await findSplit(tx, place, present) : undefined,
-  };
+  const message = await post(
+    tx,
+    room.key,
+    { ...sender, type, timestamp: tx.now, content, metadata, to, replyTo },
+    recipients,
+  );
+  if (parent && isAnswer(message, parent)) await closeQuestion(tx, room.key, parent.id);
+  // Nothing is ever handed to the person, so only a reply shows that they have read their mail.
+  if (parent && sender.origin === 'human') await setSeen(tx, room.key, parent.id, PERSON, tx.now);
+
+  const others = present.filter(({ key }) => key !== sender.agent);
+  const asked = recipients.length > 0 ? recipients : others;
+  if (waitSeconds) {
+    await insertQuestion(tx, {
+      room: room.key,
+      id: message.id,
+      asker: sender.agent ?? null,
+      askerName: sender.sender,
+      asked: recipients.map(({ name }) => name).join(),
+      excerpt: excerpt(content.replace(/\s+/g, ' '), 80),
+      waitsUntil: Math.min(Math.round(tx.now + waitSeconds * 1000), Number.MAX_SAFE_INTEGER),
+    });
+  }
+  const split = others.length === 0 ? await findSplit(tx, place, present) : undefined;
+  return { room: room.key, message, recipients, asked, audience: others.map(({ name }) => name), split };
 }
 
 export function sendAsAgent(connection: AgentConnection, projectPath: string | undefined, draft: Draft): Promise<Sent> {

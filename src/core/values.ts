@@ -66,3 +66,10 @@ export function toTime(argument: string, value: unknown): number {
   const time = typeof value === 'string' ? parseTime(value) : undefined;
   return time ?? refuse(argument, 'an ISO 8601 time such as 2026-12-25T10:30:00Z', value);
 }
+
+/** One string stands for a list of one. */
+export function toList(argument: string, value: unknown): string[] {
+  const parsed = fromJson(value);
+  const list: unknown[] = Array.isArray(parsed) ? parsed : [value];
+  return list.map((item) => (typeof item === 'string' ? item : refuse(argument, 'a list of strings', item)));
+}

@@ -8,7 +8,7 @@ import type { Place } from './places.js';
 import { hasEnded, lookAround } from './presence.js';
 import { select } from './reading.js';
 import { findRoom, roomByIdPrefix } from './rooms.js';
-import { findSplit, type RosterEntry, roster, type Split } from './roster.js';
+import { findSplit, type OpenQuestion, questionsIn, type RosterEntry, roster, type Split } from './roster.js';
 
 /** A room by its directory, or by the start of its id. */
 export type RoomChoice = Place | string;
@@ -26,11 +26,15 @@ export async function viewRoom({ store }: Context, choice: RoomChoice): Promise<
 export async function viewAgents(
   context: Context,
   place: Place,
-): Promise<{ agents: RosterEntry[]; split: Split | undefined }> {
+): Promise<{ agents: RosterEntry[]; questions: OpenQuestion[]; split: Split | undefined }> {
   return context.store.write(async (tx) => {
     const room = await findRoom(tx, place);
     const present = room ? await lookAround(tx, room.key) : [];
-    return { agents: room ? await roster(tx, room.key) : [], split: await findSplit(tx, place, present) };
+    return {
+      agents: room ? await roster(tx, room.key) : [],
+      questions: room ? await questionsIn(tx, room.key) : [],
+      split: await findSplit(tx, place, present),
+    };
   });
 }
 
@@ -41,7 +45,7 @@ export async function* follow(
   context: Context,
   choice: () => RoomChoice,
   last: { room: number | undefined; id: number },
-): AsyncGenerator<Message[]> {
+): AsyncGenerator<{ room: number; messages: Message[] }> {
   let { room: key, id: after } = last;
   for (;;) {
     const room = await viewRoom(context, choice());
@@ -54,7 +58,7 @@ export async function* follow(
       if ((await viewRoom(context, choice()))?.key !== room.key) break;
       const { messages } = await select(context.store, room.key, { after, from: 'oldest' }, Infinity);
       after = messages.at(-1)?.id ?? after;
-      if (messages.length > 0) yield messages;
+      if (messages.length > 0) yield { room: room.key, messages };
     }
   }
 }

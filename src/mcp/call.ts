@@ -1,12 +1,18 @@
 // The one error boundary of the tools: whatever happens, the model gets a text that it can act on.
 import { BadInput, explain, Refusal, StoreFailure } from '../base/errors.js';
 import { quote } from '../base/text.js';
+import type { Handover } from '../core/handover.js';
+import { collect, type Inbox } from '../core/inbox.js';
+import { describeInbox, fitting } from '../render/inbox.js';
+import { roomLeftAfter } from '../render/listing.js';
 import type { Call, Reply } from './tool.js';
 import { TOOLS } from './tools/index.js';
 
 export interface Outcome {
   text: string;
   isError: boolean;
+  /** To be confirmed once the text has gone out. */
+  handover?: Handover | undefined;
 }
 
 async function run(name: string, given: Record<string, unknown>, call: Call): Promise<Reply> {
@@ -16,21 +22,39 @@ async function run(name: string, given: Record<string, unknown>, call: Call): Pr
   return tool.run(given, call);
 }
 
-async function refuse(error: unknown, { connection }: Call): Promise<Reply> {
+/** A refusal starts with the agent's name and ends with its mail too, and a first call has not been given a name. */
+async function refuse(error: unknown, { project_path }: Record<string, unknown>, { connection }: Call): Promise<Reply> {
   if (!(error instanceof Refusal)) process.stderr.write(`${error instanceof Error ? error.stack : error}\n`);
   const lines = [explain(error)];
   if (error instanceof StoreFailure) return { lines, room: undefined };
-  // A refusal starts with the agent's name too, and a first call that is refused has not been given one.
-  return { lines, room: await connection.look(undefined, async (_, { room }) => room?.key).catch(() => undefined) };
+  const own = await connection.look(undefined, async (_, { room }) => room?.key).catch(() => undefined);
+  return { lines, room: project_path ? undefined : own };
+}
+
+/** The call itself has taken effect by now, so a failure here must not turn it into an error. */
+async function unseenAfter(
+  lines: string[],
+  { room, shown }: Reply,
+  { connection, subagent }: Call,
+): Promise<Inbox | undefined> {
+  if (!connection.agent) return undefined;
+  const wanted = { mail: !subagent, chatter: false, shown, fit: fitting(roomLeftAfter(lines)) };
+  return collect(connection.context.store, connection.agent, room, wanted).catch(() => undefined);
 }
 
 export async function callTool(name: string, given: Record<string, unknown>, call: Call): Promise<Outcome> {
-  const { connection } = call;
+  const { connection, signal, subagent } = call;
   let isError = false;
-  const reply = await run(name, given, call).catch((error: unknown) => {
+  const reply = await run(name, given, call).catch((error: unknown): Promise<Reply> | Reply => {
     isError = true;
-    return refuse(error, call);
+    return signal.aborted ? { lines: [], room: undefined } : refuse(error, given, call);
   });
+  if (signal.aborted) {
+    await reply.inbox?.handover?.abandon();
+    return { text: 'Cancelled.', isError: true };
+  }
   const lines = [`You are: ${connection.agent?.name ?? '(no name yet)'}`, ...reply.lines, ...connection.takeRemarks()];
-  return { text: lines.join('\n'), isError };
+  const inbox = reply.inbox ?? (await unseenAfter(lines, reply, call));
+  if (inbox && !reply.inbox && !subagent) lines.push(...describeInbox(inbox));
+  return { text: lines.join('\n'), isError, handover: inbox?.handover };
 }

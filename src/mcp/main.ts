@@ -1,11 +1,14 @@
 // The server on stdio. Standard output carries the protocol and nothing else.
+
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { once } from '../base/once.js';
 import { clientProcess, isRunning } from '../base/processes.js';
 import { openContext } from '../core/context.js';
 import { BEAT_INTERVAL } from '../core/presence.js';
+import { Outbox } from './outbox.js';
 import { createServer } from './server.js';
 import { Sessions } from './sessions.js';
+import { ReportingTransport } from './stdio-transport.js';
 
 const CLIENT_CHECK_MS = 2000;
 /** A client may kill us half a second after its signal. If leaving takes longer, the next agent to look posts it. */
@@ -19,7 +22,11 @@ export function main(): void {
   if (process.stdin.isTTY) warn('serving MCP on standard input. For the commands, run `agent-messaging --help`.');
   const context = openContext(warn);
   const sessions = new Sessions(context);
-  serveStdio(() => createServer(sessions), { onerror: (error) => warn(error.message) });
+  const outbox = new Outbox();
+  serveStdio(() => createServer(sessions, outbox), {
+    transport: new ReportingTransport(outbox),
+    onerror: (error) => warn(error.message),
+  });
 
   const exit = once(async (): Promise<void> => {
     setTimeout(() => process.exit(), FAREWELL_MS).unref();

@@ -1,10 +1,12 @@
 // A parameter is its JSON Schema together with the way to read it. Schemas keep to what every model API accepts:
 // one type for each property, and no $ref, const, anyOf, oneOf, allOf or exclusive bounds.
+
 import { BadInput } from '../base/errors.js';
 import { quote } from '../base/text.js';
 import { CLIENT_ARGUMENTS } from '../clients/profiles.js';
+import { cleanNames } from '../core/addressing.js';
 import { LIMITS } from '../core/limits.js';
-import { toChoice, toInteger, toMessageId, toObject, toSeconds, toText, toTime } from '../core/values.js';
+import { toChoice, toInteger, toList, toMessageId, toObject, toSeconds, toText, toTime } from '../core/values.js';
 
 type Schema = {
   type: 'string' | 'integer' | 'number' | 'object' | 'array';
@@ -51,6 +53,13 @@ export function object(description: string): Parameter<Record<string, unknown>> 
   return { schema: { type: 'object', description }, read: toObject };
 }
 
+export function names(description: string): Parameter<string[] | undefined> {
+  return {
+    schema: { type: 'array', items: { type: 'string' }, description },
+    read: (argument, value) => cleanNames(argument, toList(argument, value)),
+  };
+}
+
 export function count(description: string): Parameter<number> {
   return {
     schema: { type: 'integer', description, minimum: 1, maximum: LIMITS.count },
@@ -71,9 +80,9 @@ export function inputSchema(parameters: Parameters): {
   required?: string[];
 } {
   const entries = Object.entries(parameters);
-  const names = entries.filter(([, parameter]) => parameter.required).map(([name]) => name);
+  const needed = entries.filter(([, parameter]) => parameter.required).map(([name]) => name);
   const properties = Object.fromEntries(entries.map(([name, { schema }]) => [name, schema]));
-  return { type: 'object', properties, ...(names.length > 0 && { required: names }) };
+  return { type: 'object', properties, ...(needed.length > 0 && { required: needed }) };
 }
 
 export function readArguments<P extends Parameters>(parameters: P, given: Record<string, unknown>): Arguments<P> {

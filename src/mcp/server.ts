@@ -4,6 +4,7 @@ import { isRecord } from '../base/files.js';
 import { profileOf } from '../clients/profiles.js';
 import { callTool } from './call.js';
 import { INSTRUCTIONS, listTools } from './catalogue.js';
+import type { Outbox } from './outbox.js';
 import type { Sessions } from './sessions.js';
 
 /** The 2026 protocol names the client in every request, the 2025 ones once at the start. */
@@ -12,19 +13,34 @@ function clientName(server: Server, { mcpReq }: ServerContext): string | undefin
   return isRecord(info) && typeof info.name === 'string' ? info.name : server.getClientVersion()?.name;
 }
 
+const PROGRESS_MS = 2000;
+
+/** Some clients extend a call's time limit as long as progress comes. Returns the function that stops it. */
+function reportProgress({ mcpReq }: ServerContext): () => void {
+  const progressToken = mcpReq._meta?.progressToken;
+  if (progressToken === undefined) return () => {};
+  let progress = 0;
+  const timer = setInterval(() => {
+    const params = { progressToken, progress: ++progress, message: 'Waiting' };
+    mcpReq.notify({ method: 'notifications/progress', params }).catch(() => {});
+  }, PROGRESS_MS).unref();
+  return () => clearInterval(timer);
+}
+
 /** Uses the SDK's low-level server, because the high-level one refuses sloppy arguments before we could read them. */
-export function createServer(sessions: Sessions): Server {
+export function createServer(sessions: Sessions, outbox: Outbox): Server {
   const server = new Server(
     { name: 'agent-messaging', version },
     { capabilities: { tools: {} }, instructions: INSTRUCTIONS },
   );
   server.setRequestHandler('tools/list', () => ({ tools: listTools() }));
   server.setRequestHandler('tools/call', async ({ params }, context) => {
-    const connection = sessions.connect(profileOf(clientName(server, context)).name, context.mcpReq._meta);
-    const { text, isError } = await callTool(params.name, params.arguments ?? {}, {
-      connection,
-      signal: context.mcpReq.signal,
-    });
+    const { id, signal, _meta: meta } = context.mcpReq;
+    const client = profileOf(clientName(server, context));
+    const call = { ...sessions.connect(client.name, meta), client, signal };
+    const stopProgress = reportProgress(context);
+    const { text, isError, handover } = await callTool(params.name, params.arguments ?? {}, call).finally(stopProgress);
+    if (handover) outbox.expect(id, handover, signal, !client.cancelsFinishedCalls);
     return { content: [{ type: 'text', text }], ...(isError && { isError }) };
   });
   return server;

@@ -13,7 +13,7 @@ export class Sessions {
     this.#context = context;
   }
 
-  connect(client: string, meta: Record<string, unknown> = {}): AgentConnection {
+  connect(client: string, meta: Record<string, unknown> = {}): { connection: AgentConnection; subagent: boolean } {
     const given = [meta.sessionId, meta.threadId].find((value) => typeof value === 'string' && value !== '');
     const id = given === undefined ? undefined : excerpt(String(given), 200);
     let connection = this.#connections.get(id);
@@ -22,7 +22,7 @@ export class Sessions {
       connection = new AgentConnection(this.#context, { client, directory, server: thisProcess(), id });
       this.#connections.set(id, connection);
     }
-    return connection;
+    return { connection, subagent: Boolean(meta.threadId) && meta.threadId !== given };
   }
 
   /** A failure is left for the next beat, or for whoever next looks and finds this process gone. */

@@ -1,9 +1,14 @@
+import type { ClientProfile } from '../clients/profiles.js';
 import type { AgentConnection } from '../core/connection.js';
+import type { Inbox } from '../core/inbox.js';
 import type { Message } from '../core/types.js';
 import { type Arguments, type Parameter, type Parameters, readArguments, text } from './parameters.js';
 
 export interface Call {
   connection: AgentConnection;
+  client: ClientProfile;
+  /** A subagent acts as its parent, but its results must not use up the parent's mail. */
+  subagent: boolean;
   signal: AbortSignal;
 }
 
@@ -12,7 +17,9 @@ export interface Reply {
   /** The room that the call was about, if it exists. */
   room: number | undefined;
   /** The messages that `lines` hand over. */
-  shown?: Message[];
+  shown?: Message[] | undefined;
+  /** Set by a tool whose lines hold the unseen messages already. */
+  inbox?: Inbox;
 }
 
 interface Definition<P extends Parameters> {

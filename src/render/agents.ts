@@ -1,4 +1,4 @@
-import { excerpt, visible } from '../base/text.js';
+import { excerpt, someNames, visible } from '../base/text.js';
 import type { RosterEntry, Split } from '../core/roster.js';
 
 export function describeAgent(
@@ -7,11 +7,6 @@ export function describeAgent(
 ): string {
   const facts = [visible(client), ...(branch ? [`branch ${excerpt(branch, 100)}`] : [])];
   return `- ${paint(name)} (${facts.join(', ')})${status ? `: ${visible(status)}` : ''}`;
-}
-
-/** A list of names that stays short in a crowded room. */
-export function someNames(names: string[], most = 20): string {
-  return names.slice(0, most).join(', ') + (names.length > most ? ` and ${names.length - most} more` : '');
 }
 
 const MOST_ROOMS = 5;

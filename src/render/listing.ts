@@ -38,3 +38,8 @@ export function fitLines(lines: string[], budgetBytes: number, howToGetTheRest: 
   });
   return cut < 0 ? lines : [...lines.slice(0, cut), `${lines.length - cut} more line(s) left out. ${howToGetTheRest}`];
 }
+
+/** The bytes that a result with these lines has left for mail, keeping some back for the counts that end it. */
+export function roomLeftAfter(lines: string[]): number {
+  return BODY_BYTES + 1000 - Buffer.byteLength(lines.join('\n'));
+}

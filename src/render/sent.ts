@@ -1,10 +1,41 @@
+import { someNames } from '../base/text.js';
+import { HUMAN } from '../core/names.js';
+import type { Recipient } from '../core/posting.js';
+import type { Answer } from '../core/questions.js';
 import type { Sent } from '../core/sending.js';
-import { describeSplit, someNames } from './agents.js';
+import { describeSplit } from './agents.js';
 
-export function describeSent({ message, audience, split }: Sent, projectArgument: string): string[] {
+function stateOf({ name, active }: Recipient): string {
+  if (name === HUMAN) return 'The person reads it with `agent-messaging tail`';
+  return active ? 'Here now' : 'Away, so it waits';
+}
+
+function describeRecipients({ recipients, audience }: Sent): string[] {
+  if (recipients.length === 0) {
+    return [
+      audience.length > 0 ? `Here now, not interrupted: ${someNames(audience)}.` : 'No other agent is in the room now.',
+    ];
+  }
+  return [...new Set(recipients.map(stateOf))].map(
+    (state) =>
+      `${state}: ${someNames(recipients.filter((recipient) => stateOf(recipient) === state).map(({ name }) => name))}.`,
+  );
+}
+
+export function describeSent(sent: Sent, projectArgument: string): string[] {
   return [
-    `Message sent: #${message.id}`,
-    audience.length > 0 ? `Here now: ${someNames(audience)}.` : 'No other agent is in the room now.',
-    ...describeSplit(split, projectArgument),
+    `Message sent: #${sent.message.id}`,
+    ...describeRecipients(sent),
+    ...describeSplit(sent.split, projectArgument),
   ];
+}
+
+export function whyNoAnswer(
+  { asked }: Sent,
+  reason: Exclude<Answer, { reply: object }>['reason'],
+  seconds: number,
+): string {
+  const names = someNames(asked.map(({ name }) => name));
+  const away = asked.length === 0 ? 'nobody is here to answer' : `${names} ${asked.length > 1 ? 'are' : 'is'} away`;
+  return `No answer yet: ${{ away, mail: 'you have other mail, and its sender may be waiting for you', store: 'the store could not be read', time: `none came in ${seconds} s` }[reason]}.`;
 }

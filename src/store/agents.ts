@@ -19,8 +19,8 @@ export interface Agent {
   shared: 0 | 1;
   /** The retention setting of its process. */
   retention: number | null;
-  /** When its present session first had this agent. */
-  startedAt: number;
+  /** Goes up each time a new session takes the agent over. */
+  generation: number;
   actedAt: number;
   /** When its process last showed that it runs. */
   beatAt: number;
@@ -39,7 +39,7 @@ export const AGENT = columns<Agent>('agents', [
   'server',
   'shared',
   'retention',
-  'startedAt',
+  'generation',
   'actedAt',
   'beatAt',
   'leftAt',

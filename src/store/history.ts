@@ -118,6 +118,18 @@ export async function* scan(tx: Tx, room: number, span: Span): AsyncGenerator<Me
   }
 }
 
-export async function getMessage(tx: Tx, room: number, id: number): Promise<Message | undefined> {
-  return (await readPage(tx, room, { after: id - 1, before: id + 1, from: 'oldest' })).messages[0];
+/** Those of the messages that are kept, oldest first. */
+export async function getMessages(tx: Tx, room: number, ids: number[]): Promise<Message[]> {
+  const wanted = new Set(ids);
+  const sorted = [...wanted].sort((a, b) => a - b);
+  const before = (sorted.at(-1) ?? 0) + 1;
+  const found: Message[] = [];
+  let readUpTo = 0;
+  for (const id of sorted) {
+    if (id <= readUpTo) continue;
+    const { messages } = await readPage(tx, room, { after: id - 1, before, from: 'oldest' });
+    found.push(...messages.filter((message) => wanted.has(message.id)));
+    readUpTo = messages.at(-1)?.id ?? Infinity;
+  }
+  return found;
 }

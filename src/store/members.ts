@@ -14,6 +14,15 @@ export interface Member {
   repository: string | null;
   status: string | null;
   heartbeatAt: number | null;
+  /** The agent's generation when it last joined. */
+  generation: number;
+  /** JSON ranges of the message numbers that hold no unseen chatter for it. */
+  seen: string;
+  /** How much of the room's chatter is not unseen for it. */
+  chatterDone: number;
+  /** Held by the process that is handing messages to it. */
+  lease: string | null;
+  leasedAt: number;
 }
 
 const MEMBER = columns<Member>('members', [
@@ -25,12 +34,17 @@ const MEMBER = columns<Member>('members', [
   'repository',
   'status',
   'heartbeatAt',
+  'generation',
+  'seen',
+  'chatterDone',
+  'lease',
+  'leasedAt',
 ]);
 
-export type NamedMember = Member & Pick<Agent, 'name' | 'client' | 'account' | 'leftAt'>;
+export type NamedMember = Member & Pick<Agent, 'name' | 'client' | 'account' | 'leftAt'> & { agentGeneration: number };
 
-const NAMED_MEMBERS = `SELECT ${MEMBER}, ${columns<Agent>('agents', ['name', 'client', 'account', 'leftAt'])}
-  FROM members JOIN agents ON agents.key = members.agent`;
+const NAMED_MEMBERS = `SELECT ${MEMBER}, ${columns<Agent>('agents', ['name', 'client', 'account', 'leftAt'])},
+  agents.generation AS "agentGeneration"  FROM members JOIN agents ON agents.key = members.agent`;
 
 export function getMember(tx: Tx, room: number, agent: number): Promise<Member | undefined> {
   return tx.get(`SELECT ${MEMBER} FROM members WHERE room = $1 AND agent = $2`, room, agent);
@@ -77,4 +91,12 @@ export function updateMember(
 
 export function deleteMembers(tx: Tx, room: number): Promise<void> {
   return tx.run('DELETE FROM members WHERE room = $1', room);
+}
+
+/** Counts one more message of chatter, which is not unseen for the agents in `except`. */
+export async function countChatter(tx: Tx, room: number, except: number[]): Promise<void> {
+  await tx.run('UPDATE rooms SET chatter = chatter + 1 WHERE key = $1', room);
+  for (const agent of except) {
+    await tx.run('UPDATE members SET chatter_done = chatter_done + 1 WHERE room = $1 AND agent = $2', room, agent);
+  }
 }

@@ -16,6 +16,8 @@ export interface Message {
   metadata?: Record<string, unknown>;
   to?: string[];
   replyTo?: number;
+  /** The keys of those whose mail it is. */
+  mailFor?: number[];
   /** Its id in the room file that it was imported from. */
   sourceId?: string;
   /** The login name behind a message from Human. */

@@ -15,6 +15,8 @@ export interface ChatRoom {
   lastId: number;
   /** Messages up to this number are in blocks. */
   sealedId: number;
+  /** How many messages of chatter it has ever had. */
+  chatter: number;
   /** The last limit that a setting gave it. */
   retention: number | null;
   /** The limit that an import raised it to. */
@@ -31,6 +33,7 @@ const ROOM = columns<ChatRoom>('rooms', [
   'firstId',
   'lastId',
   'sealedId',
+  'chatter',
   'retention',
   'importRetention',
 ]);

@@ -1,5 +1,7 @@
 // The real rules and the real database in the test's own process, under a clock that the test moves.
+
 import { thisProcess } from '../../src/base/processes.js';
+import { profileOf } from '../../src/clients/profiles.js';
 import { AgentConnection } from '../../src/core/connection.js';
 import { readSettings } from '../../src/core/settings.js';
 import { callTool } from '../../src/mcp/call.js';
@@ -36,8 +38,13 @@ export class Simulation {
       server: server ?? thisProcess(),
       id,
     });
-    const raw = (name, args = {}, signal = new AbortController().signal) =>
-      callTool(name, args, { connection, signal });
+    const prepare = (name, args = {}, { signal = new AbortController().signal, subagent = false } = {}) =>
+      callTool(name, args, { connection, signal, subagent, client: profileOf(client) });
+    const raw = async (...call) => {
+      const outcome = await prepare(...call);
+      await outcome.handover?.confirm();
+      return outcome;
+    };
     const call = async (name, args) => {
       const { text, isError } = await raw(name, args);
       if (isError) throw new Error(`${name} was refused: ${text}`);
@@ -45,7 +52,8 @@ export class Simulation {
     };
     const send = async (message, args = {}) =>
       Number(/sent: #(\d+)/.exec(await call('send_message', { message, ...args }))[1]);
-    return { connection, raw, call, send, close: () => connection.close() };
+    const check = () => call('wait_for_messages', { timeout_seconds: 0 });
+    return { connection, prepare, check, raw, call, send, close: () => connection.close() };
   }
 
   async agent(options) {

@@ -1,7 +1,6 @@
-import { figure, visible } from '../../base/text.js';
+import { figure, someNames, visible } from '../../base/text.js';
 import { listRooms, type RoomSummary, shortId } from '../../core/rooms.js';
 import { viewRoom } from '../../core/watching.js';
-import { someNames } from '../../render/agents.js';
 import { clockTime, localDay } from '../../render/time.js';
 import { type CommandFactory, command, noRoomAt, placeOf, type RoomOptions } from '../command.js';
 import { print, printJson } from '../terminal.js';

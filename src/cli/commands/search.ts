@@ -34,7 +34,7 @@ export const search: CommandFactory = (context) =>
         options.count,
         matches,
       );
-      messagePrinter(options.json)(messages);
+      await messagePrinter(context(), options.json)(room.key, messages);
       if (messages.length === 0) note('No message matches.');
       if (more) note(`For earlier matches, add --before ${messages[0]?.id}.`);
     });

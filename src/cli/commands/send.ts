@@ -1,17 +1,23 @@
-import { BadInput, errorText } from '../../base/errors.js';
+import { BadInput, errorText, Refusal } from '../../base/errors.js';
 import { decodeText } from '../../base/files.js';
+import { visible } from '../../base/text.js';
+import { cleanNames } from '../../core/addressing.js';
 import { LIMITS, messageTooLarge } from '../../core/limits.js';
 import { messageJson } from '../../core/message-json.js';
+import { awaitAnswer } from '../../core/questions.js';
 import { sendAsPerson } from '../../core/sending.js';
 import { MESSAGE_TYPES, type MessageType } from '../../core/types.js';
-import { toChoice, toObject } from '../../core/values.js';
-import { describeSent } from '../../render/sent.js';
+import { toChoice, toMessageId, toObject, toSeconds } from '../../core/values.js';
+import { describeSent, whyNoAnswer } from '../../render/sent.js';
 import { type CommandFactory, command, placeOf, type RoomOptions } from '../command.js';
 import { note, print, printJson } from '../terminal.js';
 
 interface Options extends RoomOptions {
   type?: MessageType;
   metadata?: Record<string, unknown>;
+  to?: string[];
+  replyTo?: number;
+  wait?: number;
   as?: string;
   json?: boolean;
 }
@@ -38,23 +44,49 @@ async function readStandardInput(): Promise<string> {
 export const send: CommandFactory = (context) =>
   command('send', 'post a message as Human', [
     'agent-messaging send "Please stop editing package.json"',
+    'agent-messaging send --to Hans --wait 120 "Is the migration safe to run?"',
+    'agent-messaging send --reply-to 7 "Yes, go ahead"',
     'git log -3 --oneline | agent-messaging send --as ci --type notification',
   ])
     .argument('[text...]', 'the message (default: standard input)')
+    .option(
+      '--to <names>',
+      'whose mail it is: names separated by commas, or "all"',
+      (value, earlier: string[] = []) => [...earlier, value],
+    )
+    .option('--reply-to <id>', 'the message that this answers', (value) => toMessageId('--reply-to', value))
+    .option('--wait <seconds>', 'wait for a reply and print its text; exit 1 if none comes', (value) =>
+      toSeconds('--wait', value),
+    )
     .option('--type <type>', MESSAGE_TYPES.join(', '), (value) => toChoice('--type', value, MESSAGE_TYPES))
     .option('--metadata <json>', 'a JSON object to attach', (value) => toObject('--metadata', value))
     .option('--as <name>', "post under a script's name, which cannot be an agent's")
-    .option('--json', 'print the message as JSON')
+    .option('--json', 'print the message, or with --wait the reply, as JSON')
     .action(async (words: string[], options: Options) => {
       const place = placeOf(context(), options);
       const text = words.join(' ');
       const content = words.length === 0 || text === '-' ? await readStandardInput() : text;
+      const { type, metadata, replyTo, wait: waitSeconds, json } = options;
+      const to = options.to && cleanNames('--to', options.to);
+      if (options.to && !to) throw new BadInput('--to is empty. Give it a name, or leave it out.');
       const sent = await sendAsPerson(
         context(),
         place,
-        { content, type: options.type, metadata: options.metadata },
+        { content, type, metadata, to, replyTo, waitSeconds },
         options.as,
       );
-      if (options.json) printJson(messageJson(sent.message));
-      (options.json ? note : print)(...describeSent(sent, '--project'), ...sent.remarks);
+      (json || waitSeconds ? note : print)(...describeSent(sent, '--project'), ...sent.remarks);
+      if (!waitSeconds) return json ? printJson(messageJson(sent.message)) : undefined;
+
+      const answer = await awaitAnswer(context().store, sent, waitSeconds, false);
+      if (!answer.reply)
+        throw new Refusal(
+          `${whyNoAnswer(sent, answer.reason, waitSeconds)} \`agent-messaging tail -f\` shows a late one.`,
+        );
+      note(`Answer #${answer.reply.id} from ${answer.reply.sender}:`);
+      if (json) printJson(messageJson(answer.reply));
+      else
+        print(
+          process.stdout.isTTY ? answer.reply.content.split(/\r?\n/).map(visible).join('\n') : answer.reply.content,
+        );
     });

@@ -18,20 +18,20 @@ export const tail: CommandFactory = (context) =>
     .option('-f, --follow', 'keep showing new messages')
     .option('--json', 'one JSON object a line')
     .action(async (options: Options) => {
-      const show = messagePrinter(options.json);
+      const show = messagePrinter(context(), options.json);
       const room = await viewRoom(context(), choiceOf(context(), options));
       let lastId = room?.lastId ?? 0;
       if (room) {
         const { messages } = await select(context().store, room.key, { from: 'newest' }, options.lines);
-        show(messages);
+        await show(room.key, messages);
         lastId = messages.at(-1)?.id ?? lastId;
       } else {
         note(noRoomAt(placeOf(context(), options)));
       }
       if (!options.follow) return;
-      for await (const messages of follow(context(), () => choiceOf(context(), options), {
+      for await (const batch of follow(context(), () => choiceOf(context(), options), {
         room: room?.key,
         id: lastId,
       }))
-        show(messages);
+        await show(batch.room, batch.messages);
     });

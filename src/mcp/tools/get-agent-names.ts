@@ -1,15 +1,17 @@
-import { findSplit, roster } from '../../core/roster.js';
-import { describeAgent, describeSplit, someNames } from '../../render/agents.js';
+import { someNames } from '../../base/text.js';
+import { findSplit, questionsIn, roster } from '../../core/roster.js';
+import { describeAgent, describeSplit } from '../../render/agents.js';
 import { BODY_BYTES, fitLines } from '../../render/listing.js';
+import { describeQuestions } from '../../render/questions.js';
 import { defineTool } from '../tool.js';
 
 export const getAgentNames = defineTool({
   name: 'get_agent_names',
-  description: 'See who is working on this project now, on which branch and on what.',
+  description: 'See who is working on this project now, on which branch, on what, and who is waiting on whom.',
   effect: 'read',
   parameters: {},
   run: (args, { connection }) =>
-    connection.look(args.project_path, async (tx, { room, place, present }) => {
+    connection.look(args.project_path, async (tx, { agent: me, room, place, present }) => {
       const agents = room ? await roster(tx, room.key) : [];
       const active = agents.filter((agent) => agent.active);
       const away = agents.filter((agent) => !agent.active).map(({ name }) => name);
@@ -18,6 +20,7 @@ export const getAgentNames = defineTool({
         active.map(({ name }) => name).join(', ') || '(none)',
         ...active.map((agent) => describeAgent(agent)),
         ...(away.length > 0 ? [`Away: ${someNames(away.reverse(), 10)}`] : []),
+        ...describeQuestions(room ? await questionsIn(tx, room.key) : [], me.name),
         ...describeSplit(await findSplit(tx, place, present), 'project_path'),
       ];
       return { room: room?.key, lines: fitLines(lines, BODY_BYTES, 'The command `agent-messaging who` shows all.') };

@@ -4,5 +4,6 @@ import { heartbeat } from './heartbeat.js';
 import { readMessages } from './read-messages.js';
 import { searchMessages } from './search-messages.js';
 import { sendMessage } from './send-message.js';
+import { waitForMessages } from './wait-for-messages.js';
 
-export const TOOLS: Tool[] = [sendMessage, readMessages, searchMessages, getAgentNames, heartbeat];
+export const TOOLS: Tool[] = [sendMessage, readMessages, searchMessages, getAgentNames, heartbeat, waitForMessages];

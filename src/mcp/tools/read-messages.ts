@@ -1,9 +1,14 @@
 import { Refusal } from '../../base/errors.js';
 import { LIMITS } from '../../core/limits.js';
 import { readThread, select } from '../../core/reading.js';
+import { receiptsFor } from '../../core/receipts.js';
+import type { Message } from '../../core/types.js';
 import { describePage, describeThread, NOTHING } from '../../render/history.js';
+import { receiptStyle } from '../../render/inbox.js';
+import type { Listing } from '../../render/listing.js';
+import type { MessageStyle } from '../../render/message.js';
 import { count, messageId, seconds, time } from '../parameters.js';
-import { defineTool } from '../tool.js';
+import { defineTool, type Reply } from '../tool.js';
 
 export const readMessages = defineTool({
   name: 'read_messages',
@@ -17,16 +22,25 @@ export const readMessages = defineTool({
     after: messageId('Page forward from this id.'),
     id: messageId('Instead: one message in full, with its replies.'),
   },
-  async run(args, { connection }) {
+  async run(args, { connection, subagent }) {
     const { store } = connection.context;
     const { room, now } = await connection.look(args.project_path, async (tx, look) => ({
       room: look.room?.key,
       now: tx.now,
     }));
+    async function reply(messages: Message[], describe: (style: MessageStyle) => Listing): Promise<Reply> {
+      const own = messages.filter(({ agent }) => agent === connection.agent?.key);
+      const { lines, shown } = describe(
+        receiptStyle(room === undefined ? new Map() : await receiptsFor(store, room, own)),
+      );
+      return { room, lines, shown: subagent ? undefined : shown };
+    }
+
     if (args.id !== undefined) {
       if (room === undefined)
         throw new Refusal(`id: there is no message #${args.id}, because that project has no room. Check project_path.`);
-      return { room, ...describeThread(await readThread(store, room, args.id, args.count ?? LIMITS.count)) };
+      const thread = await readThread(store, room, args.id, args.count ?? LIMITS.count);
+      return reply([thread.message, ...thread.replies.messages], (style) => describeThread(thread, style));
     }
 
     const bounds = [args.since_timestamp, args.last_seconds === undefined ? undefined : now - args.last_seconds * 1000];
@@ -38,6 +52,6 @@ export const readMessages = defineTool({
       room === undefined
         ? NOTHING
         : await select(store, room, { after: args.after, before: args.before, since, from }, wanted);
-    return { room, ...describePage('Last', selection, from) };
+    return reply(selection.messages, (style) => describePage('Last', selection, from, style));
   },
 });

@@ -1,21 +1,45 @@
+import { awaitAnswer } from '../../core/questions.js';
 import { sendAsAgent } from '../../core/sending.js';
 import { MESSAGE_TYPES } from '../../core/types.js';
-import { describeSent } from '../../render/sent.js';
-import { choice, object, required, text } from '../parameters.js';
+import { BODY_BYTES, fitListing } from '../../render/listing.js';
+import { describeSent, whyNoAnswer } from '../../render/sent.js';
+import { choice, messageId, names, object, required, seconds, text } from '../parameters.js';
 import { defineTool } from '../tool.js';
 
 export const sendMessage = defineTool({
   name: 'send_message',
-  description: 'Tell the other agents on this project what you start, finish or change that affects them.',
+  description: 'Message the other agents on this project. With wait_seconds it is a question, and returns the answer.',
   effect: 'add',
   parameters: {
-    message: required(text('Short text. For anything long, send a file path.')),
+    message: required(text('Short text. @Name or @all notifies. For anything long, send a file path.')),
+    to: names('Who must see it: agent names, "all" or "human". Without it, nobody is interrupted.'),
+    reply_to: messageId('The id that this answers.'),
+    wait_seconds: seconds('Wait this long for a reply.'),
     message_type: choice('A label only. Default text.', MESSAGE_TYPES),
     metadata: object('Structured data to attach.'),
   },
-  async run(args, { connection }) {
-    const draft = { content: args.message, type: args.message_type, metadata: args.metadata };
-    const sent = await sendAsAgent(connection, args.project_path, draft);
-    return { room: sent.room, lines: describeSent(sent, 'project_path') };
+  async run(args, { connection, client, subagent, signal }) {
+    const { message: content, message_type: type, metadata, to, reply_to: replyTo } = args;
+    const waitSeconds = Math.min(args.wait_seconds ?? 0, client.longestWaitSeconds);
+    const sent = await sendAsAgent(connection, args.project_path, {
+      content,
+      type,
+      metadata,
+      to,
+      replyTo,
+      waitSeconds,
+    });
+    const { room } = sent;
+    const lines = describeSent(sent, 'project_path');
+    if (waitSeconds === 0) return { room, lines };
+
+    const answer = await awaitAnswer(connection.context.store, sent, waitSeconds, !subagent, signal);
+    if (!answer.reply)
+      return {
+        room,
+        lines: [...lines, `${whyNoAnswer(sent, answer.reason, waitSeconds)} A late one arrives as mail.`],
+      };
+    const { shown, lines: reply } = fitListing([answer.reply], BODY_BYTES);
+    return { room, shown, lines: [...lines, 'Answer:', ...reply] };
   },
 });

@@ -13,6 +13,7 @@ export const initial: Migration = {
       first_id BIGINT NOT NULL DEFAULT 1,
       last_id BIGINT NOT NULL DEFAULT 0,
       sealed_id BIGINT NOT NULL DEFAULT 0,
+      chatter BIGINT NOT NULL DEFAULT 0,
       retention INTEGER,
       import_retention INTEGER
     )`,
@@ -46,7 +47,7 @@ export const initial: Migration = {
       server TEXT,
       shared INTEGER NOT NULL,
       retention INTEGER,
-      started_at BIGINT NOT NULL,
+      generation INTEGER NOT NULL,
       acted_at BIGINT NOT NULL,
       beat_at BIGINT NOT NULL,
       left_at BIGINT
@@ -61,8 +62,40 @@ export const initial: Migration = {
       repository TEXT,
       status TEXT,
       heartbeat_at BIGINT,
+      generation INTEGER NOT NULL,
+      seen TEXT NOT NULL,
+      chatter_done BIGINT NOT NULL,
+      lease TEXT,
+      leased_at BIGINT NOT NULL,
       PRIMARY KEY (room, agent)
     ) ${compact}`,
     'CREATE INDEX members_by_agent ON members (agent)',
+    `CREATE TABLE mail (
+      room BIGINT NOT NULL REFERENCES rooms ON DELETE CASCADE,
+      id BIGINT NOT NULL,
+      agent BIGINT NOT NULL,
+      name TEXT NOT NULL,
+      generation INTEGER NOT NULL,
+      seen_at BIGINT,
+      PRIMARY KEY (room, id, agent)
+    ) ${compact}`,
+    'CREATE INDEX unseen_mail ON mail (agent, room, id, seen_at) WHERE seen_at IS NULL',
+    `CREATE TABLE set_aside (
+      room BIGINT NOT NULL REFERENCES rooms ON DELETE CASCADE,
+      id BIGINT NOT NULL,
+      pruned_at BIGINT NOT NULL,
+      body TEXT NOT NULL,
+      PRIMARY KEY (room, id)
+    )`,
+    `CREATE TABLE questions (
+      room BIGINT NOT NULL REFERENCES rooms ON DELETE CASCADE,
+      id BIGINT NOT NULL,
+      asker BIGINT,
+      asker_name TEXT NOT NULL,
+      asked TEXT NOT NULL,
+      excerpt TEXT NOT NULL,
+      waits_until BIGINT NOT NULL,
+      PRIMARY KEY (room, id)
+    ) ${compact}`,
   ],
 };

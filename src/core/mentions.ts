@@ -1,0 +1,48 @@
+/** The text outside fenced code blocks. A fence that is never closed runs to the end, as in Markdown. */
+function outsideFences(text: string): string {
+  let open: string | undefined;
+  const lines = text.split('\n').map((line) => {
+    const [, fence, rest = ''] = /^[ \t>]*(`{3,}|~{3,})(.*)/s.exec(line) ?? [];
+    if (open === undefined) {
+      if (fence === undefined || rest.includes('`')) return line;
+      open = fence;
+    } else if (fence?.startsWith(open) && rest.trim() === '') {
+      open = undefined;
+    }
+    return '';
+  });
+  return lines.join('\n');
+}
+
+/** A run of backticks starts code only if a run of the same length follows. */
+function outsideSpans(paragraph: string): string {
+  const parts = paragraph.split(/(`+)/);
+  let text = '';
+  for (let index = 0; index < parts.length; index += 2) {
+    text += `${parts[index]} `;
+    const close = parts.indexOf(parts[index + 1] ?? '`', index + 2);
+    if (close > 0) index = close - 1;
+  }
+  return text;
+}
+
+// Not after what would make it an address or a URL, and not before what would make it a package, a host or a call.
+const MENTION = /(?<![A-Za-z0-9@\\]|[A-Za-z0-9][._+-]|:\/\/\S{0,200})@(\p{L}[\p{L}\p{M}\p{Nd}_-]*)([./]\w|\()?/gu;
+
+/** For each `@word` outside code, the names that it may mean, the likeliest first. */
+export function mentions(text: string): string[][] {
+  if (!text.includes('@')) return [];
+  const prose = outsideFences(text)
+    .split(/\n[ \t\r]*\n/)
+    .map(outsideSpans)
+    .join('\n');
+  const words = new Set(
+    [...prose.matchAll(MENTION)].flatMap(([, word, tail]) => (word && !tail ? word.slice(0, 40) : [])),
+  );
+  // Chinese and Japanese put no space after a name, and Markdown may put _ there.
+  return [...words].map((word) => [
+    word,
+    word.replace(/(--.*|[_-]+)$/, ''),
+    word.replace(/[^\p{Script=Latin}\p{M}\d_-].*/u, ''),
+  ]);
+}

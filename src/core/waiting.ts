@@ -1,0 +1,33 @@
+import { changes } from './changes.js';
+import type { AgentConnection } from './connection.js';
+import { collect, type Inbox, type Wanted } from './inbox.js';
+
+/** A long wait enters its room again this often, in case `init` has replaced it. */
+const REENTER_MS = 10_000;
+
+const mailElsewhere = (inbox: Inbox): number => inbox.elsewhere.reduce((sum, { count }) => sum + count, 0);
+
+/** Returns as soon as the agent has something unseen in the room, or new mail in another. Holds no lock meanwhile. */
+export async function waitForMessages(
+  connection: AgentConnection,
+  projectPath: string | undefined,
+  seconds: number,
+  fit: Wanted['fit'],
+  signal: AbortSignal,
+): Promise<{ room: number | undefined; inbox: Inbox }> {
+  const { store } = connection.context;
+  const deadline = performance.now() + seconds * 1000;
+  const wanted: Wanted = { mail: true, chatter: true, fit };
+  let known: number | undefined;
+  for (;;) {
+    const { agent, room } = await connection[seconds > 0 ? 'visit' : 'look'](projectPath, async (_, look) => look);
+    if (!room) return { room, inbox: await collect(store, agent, room, wanted) };
+    for await (const _ of changes(store, room.key, signal, Math.min(deadline - performance.now(), REENTER_MS))) {
+      const inbox = await collect(store, agent, room.key, wanted);
+      known ??= mailElsewhere(inbox);
+      if (inbox.handover || mailElsewhere(inbox) > known || performance.now() >= deadline)
+        return { room: room.key, inbox };
+    }
+    signal.throwIfAborted();
+  }
+}

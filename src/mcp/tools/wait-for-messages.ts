@@ -1,0 +1,20 @@
+import { waitForMessages as wait } from '../../core/waiting.js';
+import { describeRest, fitting, listInbox } from '../../render/inbox.js';
+import { BODY_BYTES } from '../../render/listing.js';
+import { seconds } from '../parameters.js';
+import { defineTool } from '../tool.js';
+
+export const waitForMessages = defineTool({
+  name: 'wait_for_messages',
+  description: 'Get the messages you have not seen, waiting until there is one. Use this instead of polling.',
+  effect: 'read',
+  parameters: { timeout_seconds: seconds('Default 25. 0 only checks.') },
+  async run(args, { connection, signal, client }) {
+    const timeout = Math.min(args.timeout_seconds ?? 25, client.longestWaitSeconds);
+    const { room, inbox } = await wait(connection, args.project_path, timeout, fitting(BODY_BYTES), signal);
+    const cut = timeout < (args.timeout_seconds ?? 0) ? ` A wait lasts at most ${timeout} s in this client.` : '';
+    const heading =
+      inbox.messages.length > 0 ? `${inbox.messages.length} new message(s):` : `No new messages in this room.${cut}`;
+    return { room, inbox, lines: [heading, ...listInbox(inbox), ...describeRest(inbox)] };
+  },
+});

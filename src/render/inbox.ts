@@ -1,0 +1,58 @@
+import { figure, visible } from '../base/text.js';
+import type { Inbox, Wanted } from '../core/inbox.js';
+import type { Receipts } from '../core/receipts.js';
+import { fitListing } from './listing.js';
+import type { MessageStyle } from './message.js';
+
+const MOST_ROOMS = 3;
+
+function earlierStyle(earlier: Set<number>): MessageStyle {
+  return { labels: ({ id }) => (earlier.has(id) ? ['sent to an earlier session'] : []) };
+}
+
+export function fitting(budgetBytes: number): Wanted['fit'] {
+  return (messages, earlier) => fitListing(messages, budgetBytes, earlierStyle(earlier)).shown.length;
+}
+
+export function receiptStyle(receipts: Receipts): MessageStyle {
+  return {
+    labels({ id }) {
+      const mail = receipts.get(id) ?? [];
+      const names = mail.filter(({ seenAt }) => seenAt !== null).map(({ name }) => name);
+      if (names.length === 0) return [];
+      return [
+        mail.length === 1
+          ? 'seen'
+          : `seen by ${names.length > 10 ? `${names.length} of ${mail.length}` : names.join(', ')}`,
+      ];
+    },
+  };
+}
+
+export function listInbox({ messages, earlier }: Inbox): string[] {
+  return fitListing(messages, Infinity, earlierStyle(earlier)).lines;
+}
+
+/** What the agent is not being given now. Of other rooms it learns only a count. */
+export function describeRest({ mailLeft, chatterLeft, pruned, elsewhere }: Inbox): string[] {
+  const left = [
+    ...(mailLeft > 0 ? [`${figure(mailLeft)} more of your mail`] : []),
+    ...(chatterLeft > 0 ? [`${figure(chatterLeft)} of chatter`] : []),
+  ];
+  return [
+    ...(pruned > 0 ? [`${figure(pruned)} message(s) of chatter were pruned before you looked.`] : []),
+    ...(left.length > 0 ? [`Unseen messages: ${left.join(', ')}. wait_for_messages gives them.`] : []),
+    ...elsewhere
+      .slice(0, MOST_ROOMS)
+      .map(
+        ({ count, directory }) =>
+          `${figure(count)} unseen mail in another room: wait_for_messages with project_path ${visible(JSON.stringify(directory))}`,
+      ),
+    ...(elsewhere.length > MOST_ROOMS ? [`More mail waits in ${elsewhere.length - MOST_ROOMS} other room(s).`] : []),
+  ];
+}
+
+/** The end of a tool's result. */
+export function describeInbox(inbox: Inbox): string[] {
+  return [...(inbox.messages.length > 0 ? ['Mail for you:', ...listInbox(inbox)] : []), ...describeRest(inbox)];
+}

@@ -1,0 +1,103 @@
+// Who a message is mail for, and whether they have seen it. It changes after sending, so it lives outside the history.
+import { getMessages } from './history.js';
+import type { Message, NewMessage } from './message.js';
+import { columns, insert } from './sql.js';
+import type { Tx } from './store.js';
+
+/** Stands for the person where an agent's key is expected. */
+export const PERSON = 0;
+
+export interface Mail {
+  room: number;
+  id: number;
+  agent: number;
+  name: string;
+  /** The recipient's generation when it was sent. */
+  generation: number;
+  seenAt: number | null;
+}
+
+const MAIL = columns<Mail>('mail', ['room', 'id', 'agent', 'name', 'generation', 'seenAt']);
+
+export function insertMail(tx: Tx, mail: Mail): Promise<void> {
+  return insert(tx, 'mail', { ...mail });
+}
+
+export function unseenMail(tx: Tx, room: number, agent: number): Promise<Mail[]> {
+  return tx.all(`SELECT ${MAIL} FROM mail WHERE agent = $2 AND room = $1 AND seen_at IS NULL ORDER BY id`, room, agent);
+}
+
+export interface MailCount {
+  room: number;
+  /** The directory by which the agent knows the room. */
+  directory: string;
+  count: number;
+}
+
+export function countUnseenMail(tx: Tx, agent: number): Promise<MailCount[]> {
+  return tx.all(
+    `SELECT mail.room, directory, COUNT(*) AS count FROM mail
+     JOIN members ON members.room = mail.room AND members.agent = mail.agent
+     WHERE mail.agent = $1 AND seen_at IS NULL GROUP BY mail.room, directory`,
+    agent,
+  );
+}
+
+export function mailBetween(tx: Tx, room: number, first: number, last: number): Promise<Mail[]> {
+  return tx.all(
+    `SELECT ${MAIL} FROM mail WHERE room = $1 AND id BETWEEN $2 AND $3 ORDER BY id, agent`,
+    room,
+    first,
+    last,
+  );
+}
+
+export function setSeen(tx: Tx, room: number, id: number, agent: number, seenAt: number | null): Promise<void> {
+  return tx.run('UPDATE mail SET seen_at = $4 WHERE room = $1 AND id = $2 AND agent = $3', room, id, agent, seenAt);
+}
+
+/** Before messages `first` to `last` are pruned: sets aside those that are unseen mail or open questions. */
+export async function setAside(tx: Tx, room: number, first: number, last: number): Promise<void> {
+  const rows = await tx.all<{ id: number; needed: number }>(
+    `SELECT id, CASE WHEN seen_at IS NULL THEN 1 ELSE 0 END AS needed FROM mail WHERE room = $1 AND id BETWEEN $2 AND $3
+     UNION SELECT id, 1 FROM questions WHERE room = $1 AND id BETWEEN $2 AND $3`,
+    room,
+    first,
+    last,
+  );
+  if (rows.length === 0) return;
+  const needed = rows.filter((row) => row.needed).map(({ id }) => id);
+  for (const { id, ...body } of await getMessages(tx, room, needed)) {
+    await insert(tx, 'set_aside', { room, id, prunedAt: tx.now, body: JSON.stringify(body) });
+  }
+  await tx.run(
+    `DELETE FROM mail WHERE room = $1 AND id BETWEEN $2 AND $3
+     AND NOT EXISTS (SELECT 1 FROM set_aside WHERE room = mail.room AND id = mail.id)`,
+    room,
+    first,
+    last,
+  );
+}
+
+/** Messages by number, whether kept or set aside, oldest first. */
+export async function findMessages(tx: Tx, room: number, ids: number[]): Promise<Message[]> {
+  const messages = await getMessages(tx, room, ids);
+  for (const id of ids.filter((wanted) => wanted < (messages[0]?.id ?? Infinity))) {
+    const row = await tx.get<{ body: string }>('SELECT body FROM set_aside WHERE room = $1 AND id = $2', room, id);
+    if (row) messages.push({ ...(JSON.parse(row.body) as NewMessage), id });
+  }
+  return messages.sort((a, b) => a.id - b.id);
+}
+
+export async function expireSetAside(tx: Tx, prunedBefore: number): Promise<void> {
+  for (const table of ['mail', 'questions', 'set_aside']) {
+    await tx.run(
+      `DELETE FROM ${table} WHERE (room, id) IN (SELECT room, id FROM set_aside WHERE pruned_at < $1)`,
+      prunedBefore,
+    );
+  }
+}
+
+export async function deleteMail(tx: Tx, room: number): Promise<void> {
+  for (const table of ['mail', 'questions', 'set_aside']) await tx.run(`DELETE FROM ${table} WHERE room = $1`, room);
+}

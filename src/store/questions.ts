@@ -1,0 +1,39 @@
+// Only open questions are stored.
+import { columns, insert, update } from './sql.js';
+import type { Tx } from './store.js';
+
+export interface Question {
+  room: number;
+  /** The number of the message that asks it. */
+  id: number;
+  /** Null for the person or a script. */
+  asker: number | null;
+  askerName: string;
+  /** The names of those asked, separated by commas. */
+  asked: string;
+  excerpt: string;
+  /** Until when the asker waits for the answer. */
+  waitsUntil: number;
+}
+
+const QUESTION = columns<Question>('questions', ['room', 'id', 'asker', 'askerName', 'asked', 'excerpt', 'waitsUntil']);
+
+export function insertQuestion(tx: Tx, question: Question): Promise<void> {
+  return insert(tx, 'questions', { ...question });
+}
+
+export function openQuestions(tx: Tx, room: number): Promise<Question[]> {
+  return tx.all(`SELECT ${QUESTION} FROM questions WHERE room = $1 ORDER BY id`, room);
+}
+
+export function stopWaiting(tx: Tx, room: number, id: number): Promise<void> {
+  return update(tx, 'questions', { room, id }, { waitsUntil: 0 });
+}
+
+export function closeQuestion(tx: Tx, room: number, id: number): Promise<void> {
+  return tx.run('DELETE FROM questions WHERE room = $1 AND id = $2', room, id);
+}
+
+export function closeQuestionsOf(tx: Tx, room: number, asker: number): Promise<void> {
+  return tx.run('DELETE FROM questions WHERE room = $1 AND asker = $2', room, asker);
+}
