@@ -63,8 +63,9 @@ export async function address(
   sender: Pick<NewMessage, 'origin' | 'agent'>,
   { content, to, replyTo }: Address,
 ): Promise<Addressing> {
+  const [toArgument, replyArgument] = sender.origin === 'agent' ? ['to', 'reply_to'] : ['--to', '--reply-to'];
   const mentioned = mentions(content);
-  const parent = replyTo === undefined ? undefined : await requireMessage(tx, room, 'reply_to', replyTo);
+  const parent = replyTo === undefined ? undefined : await requireMessage(tx, room, replyArgument, replyTo);
   if (!to && !parent && mentioned.length === 0 && sender.origin !== 'human') return { to, recipients: [], parent };
 
   const agents = (await membersOf(tx, room)).map(asRecipient);
@@ -78,16 +79,16 @@ export async function address(
 
   const named = (to ?? []).map((name) => {
     const match = lookUp(name);
-    if (!match) throw unknownAgent('to', name, agents);
+    if (!match) throw unknownAgent(toArgument, name, agents);
     return match;
   });
   if (to && named.every(({ name, found }) => name !== EVERYONE && found[0]?.key === own)) {
-    throw new BadInput('to names only yourself. Name someone else, or leave it out to tell the whole room.');
+    throw new BadInput(`${toArgument} names only yourself. Name someone else, or leave it out to tell the whole room.`);
   }
   const matches = [...named, ...mentioned.flatMap((names) => names.map(lookUp).find(Boolean) ?? [])];
   const recipients = [...matches.flatMap(({ found }) => found), ...agents.filter(({ key }) => key === parent?.agent)];
   // What the person says to nobody in particular is meant for everyone.
-  if (sender.origin === 'human' && !to && recipients.length === 0) recipients.push(...everyone);
+  if (sender.origin === 'human' && !to && recipients.every(({ key }) => key === own)) recipients.push(...everyone);
   return {
     to: to && [...new Set(named.map(({ name }) => name))],
     recipients: [...new Set(recipients)].filter(({ key }) => key !== own),

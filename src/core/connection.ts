@@ -27,6 +27,8 @@ export class AgentConnection {
   readonly session: Session;
   /** Known once a visit has succeeded. */
   agent: Agent | undefined;
+  /** The questions that calls in progress are waiting on. Their answers are left for those calls to give. */
+  readonly awaited = new Map<object, { room: number; id: number }>();
   #place: Place | undefined;
   #remarks: string[] = [];
   readonly #entered = new Set<string>();

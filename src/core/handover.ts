@@ -44,11 +44,12 @@ export class Handover {
 
   /** After `confirm`: the client turns out to have thrown the result away. */
   revoke(): Promise<void> {
-    const { mail, chatter } = this.#delivery;
+    const { mail, chatter, pruned } = this.#delivery;
     return this.#change(async (tx, member) => {
       for (const id of mail) await setSeen(tx, member.room, id, member.agent, null);
-      const seen = JSON.stringify(chatter.reduce(without, seenBy(member)));
-      await updateMember(tx, member, { seen, chatterDone: member.chatterDone - chatter.length });
+      // A gap among the pruned numbers makes the next look count the pruned chatter again.
+      const seen = JSON.stringify([...chatter, ...(pruned > 0 ? [1] : [])].reduce(without, seenBy(member)));
+      await updateMember(tx, member, { seen, chatterDone: member.chatterDone - chatter.length - pruned });
       tx.changed(member.room);
     });
   }

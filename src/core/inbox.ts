@@ -1,13 +1,15 @@
 // Delivery has three steps: prepare under a lease, hand over, and only then record. A crash between the last two
 // repeats a message, and nothing loses one. The lease keeps a wait and a hook from giving the same message twice.
+
 import { isRunning, thisProcess } from '../base/processes.js';
 import type { Agent } from '../store/agents.js';
 import { countUnseenMail, findMessages, type MailCount, unseenMail } from '../store/mail.js';
 import { getMember, type Member, updateMember } from '../store/members.js';
 import type { Message } from '../store/message.js';
 import { type ChatRoom, getRoom } from '../store/rooms.js';
-import type { Store, Tx } from '../store/store.js';
+import type { Tx } from '../store/store.js';
 import { findUnseenChatter, isUnseenChatter, seenBy, unseenChatterCount } from './chatter.js';
+import type { AgentConnection } from './connection.js';
 import { type Delivery, Handover } from './handover.js';
 
 /** A lease of a process that is frozen, or cannot be checked, is taken over after this time. */
@@ -66,16 +68,24 @@ function isLeased({ lease, leasedAt }: Member, now: number): boolean {
   );
 }
 
+type Reader = Pick<AgentConnection, 'context' | 'awaited'>;
+
 let leases = 0;
 
 /** What an agent has not seen in a room. Takes the write lock only if there is something to hand over. */
-export async function collect(store: Store, agent: Agent, room: number | undefined, wanted: Wanted): Promise<Inbox> {
+export async function collect(
+  connection: Reader,
+  agent: Agent,
+  room: number | undefined,
+  wanted: Wanted,
+): Promise<Inbox> {
+  const { store } = connection.context;
   const { inbox } = await store.read((tx) => standing(tx, agent, room));
   const looks = wanted.shown !== undefined;
   if (!(inbox.mailLeft > 0 && (wanted.mail || looks)) && !(inbox.chatterLeft > 0 && (wanted.chatter || looks)))
     return inbox;
   for (const started = performance.now(); performance.now() - started < LEASE_WAIT_MS; ) {
-    const prepared = await store.write((tx) => prepare(tx, store, agent, room, wanted));
+    const prepared = await store.write((tx) => prepare(tx, connection, agent, room, wanted));
     if (prepared) return prepared;
     await new Promise((resume) => setTimeout(resume, 5));
   }
@@ -84,7 +94,7 @@ export async function collect(store: Store, agent: Agent, room: number | undefin
 
 async function prepare(
   tx: Tx,
-  store: Store,
+  { context: { store }, awaited }: Reader,
   agent: Agent,
   key: number | undefined,
   wanted: Wanted,
@@ -104,9 +114,11 @@ async function prepare(
     ? await findUnseenChatter(tx, room, member, wanted.chatter ? MOST_AT_ONCE : 0)
     : { messages: [], pruned: 0 };
 
+  const isAwaited = ({ replyTo }: Message): boolean =>
+    [...awaited.values()].some((asked) => asked.room === room.key && asked.id === replyTo);
   // Mail comes first when not everything fits.
   const candidates = [
-    ...(await findMessages(tx, room.key, mailIds.slice(0, MOST_AT_ONCE))),
+    ...(await findMessages(tx, room.key, mailIds.slice(0, MOST_AT_ONCE))).filter((message) => !isAwaited(message)),
     ...(mailIds.length > MOST_AT_ONCE ? [] : chatter.messages.filter(({ id }) => !shownIds.has(id))),
   ];
   const messages = candidates.slice(0, wanted.fit(candidates, earlier)).sort((a, b) => a.id - b.id);

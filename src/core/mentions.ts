@@ -14,6 +14,10 @@ function outsideFences(text: string): string {
   return lines.join('\n');
 }
 
+function isIndentedCode(paragraph: string): boolean {
+  return paragraph.split('\n').every((line) => /^( {4}|\t)(?!\s*([-*]|\d+\.) )|^\s*$/.test(line));
+}
+
 /** A run of backticks starts code only if a run of the same length follows. */
 function outsideSpans(paragraph: string): string {
   const parts = paragraph.split(/(`+)/);
@@ -26,14 +30,16 @@ function outsideSpans(paragraph: string): string {
   return text;
 }
 
-// Not after what would make it an address or a URL, and not before what would make it a package, a host or a call.
-const MENTION = /(?<![A-Za-z0-9@\\]|[A-Za-z0-9][._+-]|:\/\/\S{0,200})@(\p{L}[\p{L}\p{M}\p{Nd}_-]*)([./]\w|\()?/gu;
+// Not after what would make it an address, a path or a URL, and not before what would make it a package or a host.
+const MENTION =
+  /(?<![A-Za-z0-9@\\]|[A-Za-z0-9][_+-]|(?<!@\S{1,40})\/|:\/\/\S{0,200})@(\p{L}[\p{L}\p{M}\p{Nd}_-]*)([./]\w)?/gu;
 
 /** For each `@word` outside code, the names that it may mean, the likeliest first. */
 export function mentions(text: string): string[][] {
   if (!text.includes('@')) return [];
   const prose = outsideFences(text)
     .split(/\n[ \t\r]*\n/)
+    .filter((paragraph) => !isIndentedCode(paragraph))
     .map(outsideSpans)
     .join('\n');
   const words = new Set(

@@ -1,8 +1,10 @@
+import { isRunning } from '../base/processes.js';
 import { currentBranch } from '../git/checkout.js';
 import type { Agent } from '../store/agents.js';
 import { agentsInRepository, membersOf } from '../store/members.js';
 import { openQuestions } from '../store/questions.js';
 import type { Tx } from '../store/store.js';
+import { HUMAN } from './names.js';
 import type { Place } from './places.js';
 import { dropEnded } from './presence.js';
 
@@ -63,7 +65,10 @@ export interface OpenQuestion {
 }
 
 export async function questionsIn(tx: Tx, room: number): Promise<OpenQuestion[]> {
-  return (await openQuestions(tx, room)).map(({ id, askerName, asked, excerpt, waitsUntil }) => {
-    return { id, asker: askerName, asked: asked.split(',').filter(Boolean), excerpt, waiting: waitsUntil > tx.now };
+  return (await openQuestions(tx, room)).flatMap(({ id, asker, askerName, asked, excerpt, waitsUntil, waiter }) => {
+    const waiting = waitsUntil > tx.now && isRunning(waiter) !== false;
+    // A script has left when its wait is over. The person never leaves.
+    if (asker === null && askerName !== HUMAN && !waiting) return [];
+    return { id, asker: askerName, asked: asked.split(',').filter(Boolean), excerpt, waiting };
   });
 }

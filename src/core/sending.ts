@@ -1,4 +1,5 @@
 import { BadInput } from '../base/errors.js';
+import { thisProcess } from '../base/processes.js';
 import { excerpt, quote } from '../base/text.js';
 import { allAgents } from '../store/agents.js';
 import { PERSON, setSeen } from '../store/mail.js';
@@ -71,6 +72,7 @@ async function send(
       id: message.id,
       asker: sender.agent ?? null,
       askerName: sender.sender,
+      waiter: thisProcess(),
       asked: recipients.map(({ name }) => name).join(),
       excerpt: excerpt(content.replace(/\s+/g, ' '), 80),
       waitsUntil: Math.min(Math.round(tx.now + waitSeconds * 1000), Number.MAX_SAFE_INTEGER),

@@ -21,9 +21,9 @@ export async function waitForMessages(
   let known: number | undefined;
   for (;;) {
     const { agent, room } = await connection[seconds > 0 ? 'visit' : 'look'](projectPath, async (_, look) => look);
-    if (!room) return { room, inbox: await collect(store, agent, room, wanted) };
+    if (!room) return { room, inbox: await collect(connection, agent, room, wanted) };
     for await (const _ of changes(store, room.key, signal, Math.min(deadline - performance.now(), REENTER_MS))) {
-      const inbox = await collect(store, agent, room.key, wanted);
+      const inbox = await collect(connection, agent, room.key, wanted);
       known ??= mailElsewhere(inbox);
       if (inbox.handover || mailElsewhere(inbox) > known || performance.now() >= deadline)
         return { room: room.key, inbox };

@@ -27,8 +27,10 @@ async function refuse(error: unknown, { project_path }: Record<string, unknown>,
   if (!(error instanceof Refusal)) process.stderr.write(`${error instanceof Error ? error.stack : error}\n`);
   const lines = [explain(error)];
   if (error instanceof StoreFailure) return { lines, room: undefined };
-  const own = await connection.look(undefined, async (_, { room }) => room?.key).catch(() => undefined);
-  return { lines, room: project_path ? undefined : own };
+  const roomOf = (path: string | undefined): Promise<number | undefined> =>
+    connection.look(path, async (_, { room }) => room?.key);
+  const own = await roomOf(undefined).catch(() => undefined);
+  return { lines, room: project_path ? await roomOf(String(project_path)).catch(() => undefined) : own };
 }
 
 /** The call itself has taken effect by now, so a failure here must not turn it into an error. */
@@ -39,10 +41,14 @@ async function unseenAfter(
 ): Promise<Inbox | undefined> {
   if (!connection.agent) return undefined;
   const wanted = { mail: !subagent, chatter: false, shown, fit: fitting(roomLeftAfter(lines)) };
-  return collect(connection.context.store, connection.agent, room, wanted).catch(() => undefined);
+  return collect(connection, connection.agent, room, wanted).catch(() => undefined);
 }
 
-export async function callTool(name: string, given: Record<string, unknown>, call: Call): Promise<Outcome> {
+export function callTool(name: string, given: Record<string, unknown>, call: Call): Promise<Outcome> {
+  return answer(name, given, call).finally(() => call.connection.awaited.delete(call));
+}
+
+async function answer(name: string, given: Record<string, unknown>, call: Call): Promise<Outcome> {
   const { connection, signal, subagent } = call;
   let isError = false;
   const reply = await run(name, given, call).catch((error: unknown): Promise<Reply> | Reply => {

@@ -1,25 +1,29 @@
 import { figure, visible } from '../base/text.js';
 import type { Inbox, Wanted } from '../core/inbox.js';
 import type { Receipts } from '../core/receipts.js';
+import type { Agent } from '../core/types.js';
 import { fitListing } from './listing.js';
 import type { MessageStyle } from './message.js';
 
 const MOST_ROOMS = 3;
+const EARLIER = 'sent to an earlier session';
 
 function earlierStyle(earlier: Set<number>): MessageStyle {
-  return { labels: ({ id }) => (earlier.has(id) ? ['sent to an earlier session'] : []) };
+  return { labels: ({ id }) => (earlier.has(id) ? [EARLIER] : []) };
 }
 
 export function fitting(budgetBytes: number): Wanted['fit'] {
   return (messages, earlier) => fitListing(messages, budgetBytes, earlierStyle(earlier)).shown.length;
 }
 
-export function receiptStyle(receipts: Receipts): MessageStyle {
+/** An agent sees who has seen its own mail, and which of its mail went to an earlier session. The person sees all receipts. */
+export function receiptStyle(receipts: Receipts, reader?: Agent): MessageStyle {
   return {
-    labels({ id }) {
+    labels({ id, agent }) {
       const mail = receipts.get(id) ?? [];
+      if (mail.some((one) => one.agent === reader?.key && one.generation !== reader.generation)) return [EARLIER];
       const names = mail.filter(({ seenAt }) => seenAt !== null).map(({ name }) => name);
-      if (names.length === 0) return [];
+      if (names.length === 0 || (reader && reader.key !== agent)) return [];
       return [
         mail.length === 1
           ? 'seen'

@@ -14,9 +14,20 @@ export interface Question {
   excerpt: string;
   /** Until when the asker waits for the answer. */
   waitsUntil: number;
+  /** The process that waits. */
+  waiter: string;
 }
 
-const QUESTION = columns<Question>('questions', ['room', 'id', 'asker', 'askerName', 'asked', 'excerpt', 'waitsUntil']);
+const QUESTION = columns<Question>('questions', [
+  'room',
+  'id',
+  'asker',
+  'askerName',
+  'asked',
+  'excerpt',
+  'waitsUntil',
+  'waiter',
+]);
 
 export function insertQuestion(tx: Tx, question: Question): Promise<void> {
   return insert(tx, 'questions', { ...question });

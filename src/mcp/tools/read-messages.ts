@@ -29,9 +29,8 @@ export const readMessages = defineTool({
       now: tx.now,
     }));
     async function reply(messages: Message[], describe: (style: MessageStyle) => Listing): Promise<Reply> {
-      const own = messages.filter(({ agent }) => agent === connection.agent?.key);
       const { lines, shown } = describe(
-        receiptStyle(room === undefined ? new Map() : await receiptsFor(store, room, own)),
+        receiptStyle(room === undefined ? new Map() : await receiptsFor(store, room, messages), connection.agent),
       );
       return { room, lines, shown: subagent ? undefined : shown };
     }

@@ -18,7 +18,8 @@ export const sendMessage = defineTool({
     message_type: choice('A label only. Default text.', MESSAGE_TYPES),
     metadata: object('Structured data to attach.'),
   },
-  async run(args, { connection, client, subagent, signal }) {
+  async run(args, call) {
+    const { connection, client, subagent, signal } = call;
     const { message: content, message_type: type, metadata, to, reply_to: replyTo } = args;
     const waitSeconds = Math.min(args.wait_seconds ?? 0, client.longestWaitSeconds);
     const sent = await sendAsAgent(connection, args.project_path, {
@@ -33,6 +34,7 @@ export const sendMessage = defineTool({
     const lines = describeSent(sent, 'project_path');
     if (waitSeconds === 0) return { room, lines };
 
+    connection.awaited.set(call, { room, id: sent.message.id });
     const answer = await awaitAnswer(connection.context.store, sent, waitSeconds, !subagent, signal);
     if (!answer.reply)
       return {

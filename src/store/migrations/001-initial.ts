@@ -95,6 +95,7 @@ export const initial: Migration = {
       asked TEXT NOT NULL,
       excerpt TEXT NOT NULL,
       waits_until BIGINT NOT NULL,
+      waiter TEXT NOT NULL,
       PRIMARY KEY (room, id)
     ) ${compact}`,
   ],
