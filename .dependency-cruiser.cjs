@@ -6,8 +6,11 @@ const LAYERS = {
   core: ['base', 'git', 'store'],
   render: ['base', 'core'],
   clients: ['base'],
-  mcp: ['base', 'core', 'render', 'clients'],
-  cli: ['base', 'core', 'render', 'clients'],
+  hooks: ['base', 'core', 'render', 'clients'],
+  plugin: ['base', 'clients'],
+  setup: ['base', 'core', 'render', 'clients', 'hooks'],
+  mcp: ['base', 'core', 'render', 'clients', 'hooks'],
+  cli: ['base', 'core', 'render', 'clients', 'hooks', 'setup'],
 };
 
 module.exports = {
