@@ -6,7 +6,19 @@ import { init } from './init.js';
 import { rooms } from './rooms.js';
 import { search } from './search.js';
 import { send } from './send.js';
+import { setup } from './setup.js';
 import { tail } from './tail.js';
 import { who } from './who.js';
 
-export const COMMANDS: CommandFactory[] = [send, tail, search, who, rooms, init, importCommand, exportCommand, forget];
+export const COMMANDS: CommandFactory[] = [
+  send,
+  tail,
+  search,
+  who,
+  rooms,
+  init,
+  importCommand,
+  exportCommand,
+  forget,
+  setup,
+];

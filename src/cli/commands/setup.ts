@@ -1,0 +1,122 @@
+import { BadInput, errorText, explain, Refusal } from '../../base/errors.js';
+import { quote, visible } from '../../base/text.js';
+import type { Context } from '../../core/context.js';
+import { apply } from '../../setup/apply.js';
+import type { Client, Launch } from '../../setup/client.js';
+import { CLIENTS } from '../../setup/clients/index.js';
+import { Ledger } from '../../setup/ledger.js';
+import { findOnPath, isInstalled, surroundings, thisLaunch } from '../../setup/machine.js';
+import { type Change, plan } from '../../setup/plan.js';
+import { setUpTwice } from '../../setup/scopes.js';
+import { type CommandFactory, command, placeOf, type RoomOptions } from '../command.js';
+import { note, print } from '../terminal.js';
+
+interface Options extends RoomOptions {
+  local?: boolean;
+  dryRun?: boolean;
+  remove?: boolean;
+  wakeCodex?: boolean;
+}
+
+const IDS = CLIENTS.map(({ id }) => id).join(', ');
+
+function chooseClients(names: string[], { remove }: Options): Client[] {
+  const named = names.map((name) => {
+    const client = CLIENTS.find(({ id }) => id === name.toLowerCase());
+    if (!client) throw new BadInput(`No client named ${quote(name)}. Choose from: ${IDS}.`);
+    return client;
+  });
+  const clients = named.length > 0 ? [...new Set(named)] : remove ? CLIENTS : CLIENTS.filter(isInstalled);
+  if (clients.length > 0) return clients;
+  throw new Refusal(`Found no client, on PATH or by its config folder. Name one: ${IDS}.`);
+}
+
+function launchFor(client: Client, launch: Launch, { wakeCodex, remove }: Options): Launch {
+  if (client.id !== 'codex' || wakeCodex === undefined || remove) return launch;
+  const codex = wakeCodex ? findOnPath('codex') : undefined;
+  if (wakeCodex && !codex)
+    throw new Refusal('--wake-codex needs the command `codex` on PATH. Add it, or drop the flag.');
+  return { ...launch, env: { ...launch.env, AGENT_MESSAGING_WAKE_CODEX: codex } };
+}
+
+function describe({ file, before, after, what }: Change, { dryRun, remove }: Options): string {
+  const verb = before === undefined ? 'create' : after === undefined ? 'delete' : 'change';
+  return `  ${dryRun ? `would ${verb}` : `${verb}d`} ${visible(file)}: ${remove ? 'without ' : ''}${what.join(', ')}`;
+}
+
+function report(client: Client, changes: Change[], options: Options): string[] {
+  if (changes.length === 0) return [`${client.title}: ${options.remove ? 'nothing to remove' : 'already set up'}`];
+  const next = options.remove ? [] : client.next(options.local === true);
+  return [
+    `${client.title}:`,
+    ...changes.map((change) => describe(change, options)),
+    ...next.map((step) => `  Next: ${step}`),
+  ];
+}
+
+function run(context: Context, names: string[], options: Options): void {
+  const clients = chooseClients(names, options);
+  if (options.wakeCodex && !clients.some(({ id }) => id === 'codex')) {
+    throw new BadInput('--wake-codex is for Codex. Name it: `agent-messaging setup codex --wake-codex`.');
+  }
+  const { directory, onDisk } = placeOf(context, options);
+  if (options.local && !onDisk) throw new BadInput(`${visible(directory)} does not exist. Check --project.`);
+  if (options.project && !options.local) note('Without --local, setup is for all your projects, not only that one.');
+  const where = surroundings(options.local ? directory : undefined);
+  const launch = thisLaunch(context.settings);
+  const ledger = new Ledger(context.settings.home);
+
+  let changed = false;
+  for (const client of clients) {
+    try {
+      const changes = plan(
+        options.remove ? 'remove' : 'add',
+        client,
+        where,
+        launchFor(client, launch, options),
+        ledger,
+      );
+      if (!options.dryRun) apply(changes, ledger);
+      changed ||= changes.length > 0;
+      print(...report(client, changes, options));
+      const twice = setUpTwice(client, directory);
+      if (twice) note(`warning: ${twice}`);
+    } catch (error) {
+      note(`error: ${client.title} was left as it is. ${explain(error)}`);
+      process.exitCode = 1;
+    }
+  }
+  if (!changed) return;
+  if (options.dryRun) {
+    print('Nothing was written.');
+    return;
+  }
+  try {
+    ledger.save();
+  } catch (error) {
+    note(visible(`warning: Cannot keep notes, so --remove may leave empty folders: ${errorText(error)}`));
+  }
+  if (options.remove) return;
+  if (options.local) print("These files hold this machine's paths, so they will not work for others if committed.");
+  print('`agent-messaging doctor` checks the result.');
+}
+
+export const setup: CommandFactory = (context) =>
+  command(
+    'setup',
+    'register the server and its hooks with your coding clients',
+    [
+      'agent-messaging setup',
+      'agent-messaging setup claude codex --dry-run',
+      'agent-messaging setup --local --project ~/shop',
+      'agent-messaging setup --remove',
+    ],
+    "with --local, the project's directory (default: the current one)",
+  )
+    .argument('[client...]', `${IDS} (default: those found)`)
+    .option('--local', "write the project's config files instead of your own")
+    .option('--dry-run', 'show what would change, and write nothing')
+    .option('--remove', 'take out what setup added')
+    .option('--wake-codex', 'let mail start a turn in an idle Codex')
+    .option('--no-wake-codex', 'turn that off again')
+    .action((names: string[], options: Options) => run(context(), names, options));

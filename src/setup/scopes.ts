@@ -1,0 +1,26 @@
+import { realPath } from '../base/paths.js';
+import type { Client, Surroundings } from './client.js';
+import { surroundings } from './machine.js';
+import { findRegistered } from './server-entry.js';
+
+/** The user's configuration and the project's. In the home directory the two are one. */
+export function scopesOf(client: Client, project: string): Surroundings[] {
+  const [user, local] = [surroundings(), surroundings(project)];
+  return realPath(client.files(user).hooks) === realPath(client.files(local).hooks) ? [user] : [user, local];
+}
+
+/** A warning, if a client would load our hooks from both. */
+export function setUpTwice(client: Client, project: string): string | undefined {
+  const registered = scopesOf(client, project).filter((where) => {
+    try {
+      return findRegistered(client, where);
+    } catch {
+      return false;
+    }
+  });
+  if (registered.length < 2) return undefined;
+  return (
+    `${client.title} is set up both for you and in this project, so hooks may run twice. ` +
+    `Keep one: \`agent-messaging setup ${client.id} --remove --local\`, or the same without --local.`
+  );
+}

@@ -1,0 +1,64 @@
+import { existsSync } from 'node:fs';
+import { isRecord } from '../base/files.js';
+import { type Client, type Launch, SERVER_NAME, type Surroundings } from './client.js';
+import { about, ConfigFile } from './config-file.js';
+import type { Path } from './formats/document.js';
+
+/** A server's entry as a file has it now. */
+export interface Registered {
+  /** The command and its arguments. Empty for a server that is reached by URL. */
+  words: string[];
+  env: Record<string, unknown>;
+  switchedOff: boolean;
+}
+
+const pathOf = (client: Client): Path => [client.server.under, SERVER_NAME];
+
+export function registeredIn(file: ConfigFile, client: Client): Registered | undefined {
+  const entry = file.document.get(pathOf(client));
+  if (!isRecord(entry)) return undefined;
+  const env = entry[client.server.envKey];
+  return {
+    words: [entry.command, entry.args].flat().filter((word) => typeof word === 'string'),
+    env: isRecord(env) ? env : {},
+    switchedOff: entry.enabled === false || entry.disabled === true,
+  };
+}
+
+function readRegistered(path: string, client: Client): Registered | undefined {
+  return about(path, () => registeredIn(new ConfigFile(path), client));
+}
+
+/** The file that has our entry, or else the one that it should go into. */
+export function serverFile(client: Client, where: Surroundings): string {
+  const { server } = client.files(where);
+  const existing = server.filter((path) => existsSync(path));
+  return existing.find((path) => readRegistered(path, client)) ?? existing[0] ?? server.at(-1) ?? '';
+}
+
+export function findRegistered(client: Client, where: Surroundings): Registered | undefined {
+  return readRegistered(serverFile(client, where), client);
+}
+
+function isRemote(file: ConfigFile, client: Client): boolean {
+  return ['url', 'httpUrl'].some((key) => file.document.get([...pathOf(client), key]) !== undefined);
+}
+
+/** Keys that the person added to the entry stay. */
+export function addServer(file: ConfigFile, client: Client, launch: Launch): void {
+  if (isRemote(file, client))
+    throw new Error(`it has a server "${SERVER_NAME}" with a URL, which setup does not replace`);
+  const { entry, envKey, defaults } = client.server;
+  const found = file.document.get(pathOf(client));
+  const old = isRecord(found) ? found : {};
+  const wanted = { ...entry(launch), ...defaults, ...old, ...entry(launch) };
+  if (Array.isArray(old.env_vars) && Array.isArray(wanted.env_vars)) {
+    wanted.env_vars = [...new Set([...old.env_vars, ...wanted.env_vars])];
+  }
+  if (Object.keys(launch.env).length > 0 || envKey in old) wanted[envKey] = launch.env;
+  file.add(pathOf(client), wanted);
+}
+
+export function removeServer(file: ConfigFile, client: Client): void {
+  if (!isRemote(file, client)) file.take(pathOf(client));
+}
