@@ -4,7 +4,7 @@ import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'nod
 import { join } from 'node:path';
 import { build } from 'esbuild';
 
-const entryPoints = ['src/index.ts', 'src/mcp/main.ts', 'src/cli/main.ts'];
+const entryPoints = ['src/index.ts', 'src/mcp/main.ts', 'src/cli/main.ts', 'src/hooks/main.ts', 'src/plugin/main.ts'];
 
 rmSync('dist', { recursive: true, force: true });
 const { metafile } = await build({

@@ -69,7 +69,7 @@ function exists(pid: number): boolean {
   }
 }
 
-function processRef(pid: number): ProcessRef {
+export function processRef(pid: number): ProcessRef {
   return `${pid}|${inspect(pid)?.start ?? ''}|${pidSpace()}`;
 }
 
@@ -95,3 +95,7 @@ export const clientProcess = once((): ProcessRef => {
   }
   return processRef(pid);
 });
+
+export function pidOf(ref: ProcessRef): number {
+  return Number.parseInt(ref, 10);
+}

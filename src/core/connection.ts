@@ -1,13 +1,15 @@
 import { type Agent, agentsOfServer, updateAgent } from '../store/agents.js';
-import type { ChatRoom } from '../store/rooms.js';
+import { type ChatRoom, getRoom } from '../store/rooms.js';
 import type { Tx } from '../store/store.js';
+import { isDueForWake, ringBell } from './attention.js';
 import type { Context } from './context.js';
 import { type Entrance, enterRoom, prepareEntrance } from './entrance.js';
-import { identify, type Session } from './identity.js';
+import { identify } from './identity.js';
 import { absorbReplacedRooms } from './init.js';
 import { locate, type Place, relocate } from './places.js';
 import { isPresent, join, leave, lookAround, moveHome } from './presence.js';
 import { findRoom } from './rooms.js';
+import type { Session } from './session.js';
 
 /** An agent in a room, as things stand within one transaction. */
 export interface Visit {
@@ -67,7 +69,11 @@ export class AgentConnection {
     const done = await this.context.store.write(async (tx) => {
       const { agent, remark } = await identify(tx, this.session, this.context.settings);
       const remarks = remark ? [remark] : [];
-      let room: ChatRoom | undefined = await this.#enter(tx, agent, own, remarks);
+      // A hook's process has no earlier look at a directory that is deleted by now.
+      const lastRoom = own.place.onDisk ? null : agent.ownRoom;
+      let room: ChatRoom | undefined = await (lastRoom === null
+        ? this.#enter(tx, agent, own, remarks)
+        : getRoom(tx, lastRoom));
       if (room.key !== agent.ownRoom) await moveHome(tx, agent, room.key);
       if (named !== own) {
         const wanted = create || named.roomFile !== undefined || (await findRoom(tx, named.place)) !== undefined;
@@ -101,7 +107,11 @@ export class AgentConnection {
     if (!this.agent) return;
     const takenForGone = await this.context.store.write(async (tx) => {
       const agent = await this.#stored(tx);
-      if (agent?.leftAt === null) await updateAgent(tx, agent, { beatAt: tx.now });
+      if (agent?.leftAt === null) {
+        await updateAgent(tx, agent, { beatAt: tx.now });
+        // The safety net for a ring that was missed, or came while the agent seemed busy.
+        if (await isDueForWake(tx, agent)) ringBell(tx, agent);
+      }
       return agent !== undefined && agent.leftAt !== null && !agent.shared;
     });
     if (takenForGone) await this.visit(undefined, async () => {});
@@ -116,6 +126,7 @@ export class AgentConnection {
   }
 
   async #stored(tx: Tx): Promise<Agent | undefined> {
-    return (await agentsOfServer(tx, this.session.server)).find(({ key }) => key === this.agent?.key);
+    const { server } = this.session;
+    return server ? (await agentsOfServer(tx, server)).find(({ key }) => key === this.agent?.key) : undefined;
   }
 }

@@ -1,3 +1,4 @@
+import { hang } from '../store/sqlite/bell.js';
 import { type SqliteOptions, SqliteStore } from '../store/sqlite/store.js';
 import type { Store } from '../store/store.js';
 import { readSettings, type Settings } from './settings.js';
@@ -15,4 +16,14 @@ export function openContext(warn: (warning: string) => void, options?: SqliteOpt
 
 export function accountOf({ login, machine }: Settings): string {
   return `${login}@${machine}`;
+}
+
+/** The bell that wakes the sessions of a process. */
+export function bellOf(pid: number): string {
+  return `wake-${pid}`;
+}
+
+/** The file that changes when a bell rings, for a client to watch. */
+export function installBell({ home }: Settings, bell: string): string {
+  return hang(home, bell);
 }

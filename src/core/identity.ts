@@ -1,23 +1,23 @@
 // Which agent a session is.
 
-import type { ProcessRef } from '../base/processes.js';
-import { type Agent, agentsOfServer, allAgents, deleteAgent, insertAgent, updateAgent } from '../store/agents.js';
+import { isRunning } from '../base/processes.js';
+import {
+  type Agent,
+  activeAgents,
+  agentsOfServer,
+  allAgents,
+  deleteAgent,
+  insertAgent,
+  updateAgent,
+} from '../store/agents.js';
 import { countUnseenMail } from '../store/mail.js';
 import type { Tx } from '../store/store.js';
 import { accountOf } from './context.js';
 import { tidy } from './housekeeping.js';
 import { findByName, isGivenName, nameProblem, unusedName } from './names.js';
-import { BEAT_INTERVAL, hasEnded } from './presence.js';
+import { BEAT_INTERVAL, hasEnded, leave } from './presence.js';
+import { agentOfSession, type Session } from './session.js';
 import type { Settings } from './settings.js';
-
-export interface Session {
-  client: string;
-  /** The directory that it started in. */
-  directory: string;
-  server: ProcessRef;
-  /** The client's id for the session. A client that sends one may put several sessions on one server. */
-  id?: string | undefined;
-}
 
 export interface Identity {
   agent: Agent;
@@ -25,63 +25,83 @@ export interface Identity {
   remark?: string | undefined;
 }
 
-function isOfSession(agent: Agent, session: Session): boolean {
-  if (session.id === undefined) return agent.server === session.server && !agent.shared;
-  return agent.sessionId === session.id && agent.client === session.client;
-}
-
 export async function identify(tx: Tx, session: Session, settings: Settings): Promise<Identity> {
-  const known = (await agentsOfServer(tx, session.server)).find((agent) => isOfSession(agent, session));
-  if (known && known.leftAt === null && !hasEnded(known, tx.now)) return { agent: await noteActivity(tx, known) };
+  const known = agentOfSession(await (session.server ? agentsOfServer(tx, session.server) : activeAgents(tx)), session);
+  if (known && known.leftAt === null && !hasEnded(known, tx.now))
+    return { agent: await refresh(tx, known, session, settings) };
   await tidy(tx);
   return admit(tx, session, settings, await allAgents(tx));
 }
 
-/** Coarse on purpose, so that most calls write nothing for it. */
-async function noteActivity(tx: Tx, agent: Agent): Promise<Agent> {
-  if (Math.abs(tx.now - agent.actedAt) < BEAT_INTERVAL / 6) return agent;
-  return updateAgent(tx, agent, { actedAt: tx.now, beatAt: tx.now });
+/** Adds what this process knows of a live session. Activity is noted coarsely, so that most calls write nothing. */
+async function refresh(tx: Tx, agent: Agent, session: Session, settings: Settings): Promise<Agent> {
+  const changes: Partial<Agent> = {
+    ...(Math.abs(tx.now - agent.actedAt) >= BEAT_INTERVAL / 6 && { actedAt: tx.now, beatAt: tx.now }),
+    ...(session.id !== undefined && session.id !== agent.sessionId && { sessionId: session.id }),
+    ...(session.start && session.host && session.host !== agent.host && { host: session.host }),
+    ...(session.server &&
+      agent.server === null && {
+        server: session.server,
+        retention: settings.retention ?? null,
+        wakeLimit: settings.wakeLimit ?? agent.wakeLimit,
+      }),
+    ...(settings.wakeLimit !== undefined && agent.wakeLimit === null && { wakeLimit: settings.wakeLimit }),
+  };
+  return Object.keys(changes).length > 0 ? updateAgent(tx, agent, changes) : agent;
+}
+
+/** What hooks have told us of a session stays true while its client runs, even if its server is restarted. */
+function hookFacts(from: Agent | undefined): Pick<Agent, 'state' | 'bell' | 'wakes' | 'briefed' | 'delegatedAt'> {
+  const { state = null, bell = null, wakes = 0, briefed = 1, delegatedAt = null } = from ?? {};
+  return { state, bell, wakes, briefed, delegatedAt };
 }
 
 async function admit(tx: Tx, session: Session, settings: Settings, agents: Agent[]): Promise<Identity> {
-  const same = agents.find((agent) => isOfSession(agent, session));
-  if (same?.leftAt === null) return { agent: await noteActivity(tx, same) };
+  const same = agentOfSession(agents, session);
+  const asked = settings.name === undefined ? undefined : askFor(settings.name, agents, same);
+  const remarkFor = ({ name }: Agent): string | undefined =>
+    asked?.problem && `AGENT_MESSAGING_NAME was not used: ${asked.problem}. You are ${name} instead.`;
+  if (same?.leftAt === null) {
+    // A name in the server's entry is not known to the hook that came first.
+    const renames = asked?.granted !== undefined && asked.holder !== same && same.server === null;
+    if (!renames) return { agent: await refresh(tx, same, session, settings), remark: remarkFor(same) };
+    await leave(tx, same);
+  }
 
+  const continued = same && (same.leftAt === null || same.host === session.host) ? same : undefined;
   const binding: Omit<Agent, 'key' | 'name' | 'generation'> = {
+    ...hookFacts(continued),
     client: session.client,
     account: accountOf(settings),
-    directory: session.directory,
+    directory: continued?.directory ?? session.directory,
     ownRoom: null,
-    sessionId: session.id ?? null,
-    server: session.server,
-    shared: session.id === undefined ? 0 : 1,
+    sessionId: session.id ?? continued?.sessionId ?? null,
+    server: session.server ?? (continued?.server && isRunning(continued.server) ? continued.server : null),
+    host: continued?.host ?? session.host ?? null,
+    shared: session.shared ? 1 : 0,
     retention: settings.retention ?? null,
+    wakeLimit: settings.wakeLimit ?? null,
     actedAt: tx.now,
     beatAt: tx.now,
     leftAt: null,
   };
-  const asked = settings.name === undefined ? undefined : askFor(settings.name, agents);
   const existing = asked?.granted ? asked.holder : (same ?? lastToLeave(agents, binding));
-  if (same && same !== existing) await updateAgent(tx, same, { sessionId: null, server: null });
-
-  let agent: Agent;
-  if (existing && existing === same) agent = await updateAgent(tx, existing, binding);
-  else if (existing) agent = await updateAgent(tx, existing, { ...binding, generation: existing.generation + 1 });
-  else
-    agent = await insertAgent(tx, {
-      ...binding,
-      generation: 1,
-      name: asked?.granted ?? (await freeName(tx, agents)),
-    });
-  return {
-    agent,
-    remark: asked?.problem && `AGENT_MESSAGING_NAME was not used: ${asked.problem}. You are ${agent.name} instead.`,
-  };
+  if (same && same !== existing) await updateAgent(tx, same, { sessionId: null, server: null, host: null });
+  const agent = existing
+    ? await updateAgent(tx, existing, { ...binding, generation: existing.generation + (existing === same ? 0 : 1) })
+    : await insertAgent(tx, { ...binding, generation: 1, name: asked?.granted ?? (await freeName(tx, agents)) });
+  return { agent, remark: remarkFor(agent) };
 }
 
-function askFor(name: string, agents: Agent[]): { granted?: string; holder?: Agent | undefined; problem?: string } {
+function askFor(
+  name: string,
+  agents: Agent[],
+  own: Agent | undefined,
+): { granted?: string; holder?: Agent | undefined; problem?: string } {
   const holder = findByName(agents, name);
-  const problem = nameProblem(name) ?? (holder?.leftAt === null ? `another live session is ${holder.name}` : undefined);
+  const problem =
+    nameProblem(name) ??
+    (holder?.leftAt === null && holder !== own ? `another live session is ${holder.name}` : undefined);
   return problem ? { problem } : { granted: name, holder };
 }
 

@@ -3,11 +3,11 @@
 
 import { isRunning, thisProcess } from '../base/processes.js';
 import type { Agent } from '../store/agents.js';
-import { countUnseenMail, findMessages, type MailCount, unseenMail } from '../store/mail.js';
+import { announceMailOutside, countUnseenMail, findMessages, type MailCount, unseenMail } from '../store/mail.js';
 import { getMember, type Member, updateMember } from '../store/members.js';
 import type { Message } from '../store/message.js';
 import { type ChatRoom, getRoom } from '../store/rooms.js';
-import type { Tx } from '../store/store.js';
+import type { Store, Tx } from '../store/store.js';
 import { findUnseenChatter, isUnseenChatter, seenBy, unseenChatterCount } from './chatter.js';
 import type { AgentConnection } from './connection.js';
 import { type Delivery, Handover } from './handover.js';
@@ -150,4 +150,9 @@ async function prepare(
   const lease = `${++leases}#${thisProcess()}`;
   await updateMember(tx, member, { lease, leasedAt: tx.now });
   return { ...result, handover: new Handover(store, { ...member, lease }, delivery) };
+}
+
+/** Whether the agent has mail outside this room that no hook has told it of. */
+export function takeNewsOfOtherRooms(store: Store, agent: Agent, room: number): Promise<boolean> {
+  return store.write((tx) => announceMailOutside(tx, agent.key, room));
 }

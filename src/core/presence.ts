@@ -17,8 +17,10 @@ const IDLE_LIMIT = HOUR;
 
 export function hasEnded(agent: Agent, now: number): boolean {
   if (agent.shared && now - agent.actedAt > IDLE_LIMIT) return true;
-  if (agent.server === null) return false;
-  return !(isRunning(agent.server) ?? now - agent.beatAt <= SILENCE_LIMIT);
+  const process = agent.server ?? agent.host;
+  // The process that runs a shared session's hooks may be a passing one.
+  if (process === null || (agent.shared && agent.server === null && agent.bell === null)) return false;
+  return !(isRunning(process) ?? now - agent.beatAt <= SILENCE_LIMIT);
 }
 
 async function leaveRoom(tx: Tx, agent: Agent, member: Member | undefined): Promise<void> {

@@ -16,12 +16,14 @@ export interface RosterEntry {
   branch: string | null;
   status: string | null;
   claims: string[];
+  /** Known only for an active agent with hooks. */
+  state: Agent['state'];
 }
 
 /** The active agents in order of joining, then those who are away. */
 export async function roster(tx: Tx, room: number): Promise<RosterEntry[]> {
   const members = (await membersOf(tx, room)).sort((a, b) => b.present - a.present);
-  return members.map(({ name, present, client, directory, status }) => {
+  return members.map(({ name, present, client, directory, status, state }) => {
     return {
       name,
       active: present === 1,
@@ -30,6 +32,7 @@ export async function roster(tx: Tx, room: number): Promise<RosterEntry[]> {
       branch: currentBranch(directory) ?? null,
       status,
       claims: [],
+      state: present ? state : null,
     };
   });
 }

@@ -1,12 +1,13 @@
 import { BadInput } from '../base/errors.js';
 import { thisProcess } from '../base/processes.js';
 import { excerpt, quote } from '../base/text.js';
-import { allAgents } from '../store/agents.js';
+import { type Agent, allAgents } from '../store/agents.js';
 import { PERSON, setSeen } from '../store/mail.js';
 import type { Message, MessageType, NewMessage } from '../store/message.js';
 import { closeQuestion, insertQuestion } from '../store/questions.js';
 import type { Tx } from '../store/store.js';
 import { type Address, address, THE_PERSON } from './addressing.js';
+import { type Reach, reachOf, resetWakes, ringBell } from './attention.js';
 import type { AgentConnection, Visit } from './connection.js';
 import type { Context } from './context.js';
 import { enterRoom, prepareEntrance } from './entrance.js';
@@ -31,7 +32,7 @@ export interface Sent {
   room: number;
   message: Message;
   /** Those whose mail it is. */
-  recipients: Recipient[];
+  recipients: (Recipient & { reach: Reach | undefined })[];
   /** Those from whom an answer may come, if it is a question. */
   asked: Pick<Recipient, 'key' | 'name'>[];
   /** The other agents that are active in the room. */
@@ -64,7 +65,15 @@ async function send(
   // Nothing is ever handed to the person, so only a reply shows that they have read their mail.
   if (parent && sender.origin === 'human') await setSeen(tx, room.key, parent.id, PERSON, tx.now);
 
-  const others = present.filter(({ key }) => key !== sender.agent);
+  const others: Agent[] = [];
+  for (const agent of present) {
+    if (agent.key !== sender.agent) others.push(sender.origin === 'human' ? await resetWakes(tx, agent) : agent);
+  }
+  const reached = recipients.map((recipient) => {
+    const agent = others.find(({ key }) => key === recipient.key);
+    if (agent?.state === 'idle') ringBell(tx, agent);
+    return { ...recipient, reach: agent && reachOf(agent) };
+  });
   const asked = recipients.length > 0 ? recipients : others;
   if (waitSeconds) {
     await insertQuestion(tx, {
@@ -79,7 +88,7 @@ async function send(
     });
   }
   const split = others.length === 0 ? await findSplit(tx, place, present) : undefined;
-  return { room: room.key, message, recipients, asked, audience: others.map(({ name }) => name), split };
+  return { room: room.key, message, recipients: reached, asked, audience: others.map(({ name }) => name), split };
 }
 
 export function sendAsAgent(connection: AgentConnection, projectPath: string | undefined, draft: Draft): Promise<Sent> {

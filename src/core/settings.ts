@@ -13,6 +13,9 @@ export interface Settings {
   /** The name that was asked for, not yet checked. */
   name: string | undefined;
   retention: number | undefined;
+  wakeLimit: number | undefined;
+  /** The path of the codex command, if Codex may be woken. */
+  wakeCodex: string | undefined;
 }
 
 function loginName(env: NodeJS.ProcessEnv): string {
@@ -61,5 +64,7 @@ export function readSettings(env: NodeJS.ProcessEnv, cwd: string, warn: (warning
     machine: hostname(),
     name: env.AGENT_MESSAGING_NAME?.trim().normalize() || undefined,
     retention: integer('MCP_MESSAGE_RETENTION_LIMIT', 'retention', 100, 50_000),
+    wakeLimit: integer('AGENT_MESSAGING_WAKE_LIMIT', 'wakeLimit', 0, 1_000_000),
+    wakeCodex: env.AGENT_MESSAGING_WAKE_CODEX || undefined,
   };
 }

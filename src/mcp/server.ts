@@ -1,9 +1,10 @@
 import { CLIENT_INFO_META_KEY, Server, type ServerContext } from '@modelcontextprotocol/server';
 import { version } from '../../package.json';
 import { isRecord } from '../base/files.js';
-import { profileOf } from '../clients/profiles.js';
+import { profileOf } from '../clients/index.js';
 import { callTool } from './call.js';
 import { INSTRUCTIONS, listTools } from './catalogue.js';
+import { callHook } from './hook-tool.js';
 import type { Outbox } from './outbox.js';
 import type { Sessions } from './sessions.js';
 
@@ -37,9 +38,12 @@ export function createServer(sessions: Sessions, outbox: Outbox): Server {
   server.setRequestHandler('tools/call', async ({ params }, context) => {
     const { id, signal, _meta: meta } = context.mcpReq;
     const client = profileOf(clientName(server, context));
-    const call = { ...sessions.connect(client.name, meta), client, signal };
-    const stopProgress = reportProgress(context);
-    const { text, isError, handover } = await callTool(params.name, params.arguments ?? {}, call).finally(stopProgress);
+    const args = params.arguments ?? {};
+    const outcome =
+      params.name === 'hook'
+        ? callHook(sessions, client.name, args, meta)
+        : callTool(params.name, args, { ...sessions.connect(client, meta, args), client, signal });
+    const { text, isError, handover } = await outcome.finally(reportProgress(context));
     if (handover) outbox.expect(id, handover, signal, !client.cancelsFinishedCalls);
     return { content: [{ type: 'text', text }], ...(isError && { isError }) };
   });

@@ -1,28 +1,51 @@
 import { realPath } from '../base/paths.js';
-import { thisProcess } from '../base/processes.js';
+import { clientProcess, thisProcess } from '../base/processes.js';
 import { excerpt } from '../base/text.js';
+import { type ClientProfile, type Payload, SUBAGENT_ARGUMENT, textOf } from '../clients/client.js';
 import { AgentConnection } from '../core/connection.js';
 import type { Context } from '../core/context.js';
+import { CodexWaker } from './codex-waker.js';
 
 /** The sessions that one server process serves: usually one, but Codex sends several to the same process. */
 export class Sessions {
-  readonly #context: Context;
+  readonly context: Context;
+  readonly waker: CodexWaker | undefined;
   readonly #connections = new Map<string | undefined, AgentConnection>();
 
   constructor(context: Context) {
-    this.#context = context;
+    this.context = context;
+    this.waker = context.settings.wakeCodex ? new CodexWaker(context, context.settings.wakeCodex) : undefined;
   }
 
-  connect(client: string, meta: Record<string, unknown> = {}): { connection: AgentConnection; subagent: boolean } {
-    const given = [meta.sessionId, meta.threadId].find((value) => typeof value === 'string' && value !== '');
-    const id = given === undefined ? undefined : excerpt(String(given), 200);
+  /** The session behind a request. `hookSession` is the id that a hook call carries. */
+  connect(
+    client: ClientProfile,
+    meta: Payload = {},
+    args: Payload = {},
+    hookSession?: string,
+  ): { connection: AgentConnection; subagent: boolean } {
+    const thread = textOf(meta.threadId);
+    const given =
+      textOf(meta.sessionId) ??
+      (client.link === 'session' ? hookSession : undefined) ??
+      thread ??
+      textOf(args.sessionID);
+    const id = given && excerpt(given, 200);
     let connection = this.#connections.get(id);
     if (!connection) {
-      const directory = realPath(this.#context.settings.cwd);
-      connection = new AgentConnection(this.#context, { client, directory, server: thisProcess(), id });
+      connection = new AgentConnection(this.context, {
+        client: client.name,
+        directory: realPath(this.context.settings.cwd),
+        server: thisProcess(),
+        host: clientProcess(),
+        id,
+        shared: id !== undefined,
+        byDirectory: client.link === 'directory',
+      });
       this.#connections.set(id, connection);
     }
-    return { connection, subagent: Boolean(meta.threadId) && meta.threadId !== given };
+    if (id === undefined) connection.session.id = hookSession && excerpt(hookSession, 200);
+    return { connection, subagent: args[SUBAGENT_ARGUMENT] === true || (thread !== undefined && thread !== given) };
   }
 
   /** A failure is left for the next beat, or for whoever next looks and finds this process gone. */

@@ -1,4 +1,4 @@
-import type { ClientProfile } from '../clients/profiles.js';
+import type { ClientProfile } from '../clients/client.js';
 import type { AgentConnection } from '../core/connection.js';
 import type { Inbox } from '../core/inbox.js';
 import type { Message } from '../core/types.js';

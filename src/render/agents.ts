@@ -2,10 +2,10 @@ import { excerpt, someNames, visible } from '../base/text.js';
 import type { RosterEntry, Split } from '../core/roster.js';
 
 export function describeAgent(
-  { name, client, branch, status }: RosterEntry,
+  { name, client, branch, status, state }: RosterEntry,
   paint = (text: string): string => text,
 ): string {
-  const facts = [visible(client), ...(branch ? [`branch ${excerpt(branch, 100)}`] : [])];
+  const facts = [visible(client), ...(branch ? [`branch ${excerpt(branch, 100)}`] : []), ...(state ? [state] : [])];
   return `- ${paint(name)} (${facts.join(', ')})${status ? `: ${visible(status)}` : ''}`;
 }
 

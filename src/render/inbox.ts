@@ -12,8 +12,8 @@ function earlierStyle(earlier: Set<number>): MessageStyle {
   return { labels: ({ id }) => (earlier.has(id) ? [EARLIER] : []) };
 }
 
-export function fitting(budgetBytes: number): Wanted['fit'] {
-  return (messages, earlier) => fitListing(messages, budgetBytes, earlierStyle(earlier)).shown.length;
+export function fitting(budget: number, size?: (text: string) => number): Wanted['fit'] {
+  return (messages, earlier) => fitListing(messages, budget, earlierStyle(earlier), size).shown.length;
 }
 
 /** An agent sees who has seen its own mail, and which of its mail went to an earlier session. The person sees all receipts. */

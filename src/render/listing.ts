@@ -15,13 +15,18 @@ export interface Listing {
 }
 
 /** Takes messages in the order given until the budget is spent, and lists those by number. */
-export function fitListing(wanted: Message[], budgetBytes: number, style: MessageStyle = {}): Listing {
+export function fitListing(
+  wanted: Message[],
+  budget: number,
+  style: MessageStyle = {},
+  size: (text: string) => number = Buffer.byteLength,
+): Listing {
   const listed = { maxCharacters: LISTED_CHARACTERS, ...style };
   const shown: Message[] = [];
-  let left = budgetBytes;
+  let left = budget;
   for (const message of wanted) {
     // Counting a day line for each keeps the sum safe in whatever order they end up.
-    left -= Buffer.byteLength(`${dayLine(message.timestamp)}\n${formatMessage(message, listed)}\n`);
+    left -= size(`${dayLine(message.timestamp)}\n${formatMessage(message, listed)}\n`);
     if (left < 0) break;
     shown.push(message);
   }

@@ -1,13 +1,20 @@
 import { someNames } from '../base/text.js';
+import type { Reach } from '../core/attention.js';
 import { HUMAN } from '../core/names.js';
-import type { Recipient } from '../core/posting.js';
 import type { Answer } from '../core/questions.js';
 import type { Sent } from '../core/sending.js';
 import { describeSplit } from './agents.js';
 
-function stateOf({ name, active }: Recipient): string {
+const REACH: Record<Reach, string> = {
+  asking: 'Here now',
+  busy: 'Busy, gets it after the next tool call',
+  waking: 'Being woken',
+  idle: 'Idle and out of reach until the next prompt',
+};
+
+function stateOf({ name, reach }: Sent['recipients'][number]): string {
   if (name === HUMAN) return 'The person reads it with `agent-messaging tail`';
-  return active ? 'Here now' : 'Away, so it waits';
+  return reach ? REACH[reach] : 'Away, so it waits';
 }
 
 function describeRecipients({ recipients, audience }: Sent): string[] {

@@ -15,6 +15,19 @@ export interface Agent {
   /** The client's own id for the session, where it tells us. */
   sessionId: string | null;
   server: ProcessRef | null;
+  /** The client's process. */
+  host: ProcessRef | null;
+  /** Known only from hooks. */
+  state: 'busy' | 'idle' | null;
+  /** What to ring to wake it. */
+  bell: string | null;
+  /** Wakes and prevented stops since the person last took part. */
+  wakes: number;
+  wakeLimit: number | null;
+  /** 0 while its model has yet to be told who is here. */
+  briefed: 0 | 1;
+  /** Since when a subagent runs that cannot be told from it. */
+  delegatedAt: number | null;
   /** 1 if the server may serve other sessions too, so that its life does not prove this one's. */
   shared: 0 | 1;
   /** The retention setting of its process. */
@@ -37,6 +50,13 @@ export const AGENT = columns<Agent>('agents', [
   'ownRoom',
   'sessionId',
   'server',
+  'host',
+  'state',
+  'bell',
+  'wakes',
+  'wakeLimit',
+  'briefed',
+  'delegatedAt',
   'shared',
   'retention',
   'generation',

@@ -15,9 +15,11 @@ export interface Mail {
   /** The recipient's generation when it was sent. */
   generation: number;
   seenAt: number | null;
+  /** 1 if it may not wake its agent or keep it going, having done so or having come while the agent was away. */
+  nudged: 0 | 1;
 }
 
-const MAIL = columns<Mail>('mail', ['room', 'id', 'agent', 'name', 'generation', 'seenAt']);
+const MAIL = columns<Mail>('mail', ['room', 'id', 'agent', 'name', 'generation', 'seenAt', 'nudged']);
 
 export function insertMail(tx: Tx, mail: Mail): Promise<void> {
   return insert(tx, 'mail', { ...mail });
@@ -54,6 +56,30 @@ export function mailBetween(tx: Tx, room: number, first: number, last: number): 
 
 export function setSeen(tx: Tx, room: number, id: number, agent: number, seenAt: number | null): Promise<void> {
   return tx.run('UPDATE mail SET seen_at = $4 WHERE room = $1 AND id = $2 AND agent = $3', room, id, agent, seenAt);
+}
+
+export function unseeMailSince(tx: Tx, agent: number, time: number): Promise<void> {
+  return tx.run(
+    'UPDATE mail SET seen_at = NULL WHERE room IN (SELECT room FROM members WHERE agent = $1) AND agent = $1 AND seen_at >= $2',
+    agent,
+    time,
+  );
+}
+
+export async function roomsToNudgeFor(tx: Tx, agent: { key: number; generation: number }): Promise<number[]> {
+  const sql = 'SELECT DISTINCT room FROM mail WHERE agent = $1 AND seen_at IS NULL AND nudged = 0 AND generation = $2';
+  return (await tx.all<{ room: number }>(sql, agent.key, agent.generation)).map(({ room }) => room);
+}
+
+export function markNudged(tx: Tx, agent: number): Promise<void> {
+  return tx.run('UPDATE mail SET nudged = 1, announced = 0 WHERE agent = $1 AND seen_at IS NULL', agent);
+}
+
+/** Marks the unseen mail outside one room as announced, and returns whether any of it was not. */
+export async function announceMailOutside(tx: Tx, agent: number, room: number): Promise<boolean> {
+  const sql =
+    'UPDATE mail SET announced = 1 WHERE agent = $1 AND seen_at IS NULL AND room <> $2 AND announced = 0 RETURNING id';
+  return (await tx.all(sql, agent, room)).length > 0;
 }
 
 /** Before messages `first` to `last` are pruned: sets aside those that are unseen mail or open questions. */

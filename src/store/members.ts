@@ -41,9 +41,10 @@ const MEMBER = columns<Member>('members', [
   'leasedAt',
 ]);
 
-export type NamedMember = Member & Pick<Agent, 'name' | 'client' | 'account' | 'leftAt'> & { agentGeneration: number };
+export type NamedMember = Member &
+  Pick<Agent, 'name' | 'client' | 'account' | 'leftAt' | 'state'> & { agentGeneration: number };
 
-const NAMED_MEMBERS = `SELECT ${MEMBER}, ${columns<Agent>('agents', ['name', 'client', 'account', 'leftAt'])},
+const NAMED_MEMBERS = `SELECT ${MEMBER}, ${columns<Agent>('agents', ['name', 'client', 'account', 'leftAt', 'state'])},
   agents.generation AS "agentGeneration"  FROM members JOIN agents ON agents.key = members.agent`;
 
 export function getMember(tx: Tx, room: number, agent: number): Promise<Member | undefined> {

@@ -1,7 +1,7 @@
 // The real rules and the real database in the test's own process, under a clock that the test moves.
 
 import { thisProcess } from '../../src/base/processes.js';
-import { profileOf } from '../../src/clients/profiles.js';
+import { profileOf } from '../../src/clients/index.js';
 import { AgentConnection } from '../../src/core/connection.js';
 import { readSettings } from '../../src/core/settings.js';
 import { callTool } from '../../src/mcp/call.js';
@@ -37,6 +37,7 @@ export class Simulation {
       directory: cwd,
       server: server ?? thisProcess(),
       id,
+      shared: id !== undefined,
     });
     const prepare = (name, args = {}, { signal = new AbortController().signal, subagent = false } = {}) =>
       callTool(name, args, { connection, signal, subagent, client: profileOf(client) });

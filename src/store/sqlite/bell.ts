@@ -1,13 +1,15 @@
-// A room's bell is a file that writers touch and waiters watch. It is only a hint, so every failure here is ignored.
+// A bell is a file that writers touch and waiters watch. It is only a hint, so a failure to ring or watch is ignored.
+
 import { closeSync, existsSync, mkdirSync, openSync, watch, writeSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import type { Topic } from '../store.js';
 
-function bellFile(folder: string, room: number): string {
-  return join(folder, 'bells', String(room));
+function bellFile(folder: string, topic: Topic): string {
+  return join(folder, 'bells', String(topic));
 }
 
-export function ring(folder: string, room: number): void {
-  const file = bellFile(folder, room);
+export function ring(folder: string, topic: Topic): void {
+  const file = bellFile(folder, topic);
   if (!existsSync(file)) return;
   try {
     const handle = openSync(file, 'r+');
@@ -19,12 +21,17 @@ export function ring(folder: string, room: number): void {
   } catch {}
 }
 
-export function listen(folder: string, room: number, onRing: () => void): () => void {
-  const file = bellFile(folder, room);
+/** Makes sure that a bell's file exists, and returns its path. */
+export function hang(folder: string, topic: Topic): string {
+  const file = bellFile(folder, topic);
+  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+  closeSync(openSync(file, 'a', 0o600));
+  return file;
+}
+
+export function listen(folder: string, topic: Topic, onRing: () => void): () => void {
   try {
-    mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-    closeSync(openSync(file, 'a', 0o600));
-    const watcher = watch(file, { persistent: false }, onRing).on('error', () => watcher.close());
+    const watcher = watch(hang(folder, topic), { persistent: false }, onRing).on('error', () => watcher.close());
     return () => watcher.close();
   } catch {
     return () => {};

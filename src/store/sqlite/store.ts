@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { checkSchema, migrate } from '../migrations/index.js';
 import type { Dialect } from '../migrations/migration.js';
-import type { Store, Tx, Value } from '../store.js';
+import type { Store, Topic, Tx, Value } from '../store.js';
 import { listen, ring } from './bell.js';
 import { Connection } from './connection.js';
 import { isBusy, withRemedy } from './failures.js';
@@ -39,8 +39,8 @@ export class SqliteStore implements Store {
     return this.#enqueue('BEGIN IMMEDIATE', work);
   }
 
-  watch(room: number, onChange: () => void): () => void {
-    return listen(this.#folder, room, onChange);
+  watch(topic: Topic, onChange: () => void): () => void {
+    return listen(this.#folder, topic, onChange);
   }
 
   async close(): Promise<void> {
@@ -94,7 +94,7 @@ export class SqliteStore implements Store {
   }
 
   async #transact<T>(connection: Connection, begin: Begin, work: (tx: Tx) => Promise<T>): Promise<T> {
-    const changed = new Set<number>();
+    const changed = new Set<Topic>();
     connection.run(begin, []);
     try {
       const result = await work({
@@ -102,10 +102,10 @@ export class SqliteStore implements Store {
         all: async <Row>(sql: string, ...params: Value[]) => connection.all<Row>(sql, params),
         get: async <Row>(sql: string, ...params: Value[]) => connection.all<Row>(sql, params)[0],
         run: async (sql, ...params) => connection.run(sql, params),
-        changed: (room) => changed.add(room),
+        changed: (topic) => changed.add(topic),
       });
       connection.run('COMMIT', []);
-      for (const room of changed) ring(this.#folder, room);
+      for (const topic of changed) ring(this.#folder, topic);
       return result;
     } catch (error) {
       connection.rollBack();

@@ -1,0 +1,32 @@
+import { type Client, readCommonFields, USUAL_WAIT_SECONDS } from './client.js';
+
+export const cursor: Client = {
+  id: 'cursor',
+  name: 'cursor',
+  mcpName: /^cursor/i,
+  longestWaitSeconds: USUAL_WAIT_SECONDS,
+  link: 'directory',
+  variables: { directory: 'CURSOR_PROJECT_DIR' },
+
+  readHook(payload) {
+    const [root] = Array.isArray(payload.workspace_roots) ? payload.workspace_roots : [];
+    // A chat's end is not the agent's: all chats of a window share its server. Nor may a turn that the person stopped go on.
+    if (payload.hook_event_name === 'stop' && payload.status === 'aborted') return undefined;
+    const event = readCommonFields(
+      { ...payload, session_id: payload.conversation_id ?? payload.session_id, cwd: root ?? payload.cwd },
+      {
+        sessionStart: 'start',
+        beforeSubmitPrompt: 'prompt',
+        preToolUse: 'before-tool',
+        postToolUse: 'after-tool',
+        stop: 'stop',
+      },
+    );
+    return event && { ...event, mute: event.kind === 'prompt' };
+  },
+
+  writeHook(_event, { context, notice }) {
+    if (notice) return { json: { followup_message: notice } };
+    return { json: context ? { additional_context: context } : {} };
+  },
+};

@@ -1,0 +1,90 @@
+// `agent-messaging hook CLIENT`. It runs after every tool call in some clients, so it loads as little as it can,
+// and whatever goes wrong it ends in time and without an error.
+import { existsSync } from 'node:fs';
+import { errorText } from '../base/errors.js';
+import { decodeText, isRecord } from '../base/files.js';
+import { realPath } from '../base/paths.js';
+import { clientProcess, pidOf, processRef } from '../base/processes.js';
+import { excerpt } from '../base/text.js';
+import type { Client, HookEvent, Payload } from '../clients/client.js';
+import { CLIENTS } from '../clients/index.js';
+import { AgentConnection } from '../core/connection.js';
+import { bellOf, type Context, installBell, openContext } from '../core/context.js';
+import type { Session } from '../core/session.js';
+import { startDirectory } from '../core/turns.js';
+import { logHookFailure } from './failures.js';
+import { HOOK_DEADLINE_MS, handleHook } from './handler.js';
+import { readInput, writeFully } from './pipes.js';
+
+const STORE_PATIENCE_MS = 1000;
+
+async function readPayload(): Promise<Payload> {
+  const text = decodeText(await readInput());
+  if (text.trim() === '') throw new Error('its input is empty');
+  let payload: unknown;
+  try {
+    payload = JSON.parse(text);
+  } catch {
+    // The parser's message would copy part of the input into the log.
+  }
+  if (!isRecord(payload)) throw new Error('its input is not a JSON object');
+  return payload;
+}
+
+async function sessionOf(context: Context, client: Client, event: HookEvent): Promise<Session> {
+  const variable = (name: string | undefined): string | undefined => (name && process.env[name]) || undefined;
+  const pid = Number(variable(client.variables?.pid));
+  const session: Session = {
+    client: client.name,
+    directory: realPath(variable(client.variables?.directory) ?? event.cwd ?? context.settings.cwd),
+    host: Number.isInteger(pid) && pid > 0 ? processRef(pid) : clientProcess(),
+    id: excerpt(event.sessionId, 200),
+    shared: client.link === 'session',
+    byDirectory: client.link === 'directory',
+    start: event.kind !== 'start' ? undefined : event.cause === 'startup' ? 'launch' : 'other',
+  };
+  return { ...session, directory: await startDirectory(context, session) };
+}
+
+async function run(context: Context, client: Client): Promise<number> {
+  const event = client.readHook(await readPayload());
+  if (!event) return 0;
+  const session = await sessionOf(context, client, event);
+  const bell = client.watchesBell && event.kind === 'start' && session.host ? bellOf(pidOf(session.host)) : undefined;
+  const { result, handover } = await handleHook(new AgentConnection(context, session), event, bell);
+  const {
+    json,
+    stderr,
+    exitCode = 0,
+  } = client.writeHook(event, { ...result, bell: bell && installBell(context.settings, bell) });
+  try {
+    if (json) writeFully(1, `${JSON.stringify(json)}\n`);
+    if (stderr) writeFully(2, `${stderr}\n`);
+  } catch (error) {
+    await handover?.abandon();
+    throw error;
+  }
+  await handover?.confirm();
+  return exitCode;
+}
+
+export async function main([id = '', ...options]: string[]): Promise<void> {
+  const option = (name: string): string | undefined =>
+    options.includes(name) ? options[options.indexOf(name) + 1] : undefined;
+  process.env.AGENT_MESSAGING_HOME = option('--home') ?? process.env.AGENT_MESSAGING_HOME ?? '';
+  const project = option('--project');
+  if (project && existsSync(project)) process.chdir(project);
+  const context = openContext(() => {}, { patienceMs: STORE_PATIENCE_MS });
+  function giveUp(problem: string): never {
+    logHookFailure(context.settings.home, id, problem);
+    process.exit(0);
+  }
+  setTimeout(() => giveUp('it ran out of time'), HOOK_DEADLINE_MS);
+  try {
+    const client = CLIENTS.find((known) => known.id === id);
+    if (!client) throw new Error('there is no such client');
+    process.exit(await run(context, client));
+  } catch (error) {
+    giveUp(errorText(error));
+  }
+}

@@ -1,0 +1,49 @@
+// The unlisted tool `hook`: a client's hook, handled in the running server instead of a new process.
+import { errorText } from '../base/errors.js';
+import type { Payload } from '../clients/client.js';
+import { CLIENTS } from '../clients/index.js';
+import { logHookFailure } from '../hooks/failures.js';
+import { HOOK_DEADLINE_MS, handleHook } from '../hooks/handler.js';
+import type { Outcome } from './call.js';
+import type { Sessions } from './sessions.js';
+
+const NOTHING: Outcome = { text: '{}', isError: false };
+
+async function run(
+  sessions: Sessions,
+  clientName: string,
+  input: Payload,
+  meta: Payload | undefined,
+): Promise<Outcome> {
+  const client = CLIENTS.find(({ id }) => id === input.client) ?? CLIENTS.find(({ name }) => name === clientName);
+  if (!client) throw new Error('there is no such client');
+  const read = client.readHook({ session_id: input.session, ...input });
+  if (!read) return NOTHING;
+  const { connection, subagent } = sessions.connect({ ...client, name: clientName }, meta, {}, read.sessionId);
+  const event = { ...read, subagent: read.subagent || subagent };
+  const { result, handover } = await handleHook(connection, event, sessions.waker?.watch(connection));
+  return { text: JSON.stringify(client.writeHook(event, result).json ?? {}), isError: false, handover };
+}
+
+/** Never fails and is never late: the client would show the one, and stall on the other. */
+export async function callHook(
+  sessions: Sessions,
+  clientName: string,
+  input: Payload,
+  meta: Payload | undefined,
+): Promise<Outcome> {
+  const running = run(sessions, clientName, input, meta);
+  let timer: NodeJS.Timeout | undefined;
+  const late = new Promise<never>((_, reject) => {
+    timer = setTimeout(() => reject(new Error('it ran out of time; is the store locked?')), HOOK_DEADLINE_MS);
+  });
+  try {
+    return await Promise.race([running, late]);
+  } catch (error) {
+    running.then(({ handover }) => handover?.abandon()).catch(() => {});
+    logHookFailure(sessions.context.settings.home, String(input.client ?? clientName), errorText(error));
+    return NOTHING;
+  } finally {
+    clearTimeout(timer);
+  }
+}
