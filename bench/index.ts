@@ -1,11 +1,12 @@
 // `npm run bench` runs every scenario, and `npm run bench -- <name>...` only those named.
 import { disk } from './scenarios/disk.js';
+import { hook } from './scenarios/hook.js';
 import { send } from './scenarios/send.js';
 import { wake } from './scenarios/wake.js';
 import { machine, table } from './support/report.js';
 import type { Scenario } from './support/scenario.js';
 
-const SCENARIOS: Scenario[] = [send, disk, wake];
+const SCENARIOS: Scenario[] = [send, disk, wake, hook];
 
 const asked = process.argv.slice(2);
 const names = SCENARIOS.map(({ name }) => name);
