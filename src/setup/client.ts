@@ -1,3 +1,4 @@
+import { dirname, join } from 'node:path';
 import type { Path } from './formats/document.js';
 
 export const SERVER_NAME = 'agent-messaging';
@@ -48,10 +49,16 @@ export interface Client {
         allow?: { path: Path; item: string };
         /** The format's version, for a file that states none. */
         version?: number;
+        /** A key that turns all hooks off. */
+        offSwitch?: string;
       }
     | { plugin(program: string, hookCommand: string[]): string };
   /** What the person still has to do in the client. */
   next(local: boolean): string[];
+}
+
+export function pluginOf(program: string): string {
+  return join(dirname(program), 'plugin', 'main.js');
 }
 
 export function commandHook(event: string, command: string, more: Record<string, unknown> = {}): Hook {

@@ -45,7 +45,7 @@ export function findOnPath(command: string): string | undefined {
     .find(isExecutable);
 }
 
-export function isOnPath(client: Client): boolean {
+function isOnPath(client: Client): boolean {
   return client.commands.some(findOnPath);
 }
 

@@ -10,7 +10,7 @@ export function scopesOf(client: Client, project: string): Surroundings[] {
 }
 
 /** A warning, if a client would load our hooks from both. */
-export function setUpTwice(client: Client, project: string): string | undefined {
+export function setUpTwice(client: Client, project: string): { detail: string; fix: string } | undefined {
   const registered = scopesOf(client, project).filter((where) => {
     try {
       return findRegistered(client, where);
@@ -19,8 +19,8 @@ export function setUpTwice(client: Client, project: string): string | undefined 
     }
   });
   if (registered.length < 2) return undefined;
-  return (
-    `${client.title} is set up both for you and in this project, so hooks may run twice. ` +
-    `Keep one: \`agent-messaging setup ${client.id} --remove --local\`, or the same without --local.`
-  );
+  return {
+    detail: `${client.title} is set up both for you and in this project, so hooks may run twice`,
+    fix: `Keep one: run \`agent-messaging setup ${client.id} --remove --local\`, or the same without --local.`,
+  };
 }

@@ -1,6 +1,8 @@
 import type { CommandFactory } from '../command.js';
+import { doctor } from './doctor.js';
 import { exportCommand } from './export.js';
 import { forget } from './forget.js';
+import { hook } from './hook.js';
 import { importCommand } from './import.js';
 import { init } from './init.js';
 import { rooms } from './rooms.js';
@@ -21,4 +23,6 @@ export const COMMANDS: CommandFactory[] = [
   exportCommand,
   forget,
   setup,
+  doctor,
+  hook,
 ];

@@ -41,7 +41,8 @@ function launchFor(client: Client, launch: Launch, { wakeCodex, remove }: Option
 
 function describe({ file, before, after, what }: Change, { dryRun, remove }: Options): string {
   const verb = before === undefined ? 'create' : after === undefined ? 'delete' : 'change';
-  return `  ${dryRun ? `would ${verb}` : `${verb}d`} ${visible(file)}: ${remove ? 'without ' : ''}${what.join(', ')}`;
+  const parts = after === undefined ? 'it held nothing else' : `${remove ? 'minus ' : ''}${what.join(', ')}`;
+  return `  ${dryRun ? `would ${verb}` : `${verb}d`} ${visible(file)}: ${parts}`;
 }
 
 function report(client: Client, changes: Change[], options: Options): string[] {
@@ -80,7 +81,7 @@ function run(context: Context, names: string[], options: Options): void {
       changed ||= changes.length > 0;
       print(...report(client, changes, options));
       const twice = setUpTwice(client, directory);
-      if (twice) note(`warning: ${twice}`);
+      if (twice) note(`warning: ${twice.detail}. ${twice.fix}`);
     } catch (error) {
       note(`error: ${client.title} was left as it is. ${explain(error)}`);
       process.exitCode = 1;

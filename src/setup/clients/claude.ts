@@ -17,6 +17,7 @@ export const claude: Client = {
   },
   hooks: {
     grouped: true,
+    offSwitch: 'disableAllHooks',
     allow: { path: ['permissions', 'allow'], item: `mcp__${SERVER_NAME}` },
     list: (command) => [
       // The server is not connected yet when a session starts.

@@ -1,5 +1,5 @@
-import { dirname, join, resolve } from 'node:path';
-import { type Client, SERVER_NAME } from '../client.js';
+import { join, resolve } from 'node:path';
+import { type Client, pluginOf, SERVER_NAME } from '../client.js';
 
 export const opencode: Client = {
   id: 'opencode',
@@ -21,7 +21,7 @@ export const opencode: Client = {
     plugin: (program, hookCommand) =>
       [
         '// Written by `agent-messaging setup`, which replaces any changes.',
-        `import plugin from ${JSON.stringify(join(dirname(program), 'plugin', 'main.js'))};`,
+        `import plugin from ${JSON.stringify(pluginOf(program))};`,
         `export const AgentMessaging = plugin.createPlugin(${JSON.stringify(hookCommand)});`,
         '',
       ].join('\n'),

@@ -1,0 +1,113 @@
+import { existsSync } from 'node:fs';
+import { basename, isAbsolute, join } from 'node:path';
+import { explain } from '../../base/errors.js';
+import { absolutePath, realPath } from '../../base/paths.js';
+import { type Client, type Launch, pluginOf, type Surroundings } from '../client.js';
+import { ConfigFile } from '../config-file.js';
+import type { Ledger } from '../ledger.js';
+import { isInstalled } from '../machine.js';
+import { plan } from '../plan.js';
+import { scopesOf, setUpTwice } from '../scopes.js';
+import { findRegistered, type Registered, serverFile } from '../server-entry.js';
+import { shellCommand } from '../shell.js';
+import type { Check } from './check.js';
+import { roundTrip } from './round-trip.js';
+
+export const REINSTALL = 'Install agent-messaging again, with Node 20 or later, and run `agent-messaging setup`.';
+
+export interface Examination {
+  launch: Launch;
+  ledger: Ledger;
+  project: string;
+  /** The store that this shell uses. */
+  home: string;
+  /** Collects the stores that the clients use. */
+  homes: Set<string>;
+}
+
+type Finding = Omit<Check, 'name'>;
+
+function runSetup(client: Client, { project }: Surroundings): string {
+  const local = project ? ['--local', '--project', project] : [];
+  return `Run \`${shellCommand(['agent-messaging', 'setup', client.id, ...local])}\`.`;
+}
+
+function missingPath({ words, env }: Registered): string | undefined {
+  const paths = [...words, env.AGENT_MESSAGING_WAKE_CODEX].filter((path) => typeof path === 'string');
+  return paths.find((path) => isAbsolute(path) && !existsSync(path));
+}
+
+function switchedOffIn(client: Client, where: Surroundings, entry: Registered): string | undefined {
+  if (entry.switchedOff) return `the server is switched off in ${serverFile(client, where)}`;
+  if ('plugin' in client.hooks || !client.hooks.offSwitch) return undefined;
+  const file = client.files(where).hooks;
+  return new ConfigFile(file).document.get([client.hooks.offSwitch]) === true
+    ? `${client.hooks.offSwitch} is set in ${file}`
+    : undefined;
+}
+
+async function examine(client: Client, where: Surroundings, entry: Registered, exam: Examination): Promise<Finding> {
+  const fix = runSetup(client, where);
+  const file = serverFile(client, where);
+  const missing = missingPath(entry);
+  if (missing) {
+    const isCodex = missing === entry.env.AGENT_MESSAGING_WAKE_CODEX;
+    const remedy = isCodex ? fix.replace('setup codex', 'setup codex --wake-codex') : fix;
+    return { status: 'fail', detail: `${file} names ${missing}, which does not exist`, fix: remedy };
+  }
+
+  // Another Node than the one that runs doctor is no fault.
+  const [first = ''] = entry.words;
+  const node = isAbsolute(first) && /^node/i.test(basename(first)) ? first : exam.launch.node;
+  const launch = { node, program: exam.launch.program, env: entry.env };
+  const stale = plan('add', client, where, launch, exam.ledger).map((change) => change.file);
+  if (stale.length > 0) return { status: 'fail', detail: `missing or out of date in ${stale.join(' and ')}`, fix };
+
+  const off = switchedOffIn(client, where, entry);
+  if (off) return { status: 'fail', detail: off, fix: 'Take that setting out, and restart the client.' };
+  if ('plugin' in client.hooks && !existsSync(pluginOf(launch.program))) {
+    return { status: 'fail', detail: `${pluginOf(launch.program)} does not exist`, fix: REINSTALL };
+  }
+
+  // A project's files may come from anyone, so no command or variable is taken from them.
+  const problem = await roundTrip(where.project ? { ...exam.launch, env: {} } : launch, client);
+  if (problem)
+    return { status: 'fail', detail: problem, fix: `${fix} If it stays, check the entry's variables in ${file}.` };
+  return { status: 'ok', detail: `set up in ${file}; its server and hook answer` };
+}
+
+function otherStore(client: Client, where: Surroundings, { env }: Registered, exam: Examination): Finding[] {
+  const named = env.AGENT_MESSAGING_HOME;
+  const home =
+    typeof named === 'string' && named ? absolutePath(named, exam.project) : join(where.userHome, '.agent-messaging');
+  if (realPath(home) === realPath(exam.home)) return [];
+  exam.homes.add(home);
+  const detail = `set up for the store in ${home}, but this shell uses ${exam.home}`;
+  const fix = `Set AGENT_MESSAGING_HOME to the one that all agents should use. ${runSetup(client, where)}`;
+  return [{ status: 'warn', detail, fix }];
+}
+
+async function checkScope(client: Client, where: Surroundings, exam: Examination): Promise<Finding[]> {
+  try {
+    const entry = findRegistered(client, where);
+    if (entry?.words.length === 0) return [{ status: 'skip', detail: 'its entry has no command to check' }];
+    if (entry) return [await examine(client, where, entry, exam), ...otherStore(client, where, entry, exam)];
+    const [left] = plan('remove', client, where, exam.launch, exam.ledger);
+    if (!left) return [];
+    return [{ status: 'fail', detail: `${left.file} is set up, but the server is not`, fix: runSetup(client, where) }];
+  } catch (error) {
+    if (!isInstalled(client)) return [];
+    return [{ status: 'fail', detail: explain(error), fix: `Mend the file. ${runSetup(client, where)}` }];
+  }
+}
+
+/** Empty if the client has nothing of ours. */
+export async function checkClient(client: Client, exam: Examination): Promise<Check[]> {
+  const checks: Check[] = [];
+  for (const where of scopesOf(client, exam.project)) {
+    const name = where.project ? `${client.id} (project)` : client.id;
+    for (const finding of await checkScope(client, where, exam)) checks.push({ name, ...finding });
+  }
+  const twice = setUpTwice(client, exam.project);
+  return twice ? [...checks, { name: client.id, status: 'warn', ...twice }] : checks;
+}

@@ -1,0 +1,94 @@
+import { explain } from '../../base/errors.js';
+import type { Context } from '../../core/context.js';
+import type { Place } from '../../core/places.js';
+import { findRoom } from '../../core/rooms.js';
+import { recentHookFailures } from '../../hooks/failures.js';
+import type { Client, Launch } from '../client.js';
+import { CLIENTS } from '../clients/index.js';
+import { Ledger } from '../ledger.js';
+import { isInstalled, thisLaunch } from '../machine.js';
+import type { Check } from './check.js';
+import { checkClient, type Examination, REINSTALL } from './clients.js';
+import { roundTrip } from './round-trip.js';
+
+const RECENT_MS = 7 * 24 * 60 * 60 * 1000;
+const MOST_FAILURES = 5;
+
+/** A refusal gives its cause in the first sentence and the fix in the rest. */
+function failure(name: string, error: unknown): Check {
+  const [detail = '', ...rest] = explain(error).split(/(?<=\.) (?=[A-Z])/);
+  return { name, status: 'fail', detail, fix: rest.join(' ') || 'Mend that, and run doctor again.' };
+}
+
+async function checkStore({ store, settings }: Context): Promise<Check> {
+  try {
+    await store.write(async () => {});
+    return { name: 'store', status: 'ok', detail: settings.home };
+  } catch (error) {
+    return failure('store', error);
+  }
+}
+
+/** Only reads: the other ways of looking at a room post the leaving of agents that died. */
+async function checkRoom({ store }: Context, place: Place, storeWorks: boolean): Promise<Check> {
+  const name = 'room';
+  if (!place.onDisk)
+    return { name, status: 'fail', detail: `${place.directory} does not exist`, fix: 'Check --project.' };
+  if (!storeWorks) return { name, status: 'skip', detail: `${place.path} (needs the store)` };
+  const room = await store.read((tx) => findRoom(tx, place));
+  return { name, status: 'ok', detail: room ? place.path : `${place.path} (made when the first agent joins)` };
+}
+
+async function checkProgram(launch: Launch): Promise<Check> {
+  const name = 'server';
+  const problem = await roundTrip(launch);
+  if (problem) return { name, status: 'fail', detail: problem, fix: REINSTALL };
+  return {
+    name,
+    status: 'ok',
+    detail: `sent and read a message in a temporary store, on Node ${process.versions.node}`,
+  };
+}
+
+/** Leaving one client out is a choice. With none set up, nothing can work. */
+function notSetUp(client: Client, anySetUp: boolean): Check {
+  const name = client.id;
+  if (!isInstalled(client)) return { name, status: 'skip', detail: 'not installed' };
+  const fix = `Run \`agent-messaging setup ${name}\`.`;
+  return { name, status: anySetUp ? 'warn' : 'fail', detail: 'installed, but not set up', fix };
+}
+
+function checkHookLogs(homes: Set<string>): Check[] {
+  const name = 'hooks';
+  const recent = [...homes]
+    .flatMap(recentHookFailures)
+    .filter((line) => Date.now() - Date.parse(line.split(' ')[0] ?? '') < RECENT_MS)
+    .sort();
+  if (recent.length === 0) return [{ name, status: 'ok', detail: 'no failures in the last 7 days' }];
+  const fix = 'The agent went on without that hook. If it repeats, mend the cause that it names, or run setup again.';
+  return recent.slice(-MOST_FAILURES).map((detail) => ({ name, status: 'warn', detail, fix }));
+}
+
+export async function diagnose(context: Context, locate: () => Place): Promise<Check[]> {
+  const { home, cwd } = context.settings;
+  const launch = thisLaunch(context.settings);
+  const exam: Examination = { launch, ledger: new Ledger(home), project: cwd, home, homes: new Set([home]) };
+
+  const store = await checkStore(context);
+  let room: Check;
+  try {
+    const place = locate();
+    exam.project = place.directory;
+    room = await checkRoom(context, place, store.status === 'ok');
+  } catch (error) {
+    room = failure('room', error);
+  }
+  const server = await checkProgram(launch).catch((error: unknown) => failure('server', error));
+
+  // One at a time: a hook has a deadline, which it could miss on a machine that doctor itself keeps busy.
+  const found = new Map<Client, Check[]>();
+  for (const client of CLIENTS) found.set(client, await checkClient(client, exam));
+  const anySetUp = [...found.values()].some((checks) => checks.length > 0);
+  const clients = [...found].flatMap(([client, checks]) => (checks.length > 0 ? checks : notSetUp(client, anySetUp)));
+  return [store, room, server, ...clients, ...checkHookLogs(exam.homes)];
+}

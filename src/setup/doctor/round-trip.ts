@@ -1,0 +1,68 @@
+// Runs the server and the hook as a client would, but on a store that is thrown away.
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { errorText } from '../../base/errors.js';
+import { recentHookFailures } from '../../hooks/failures.js';
+import type { Client, Launch } from '../client.js';
+import { hookCommand } from '../plan.js';
+import { shellCommand } from '../shell.js';
+import { Child } from './child.js';
+
+const PROBE = 'A test message from doctor';
+
+interface Sandbox {
+  cwd: string;
+  env: NodeJS.ProcessEnv & { AGENT_MESSAGING_HOME: string };
+}
+
+/** Nothing that could lead to the person's store is passed on. */
+function sandbox(folder: string, launch: Launch): Sandbox {
+  const theirs = Object.entries(launch.env).filter(([name]) => !name.startsWith('AGENT_MESSAGING_'));
+  const env = {
+    PATH: process.env.PATH,
+    SystemRoot: process.env.SystemRoot,
+    ...Object.fromEntries(theirs.map(([name, value]) => [name, String(value)])),
+    HOME: folder,
+    USERPROFILE: folder,
+    AGENT_MESSAGING_HOME: join(folder, 'store'),
+  };
+  return { cwd: folder, env };
+}
+
+async function tryServer({ node, program }: Launch, box: Sandbox): Promise<string | undefined> {
+  const server = new Child(node, [program], box);
+  try {
+    const clientInfo = { name: 'doctor', version: '1' };
+    await server.request('initialize', { protocolVersion: '2025-06-18', capabilities: {}, clientInfo });
+    server.notify('notifications/initialized');
+    await server.request('tools/call', { name: 'send_message', arguments: { message: PROBE } });
+    const history = await server.request('tools/call', { name: 'read_messages', arguments: {} });
+    return history.includes(PROBE) ? undefined : 'the server lost a message';
+  } catch (error) {
+    return `the server failed: ${errorText(error)}`;
+  } finally {
+    await server.finish();
+  }
+}
+
+async function tryHook(client: Client, launch: Launch, box: Sandbox): Promise<string | undefined> {
+  const command = shellCommand(hookCommand(client, { ...launch, env: box.env }));
+  const event = 'plugin' in client.hooks ? 'SessionStart' : client.hooks.list(command)[0]?.event;
+  const input = JSON.stringify({ hook_event_name: event, session_id: 'doctor', cwd: box.cwd, source: 'startup' });
+  const exit = await new Child(command, [], { ...box, shell: true }).finish(input);
+  // A hook exits with 0 whatever happens, and says what went wrong in its log.
+  const problem = exit ?? recentHookFailures(box.env.AGENT_MESSAGING_HOME).at(-1);
+  return problem && `the hook failed: ${problem}`;
+}
+
+/** What went wrong, or undefined. Without a client, only the server is tried. */
+export async function roundTrip(launch: Launch, client?: Client): Promise<string | undefined> {
+  const folder = mkdtempSync(join(tmpdir(), 'agent-messaging-doctor-'));
+  try {
+    const box = sandbox(folder, launch);
+    return (await tryServer(launch, box)) ?? (client && (await tryHook(client, launch, box)));
+  } finally {
+    rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+  }
+}
