@@ -3,6 +3,7 @@
 import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
+import { directSqlite, lazyBuiltins } from './start-up.mjs';
 
 const entryPoints = ['src/index.ts', 'src/mcp/main.ts', 'src/cli/main.ts', 'src/hooks/main.ts', 'src/plugin/main.ts'];
 
@@ -14,7 +15,8 @@ const { metafile } = await build({
   platform: 'node',
   format: 'cjs',
   target: 'node20',
-  external: ['@photostructure/sqlite', '*/main.js'],
+  external: ['*/main.js'],
+  plugins: [lazyBuiltins, directSqlite],
   supported: { 'dynamic-import': false },
   minifyWhitespace: true,
   minifySyntax: true,

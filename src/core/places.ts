@@ -1,7 +1,8 @@
 // Which room a path belongs to. This asks only the file system, never the store.
-import { createHash } from 'node:crypto';
+
 import { existsSync, statSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
+import { sha256 as digest } from '@noble/hashes/sha2';
 import { BadInput, errorText, Refusal } from '../base/errors.js';
 import { readJsonObject } from '../base/files.js';
 import { absolutePath, realPath, upwards } from '../base/paths.js';
@@ -27,8 +28,9 @@ export interface Place {
   checkout: Checkout | undefined;
 }
 
+/** Not from node:crypto, which takes longer to load than a hook takes to run. */
 export function sha256(text: string): string {
-  return createHash('sha256').update(text).digest('hex');
+  return Buffer.from(digest(Buffer.from(text))).toString('hex');
 }
 
 function readMarker(file: string): string {

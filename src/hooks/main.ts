@@ -2,7 +2,7 @@
 // and whatever goes wrong it ends in time and without an error.
 import { existsSync } from 'node:fs';
 import { errorText } from '../base/errors.js';
-import { decodeText, isRecord } from '../base/files.js';
+import { isRecord } from '../base/files.js';
 import { realPath } from '../base/paths.js';
 import { clientProcess, pidOf, processRef } from '../base/processes.js';
 import { excerpt } from '../base/text.js';
@@ -19,8 +19,8 @@ import { readInput, writeFully } from './pipes.js';
 const STORE_PATIENCE_MS = 1000;
 
 async function readPayload(): Promise<Payload> {
-  const text = decodeText(await readInput());
-  if (text.trim() === '') throw new Error('its input is empty');
+  const text = (await readInput()).toString().trim();
+  if (text === '') throw new Error('its input is empty');
   let payload: unknown;
   try {
     payload = JSON.parse(text);

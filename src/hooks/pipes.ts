@@ -1,23 +1,48 @@
-import { writeSync } from 'node:fs';
+import { readSync, writeSync } from 'node:fs';
 import { errorCode } from '../base/errors.js';
 
 const MOST_INPUT_BYTES = 32 * 1024 * 1024;
 
-export function readInput(): Promise<Buffer> {
+interface PipeBinding {
+  Pipe: new (type: number) => { open(descriptor: number): number };
+}
+
+/**
+ * Makes reads of standard input return at once, so that input that never ends cannot outlast our deadline.
+ * `process.stdin` does the same, but takes a quarter of the hook's time to load.
+ */
+function unblockInput(): boolean {
+  try {
+    const { Pipe } = (process as unknown as { binding(name: string): PipeBinding }).binding('pipe_wrap');
+    return process.platform !== 'win32' && new Pipe(0).open(0) === 0;
+  } catch {
+    return false;
+  }
+}
+
+async function* unblockedInput(): AsyncGenerator<Buffer> {
+  for (;;) {
+    const buffer = Buffer.allocUnsafe(64 * 1024);
+    try {
+      const bytes = readSync(0, buffer);
+      if (bytes === 0) return;
+      yield buffer.subarray(0, bytes);
+    } catch (error) {
+      if (errorCode(error) !== 'EAGAIN') throw error;
+      await new Promise((resume) => setTimeout(resume, 1));
+    }
+  }
+}
+
+export async function readInput(): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let bytes = 0;
-  return new Promise((resolve, reject) => {
-    process.stdin
-      .on('data', (chunk: Buffer) => {
-        bytes += chunk.length;
-        // The rest is still read, so that the client does not write into a closed pipe.
-        if (bytes <= MOST_INPUT_BYTES) chunks.push(chunk);
-      })
-      .on('end', () =>
-        bytes > MOST_INPUT_BYTES ? reject(new Error('its input is over 32 MiB')) : resolve(Buffer.concat(chunks)),
-      )
-      .on('error', reject);
-  });
+  for await (const chunk of unblockInput() ? unblockedInput() : (process.stdin as AsyncIterable<Buffer>)) {
+    bytes += chunk.length;
+    if (bytes > MOST_INPUT_BYTES) throw new Error('its input is over 32 MiB');
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
 }
 
 /** Returns only when the client can read all of it, and throws if the client has gone. */

@@ -1,0 +1,52 @@
+// Two esbuild plugins that shorten start-up, which the hook command pays after every tool call.
+
+/** Loads a built-in module when one of its functions is first called. Most runs never call one. */
+export const lazyBuiltins = {
+  name: 'lazy-builtins',
+  setup(build) {
+    build.onResolve(
+      { filter: /^node:(child_process|crypto|zlib|fs\/promises|stream\/promises)$/ },
+      ({ path, namespace, importer }) =>
+        namespace === 'lazy' || importer.includes('node_modules')
+          ? { path, external: true }
+          : { path, namespace: 'lazy' },
+    );
+    build.onLoad({ filter: /./, namespace: 'lazy' }, async ({ path }) => {
+      const names = Object.entries(await import(path)).filter(
+        ([name, value]) => typeof value === 'function' && /^(?!default$)[a-z]/.test(name),
+      );
+      return {
+        contents: names
+          .map(([name]) => `export const ${name} = (...args) => require("${path}").${name}(...args);`)
+          .join('\n'),
+      };
+    });
+  },
+};
+
+/**
+ * Loads the SQLite driver's binary directly, which is 8 ms quicker than its own search for one.
+ * Where that fails, as with musl or a build from source, the package does it.
+ */
+export const directSqlite = {
+  name: 'direct-sqlite',
+  setup(build) {
+    build.onResolve({ filter: /^@photostructure\/sqlite$/ }, ({ path, namespace }) =>
+      namespace === 'direct' ? { path, external: true } : { path, namespace: 'direct' },
+    );
+    build.onLoad({ filter: /./, namespace: 'direct' }, ({ path }) => ({
+      contents: `
+        function load() {
+          try {
+            const file = "/${path}/prebuilds/" + process.platform + "-" + process.arch + "/@photostructure+sqlite.glibc.node";
+            const binary = { exports: {} };
+            process.dlopen(binary, require.main.paths.map((folder) => folder + file).find(require("node:fs").existsSync));
+            return binary.exports;
+          } catch {
+            return require("${path}");
+          }
+        }
+        export const { DatabaseSync } = load();`,
+    }));
+  },
+};
