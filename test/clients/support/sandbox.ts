@@ -1,8 +1,18 @@
 // Where a real client runs. It inherits nothing: the developer's environment holds keys and sockets of real sessions.
 import { spawn } from 'node:child_process';
-import { chmodSync, existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, join } from 'node:path';
 import { test as base } from '../../support/test.js';
+import { until } from '../../support/world.js';
 
 export const DUMMY_KEY = 'not-a-real-key';
 
@@ -89,7 +99,21 @@ class Sandbox {
 
   async end() {
     for (const cleanup of this.#cleanups) await cleanup();
+    // Servers and hooks outlive their clients for a moment, and write to the home that is about to be removed.
+    await until(() => !hasStrayIn(this.world.root), "the clients' children to end");
   }
+}
+
+/** The test's own children, such as peers, do not count: the world ends them. */
+function hasStrayIn(folder) {
+  return (existsSync('/proc') ? readdirSync('/proc') : []).some((pid) => {
+    try {
+      if (!readlinkSync(`/proc/${pid}/cwd`).startsWith(folder)) return false;
+      return !readFileSync(`/proc/${pid}/status`, 'utf8').includes(`\nPPid:\t${process.pid}\n`);
+    } catch {
+      return false;
+    }
+  });
 }
 
 export function killGroup(pid) {

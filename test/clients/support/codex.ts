@@ -1,0 +1,113 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+import { ScriptedModel } from './model.js';
+import { pinned } from './pinned.js';
+import { DUMMY_KEY, killGroup } from './sandbox.js';
+import { Terminal } from './terminal.js';
+
+const CONFIG = '.codex/config.toml';
+
+const RESPONSES_API = {
+  isTurn: (path, body) => path === '/v1/responses' && body.tools?.length > 0 && !body.text?.format,
+  aside: (path) => path === '/v1/responses' && { text: 'Nothing to add.' },
+  events(reply) {
+    const usage = { input_tokens: 1, output_tokens: 1, total_tokens: 2 };
+    return [
+      { type: 'response.created', response: { id: reply.id } },
+      { type: 'response.output_item.done', item: outputItem(reply) },
+      { type: 'response.completed', response: { id: reply.id, usage } },
+    ].map((data) => ({ event: data.type, data }));
+  },
+};
+
+function outputItem({ id, text, tool, namespace, input }) {
+  if (!tool) return { type: 'message', id, role: 'assistant', content: [{ type: 'output_text', text }] };
+  if (typeof input === 'string') return { type: 'custom_tool_call', call_id: id, name: tool, input };
+  return { type: 'function_call', call_id: id, namespace, name: tool, arguments: JSON.stringify(input) };
+}
+
+const config = (model, project) => `model = "gpt-5.5"
+model_provider = "scripted"
+check_for_update_on_startup = false
+# Codex's own sandbox needs privileges that a container may lack. It runs only what the test scripts.
+sandbox_mode = "danger-full-access"
+analytics.enabled = false
+feedback.enabled = false
+
+[notice.model_migrations]
+"gpt-5.5" = "gpt-6-sol"
+
+[features]
+daemon_updates = false
+plugins = false
+apps = false
+
+[model_providers.scripted]
+name = "scripted"
+base_url = "${model.url}/v1"
+env_key = "SCRIPTED_KEY"
+wire_api = "responses"
+
+[projects.${JSON.stringify(project)}]
+trust_level = "trusted"
+`;
+
+/** Does in the test's home what the person does in `/hooks`. */
+async function trustHooks(sandbox, env) {
+  const { child, done } = sandbox.start(['codex', 'app-server'], { env, stdin: 'pipe' });
+  const send = (message) => child.stdin.write(`${JSON.stringify(message)}\n`);
+  send({ id: 1, method: 'initialize', params: { clientInfo: { name: 'test', version: '1.0.0' } } });
+  send({ method: 'initialized' });
+  send({ id: 2, method: 'hooks/list', params: { cwds: [sandbox.world.project] } });
+  let hooks = [];
+  for await (const line of createInterface({ input: child.stdout })) {
+    const { id, result } = JSON.parse(line);
+    if (id !== 2) continue;
+    hooks = result?.data[0].hooks ?? [];
+    child.stdin.end();
+  }
+  await done;
+  if (hooks.length === 0) throw new Error(`Codex lists no hooks.\n${sandbox.describe()}`);
+  const trust = hooks.map(
+    (hook) => `\n[hooks.state.${JSON.stringify(hook.key)}]\ntrusted_hash = "${hook.currentHash}"\n`,
+  );
+  sandbox.write(CONFIG, sandbox.read(CONFIG) + trust.join(''));
+}
+
+/** Interactive Codex leaves a daemon and its updater behind, and notes their pids in the test's home. */
+function stopDaemon(sandbox) {
+  for (const name of ['daemon-updater', 'daemon']) {
+    const file = `.codex/app-server-daemon/${name}.pid`;
+    if (existsSync(join(sandbox.home, file))) killGroup(JSON.parse(sandbox.read(file)).pid);
+  }
+}
+
+/** The pinned Codex, configured by `setup` with these flags. The replies are for `turn.reply`. */
+export async function installCodex(sandbox, { flags = [] } = {}) {
+  sandbox.link('codex', pinned('@openai/codex/bin/codex.js'));
+  const model = await ScriptedModel.start(sandbox, RESPONSES_API);
+  const env = { SCRIPTED_KEY: DUMMY_KEY };
+  sandbox.write(CONFIG, config(model, sandbox.world.project));
+  await sandbox.setup(['codex', ...flags]);
+  await trustHooks(sandbox, env);
+  sandbox.onEnd(() => stopDaemon(sandbox));
+
+  return {
+    model,
+    headless: (prompt) => sandbox.start(['codex', 'exec', '--skip-git-repo-check', prompt], { env }),
+    async interactive() {
+      const terminal = new Terminal(sandbox, ['codex'], { env });
+      await terminal.shows(/gpt-5\.5 \w+ ·/i);
+      return terminal;
+    },
+    replies: {
+      ours: (tool, input = {}) => ({ namespace: 'mcp__agent_messaging', tool, input }),
+      work: () => ({ tool: 'exec_command', input: { cmd: 'echo working', login: false } }),
+      edit: (path, content) => ({
+        tool: 'apply_patch',
+        input: `*** Begin Patch\n*** Add File: ${path}\n${content.trimEnd().replace(/^/gm, '+')}\n*** End Patch\n`,
+      }),
+    },
+  };
+}
