@@ -144,7 +144,7 @@ test('two sessions in one folder are each one agent with their server, through /
   await hans.server.kill();
   hans.host.kill('SIGKILL');
   await tell(friedrich.server, 'Hans');
-  await friedrich.server.kill();
+  await friedrich.hook('SessionEnd');
   const resumed = await startSession(world, 'claude', { id: 'after-clear', source: 'resume' });
   expect(resumed.started.context).toMatch(/You are Hans.*Friedrich → Hans: secret text/s);
   expect(await who(world)).toHaveLength(2);
@@ -154,7 +154,9 @@ test('one conversation resumed in two terminals is two agents, and an agent ends
   world,
 }) => {
   const first = await startSession(world, 'claude', { id: 'same' });
-  await startSession(world, 'claude', { id: 'same', source: 'resume' });
+  const second = await startSession(world, 'claude', { id: 'same', source: 'resume' });
+  await world.cli(['send', 'hello', '--to', 'Friedrich']);
+  expect([(await first.hook('FileChanged')).code, (await second.hook('FileChanged')).code]).toEqual([0, 2]);
   first.host.kill('SIGKILL');
   await until(() => first.host.signalCode);
   expect(await activeNames(world)).toEqual(['Friedrich']);
@@ -198,7 +200,8 @@ test("a subagent's hooks and calls leave its parent's mail unseen", async ({ wor
 
 test('mail that a Gemini subagent may have had is repeated to its parent', async ({ world }) => {
   const [hans, friedrich] = [await world.agent(), await startSession(world, 'gemini')];
-  await friedrich.hook('PreToolUse', { tool_name: 'invoke_agent' });
+  for (const event of ['PreToolUse', 'PreToolUse', 'PostToolUse'])
+    await friedrich.hook(event, { tool_name: 'invoke_agent' });
   await tell(hans, 'Friedrich');
   expect((await friedrich.hook('PostToolUse', { tool_name: 'read_file' })).context).toBe('');
   expect(await (await friedrich.connect()).call('heartbeat')).toContain('secret text');
@@ -289,7 +292,7 @@ test('with an unknown event, a locked store or an unusable one, a hook lets its 
   expect([await hans.hook('PostToolUse'), (await hans.toolHook('PostToolUse')).json]).toEqual([quiet, {}]);
   db.exec('COMMIT');
   db.close();
-  expect(recentHookFailures(world.store)).toHaveLength(2);
+  expect(recentHookFailures(world.store)).toHaveLength(3);
   await until(
     async () => (await hans.toolHook('PostToolUse')).context.includes('hello'),
     'the mail that was not handed over',
@@ -313,4 +316,32 @@ test('with waking turned on, the server queues a notice for an idle Codex thread
 
 test('the hook command is bundled without the SDK, zod or the other commands', () => {
   expect(readFileSync('dist/hooks/main.js', 'utf8')).not.toMatch(/jsonrpc|ZodError|CommanderError/);
+});
+
+test.for(['SIGTERM', 'SIGKILL'])(
+  'a session stays wakeable when its server is restarted with %s',
+  async (signal, { world }) => {
+    const hans = await startSession(world, 'claude');
+    await hans.connect();
+    await hans.toolHook('Stop');
+    await hans.server.kill(signal);
+    expect(await world.cli(['send', 'hello'])).toContain('Being woken: Hans');
+    await hans.connect();
+    expect((await hans.toolHook('UserPromptSubmit')).context).toMatch(/You are Hans.*hello/s);
+    expect(await world.history()).toHaveLength(2);
+  },
+);
+
+test('an OpenCode session is still there after an idle hour', async ({ world, sim }) => {
+  await startSession(world, 'opencode');
+  sim.now = Date.now() + 2 * 3600_000;
+  expect(await tell(await sim.agent(), 'Hans')).toContain('Being woken');
+});
+
+test('a Cursor turn that the person stopped is not kept going', async ({ world }) => {
+  const hans = await startSession(world, 'cursor');
+  await hans.hook('UserPromptSubmit', { prompt: 'go' });
+  await world.cli(['send', 'hello']);
+  expect((await hans.hook('Stop', { status: 'aborted' })).json).toEqual({});
+  expect((await who(world))[0].state).toBe('idle');
 });

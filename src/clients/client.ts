@@ -1,4 +1,5 @@
 import { isRecord } from '../base/files.js';
+import { quote } from '../base/text.js';
 
 export type Payload = Record<string, unknown>;
 
@@ -88,11 +89,11 @@ function objectOf(value: unknown): Payload | undefined {
 }
 
 /** Reads the fields that all clients spell alike. `kinds` maps the client's event names to ours. */
-export function readCommonFields(payload: Payload, kinds: Record<string, HookKind>): HookEvent | undefined {
+export function readCommonFields(payload: Payload, kinds: Record<string, HookKind>): HookEvent {
   const name = textOf(payload.hook_event_name);
   if (name === undefined) throw new Error('its input has no hook_event_name');
   const kind = Object.hasOwn(kinds, name) ? kinds[name] : undefined;
-  if (!kind) return undefined;
+  if (!kind) throw new Error(`its event ${quote(name)} is unknown`);
   const sessionId = textOf(payload.session_id);
   if (sessionId === undefined) throw new Error(`its ${name} input has no session_id`);
   return {

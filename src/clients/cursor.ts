@@ -1,4 +1,4 @@
-import { type Client, readCommonFields, USUAL_WAIT_SECONDS } from './client.js';
+import { type Client, readCommonFields, textOf, USUAL_WAIT_SECONDS } from './client.js';
 
 export const cursor: Client = {
   id: 'cursor',
@@ -10,8 +10,8 @@ export const cursor: Client = {
 
   readHook(payload) {
     const [root] = Array.isArray(payload.workspace_roots) ? payload.workspace_roots : [];
-    // A chat's end is not the agent's: all chats of a window share its server. Nor may a turn that the person stopped go on.
-    if (payload.hook_event_name === 'stop' && payload.status === 'aborted') return undefined;
+    // A chat's end is not the agent's: all chats of a window share its server.
+    if (payload.hook_event_name === 'sessionEnd') return undefined;
     const event = readCommonFields(
       { ...payload, session_id: payload.conversation_id ?? payload.session_id, cwd: root ?? payload.cwd },
       {
@@ -22,7 +22,7 @@ export const cursor: Client = {
         stop: 'stop',
       },
     );
-    return event && { ...event, mute: event.kind === 'prompt' };
+    return event && { ...event, cause: textOf(payload.status), mute: event.kind === 'prompt' };
   },
 
   writeHook(_event, { context, notice }) {

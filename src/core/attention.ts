@@ -20,7 +20,7 @@ export function reachOf(agent: Agent): Reach {
 }
 
 /** Whether the wake limit has refused to wake it. */
-export function isPaused(agent: Agent): boolean {
+function isPaused(agent: Agent): boolean {
   return agent.wakes > limitOf(agent);
 }
 

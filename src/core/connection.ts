@@ -7,9 +7,9 @@ import { type Entrance, enterRoom, prepareEntrance } from './entrance.js';
 import { identify } from './identity.js';
 import { absorbReplacedRooms } from './init.js';
 import { locate, type Place, relocate } from './places.js';
-import { isPresent, join, leave, lookAround, moveHome } from './presence.js';
+import { hasEnded, isPresent, join, leave, lookAround, moveHome } from './presence.js';
 import { findRoom } from './rooms.js';
-import type { Session } from './session.js';
+import { livesWithHost, type Session } from './session.js';
 
 /** An agent in a room, as things stand within one transaction. */
 export interface Visit {
@@ -121,7 +121,10 @@ export class AgentConnection {
     if (!this.agent) return;
     await this.context.store.write(async (tx) => {
       const agent = await this.#stored(tx);
-      if (agent?.leftAt === null) await leave(tx, agent);
+      if (agent?.leftAt !== null) return;
+      // A client may restart its server. If the client is ending too, its end hook or the next look sees that.
+      if (livesWithHost(agent) && !hasEnded(agent, tx.now)) await updateAgent(tx, agent, { server: null });
+      else await leave(tx, agent);
     });
   }
 

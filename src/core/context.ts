@@ -18,11 +18,6 @@ export function accountOf({ login, machine }: Settings): string {
   return `${login}@${machine}`;
 }
 
-/** The bell that wakes the sessions of a process. */
-export function bellOf(pid: number): string {
-  return `wake-${pid}`;
-}
-
 /** The file that changes when a bell rings, for a client to watch. */
 export function installBell({ home }: Settings, bell: string): string {
   return hang(home, bell);

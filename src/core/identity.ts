@@ -16,7 +16,7 @@ import { accountOf } from './context.js';
 import { tidy } from './housekeeping.js';
 import { findByName, isGivenName, nameProblem, unusedName } from './names.js';
 import { BEAT_INTERVAL, hasEnded, leave } from './presence.js';
-import { agentOfSession, type Session } from './session.js';
+import { agentOfSession, hasNoServer, type Session } from './session.js';
 import type { Settings } from './settings.js';
 
 export interface Identity {
@@ -40,7 +40,7 @@ async function refresh(tx: Tx, agent: Agent, session: Session, settings: Setting
     ...(session.id !== undefined && session.id !== agent.sessionId && { sessionId: session.id }),
     ...(session.start && session.host && session.host !== agent.host && { host: session.host }),
     ...(session.server &&
-      agent.server === null && {
+      hasNoServer(agent) && {
         server: session.server,
         retention: settings.retention ?? null,
         wakeLimit: settings.wakeLimit ?? agent.wakeLimit,
@@ -51,9 +51,11 @@ async function refresh(tx: Tx, agent: Agent, session: Session, settings: Setting
 }
 
 /** What hooks have told us of a session stays true while its client runs, even if its server is restarted. */
-function hookFacts(from: Agent | undefined): Pick<Agent, 'state' | 'bell' | 'wakes' | 'briefed' | 'delegatedAt'> {
-  const { state = null, bell = null, wakes = 0, briefed = 1, delegatedAt = null } = from ?? {};
-  return { state, bell, wakes, briefed, delegatedAt };
+function hookFacts(
+  from: Agent | undefined,
+): Pick<Agent, 'state' | 'bell' | 'wakes' | 'briefed' | 'delegatedAt' | 'delegations'> {
+  const { state = null, bell = null, wakes = 0, briefed = 1, delegatedAt = null, delegations = 0 } = from ?? {};
+  return { state, bell, wakes, briefed, delegatedAt, delegations };
 }
 
 async function admit(tx: Tx, session: Session, settings: Settings, agents: Agent[]): Promise<Identity> {

@@ -9,6 +9,7 @@ import { HOUR, MINUTE } from './limits.js';
 import type { Place } from './places.js';
 import { postNotice } from './posting.js';
 import { settleRetention } from './retention.js';
+import { livesWithHost } from './session.js';
 
 /** How often a server shows that it runs, for those who cannot check its process. */
 export const BEAT_INTERVAL = 30_000;
@@ -16,10 +17,10 @@ const SILENCE_LIMIT = 2 * MINUTE;
 const IDLE_LIMIT = HOUR;
 
 export function hasEnded(agent: Agent, now: number): boolean {
-  if (agent.shared && now - agent.actedAt > IDLE_LIMIT) return true;
-  const process = agent.server ?? agent.host;
-  // The process that runs a shared session's hooks may be a passing one.
-  if (process === null || (agent.shared && agent.server === null && agent.bell === null)) return false;
+  const withHost = livesWithHost(agent);
+  if (agent.shared && !withHost && now - agent.actedAt > IDLE_LIMIT) return true;
+  const process = withHost ? agent.host : (agent.server ?? (agent.shared ? null : agent.host));
+  if (process === null) return false;
   return !(isRunning(process) ?? now - agent.beatAt <= SILENCE_LIMIT);
 }
 

@@ -1,5 +1,5 @@
 // How a session, as one of its processes sees it, is matched to the agent that it already has.
-import type { ProcessRef } from '../base/processes.js';
+import { isRunning, type ProcessRef, pidOf } from '../base/processes.js';
 import type { Agent } from '../store/agents.js';
 
 export interface Session {
@@ -20,6 +20,20 @@ export interface Session {
   byDirectory?: boolean;
 }
 
+/** The bell that wakes the sessions of a process. */
+export function bellOf(pid: number): string {
+  return `wake-${pid}`;
+}
+
+/** Its client's process watches for wakes, and so is known to be the session's own and no passing shell. */
+export function livesWithHost({ host, bell }: Agent): boolean {
+  return host !== null && bell === bellOf(pidOf(host));
+}
+
+export function hasNoServer({ server }: Agent): boolean {
+  return server === null || isRunning(server) === false;
+}
+
 export function agentOfSession(agents: Agent[], session: Session): Agent | undefined {
   const own = agents.filter(({ client, shared }) => client === session.client && Boolean(shared) === session.shared);
   const hasId = (agent: Agent): boolean => session.id !== undefined && agent.sessionId === session.id;
@@ -34,11 +48,12 @@ export function agentOfSession(agents: Agent[], session: Session): Agent | undef
 
   if (session.server) {
     // Without hooks a host may start any number of servers, and each is a session of its own.
-    const withoutServer = own.filter((agent) => agent.state !== null && (agent.server === null || !isActive(agent)));
+    const withoutServer = own.filter((agent) => agent.state !== null && (hasNoServer(agent) || !isActive(agent)));
     return (
       own.find(({ server }) => server === session.server) ??
       first(
         withoutServer,
+        (agent) => hasId(agent) && onHost(agent),
         hasId,
         (agent) => onHost(agent) && isActive(agent) && inDirectory(agent),
         (agent) => onHost(agent) && isActive(agent),
@@ -50,7 +65,8 @@ export function agentOfSession(agents: Agent[], session: Session): Agent | undef
   return first(
     own,
     // One conversation resumed in two terminals is two sessions.
-    (agent) => isActive(agent) && hasId(agent) && (onHost(agent) || !session.start || agent.state === null),
+    (agent) => isActive(agent) && hasId(agent) && onHost(agent),
+    (agent) => isActive(agent) && hasId(agent) && (!session.start || agent.state === null),
     (agent) => isActive(agent) && onHost(agent) && agent.sessionId === null && inDirectory(agent),
     (agent) => isActive(agent) && onHost(agent) && (agent.sessionId === null || session.start !== 'launch'),
     byDirectory,

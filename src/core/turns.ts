@@ -12,6 +12,8 @@ export interface Moment {
   /** A start in the middle of a turn, after compaction. */
   midTurn: boolean;
   typedByPerson: boolean;
+  /** A stop that the person asked for. */
+  interrupted: boolean;
   subagent: boolean;
   /** The tool runs a subagent that cannot be told from its parent. */
   delegates: boolean;
@@ -30,19 +32,21 @@ export async function noteMoment(tx: Tx, before: Agent, moment: Moment): Promise
   if (moment.subagent) return { agent: before, keepGoing: false };
   let agent = moment.typedByPerson ? await resetWakes(tx, before) : before;
 
-  let { delegatedAt } = agent;
-  if (kind === 'before-tool' && delegates) delegatedAt ??= tx.now;
-  if (delegatedAt !== null && (kind === 'stop' || kind === 'prompt' || (kind === 'after-tool' && delegates))) {
+  const step = delegates ? (kind === 'before-tool' ? 1 : -1) : 0;
+  const delegations = kind === 'stop' || kind === 'prompt' ? 0 : Math.max(0, agent.delegations + step);
+  let delegatedAt = agent.delegatedAt ?? (delegations > 0 ? tx.now : null);
+  if (delegatedAt !== null && delegations === 0) {
     // The subagent may have been given mail that its parent never saw. Twice is better than never.
     await unseeMailSince(tx, agent.key, delegatedAt);
     delegatedAt = null;
   }
 
-  const keepGoing = kind === 'stop' && (await nudge(tx, agent));
+  const keepGoing = kind === 'stop' && !moment.interrupted && (await nudge(tx, agent));
   const resting = kind === 'stop' ? !keepGoing : kind === 'start' && (!moment.midTurn || agent.state !== 'busy');
   agent = await change(tx, agent, {
     state: resting ? 'idle' : 'busy',
     delegatedAt,
+    delegations,
     ...(bell !== undefined && { bell }),
     ...(kind === 'start' && { briefed: 0 }),
   });

@@ -36,6 +36,7 @@ export async function handleHook(
     kind,
     bell,
     subagent: event.subagent,
+    interrupted: event.cause === 'aborted',
     midTurn: event.cause === 'compact',
     delegates: event.delegates === true,
     typedByPerson: kind === 'prompt' && event.prompt !== undefined && !isWakeNotice(event.prompt),

@@ -1,7 +1,8 @@
 import { errorText } from '../base/errors.js';
 import { codex, wakeCodex } from '../clients/codex.js';
 import type { AgentConnection } from '../core/connection.js';
-import { bellOf, type Context } from '../core/context.js';
+import type { Context } from '../core/context.js';
+import { bellOf } from '../core/session.js';
 import { takeWake } from '../core/turns.js';
 import { logHookFailure } from '../hooks/failures.js';
 import { WAKE_NOTICE } from '../render/hook.js';

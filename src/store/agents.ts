@@ -28,6 +28,8 @@ export interface Agent {
   briefed: 0 | 1;
   /** Since when a subagent runs that cannot be told from it. */
   delegatedAt: number | null;
+  /** How many of them run. */
+  delegations: number;
   /** 1 if the server may serve other sessions too, so that its life does not prove this one's. */
   shared: 0 | 1;
   /** The retention setting of its process. */
@@ -57,6 +59,7 @@ export const AGENT = columns<Agent>('agents', [
   'wakeLimit',
   'briefed',
   'delegatedAt',
+  'delegations',
   'shared',
   'retention',
   'generation',

@@ -52,6 +52,7 @@ export const initial: Migration = {
       wake_limit INTEGER,
       briefed INTEGER NOT NULL,
       delegated_at BIGINT,
+      delegations INTEGER NOT NULL,
       shared INTEGER NOT NULL,
       retention INTEGER,
       generation INTEGER NOT NULL,
