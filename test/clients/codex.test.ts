@@ -54,9 +54,9 @@ test('an idle session is out of reach, and gets its mail with the next prompt', 
   expect((await codex.model.next()).count('Please review the checkout')).toBe(1);
 });
 
-test('with --wake-codex an idle session is woken', async ({ world, sandbox }) => {
+test('with --wake-codex an idle session is woken, up to the wake limit', async ({ world, sandbox }) => {
   const peer = await world.agent();
-  const codex = await installCodex(sandbox, { flags: ['--wake-codex'] });
+  const codex = await installCodex(sandbox, { flags: ['--wake-codex'], settings: { AGENT_MESSAGING_WAKE_LIMIT: '1' } });
   let turn = await prompted(codex, 'Build the cart');
   const name = nameFromHooks(turn);
   turn.say('Done');
@@ -66,4 +66,9 @@ test('with --wake-codex an idle session is woken', async ({ world, sandbox }) =>
   turn = await codex.model.next();
   expect(turn.text).toContain(NOTICE);
   expect(turn.count('Please review the checkout')).toBe(1);
+  turn.say('Reviewed it');
+  await becomesIdle(world, name);
+
+  expect(await mail(peer, name, 'And the cart')).not.toContain('Being woken');
+  expect(await codex.model.staysQuiet()).toBe(true);
 });

@@ -54,6 +54,7 @@ export async function installClaude(sandbox, { settings } = {}) {
   return {
     model,
     headless: (prompt) => sandbox.start([...COMMAND, '-p', prompt], { env }),
+    resume: (prompt) => sandbox.start([...COMMAND, '--continue', '-p', prompt], { env }),
     async interactive() {
       const terminal = new Terminal(sandbox, COMMAND, { env });
       await terminal.shows('accept edits on');

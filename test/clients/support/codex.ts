@@ -83,19 +83,20 @@ function stopDaemon(sandbox) {
   }
 }
 
-/** The pinned Codex, configured by `setup` with these flags. The replies are for `turn.reply`. */
-export async function installCodex(sandbox, { flags = [] } = {}) {
+/** The pinned Codex, configured by `setup` with these flags and settings. The replies are for `turn.reply`. */
+export async function installCodex(sandbox, { flags = [], settings } = {}) {
   sandbox.link('codex', pinned('@openai/codex/bin/codex.js'));
   const model = await ScriptedModel.start(sandbox, RESPONSES_API);
   const env = { SCRIPTED_KEY: DUMMY_KEY };
   sandbox.write(CONFIG, config(model, sandbox.world.project));
-  await sandbox.setup(['codex', ...flags]);
+  await sandbox.setup(['codex', ...flags], settings);
   await trustHooks(sandbox, env);
   sandbox.onEnd(() => stopDaemon(sandbox));
 
   return {
     model,
     headless: (prompt) => sandbox.start(['codex', 'exec', '--skip-git-repo-check', prompt], { env }),
+    resume: (prompt) => sandbox.start(['codex', 'exec', '--skip-git-repo-check', 'resume', '--last', prompt], { env }),
     async interactive() {
       const terminal = new Terminal(sandbox, ['codex'], { env });
       await terminal.shows(/gpt-5\.5 \w+ ·/i);

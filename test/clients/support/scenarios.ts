@@ -74,6 +74,24 @@ export function testHeadlessDelivery(install) {
     expect((await run.done).code).toBe(0);
   });
 
+  test('a resumed session is the same agent, and gets the mail that waited', async ({ world, sandbox }) => {
+    const peer = await world.agent();
+    const client = await install(sandbox);
+    const run = client.headless('Start the work');
+    let turn = await client.model.next();
+    const name = nameFromHooks(turn);
+    turn.say('Done');
+    await run.done;
+    await until(async () => (await activeAgents(world)).length === 1, 'the agent to leave');
+
+    expect(await mail(peer, name, 'While you were out')).toMatch(new RegExp(`Away.*: ${name}`));
+    client.resume('Carry on');
+    turn = await client.model.next();
+    expect(turn.count('While you were out')).toBe(1);
+    turn = await step(client, turn, client.replies.ours('get_agent_names'));
+    expect([nameFromHooks(turn), nameFromServer(turn)]).toEqual([name, name]);
+  });
+
   test('alone, it is told nothing, exits and leaves the room', async ({ world, sandbox }) => {
     const client = await install(sandbox);
     const run = client.headless('Start the work');
