@@ -1,0 +1,128 @@
+// A temporary repository that borrows the real one's objects, and takes everything that git writes.
+import { access, copyFile, lstat, mkdir, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { fields, type GitOptions, git } from './run.js';
+import { type Changes, changesBetween, type Worktree } from './worktree.js';
+
+const MAX_FILE_BYTES = 64 * 1024 * 1024;
+/** For all the files that are read only because they may be the new name of a deleted one. */
+const MAX_RENAME_BYTES = 16 * 1024 * 1024;
+const READABLE = 4;
+const IDENTITY = {
+  GIT_AUTHOR_NAME: 'scan',
+  GIT_AUTHOR_EMAIL: 'scan@example.invalid',
+  GIT_COMMITTER_NAME: 'scan',
+  GIT_COMMITTER_EMAIL: 'scan@example.invalid',
+};
+
+/** The uncommitted files whose content is needed. */
+export interface Wanted {
+  shared: Set<string>;
+  maybeRenamed: Set<string>;
+}
+
+export async function createScratch(scratch: string, { repository, head }: Worktree): Promise<void> {
+  for (const folder of ['objects/info', 'refs', 'info']) await mkdir(join(scratch, folder), { recursive: true });
+  const objects = join(repository, 'objects').replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n');
+  await writeFile(join(scratch, 'objects/info/alternates'), `"${objects}"\n`);
+  await writeFile(join(scratch, 'HEAD'), 'ref: refs/heads/none\n');
+  const sha256 = '[core]\nrepositoryFormatVersion = 1\n[extensions]\nobjectFormat = sha256\n';
+  await writeFile(join(scratch, 'config'), head.length === 64 ? sha256 : '');
+  for (const file of ['shallow', 'info/attributes']) {
+    await copyFile(join(repository, file), join(scratch, file)).catch(() => {});
+  }
+}
+
+/** With no settings at all, git knows of no merge driver to run and no remote to fetch from. */
+function inside(scratch: string): GitOptions {
+  const noSettings = { GIT_CONFIG_NOSYSTEM: '1', GIT_CONFIG_GLOBAL: join(scratch, 'none') };
+  return { env: { GIT_DIR: scratch, GIT_WORK_TREE: '.', GIT_INDEX_FILE: join(scratch, 'none'), ...noSettings } };
+}
+
+/** Nothing for what git could not add. */
+async function sizeOf({ top, uncommitted }: Worktree, path: string): Promise<number | undefined> {
+  const file = Buffer.concat([Buffer.from(`${top}/`), Buffer.from(path, 'latin1')]);
+  try {
+    const stats = await lstat(file);
+    if (stats.isSymbolicLink() || uncommitted.get(path)?.version.startsWith('160000')) return 0;
+    await access(file, READABLE);
+    return stats.isFile() ? stats.size : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+async function filesToRead(worktree: Worktree, { shared, maybeRenamed }: Wanted): Promise<string[]> {
+  const paths = [...new Set([...shared, ...maybeRenamed])].filter(
+    (path) => worktree.uncommitted.get(path)?.status !== 'D',
+  );
+  const sizes = await Promise.all(paths.map((path) => sizeOf(worktree, path)));
+  let left = MAX_RENAME_BYTES;
+  return paths.filter((path, index) => {
+    const size = sizes[index];
+    if (size === undefined || size > (shared.has(path) ? MAX_FILE_BYTES : left)) return false;
+    if (!shared.has(path)) left -= size;
+    return true;
+  });
+}
+
+/** A commit on top of the worktree's own, with its deletions and the wanted files as they are now. */
+export async function snapshot(scratch: string, worktree: Worktree, wanted: Wanted): Promise<string | undefined> {
+  const { top, head, uncommitted, withoutFilters } = worktree;
+  const deleted = [...uncommitted].flatMap(([path, { status }]) => (status === 'D' ? path : []));
+  const present = await filesToRead(worktree, wanted);
+  if (deleted.length + present.length === 0) return head;
+  // The real repository's settings apply here, as they decide line endings and file modes.
+  const options = {
+    env: {
+      ...withoutFilters.env,
+      ...IDENTITY,
+      GIT_INDEX_FILE: join(scratch, 'index'),
+      GIT_OBJECT_DIRECTORY: join(scratch, 'objects'),
+    },
+    settings: [
+      ...(withoutFilters.settings ?? []),
+      `core.hooksPath=${join(scratch, 'none')}`,
+      'core.splitIndex=false',
+      'core.sparseCheckout=false',
+      'core.safecrlf=false',
+      'core.looseCompression=0',
+    ],
+  };
+  const update = async (flags: string[], paths: string[]) =>
+    paths.length === 0 ||
+    (await git(top, ['update-index', ...flags, '-z', '--stdin'], { ...options, input: `${paths.join('\0')}\0` })) !==
+      undefined;
+  const staged =
+    (await git(top, ['read-tree', head], options)) !== undefined &&
+    (await update(['--force-remove'], deleted)) &&
+    (await update(['--add', '--remove', '--replace'], present));
+  const tree = staged && (await git(top, ['write-tree', '--missing-ok'], options))?.trim();
+  if (!tree) return undefined;
+  return (await git(top, ['commit-tree', '--no-gpg-sign', '-p', head, '-m', 'Snapshot', tree], options))?.trim();
+}
+
+export function changesIn(scratch: string, top: string, base: string, commit: string): Promise<Changes> {
+  return changesBetween(top, base, commit, inside(scratch));
+}
+
+/** New names by old name. */
+export async function renamesIn(
+  scratch: string,
+  top: string,
+  base: string,
+  commit: string,
+): Promise<Map<string, string>> {
+  const args = ['diff-tree', '-r', '-z', '-M', '--name-status', '--diff-filter=R', base, commit, '--'];
+  const renames = ((await git(top, args, inside(scratch))) ?? '').matchAll(/R\d+\0([^\0]+)\0([^\0]+)\0/g);
+  return new Map([...renames].map(([, from = '', to = '']) => [from, to]));
+}
+
+/** The paths that a merge leaves in conflict. Nothing before git 2.38, or when a partial clone lacks the content. */
+export async function conflictsOf(scratch: string, top: string, commits: string[]): Promise<Set<string> | undefined> {
+  const args = ['merge-tree', '--write-tree', '-z', '--name-only', '--no-messages', ...commits];
+  const [tree, ...paths] = fields(await git(top, args, { ...inside(scratch), allowOne: true }));
+  // A file that is in the way of a folder, or of a link, is moved to "name~commit".
+  const suffix = new RegExp(`~(${commits.join('|')})$`);
+  return tree ? new Set(paths.map((path) => path.replace(suffix, ''))) : undefined;
+}

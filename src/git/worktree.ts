@@ -1,0 +1,69 @@
+// What a worktree has changed, by name alone. Only plumbing is used, which never refreshes the index.
+import { realpath } from 'node:fs/promises';
+import { resolve } from 'node:path';
+import { decode, fields, type GitOptions, git } from './run.js';
+
+export interface Change {
+  /** Git's letter: A, D, M, T or U. */
+  status: string;
+  /** The new mode and object id. */
+  version: string;
+}
+export type Changes = Map<string, Change>;
+
+export interface Worktree {
+  top: string;
+  repository: string;
+  head: string;
+  /** Tracked files first. It includes files that were only touched. */
+  uncommitted: Changes;
+  /** For the commands that read the worktree's files. */
+  withoutFilters: GitOptions;
+}
+
+const RAW = ['--raw', '-z', '--no-abbrev', '--no-renames', '--ignore-submodules=dirty'];
+
+function parseChanges(output: string | undefined): Changes {
+  const changes: Changes = new Map();
+  for (const [, mode, id, status = '', path = ''] of (output ?? '').matchAll(
+    /:\d+ (\d+) \w+ (\w+) (\w)\0([^\0]+)\0/g,
+  )) {
+    changes.set(path, { status, version: `${mode} ${id}` });
+  }
+  return changes;
+}
+
+export async function changesBetween(top: string, from: string, to: string, options?: GitOptions): Promise<Changes> {
+  return from === to ? new Map() : parseChanges(await git(top, ['diff-tree', '-r', ...RAW, from, to, '--'], options));
+}
+
+async function filtersOff(top: string): Promise<GitOptions> {
+  const names = fields(await git(top, ['config', '-z', '--name-only', '--get-regexp', '^filter\\.'])).map(decode);
+  // An empty value is no command, and false. `-c` cannot take a name with "=", and old versions take only `-c`.
+  const env: Record<string, string> = { GIT_CONFIG_COUNT: String(names.length) };
+  names.forEach((name, index) => {
+    env[`GIT_CONFIG_KEY_${index}`] = name;
+    env[`GIT_CONFIG_VALUE_${index}`] = '';
+  });
+  return { env, settings: names.filter((name) => !name.includes('=')).map((name) => `${name}=`) };
+}
+
+/** Nothing when this is not the top of a worktree with a commit. */
+export async function readWorktree(top: string): Promise<Worktree | undefined> {
+  const facts = await git(top, ['rev-parse', '--show-cdup', '--git-common-dir', '--verify', 'HEAD']);
+  const [, shared, head] = /^\n(.+)\n([0-9a-f]{40,64})\n$/s.exec(decode(facts ?? '')) ?? [];
+  if (!shared || !head) return undefined;
+  const repository = await realpath(resolve(top, shared)).catch(() => undefined);
+  const withoutFilters = await filtersOff(top);
+  const [tracked, untracked] = await Promise.all([
+    git(top, ['diff-index', ...RAW, head, '--'], withoutFilters),
+    git(top, ['ls-files', '-z', '--others', '--exclude-standard']),
+  ]);
+  if (repository === undefined || tracked === undefined) return undefined;
+  const uncommitted = parseChanges(tracked);
+  for (const path of fields(untracked)) {
+    // A repository inside this one is listed with a slash.
+    if (!path.endsWith('/')) uncommitted.set(path, { status: 'A', version: '' });
+  }
+  return { top, repository, head, uncommitted, withoutFilters };
+}
