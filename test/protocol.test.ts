@@ -44,6 +44,8 @@ describe.for(ERAS)('a client of the %s protocol', (era) => {
       'get_agent_names',
       'heartbeat',
       'wait_for_messages',
+      'claim',
+      'release',
     ]);
     expect(client.getServerVersion().name).toBe('agent-messaging');
     expect(Buffer.byteLength(JSON.stringify(tools))).toBeLessThanOrEqual(5500);

@@ -31,6 +31,8 @@ export interface HookResult {
   context?: string | undefined;
   /** Keeps or starts a turn. The model may take it for the user's words, so it never holds peers' text. */
   notice?: string | undefined;
+  /** Why the edit must not happen. */
+  denial?: string | undefined;
   /** The file that changes when this session may need waking. */
   bell?: string | undefined;
 }
@@ -120,8 +122,18 @@ export const COMMON_EVENTS: Record<string, HookKind> = {
 };
 
 /** The output format that Claude Code, Codex and Gemini CLI share. */
-export function writeCommonOutput({ name }: HookEvent, { context, notice }: HookResult, more?: Payload): HookOutput {
+export function writeCommonOutput(
+  { name }: HookEvent,
+  { context, notice, denial }: HookResult,
+  more?: Payload,
+): HookOutput {
   if (notice) return { json: { decision: 'block', reason: notice } };
+  if (denial)
+    return {
+      json: {
+        hookSpecificOutput: { hookEventName: name, permissionDecision: 'deny', permissionDecisionReason: denial },
+      },
+    };
   if (!context && !more) return {};
   return { json: { hookSpecificOutput: { hookEventName: name, additionalContext: context, ...more } } };
 }

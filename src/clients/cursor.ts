@@ -22,10 +22,17 @@ export const cursor: Client = {
         stop: 'stop',
       },
     );
-    return event && { ...event, cause: textOf(payload.status), mute: event.kind === 'prompt' };
+    return (
+      event && {
+        ...event,
+        cause: textOf(payload.status),
+        mute: event.kind === 'prompt' || event.kind === 'before-tool',
+      }
+    );
   },
 
-  writeHook(_event, { context, notice }) {
+  writeHook(_event, { context, notice, denial }) {
+    if (denial) return { json: { permission: 'deny', agent_message: denial } };
     if (notice) return { json: { followup_message: notice } };
     return { json: context ? { additional_context: context } : {} };
   },

@@ -20,10 +20,11 @@ export const gemini: Client = {
       event && {
         ...event,
         delegates: event.tool === 'invoke_agent',
-        mute: event.kind === 'start' && event.cause === 'clear',
+        mute: event.kind === 'before-tool' || (event.kind === 'start' && event.cause === 'clear'),
       }
     );
   },
 
-  writeHook: writeCommonOutput,
+  writeHook: (event, result) =>
+    result.denial ? { json: { decision: 'deny', reason: result.denial } } : writeCommonOutput(event, result),
 };

@@ -28,7 +28,7 @@ export interface Addressing {
 
 export const THE_PERSON: Recipient = { key: PERSON, name: HUMAN, generation: 0, active: true };
 
-function asRecipient({ agent, name, agentGeneration, present, leftAt }: NamedMember): Recipient {
+export function asRecipient({ agent, name, agentGeneration, present, leftAt }: NamedMember): Recipient {
   return { key: agent, name, generation: agentGeneration, active: present === 1 && leftAt === null };
 }
 
@@ -46,7 +46,7 @@ export function cleanNames(argument: string, given: string[]): string[] | undefi
   return names.length > 0 ? names : undefined;
 }
 
-function unknownAgent(argument: string, name: string, agents: Recipient[]): Refusal {
+export function unknownAgent(argument: string, name: string, agents: Recipient[]): Refusal {
   const wanted = fold(name.slice(0, 40));
   const nearest = closest(wanted, [HUMAN, ...agents.map((agent) => agent.name)].map(fold));
   const guess = distance(wanted, nearest) <= 2 ? findByName([THE_PERSON, ...agents], nearest)?.name : undefined;

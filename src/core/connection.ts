@@ -29,6 +29,8 @@ export class AgentConnection {
   readonly session: Session;
   /** Known once a visit has succeeded. */
   agent: Agent | undefined;
+  /** The room of the last visit, if an agent from another directory was in it. Only then can there be overlaps. */
+  sharedRoom: number | undefined;
   /** The questions that calls in progress are waiting on. Their answers are left for those calls to give. */
   readonly awaited = new Map<object, { room: number; id: number }>();
   #place: Place | undefined;
@@ -80,10 +82,13 @@ export class AgentConnection {
         room = wanted ? await this.#enter(tx, agent, named, remarks) : undefined;
       }
       const present = room ? await lookAround(tx, room.key) : [];
-      return { agent, remarks, room, result: await work(tx, { agent, place: named.place, room, present }) };
+      return { agent, remarks, room, present, result: await work(tx, { agent, place: named.place, room, present }) };
     });
 
     this.agent = done.agent;
+    this.sharedRoom = done.present.some(({ directory: other }) => other !== done.agent.directory)
+      ? done.room?.key
+      : undefined;
     this.#remarks.push(...done.remarks);
     this.#entered.add(own.place.roomId);
     if (done.room) this.#entered.add(named.place.roomId);

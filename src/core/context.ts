@@ -22,3 +22,7 @@ export function accountOf({ login, machine }: Settings): string {
 export function installBell({ home }: Settings, bell: string): string {
   return hang(home, bell);
 }
+
+export function checkoutId(account: string, root: string): string {
+  return `${account}:${root}`;
+}

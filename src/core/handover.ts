@@ -1,11 +1,13 @@
 import { type Ranges, unite, without } from '../base/ranges.js';
 import { setSeen } from '../store/mail.js';
 import { getMember, type Member, updateMember } from '../store/members.js';
+import { setNoteSeen } from '../store/notes.js';
 import type { Store, Tx } from '../store/store.js';
 import { seenBy } from './chatter.js';
 
 export interface Delivery {
   mail: number[];
+  notes: number[];
   chatter: number[];
   pruned: number;
   /** Numbers that hold no unseen chatter once this is recorded. */
@@ -26,10 +28,11 @@ export class Handover {
 
   /** The agent has the messages: they are seen. */
   confirm(): Promise<void> {
-    const { mail, chatter, pruned, covered } = this.#delivery;
+    const { mail, notes, chatter, pruned, covered } = this.#delivery;
     return this.#change(async (tx, member) => {
       if (member.lease !== this.#member.lease) return;
       for (const id of mail) await setSeen(tx, member.room, id, member.agent, tx.now);
+      for (const key of notes) await setNoteSeen(tx, key, tx.now);
       const seen = JSON.stringify(unite(seenBy(member), covered));
       await updateMember(tx, member, { lease: null, seen, chatterDone: member.chatterDone + chatter.length + pruned });
     });
@@ -44,9 +47,10 @@ export class Handover {
 
   /** After `confirm`: the client turns out to have thrown the result away. */
   revoke(): Promise<void> {
-    const { mail, chatter, pruned } = this.#delivery;
+    const { mail, notes, chatter, pruned } = this.#delivery;
     return this.#change(async (tx, member) => {
       for (const id of mail) await setSeen(tx, member.room, id, member.agent, null);
+      for (const key of notes) await setNoteSeen(tx, key, null);
       // A gap among the pruned numbers makes the next look count the pruned chatter again.
       const seen = JSON.stringify([...chatter, ...(pruned > 0 ? [1] : [])].reduce(without, seenBy(member)));
       await updateMember(tx, member, { seen, chatterDone: member.chatterDone - chatter.length - pruned });

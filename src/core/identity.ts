@@ -10,10 +10,13 @@ import {
   insertAgent,
   updateAgent,
 } from '../store/agents.js';
+import { claimsOf, countClaims, deleteClaim } from '../store/claims.js';
 import { countUnseenMail } from '../store/mail.js';
+import { deleteNotesOf } from '../store/notes.js';
 import type { Tx } from '../store/store.js';
 import { accountOf } from './context.js';
 import { tidy } from './housekeeping.js';
+import { CLAIM_IDLE_LIMIT, lapseClaims } from './lapsing.js';
 import { findByName, isGivenName, nameProblem, unusedName } from './names.js';
 import { BEAT_INTERVAL, hasEnded, leave } from './presence.js';
 import { agentOfSession, hasNoServer, type Session } from './session.js';
@@ -35,6 +38,7 @@ export async function identify(tx: Tx, session: Session, settings: Settings): Pr
 
 /** Adds what this process knows of a live session. Activity is noted coarsely, so that most calls write nothing. */
 async function refresh(tx: Tx, agent: Agent, session: Session, settings: Settings): Promise<Agent> {
+  if (tx.now - agent.actedAt > CLAIM_IDLE_LIMIT) await lapseClaims(tx);
   const changes: Partial<Agent> = {
     ...(Math.abs(tx.now - agent.actedAt) >= BEAT_INTERVAL / 6 && { actedAt: tx.now, beatAt: tx.now }),
     ...(session.id !== undefined && session.id !== agent.sessionId && { sessionId: session.id }),
@@ -89,6 +93,7 @@ async function admit(tx: Tx, session: Session, settings: Settings, agents: Agent
   };
   const existing = asked?.granted ? asked.holder : (same ?? lastToLeave(agents, binding));
   if (same && same !== existing) await updateAgent(tx, same, { sessionId: null, server: null, host: null });
+  if (existing && existing !== same) await disown(tx, existing);
   const agent = existing
     ? await updateAgent(tx, existing, { ...binding, generation: existing.generation + (existing === same ? 0 : 1) })
     : await insertAgent(tx, { ...binding, generation: 1, name: asked?.granted ?? (await freeName(tx, agents)) });
@@ -121,8 +126,18 @@ function lastToLeave(agents: Agent[], from: Pick<Agent, 'client' | 'account' | '
   );
 }
 
+/** A new session gets the agent's mail, but nothing of what the earlier one was working on. */
+async function disown(tx: Tx, agent: Agent): Promise<void> {
+  for (const claim of await claimsOf(tx, agent.key)) await deleteClaim(tx, claim);
+  await deleteNotesOf(tx, agent.key);
+}
+
 async function canBeRetired(tx: Tx, agent: Agent): Promise<boolean> {
-  return isGivenName(agent.name) && (await countUnseenMail(tx, agent.key)).length === 0;
+  return (
+    isGivenName(agent.name) &&
+    (await countUnseenMail(tx, agent.key)).length === 0 &&
+    (await countClaims(tx, agent.key)) === 0
+  );
 }
 
 async function freeName(tx: Tx, agents: Agent[]): Promise<string> {

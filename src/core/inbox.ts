@@ -6,6 +6,7 @@ import type { Agent } from '../store/agents.js';
 import { announceMailOutside, countUnseenMail, findMessages, type MailCount, unseenMail } from '../store/mail.js';
 import { getMember, type Member, updateMember } from '../store/members.js';
 import type { Message } from '../store/message.js';
+import { type Note, unseenNotes } from '../store/notes.js';
 import { type ChatRoom, getRoom } from '../store/rooms.js';
 import type { Store, Tx } from '../store/store.js';
 import { findUnseenChatter, isUnseenChatter, seenBy, unseenChatterCount } from './chatter.js';
@@ -23,13 +24,15 @@ export interface Wanted {
   chatter: boolean;
   /** Messages that the result holds anyway. Giving them counts as a look at the room's chatter. */
   shown?: Message[] | undefined;
-  /** How many of these fit, counting from the first. */
-  fit(messages: Message[], earlier: Set<number>): number;
+  /** How many of each fit, counting from the first. */
+  fit(notes: string[], messages: Message[], earlier: Set<number>): { notes: number; messages: number };
 }
 
 export interface Inbox {
   /** To be handed over, oldest first. */
   messages: Message[];
+  /** Warnings and the like, to be handed over too. */
+  notes: string[];
   /** The numbers of mail that was sent to an earlier session of this agent. */
   earlier: Set<number>;
   /** What stays unseen in this room. */
@@ -44,6 +47,7 @@ export interface Inbox {
 
 interface Standing {
   inbox: Inbox;
+  notes: Note[];
   here?: { room: ChatRoom; member: Member };
 }
 
@@ -53,13 +57,14 @@ async function standing(tx: Tx, agent: Agent, key: number | undefined): Promise<
   const here = member && { member, room: await getRoom(tx, member.room) };
   const inbox: Inbox = {
     messages: [],
+    notes: [],
     earlier: new Set(),
     mailLeft: counts.find(({ room }) => room === key)?.count ?? 0,
     chatterLeft: here ? unseenChatterCount(here.room, here.member) : 0,
     pruned: 0,
     elsewhere: counts.filter(({ room }) => room !== key),
   };
-  return { inbox, here };
+  return { inbox, here, notes: member ? await unseenNotes(tx, member.room, agent.key) : [] };
 }
 
 function isLeased({ lease, leasedAt }: Member, now: number): boolean {
@@ -80,10 +85,12 @@ export async function collect(
   wanted: Wanted,
 ): Promise<Inbox> {
   const { store } = connection.context;
-  const { inbox } = await store.read((tx) => standing(tx, agent, room));
+  const { inbox, notes } = await store.read((tx) => standing(tx, agent, room));
   const looks = wanted.shown !== undefined;
-  if (!(inbox.mailLeft > 0 && (wanted.mail || looks)) && !(inbox.chatterLeft > 0 && (wanted.chatter || looks)))
-    return inbox;
+  const hasWork =
+    (inbox.mailLeft + notes.length > 0 && (wanted.mail || looks)) ||
+    (inbox.chatterLeft > 0 && (wanted.chatter || looks));
+  if (!hasWork) return inbox;
   for (const started = performance.now(); performance.now() - started < LEASE_WAIT_MS; ) {
     const prepared = await store.write((tx) => prepare(tx, connection, agent, room, wanted));
     if (prepared) return prepared;
@@ -99,7 +106,7 @@ async function prepare(
   key: number | undefined,
   wanted: Wanted,
 ): Promise<Inbox | undefined> {
-  const { inbox, here } = await standing(tx, agent, key);
+  const { inbox, here, notes: unseen } = await standing(tx, agent, key);
   if (!here) return inbox;
   const { room, member } = here;
   if (isLeased(member, tx.now)) return undefined;
@@ -121,11 +128,14 @@ async function prepare(
     ...(await findMessages(tx, room.key, mailIds.slice(0, MOST_AT_ONCE))).filter((message) => !isAwaited(message)),
     ...(mailIds.length > MOST_AT_ONCE ? [] : chatter.messages.filter(({ id }) => !shownIds.has(id))),
   ];
-  const messages = candidates.slice(0, wanted.fit(candidates, earlier)).sort((a, b) => a.id - b.id);
+  const fitting = wanted.fit(wanted.mail ? unseen.map(({ text }) => text) : [], candidates, earlier);
+  const notes = unseen.slice(0, fitting.notes);
+  const messages = candidates.slice(0, fitting.messages).sort((a, b) => a.id - b.id);
   const given = [...shown, ...messages];
   const givenIds = new Set(given.map(({ id }) => id));
   const seen = seenBy(member);
   const delivery: Delivery = {
+    notes: notes.map((note) => note.key),
     mail: mail.map(({ id }) => id).filter((id) => givenIds.has(id)),
     // A message that was pruned since it was read is in the count of pruned ones already.
     chatter: given
@@ -137,13 +147,14 @@ async function prepare(
   const chatterLeft = inbox.chatterLeft - delivery.chatter.length - chatter.pruned;
   const result: Inbox = {
     ...inbox,
+    notes: notes.map(({ text }) => text),
     messages,
     earlier,
     mailLeft: mail.length - delivery.mail.length,
     chatterLeft,
     pruned: chatter.pruned,
   };
-  if (delivery.mail.length + delivery.chatter.length + chatter.pruned === 0) return result;
+  if (notes.length + delivery.mail.length + delivery.chatter.length + chatter.pruned === 0) return result;
 
   if (chatterLeft === 0) delivery.covered.push([0, room.lastId]);
   else if (looks) delivery.covered.push([0, (chatter.messages[0]?.id ?? room.firstId) - 1]);

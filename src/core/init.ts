@@ -4,12 +4,14 @@ import { join as joinPath } from 'node:path';
 import { errorText, Refusal } from '../base/errors.js';
 import { isWithin } from '../base/paths.js';
 import { visible } from '../base/text.js';
+import { claimsIn } from '../store/claims.js';
 import { deleteMail, findMessages, mailBetween } from '../store/mail.js';
 import { deleteMembers, membersOf, updateMember } from '../store/members.js';
 import { allRooms, type ChatRoom, getRoom } from '../store/rooms.js';
 import type { Tx } from '../store/store.js';
 import type { Context } from './context.js';
 import { enterRoom, prepareEntrance } from './entrance.js';
+import { takeAway } from './lapsing.js';
 import { locate, MARKER_FILE, type Place } from './places.js';
 import { post } from './posting.js';
 import { enrol, isPresent, join, lookAround } from './presence.js';
@@ -86,9 +88,11 @@ export async function absorbReplacedRooms(tx: Tx, room: ChatRoom, place: Place, 
       await updateMember(tx, enrolled, { status: enrolled.status ?? member.status });
       const agent = present.find(({ key }) => key === member.agent);
       if (!agent || (await isPresent(tx, room.key, agent.key))) continue;
-      await join(tx, await getRoom(tx, room.key), agent, { ...place, directory: member.directory });
+      await join(tx, await getRoom(tx, room.key), agent, locate(member.directory, member.directory));
     }
     await forwardUnseenMail(tx, old, room);
+    const claims = await claimsIn(tx, old.key);
+    await takeAway(tx, claims, 'init has replaced that room', room.key);
     await deleteMembers(tx, old.key);
     tx.changed(old.key);
   }

@@ -8,6 +8,9 @@ export const LIMITS = {
   shortText: 1000,
   count: 100,
   recipients: 50,
+  resources: 100,
+  claims: 1000,
+  wildcards: 8,
   roomFileBytes: 256 * 1024 * 1024,
 } as const;
 

@@ -1,10 +1,12 @@
 import { isRunning } from '../base/processes.js';
 import { type Agent, updateAgent } from '../store/agents.js';
 import { agentsPresent, getMember, insertMember, type Member, membershipsOf, updateMember } from '../store/members.js';
+import { deleteOverlapsOf } from '../store/overlaps.js';
 import { closeQuestionsOf } from '../store/questions.js';
 import { type ChatRoom, getRoom } from '../store/rooms.js';
 import type { Tx } from '../store/store.js';
 import { caughtUp } from './chatter.js';
+import { checkoutId } from './context.js';
 import { HOUR, MINUTE } from './limits.js';
 import type { Place } from './places.js';
 import { postNotice } from './posting.js';
@@ -28,6 +30,7 @@ async function leaveRoom(tx: Tx, agent: Agent, member: Member | undefined): Prom
   if (!member?.present) return;
   await updateMember(tx, member, { present: 0 });
   await closeQuestionsOf(tx, member.room, agent.key);
+  await deleteOverlapsOf(tx, member.room, agent.key);
   await postNotice(tx, member.room, `${agent.name} has left the chat`);
 }
 
@@ -61,7 +64,7 @@ export async function isPresent(tx: Tx, room: number, agent: number): Promise<bo
   return (await getMember(tx, room, agent))?.present === 1;
 }
 
-type Arrival = Pick<Member, 'present' | 'joinedId' | 'directory' | 'repository'>;
+type Arrival = Pick<Member, 'present' | 'joinedId' | 'directory' | 'repository' | 'checkout'>;
 
 export async function join(tx: Tx, room: ChatRoom, agent: Agent, place: Place): Promise<void> {
   await settleRetention(tx, room, await lookAround(tx, room.key), agent.retention);
@@ -71,6 +74,7 @@ export async function join(tx: Tx, room: ChatRoom, agent: Agent, place: Place): 
     joinedId: notice.id,
     directory: place.directory,
     repository: place.checkout?.repository ?? null,
+    checkout: checkoutId(agent.account, place.root),
   };
   const member = await enrol(tx, room.key, agent, arrival.directory);
   // A new session knows nothing of what the earlier one was doing, and is spared the chatter that it missed.
@@ -109,6 +113,7 @@ export async function enrol(
     joinedId: 0,
     directory,
     repository: null,
+    checkout: '',
     ...(await freshStart(tx, room, agent)),
   };
   await insertMember(tx, member);

@@ -1,9 +1,12 @@
 import { isRunning } from '../base/processes.js';
 import { currentBranch } from '../git/checkout.js';
 import type { Agent } from '../store/agents.js';
+import { claimsIn } from '../store/claims.js';
 import { agentsInRepository, membersOf } from '../store/members.js';
+import { overlapsIn } from '../store/overlaps.js';
 import { openQuestions } from '../store/questions.js';
 import type { Tx } from '../store/store.js';
+import { lapseClaims } from './lapsing.js';
 import { HUMAN } from './names.js';
 import type { Place } from './places.js';
 import { dropEnded } from './presence.js';
@@ -23,7 +26,9 @@ export interface RosterEntry {
 /** The active agents in order of joining, then those who are away. */
 export async function roster(tx: Tx, room: number): Promise<RosterEntry[]> {
   const members = (await membersOf(tx, room)).sort((a, b) => b.present - a.present);
-  return members.map(({ name, present, client, directory, status, state }) => {
+  await lapseClaims(tx);
+  const claims = await claimsIn(tx, room);
+  return members.map(({ agent, name, present, client, directory, status, state }) => {
     return {
       name,
       active: present === 1,
@@ -31,7 +36,7 @@ export async function roster(tx: Tx, room: number): Promise<RosterEntry[]> {
       directory,
       branch: currentBranch(directory) ?? null,
       status,
-      claims: [],
+      claims: claims.filter((claim) => claim.agent === agent).map(({ label }) => label),
       state: present ? state : null,
     };
   });
@@ -73,5 +78,20 @@ export async function questionsIn(tx: Tx, room: number): Promise<OpenQuestion[]>
     // A script has left when its wait is over. The person never leaves.
     if (asker === null && askerName !== HUMAN && !waiting) return [];
     return { id, asker: askerName, asked: asked.split(',').filter(Boolean), excerpt, waiting };
+  });
+}
+
+export interface NamedOverlap {
+  agents: [string, string];
+  path: string;
+  conflict: boolean;
+}
+
+/** Conflicts first. */
+export async function namedOverlaps(tx: Tx, room: number, present: Agent[]): Promise<NamedOverlap[]> {
+  const names = new Map(present.map(({ key, name }) => [key, name]));
+  return (await overlapsIn(tx, room)).flatMap(({ one, other, path, conflict }): NamedOverlap[] => {
+    const [a, b] = [names.get(one), names.get(other)];
+    return a && b ? [{ agents: [a, b], path, conflict: conflict === 1 }] : [];
   });
 }

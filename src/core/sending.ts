@@ -93,10 +93,11 @@ async function send(
 
 export function sendAsAgent(connection: AgentConnection, projectPath: string | undefined, draft: Draft): Promise<Sent> {
   checkMessage(draft.content, draft.metadata);
-  return connection.visit(projectPath, (tx, visit) => {
-    const sender: Sender = { origin: 'agent', agent: visit.agent.key, sender: visit.agent.name };
-    return send(tx, visit, sender, draft, connection.context.settings);
-  });
+  return connection.visit(projectPath, (tx, visit) => sendInVisit(tx, visit, draft, connection.context.settings));
+}
+
+export function sendInVisit(tx: Tx, visit: Visit, draft: Draft, settings: Settings): Promise<Sent> {
+  return send(tx, visit, { origin: 'agent', agent: visit.agent.key, sender: visit.agent.name }, draft, settings);
 }
 
 async function scriptSender(tx: Tx, name: string): Promise<Sender> {

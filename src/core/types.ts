@@ -1,3 +1,4 @@
 export type { Agent } from '../store/agents.js';
+export type { HeldClaim } from '../store/claims.js';
 export { MESSAGE_TYPES, type Message, type MessageType } from '../store/message.js';
 export type { ChatRoom } from '../store/rooms.js';

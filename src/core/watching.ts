@@ -8,7 +8,16 @@ import type { Place } from './places.js';
 import { hasEnded, lookAround } from './presence.js';
 import { select } from './reading.js';
 import { findRoom, roomByIdPrefix } from './rooms.js';
-import { findSplit, type OpenQuestion, questionsIn, type RosterEntry, roster, type Split } from './roster.js';
+import {
+  findSplit,
+  type NamedOverlap,
+  namedOverlaps,
+  type OpenQuestion,
+  questionsIn,
+  type RosterEntry,
+  roster,
+  type Split,
+} from './roster.js';
 
 /** A room by its directory, or by the start of its id. */
 export type RoomChoice = Place | string;
@@ -26,13 +35,14 @@ export async function viewRoom({ store }: Context, choice: RoomChoice): Promise<
 export async function viewAgents(
   context: Context,
   place: Place,
-): Promise<{ agents: RosterEntry[]; questions: OpenQuestion[]; split: Split | undefined }> {
+): Promise<{ agents: RosterEntry[]; questions: OpenQuestion[]; overlaps: NamedOverlap[]; split: Split | undefined }> {
   return context.store.write(async (tx) => {
     const room = await findRoom(tx, place);
     const present = room ? await lookAround(tx, room.key) : [];
     return {
       agents: room ? await roster(tx, room.key) : [],
       questions: room ? await questionsIn(tx, room.key) : [],
+      overlaps: room ? await namedOverlaps(tx, room.key, present) : [],
       split: await findSplit(tx, place, present),
     };
   });

@@ -1,11 +1,15 @@
 // The one handler behind every client's hooks, whether they start a process or call the running server.
+
 import type { HookEvent, HookResult } from '../clients/client.js';
+import { editedFiles } from '../clients/edited-files.js';
 import type { AgentConnection } from '../core/connection.js';
+import { checkEdit, warnLater } from '../core/edits.js';
 import type { Handover } from '../core/handover.js';
 import { collect, takeNewsOfOtherRooms } from '../core/inbox.js';
 import { questionsIn, roster } from '../core/roster.js';
 import { endSession, type Moment, noteBriefed, noteMoment, takeWake } from '../core/turns.js';
-import { describeBriefing, fittingHook, hookText, isWakeNotice, WAKE_NOTICE } from '../render/hook.js';
+import { describeDenial, describeEditWarnings } from '../render/claims.js';
+import { defuse, describeBriefing, fittingHook, hookText, isWakeNotice, WAKE_NOTICE } from '../render/hook.js';
 
 /** A hook lets its agent go on within 2 seconds. This leaves time for a process to start and to end. */
 export const HOOK_DEADLINE_MS = 1500;
@@ -14,6 +18,20 @@ export interface Handled {
   result: HookResult;
   /** To be confirmed once the output has gone out. */
   handover?: Handover | undefined;
+}
+
+function beforeTool(connection: AgentConnection, event: HookEvent, moment: Moment): Promise<HookResult> {
+  const paths = editedFiles(event.tool, event.toolInput);
+  return connection.visit(undefined, async (tx, visit) => {
+    await noteMoment(tx, visit.agent, moment);
+    if (paths.length === 0) return {};
+    const check = await checkEdit(tx, visit, paths, event.cwd ?? visit.place.directory);
+    const [denial, warnings] = [describeDenial(check), describeEditWarnings(check)];
+    if (denial) return { denial: defuse(denial) };
+    if (!event.mute) return { context: hookText(visit.agent.name, warnings, undefined, false) };
+    for (const warning of warnings) await warnLater(tx, visit, warning);
+    return {};
+  });
 }
 
 /** `bell` is what to ring to wake this session, if it can be woken. */
@@ -41,10 +59,10 @@ export async function handleHook(
     delegates: event.delegates === true,
     typedByPerson: kind === 'prompt' && event.prompt !== undefined && !isWakeNotice(event.prompt),
   };
+  if (kind === 'before-tool') return { result: await beforeTool(connection, event, moment) };
   const { agent, room, keepGoing, speaks, briefing } = await connection.visit(undefined, async (tx, visit) => {
     const { agent, keepGoing } = await noteMoment(tx, visit.agent, moment);
-    const speaks =
-      kind !== 'stop' && kind !== 'before-tool' && !event.subagent && !event.mute && agent.delegatedAt === null;
+    const speaks = kind !== 'stop' && !event.subagent && !event.mute && agent.delegatedAt === null;
     // An agent that started alone is briefed at the first prompt at which it has company.
     const due = speaks && !agent.briefed && kind !== 'after-tool';
     const room = visit.room.key;

@@ -1,5 +1,6 @@
 // `agent-messaging hook CLIENT`. It runs after every tool call in some clients, so it loads as little as it can,
 // and whatever goes wrong it ends in time and without an error.
+import { spawn } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { errorText } from '../base/errors.js';
 import { isRecord } from '../base/files.js';
@@ -10,6 +11,7 @@ import type { Client, HookEvent, Payload } from '../clients/client.js';
 import { CLIENTS } from '../clients/index.js';
 import { AgentConnection } from '../core/connection.js';
 import { type Context, installBell, openContext } from '../core/context.js';
+import { scanOverlaps, takeScanTurn } from '../core/overlaps.js';
 import { bellOf, type Session } from '../core/session.js';
 import { startDirectory } from '../core/turns.js';
 import { logHookFailure } from './failures.js';
@@ -17,6 +19,8 @@ import { HOOK_DEADLINE_MS, handleHook } from './handler.js';
 import { readInput, writeFully } from './pipes.js';
 
 const STORE_PATIENCE_MS = 1000;
+/** Stands in for the client when this command runs itself to look for overlaps. */
+const SCAN = 'overlap-scan';
 
 async function readPayload(): Promise<Payload> {
   const text = (await readInput()).toString().trim();
@@ -46,12 +50,22 @@ async function sessionOf(context: Context, client: Client, event: HookEvent): Pr
   return { ...session, directory: await startDirectory(context, session) };
 }
 
+/** The hook must not wait on git, and its session's server may have had no call yet. So a process of its own looks. */
+async function startScan(context: Context, room: number | undefined): Promise<void> {
+  if (room === undefined || (await takeScanTurn(context, room)) !== 0) return;
+  const args = [process.argv[1] ?? '', 'hook', SCAN, '--room', String(room)];
+  spawn(process.execPath, args, { detached: true, stdio: 'ignore', windowsHide: true })
+    .on('error', () => {})
+    .unref();
+}
+
 async function run(context: Context, client: Client): Promise<number> {
   const event = client.readHook(await readPayload());
   if (!event) return 0;
   const session = await sessionOf(context, client, event);
   const bell = client.watchesBell && event.kind === 'start' && session.host ? bellOf(pidOf(session.host)) : undefined;
-  const { result, handover } = await handleHook(new AgentConnection(context, session), event, bell);
+  const connection = new AgentConnection(context, session);
+  const { result, handover } = await handleHook(connection, event, bell);
   const {
     json,
     stderr,
@@ -65,6 +79,7 @@ async function run(context: Context, client: Client): Promise<number> {
     throw error;
   }
   await handover?.confirm();
+  if (event.kind !== 'before-tool') await startScan(context, connection.sharedRoom);
   return exitCode;
 }
 
@@ -79,6 +94,7 @@ export async function main([id = '', ...options]: string[]): Promise<void> {
     logHookFailure(context.settings.home, id, problem);
     process.exit(0);
   }
+  if (id === SCAN) return scanOverlaps(context, Number(option('--room'))).catch((error) => giveUp(errorText(error)));
   setTimeout(() => giveUp('it ran out of time'), HOOK_DEADLINE_MS);
   try {
     const client = CLIENTS.find((known) => known.id === id);

@@ -50,10 +50,11 @@ export function callTool(name: string, given: Record<string, unknown>, call: Cal
 
 async function answer(name: string, given: Record<string, unknown>, call: Call): Promise<Outcome> {
   const { connection, signal, subagent } = call;
-  let isError = false;
+
   const reply = await run(name, given, call).catch((error: unknown): Promise<Reply> | Reply => {
-    isError = true;
-    return signal.aborted ? { lines: [], room: undefined } : refuse(error, given, call);
+    return signal.aborted
+      ? { lines: [], room: undefined }
+      : refuse(error, given, call).then((refusal) => ({ ...refusal, refused: true }));
   });
   if (signal.aborted) {
     await reply.inbox?.handover?.abandon();
@@ -62,5 +63,5 @@ async function answer(name: string, given: Record<string, unknown>, call: Call):
   const lines = [`You are: ${connection.agent?.name ?? '(no name yet)'}`, ...reply.lines, ...connection.takeRemarks()];
   const inbox = reply.inbox ?? (await unseenAfter(lines, reply, call));
   if (inbox && !reply.inbox && !subagent) lines.push(...describeInbox(inbox));
-  return { text: lines.join('\n'), isError, handover: inbox?.handover };
+  return { text: lines.join('\n'), isError: reply.refused === true, handover: inbox?.handover };
 }

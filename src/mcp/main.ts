@@ -42,5 +42,8 @@ export function main(): void {
   // Standard input does not end when the client dies while a child of it holds the pipe open.
   const [parent, client] = [process.ppid, clientProcess()];
   setInterval(() => (process.ppid !== parent || isRunning(client) === false) && exit(), CLIENT_CHECK_MS).unref();
-  setInterval(() => sessions.each((connection) => connection.beat()), BEAT_INTERVAL).unref();
+  setInterval(
+    () => sessions.each((connection) => connection.beat()).then(() => sessions.lookForOverlaps(true)),
+    BEAT_INTERVAL,
+  ).unref();
 }

@@ -53,11 +53,12 @@ export function object(description: string): Parameter<Record<string, unknown>> 
   return { schema: { type: 'object', description }, read: toObject };
 }
 
+export function list(description: string): Parameter<string[]> {
+  return { schema: { type: 'array', items: { type: 'string' }, description }, read: toList };
+}
+
 export function names(description: string): Parameter<string[] | undefined> {
-  return {
-    schema: { type: 'array', items: { type: 'string' }, description },
-    read: (argument, value) => cleanNames(argument, toList(argument, value)),
-  };
+  return { ...list(description), read: (argument, value) => cleanNames(argument, toList(argument, value)) };
 }
 
 export function count(description: string): Parameter<number> {

@@ -44,6 +44,7 @@ export function createServer(sessions: Sessions, outbox: Outbox): Server {
         ? callHook(sessions, client.name, args, meta)
         : callTool(params.name, args, { ...sessions.connect(client, meta, args), client, signal });
     const { text, isError, handover } = await outcome.finally(reportProgress(context));
+    sessions.lookForOverlaps();
     if (handover) outbox.expect(id, handover, signal, !client.cancelsFinishedCalls);
     return { content: [{ type: 'text', text }], ...(isError && { isError }) };
   });

@@ -5,15 +5,18 @@ import { type ClientProfile, type Payload, SUBAGENT_ARGUMENT, textOf } from '../
 import { AgentConnection } from '../core/connection.js';
 import type { Context } from '../core/context.js';
 import { CodexWaker } from './codex-waker.js';
+import { OverlapWatch } from './overlap-watch.js';
 
 /** The sessions that one server process serves: usually one, but Codex sends several to the same process. */
 export class Sessions {
   readonly context: Context;
   readonly waker: CodexWaker | undefined;
+  readonly #overlaps: OverlapWatch;
   readonly #connections = new Map<string | undefined, AgentConnection>();
 
   constructor(context: Context) {
     this.context = context;
+    this.#overlaps = new OverlapWatch(context);
     this.waker = context.settings.wakeCodex ? new CodexWaker(context, context.settings.wakeCodex) : undefined;
   }
 
@@ -46,6 +49,14 @@ export class Sessions {
     }
     if (id === undefined) connection.session.id = hookSession && excerpt(hookSession, 200);
     return { connection, subagent: args[SUBAGENT_ARGUMENT] === true || (thread !== undefined && thread !== given) };
+  }
+
+  /** After a call, and now and then for agents whose edits we do not hear of. */
+  lookForOverlaps(onlyUnhooked = false): void {
+    for (const { agent, sharedRoom } of this.#connections.values()) {
+      if (!onlyUnhooked) this.#overlaps.plan(sharedRoom);
+      else if (agent?.state === null) this.#overlaps.plan(sharedRoom ?? agent.ownRoom);
+    }
   }
 
   /** A failure is left for the next beat, or for whoever next looks and finds this process gone. */

@@ -16,6 +16,8 @@ export interface Reply {
   lines: string[];
   /** The room that the call was about, if it exists. */
   room: number | undefined;
+  /** The lines are a refusal. */
+  refused?: boolean;
   /** The messages that `lines` hand over. */
   shown?: Message[] | undefined;
   /** Set by a tool whose lines hold the unseen messages already. */

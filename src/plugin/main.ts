@@ -1,8 +1,10 @@
 // The OpenCode plugin. It runs inside OpenCode, which cannot load our SQLite driver, so it calls the hook command.
+
 import { execFile } from 'node:child_process';
 import { type FSWatcher, watch } from 'node:fs';
 import { isRecord } from '../base/files.js';
 import { type HookResult, type Payload, SUBAGENT_ARGUMENT, textOf } from '../clients/client.js';
+import { isEditTool } from '../clients/edited-files.js';
 
 interface Host {
   directory: string;
@@ -131,6 +133,11 @@ export function createPlugin([program = '', ...args]: string[]): (host: Host) =>
       },
 
       async 'tool.execute.before'({ tool, sessionID }, output) {
+        if (isEditTool(tool)) {
+          const { denial, context } = await hook('PreToolUse', sessionID, { tool_name: tool, tool_input: output.args });
+          if (denial) throw new Error(denial);
+          if (context) pending.set(sessionID, withPending(sessionID, context));
+        }
         if (!OUR_TOOL.test(tool)) return;
         Object.assign(
           output.args,
@@ -140,8 +147,11 @@ export function createPlugin([program = '', ...args]: string[]): (host: Host) =>
       },
 
       async 'tool.execute.after'({ sessionID }, output) {
-        if (!output || parents.has(sessionID)) return;
-        const text = withPending(sessionID, (await hook('PostToolUse', sessionID)).context);
+        if (!output) return;
+        const text = withPending(
+          sessionID,
+          parents.has(sessionID) ? undefined : (await hook('PostToolUse', sessionID)).context,
+        );
         if (!text) return;
         if (Array.isArray(output.content)) output.content.push({ type: 'text', text });
         else output.output = `${output.output ?? ''}\n\n${text}`;

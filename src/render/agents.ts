@@ -1,12 +1,24 @@
 import { excerpt, someNames, visible } from '../base/text.js';
+import { someLabels } from '../core/lapsing.js';
 import type { RosterEntry, Split } from '../core/roster.js';
 
 export function describeAgent(
-  { name, client, branch, status, state }: RosterEntry,
+  { name, client, branch, status, state, claims, active }: RosterEntry,
   paint = (text: string): string => text,
 ): string {
-  const facts = [visible(client), ...(branch ? [`branch ${excerpt(branch, 100)}`] : []), ...(state ? [state] : [])];
-  return `- ${paint(name)} (${facts.join(', ')})${status ? `: ${visible(status)}` : ''}`;
+  const held =
+    claims.length > 0
+      ? `\n    claims: ${someLabels(
+          claims.map((label) => ({ label })),
+          20,
+        )}`
+      : '';
+  const facts = [
+    visible(client),
+    ...(branch ? [`branch ${excerpt(branch, 100)}`] : []),
+    ...(active ? (state ? [state] : []) : ['away']),
+  ];
+  return `- ${paint(name)} (${facts.join(', ')})${status ? `: ${visible(status)}` : ''}${held}`;
 }
 
 const MOST_ROOMS = 5;

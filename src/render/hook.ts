@@ -1,6 +1,8 @@
 // What hooks put before a model.
+
 import { excerpt } from '../base/text.js';
 import type { Inbox, Wanted } from '../core/inbox.js';
+import { someLabels } from '../core/lapsing.js';
 import type { OpenQuestion, RosterEntry } from '../core/roster.js';
 import { describeAgent } from './agents.js';
 import { describeRest, fitting, listInbox } from './inbox.js';
@@ -30,8 +32,10 @@ export function describeBriefing(me: string, { agents, questions }: Briefing): s
     questions.filter(({ asker, asked }) => asker === me || asked.includes(me)),
     me,
   );
-  if (peers.length + mine.length === 0) return [];
+  const claims = agents.find(({ name }) => name === me)?.claims.map((label) => ({ label })) ?? [];
+  if (peers.length + mine.length + claims.length === 0) return [];
   const lines = [
+    ...(claims.length > 0 ? [`Your claims: ${someLabels(claims, 10)}`] : []),
     ...mine,
     ...(peers.length > 0 ? ['Also working on this project:'] : []),
     ...peers.map((peer) => describeAgent({ ...peer, status: peer.status && excerpt(peer.status, 150) })),
@@ -40,7 +44,7 @@ export function describeBriefing(me: string, { agents, questions }: Briefing): s
 }
 
 /** Clients wrap a hook's text in tags such as these, and a peer must not be able to close them. */
-function defuse(text: string): string {
+export function defuse(text: string): string {
   return text.replace(/<(?=\/?\s*(system[-_]reminder|hook[-_]context|task[-_]notification))/gi, '‹');
 }
 

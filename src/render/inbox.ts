@@ -12,8 +12,17 @@ function earlierStyle(earlier: Set<number>): MessageStyle {
   return { labels: ({ id }) => (earlier.has(id) ? [EARLIER] : []) };
 }
 
-export function fitting(budget: number, size?: (text: string) => number): Wanted['fit'] {
-  return (messages, earlier) => fitListing(messages, budget, earlierStyle(earlier), size).shown.length;
+/** Notes take a third of the budget at most, so that they never keep mail out. */
+export function fitting(budget: number, size: (text: string) => number = Buffer.byteLength): Wanted['fit'] {
+  return (notes, messages, earlier) => {
+    const sizeOf = (count: number): number => size(notes.slice(0, count).join('\n'));
+    let count = 0;
+    while (count < notes.length && sizeOf(count + 1) <= budget / 3) count++;
+    return {
+      notes: count,
+      messages: fitListing(messages, budget - sizeOf(count), earlierStyle(earlier), size).shown.length,
+    };
+  };
 }
 
 /** An agent sees who has seen its own mail, and which of its mail went to an earlier session. The person sees all receipts. */
@@ -37,13 +46,14 @@ export function listInbox({ messages, earlier }: Inbox): string[] {
   return fitListing(messages, Infinity, earlierStyle(earlier)).lines;
 }
 
-/** What the agent is not being given now. Of other rooms it learns only a count. */
-export function describeRest({ mailLeft, chatterLeft, pruned, elsewhere }: Inbox): string[] {
+/** Notes, and what the agent is not being given now. Of other rooms it learns only a count. */
+export function describeRest({ notes, mailLeft, chatterLeft, pruned, elsewhere }: Inbox): string[] {
   const left = [
     ...(mailLeft > 0 ? [`${figure(mailLeft)} more of your mail`] : []),
     ...(chatterLeft > 0 ? [`${figure(chatterLeft)} of chatter`] : []),
   ];
   return [
+    ...notes,
     ...(pruned > 0 ? [`${figure(pruned)} message(s) of chatter were pruned before you looked.`] : []),
     ...(left.length > 0 ? [`Unseen messages: ${left.join(', ')}. wait_for_messages gives them.`] : []),
     ...elsewhere

@@ -12,6 +12,8 @@ export interface Member {
   /** The directory by which it came in, which may be in a linked worktree. */
   directory: string;
   repository: string | null;
+  /** The machine, and the room's root in its worktree. */
+  checkout: string;
   status: string | null;
   heartbeatAt: number | null;
   /** The agent's generation when it last joined. */
@@ -32,6 +34,7 @@ const MEMBER = columns<Member>('members', [
   'joinedId',
   'directory',
   'repository',
+  'checkout',
   'status',
   'heartbeatAt',
   'generation',

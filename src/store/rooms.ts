@@ -17,6 +17,8 @@ export interface ChatRoom {
   sealedId: number;
   /** How many messages of chatter it has ever had. */
   chatter: number;
+  /** When its worktrees may next be compared. */
+  scanAfter: number;
   /** The last limit that a setting gave it. */
   retention: number | null;
   /** The limit that an import raised it to. */
@@ -34,6 +36,7 @@ const ROOM = columns<ChatRoom>('rooms', [
   'lastId',
   'sealedId',
   'chatter',
+  'scanAfter',
   'retention',
   'importRetention',
 ]);

@@ -5,6 +5,7 @@ import { forget } from './forget.js';
 import { hook } from './hook.js';
 import { importCommand } from './import.js';
 import { init } from './init.js';
+import { release } from './release.js';
 import { rooms } from './rooms.js';
 import { search } from './search.js';
 import { send } from './send.js';
@@ -21,6 +22,7 @@ export const COMMANDS: CommandFactory[] = [
   init,
   importCommand,
   exportCommand,
+  release,
   forget,
   setup,
   doctor,

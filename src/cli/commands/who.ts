@@ -1,5 +1,6 @@
 import { viewAgents } from '../../core/watching.js';
 import { describeAgent, describeSplit } from '../../render/agents.js';
+import { describeOverlaps } from '../../render/claims.js';
 import { describeQuestions } from '../../render/questions.js';
 import { type CommandFactory, command, placeOf, type RoomOptions } from '../command.js';
 import { paintSender, print, printJson } from '../terminal.js';
@@ -8,7 +9,7 @@ export const who: CommandFactory = (context) =>
   command('who', "list the room's agents", ['agent-messaging who', 'agent-messaging who --project ~/shop --json'])
     .option('--json', 'a JSON array')
     .action(async (options: RoomOptions & { json?: boolean }) => {
-      const { agents, questions, split } = await viewAgents(context(), placeOf(context(), options));
+      const { agents, questions, overlaps, split } = await viewAgents(context(), placeOf(context(), options));
       if (options.json) return printJson(agents);
       const describe = (active: boolean): string[] =>
         agents.filter((agent) => agent.active === active).map((agent) => describeAgent(agent, paintSender));
@@ -16,6 +17,7 @@ export const who: CommandFactory = (context) =>
       print(
         ...(active.length > 0 ? ['Active:', ...active] : ['No agent is active in this room.']),
         ...(away.length > 0 ? ['Away:', ...away] : []),
+        ...describeOverlaps(overlaps),
         ...describeQuestions(questions),
         ...describeSplit(split, '--project'),
       );

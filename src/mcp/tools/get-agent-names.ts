@@ -1,13 +1,14 @@
 import { someNames } from '../../base/text.js';
-import { findSplit, questionsIn, roster } from '../../core/roster.js';
+import { findSplit, namedOverlaps, questionsIn, roster } from '../../core/roster.js';
 import { describeAgent, describeSplit } from '../../render/agents.js';
+import { describeOverlaps } from '../../render/claims.js';
 import { BODY_BYTES, fitLines } from '../../render/listing.js';
 import { describeQuestions } from '../../render/questions.js';
 import { defineTool } from '../tool.js';
 
 export const getAgentNames = defineTool({
   name: 'get_agent_names',
-  description: 'See who is working on this project now, on which branch, on what, and who is waiting on whom.',
+  description: 'See who is working on this project now, their status and claims, and who is waiting on whom.',
   effect: 'read',
   parameters: {},
   run: (args, { connection }) =>
@@ -18,8 +19,9 @@ export const getAgentNames = defineTool({
       const lines = [
         'Agents in this chat room:',
         active.map(({ name }) => name).join(', ') || '(none)',
-        ...active.map((agent) => describeAgent(agent)),
+        ...agents.filter((agent) => agent.active || agent.claims.length > 0).map((agent) => describeAgent(agent)),
         ...(away.length > 0 ? [`Away: ${someNames(away.reverse(), 10)}`] : []),
+        ...describeOverlaps(room ? await namedOverlaps(tx, room.key, present) : []),
         ...describeQuestions(room ? await questionsIn(tx, room.key) : [], me.name),
         ...describeSplit(await findSplit(tx, place, present), 'project_path'),
       ];

@@ -14,6 +14,7 @@ export const initial: Migration = {
       last_id BIGINT NOT NULL DEFAULT 0,
       sealed_id BIGINT NOT NULL DEFAULT 0,
       chatter BIGINT NOT NULL DEFAULT 0,
+      scan_after BIGINT NOT NULL DEFAULT 0,
       retention INTEGER,
       import_retention INTEGER
     )`,
@@ -68,6 +69,7 @@ export const initial: Migration = {
       joined_id BIGINT NOT NULL,
       directory TEXT NOT NULL,
       repository TEXT,
+      checkout TEXT NOT NULL,
       status TEXT,
       heartbeat_at BIGINT,
       generation INTEGER NOT NULL,
@@ -97,6 +99,45 @@ export const initial: Migration = {
       body TEXT NOT NULL,
       PRIMARY KEY (room, id)
     )`,
+    `CREATE TABLE claims (
+      room BIGINT NOT NULL REFERENCES rooms ON DELETE CASCADE,
+      pattern TEXT NOT NULL,
+      needle TEXT NOT NULL,
+      kind TEXT NOT NULL,
+      label TEXT NOT NULL,
+      agent BIGINT NOT NULL REFERENCES agents ON DELETE CASCADE,
+      checkout TEXT NOT NULL,
+      reason TEXT,
+      since BIGINT NOT NULL,
+      PRIMARY KEY (room, pattern)
+    ) ${compact}`,
+    'CREATE INDEX claims_by_agent ON claims (agent)',
+    `CREATE TABLE notes (
+      key ${key},
+      room BIGINT NOT NULL REFERENCES rooms ON DELETE CASCADE,
+      agent BIGINT NOT NULL REFERENCES agents ON DELETE CASCADE,
+      text TEXT NOT NULL,
+      seen_at BIGINT
+    )`,
+    'CREATE INDEX notes_by_agent ON notes (agent)',
+    `CREATE TABLE edits (
+      room BIGINT NOT NULL REFERENCES rooms ON DELETE CASCADE,
+      checkout TEXT NOT NULL,
+      pattern TEXT NOT NULL,
+      agent BIGINT NOT NULL REFERENCES agents ON DELETE CASCADE,
+      edited_at BIGINT NOT NULL,
+      warned_at BIGINT NOT NULL,
+      PRIMARY KEY (room, checkout, pattern, agent)
+    ) ${compact}`,
+    `CREATE TABLE overlaps_found (
+      room BIGINT NOT NULL REFERENCES rooms ON DELETE CASCADE,
+      one BIGINT NOT NULL,
+      other BIGINT NOT NULL,
+      path TEXT NOT NULL,
+      conflict INTEGER NOT NULL,
+      told_conflict INTEGER NOT NULL,
+      PRIMARY KEY (room, one, other, path)
+    ) ${compact}`,
     `CREATE TABLE questions (
       room BIGINT NOT NULL REFERENCES rooms ON DELETE CASCADE,
       id BIGINT NOT NULL,

@@ -1,0 +1,15 @@
+import { visible } from '../../base/text.js';
+import { freeClaims } from '../../core/releasing.js';
+import { type CommandFactory, command, placeOf, type RoomOptions } from '../command.js';
+import { print } from '../terminal.js';
+
+export const release: CommandFactory = (context) =>
+  command('release', 'free a claim, whoever holds it, and tell the holder', [
+    'agent-messaging release src/types.ts',
+    "agent-messaging release task:login 'src/**/*.css'",
+  ])
+    .argument('<resource...>', 'a claim as `who` shows it, or anything that it stands in the way of')
+    .action(async (resources: string[], options: RoomOptions) => {
+      const freed = await freeClaims(context(), placeOf(context(), options), resources);
+      print(...freed.map(({ label, holder }) => `Released ${visible(label)}, which ${holder} held.`));
+    });

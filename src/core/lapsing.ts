@@ -1,0 +1,47 @@
+// Claims that end without being released.
+import { excerpt, someNames } from '../base/text.js';
+import { claimsOf, deleteClaim, type HeldClaim, holdersGoneOrIdle } from '../store/claims.js';
+import { addNote } from '../store/notes.js';
+import type { Tx } from '../store/store.js';
+import { HOUR, MINUTE } from './limits.js';
+
+/** Long enough for a client to be restarted. */
+const GRACE = 2 * MINUTE;
+export const CLAIM_IDLE_LIMIT = HOUR;
+
+export function someLabels(resources: { label: string }[], most = 4): string {
+  return someNames(
+    resources.map(({ label }) => excerpt(label, 80)),
+    most,
+  );
+}
+
+/** Ends claims, and tells each holder why, in the claim's room or in `tellIn`. */
+export async function takeAway(tx: Tx, claims: HeldClaim[], why: string, tellIn?: number): Promise<void> {
+  const groups = new Map<string, HeldClaim[]>();
+  for (const claim of claims) {
+    await deleteClaim(tx, claim);
+    const key = `${claim.room} ${claim.agent}`;
+    if (!groups.get(key)?.push(claim)) groups.set(key, [claim]);
+  }
+  for (const group of groups.values()) {
+    const [first] = group;
+    if (first)
+      await addNote(
+        tx,
+        tellIn ?? first.room,
+        first.agent,
+        `You no longer hold ${someLabels(group)}: ${why}. Claim again before you go on.`,
+      );
+  }
+}
+
+export async function lapseClaims(tx: Tx): Promise<void> {
+  for (const { key, leftAt } of await holdersGoneOrIdle(tx, tx.now - GRACE, tx.now - CLAIM_IDLE_LIMIT)) {
+    await takeAway(
+      tx,
+      await claimsOf(tx, key),
+      leftAt === null ? 'the claim lapsed after an idle hour' : 'the claim lapsed while you were away',
+    );
+  }
+}

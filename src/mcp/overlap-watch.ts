@@ -1,0 +1,41 @@
+import { errorText } from '../base/errors.js';
+import type { Context } from '../core/context.js';
+import { scanOverlaps, takeScanTurn } from '../core/overlaps.js';
+
+const DELAY_MS = 500;
+const MOST_DELAY_MS = 6000;
+
+/** Looks for overlaps soon after an agent has been active, in the background, so that no call waits on git. */
+export class OverlapWatch {
+  readonly #context: Context;
+  readonly #planned = new Set<number>();
+
+  constructor(context: Context) {
+    this.#context = context;
+  }
+
+  plan(room: number | null | undefined): void {
+    if (typeof room !== 'number' || this.#planned.has(room)) return;
+    this.#planned.add(room);
+    this.#after(DELAY_MS, room, true);
+  }
+
+  #after(delay: number, room: number, mayPutOff: boolean): void {
+    const look = async (): Promise<void> => {
+      this.#planned.delete(room);
+      const pause = await takeScanTurn(this.#context, room);
+      if (pause === 0) return scanOverlaps(this.#context, room);
+      // Once is enough: whoever has the turn after that pause sees what this agent has done.
+      if (pause === undefined || !mayPutOff || this.#planned.has(room)) return;
+      this.#planned.add(room);
+      this.#after(Math.min(pause, MOST_DELAY_MS) + 10, room, pause > MOST_DELAY_MS);
+    };
+    setTimeout(
+      () =>
+        look().catch((error) =>
+          process.stderr.write(`agent-messaging: cannot look for overlaps: ${errorText(error)}\n`),
+        ),
+      delay,
+    ).unref();
+  }
+}

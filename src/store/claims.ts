@@ -1,0 +1,60 @@
+import { AGENT, type Agent } from './agents.js';
+import { columns, insert } from './sql.js';
+import type { Tx } from './store.js';
+
+export interface Resource {
+  kind: 'file' | 'folder' | 'glob' | 'name';
+  /** As it is shown. */
+  label: string;
+  /** As it is compared: in folded case, and for a path from the room's root with a leading slash. */
+  pattern: string;
+}
+
+export interface Claim extends Resource {
+  room: number;
+  agent: number;
+  /** The machine and worktree in which its holder works. */
+  checkout: string;
+  reason: string | null;
+  since: number;
+}
+
+export type HeldClaim = Claim & { holder: string };
+
+const HELD_CLAIMS = `SELECT ${columns<Claim>('claims', ['room', 'pattern', 'kind', 'label', 'agent', 'checkout', 'reason', 'since'])},
+  name AS holder FROM claims JOIN agents ON agents.key = claims.agent`;
+
+export function claimsIn(tx: Tx, room: number): Promise<HeldClaim[]> {
+  return tx.all(`${HELD_CLAIMS} WHERE room = $1 ORDER BY since, pattern`, room);
+}
+
+export function claimsOf(tx: Tx, agent: number): Promise<HeldClaim[]> {
+  return tx.all(`${HELD_CLAIMS} WHERE agent = $1 ORDER BY since, pattern`, agent);
+}
+
+/** The claims that may cover a file: those whose needle occurs in its path. */
+export function claimsNear(tx: Tx, room: number, pattern: string): Promise<HeldClaim[]> {
+  return tx.all(`${HELD_CLAIMS} WHERE room = $1 AND (needle = '' OR replace($2, needle, '') <> $2)`, room, pattern);
+}
+
+export async function countClaims(tx: Tx, agent: number): Promise<number> {
+  return (await tx.get<{ count: number }>('SELECT COUNT(*) AS count FROM claims WHERE agent = $1', agent))?.count ?? 0;
+}
+
+export function deleteClaim(tx: Tx, { room, pattern }: Pick<Claim, 'room' | 'pattern'>): Promise<void> {
+  tx.changed(room);
+  return tx.run('DELETE FROM claims WHERE room = $1 AND pattern = $2', room, pattern);
+}
+
+export async function putClaim(tx: Tx, claim: Claim, needle: string): Promise<void> {
+  await deleteClaim(tx, claim);
+  await insert(tx, 'claims', { ...claim, needle });
+}
+
+export function holdersGoneOrIdle(tx: Tx, leftBefore: number, actedBefore: number): Promise<Agent[]> {
+  return tx.all(
+    `SELECT ${AGENT} FROM agents WHERE (left_at <= $1 OR acted_at < $2) AND EXISTS (SELECT 1 FROM claims WHERE agent = agents.key)`,
+    leftBefore,
+    actedBefore,
+  );
+}
