@@ -63,6 +63,7 @@ export async function installClaude(sandbox, { settings } = {}) {
     replies: {
       ours: (tool, input = {}) => ({ tool: `mcp__agent-messaging__${tool}`, input }),
       work: () => ({ tool: 'Bash', input: { command: 'echo working' } }),
+      read: (path) => ({ tool: 'Read', input: { file_path: join(project, path) } }),
       edit: (path, content) => ({ tool: 'Write', input: { file_path: join(project, path), content } }),
       delegate: (prompt) => ({
         tool: 'Agent',

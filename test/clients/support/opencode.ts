@@ -68,6 +68,10 @@ export class OpenCode {
     return { tool: 'read', input: { filePath: '.' } };
   }
 
+  read(path) {
+    return { tool: 'read', input: { filePath: path } };
+  }
+
   edit(path, content) {
     return { tool: 'write', input: { filePath: path, content } };
   }
