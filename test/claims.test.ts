@@ -31,6 +31,8 @@ test.for([
   [['../elsewhere/a.ts'], /"..\/elsewhere\/a.ts" is outside the project/],
   [['/etc/passwd'], /outside the project/],
   [[' '], /blank/],
+  [['Task:a'], /lower case/],
+  [['file:a.ts'], /path alone/],
   [['task:'], /no name after its kind/],
   [['*/../../x'], /after a wildcard/],
   [['*a'.repeat(9)], /9 wildcards, and the limit is 8/],
@@ -151,4 +153,11 @@ test('the person sees a claim and frees it, and the holder is told', async ({ wo
   expect((await world.run(['release', 'task:none'])).code).toBe(1);
   expect(await world.cli(['release', '--', '-odd name.ts'])).toContain('which Hans held');
   expect(await hans.call('wait_for_messages')).toContain('You no longer hold -odd name.ts: the person released it');
+});
+
+test('a release says what is still held, and a glob frees the folders below it', async ({ sim }) => {
+  const hans = await sim.agent();
+  await hans.call('claim', { resources: ['src/api', 'src/api/a.ts', 'src/b.ts'] });
+  expect(await hans.call('release', { resources: ['src/api/a.ts'] })).toContain('You still hold src/api,');
+  expect(await hans.call('release', { resources: ['src/**'] })).toContain('Released: src/api, src/b.ts.');
 });

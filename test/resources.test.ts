@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { symlinkSync, writeFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect } from 'vitest';
 import { editedFiles } from '../src/clients/edited-files.js';
@@ -12,7 +12,10 @@ test.for([
   ['src/**/*.ts', 'src/a.ts', true],
   ['src/*/index.*', '**/api/*.ts', true],
   ['**/*.ts', 'new-folder', true],
-  ['v1.x', 'v1.x/*.md', true],
+  ['next.js', 'next.js/*.md', true],
+  ['site.io', '**/*.css', true],
+  [' task:a', 'task:a', true],
+  ['link.ts', 'target.ts ', true],
   ['.', 'a.md', true],
   ['Größe.md', 'gro\u0308ße.MD', true],
   ['app/[id]/page.tsx', 'app/*/page.tsx', true],
@@ -29,6 +32,7 @@ test.for([
   ['./task:login', 'task:login', false],
 ])('%j and %j conflict: %s', ([one, other, expected], { world }) => {
   writeFileSync(`${world.project}/Makefile`, '');
+  symlinkSync('target.ts', `${world.project}/link.ts`);
   const [a, b] = [one, other].map((text) => parseResources(locate(world.project, '/'), [text])[0]);
   expect([conflicts(a, b), conflicts(b, a)]).toEqual([expected, expected]);
 });

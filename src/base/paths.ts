@@ -1,6 +1,6 @@
-import { readdirSync, realpathSync } from 'node:fs';
+import { lstatSync, readdirSync, readlinkSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 /** An absolute path for any spelling. `..` stays in, because after a symlink only the file system knows its meaning. */
@@ -11,13 +11,25 @@ export function absolutePath(spelling: string, cwd: string): string {
 }
 
 /** The path as the disk spells it, with links followed. The part that is not on disk is kept as written. */
-export function realPath(path: string): string {
+export function realPath(path: string, links = 0): string {
   const real = tryRealPath(path);
   if (real !== undefined) return real;
   if (dirname(path) === path) return path;
-  const parent = realPath(dirname(path));
+  const parent = realPath(dirname(path), links);
   const child = join(parent, nameOnDisk(parent, basename(path)));
-  return tryRealPath(child) ?? child;
+  const isLink = links < MOST_LINKS && isSymlink(child);
+  return tryRealPath(child) ?? (isLink ? realPath(resolve(parent, readlinkSync(child)), links + 1) : child);
+}
+
+/** Ends a loop of links. */
+const MOST_LINKS = 8;
+
+function isSymlink(path: string): boolean {
+  try {
+    return lstatSync(path).isSymbolicLink();
+  } catch {
+    return false;
+  }
 }
 
 function tryRealPath(path: string): string | undefined {

@@ -12,7 +12,7 @@ import {
 } from '../store/agents.js';
 import { claimsOf, countClaims, deleteClaim } from '../store/claims.js';
 import { countUnseenMail } from '../store/mail.js';
-import { deleteNotesOf } from '../store/notes.js';
+import { addNote, deleteNotesOf } from '../store/notes.js';
 import type { Tx } from '../store/store.js';
 import { accountOf } from './context.js';
 import { tidy } from './housekeeping.js';
@@ -128,8 +128,17 @@ function lastToLeave(agents: Agent[], from: Pick<Agent, 'client' | 'account' | '
 
 /** A new session gets the agent's mail, but nothing of what the earlier one was working on. */
 async function disown(tx: Tx, agent: Agent): Promise<void> {
-  for (const claim of await claimsOf(tx, agent.key)) await deleteClaim(tx, claim);
+  const claims = await claimsOf(tx, agent.key);
+  for (const claim of claims) await deleteClaim(tx, claim);
   await deleteNotesOf(tx, agent.key);
+  for (const room of new Set(claims.map((claim) => claim.room))) {
+    await addNote(
+      tx,
+      room,
+      agent.key,
+      `The claims of the earlier session of ${agent.name} have ended. Claim what you need.`,
+    );
+  }
 }
 
 async function canBeRetired(tx: Tx, agent: Agent): Promise<boolean> {

@@ -27,6 +27,8 @@ export interface Released {
   freed: Resource[];
   /** Named, but held by nobody. */
   unheld: Resource[];
+  /** Other claims of the agent that still cover some of what was freed. */
+  kept: Resource[];
   /** The mail that told of a hand-over, or the note to the room. */
   sent?: Sent | undefined;
 }
@@ -36,7 +38,7 @@ function chooseOwn(claims: HeldClaim[], agent: number, named: Resource[]): { fre
   if (named.length === 0) return { freed: own, unheld: [] };
   const covers = (resource: Resource, held: HeldClaim): boolean =>
     held.pattern === resource.pattern ||
-    (resource.kind === 'folder' && held.pattern.startsWith(`${resource.pattern}/`)) ||
+    (resource.kind !== 'name' && held.pattern.startsWith(`${resource.pattern.replace(/\/\*\*$/, '')}/`)) ||
     (resource.kind === 'glob' && held.kind === 'file' && conflicts(resource, held));
   const unheld = named.filter((resource) => !own.some((held) => covers(resource, held)));
   for (const resource of unheld) {
@@ -53,8 +55,8 @@ function chooseOwn(claims: HeldClaim[], agent: number, named: Resource[]): { fre
 async function handOver(
   tx: Tx,
   { agent, room }: Visit,
-  claims: HeldClaim[],
   freed: HeldClaim[],
+  kept: HeldClaim[],
   { to = '', note }: ReleaseRequest,
 ): Promise<string> {
   const agents = (await membersOf(tx, room.key)).map(asRecipient);
@@ -64,10 +66,7 @@ async function handOver(
   if (!heir.active)
     throw new Refusal(`to: ${heir.name} is away, so the claim would lapse. Release it without "to", and send mail.`);
   if (freed.length === 0) throw new Refusal('resources: you hold nothing of that to hand over. Claim it first.');
-  const kept = inTheWay(
-    claims.filter((held) => held.agent === agent.key && !freed.includes(held)),
-    freed,
-  );
+
   if (kept.length > 0)
     throw new Refusal(
       `resources: you would still hold ${someLabels(kept)}, which conflicts with that. Hand it over too, or release it first.`,
@@ -93,12 +92,16 @@ export function release(
   const note = request.note?.trim() ? checkShortText('note', request.note) : undefined;
   return connection.look(projectPath, async (tx, { room, ...look }) => {
     const named = parseResources(look.place, request.resources ?? []);
-    if (!room) return { room, freed: [], unheld: named };
+    if (!room) return { room, freed: [], kept: [], unheld: named };
     const visit = { ...look, room };
     const claims = await liveClaims(tx, room.key);
     const { freed, unheld } = chooseOwn(claims, look.agent.key, named);
+    const kept = inTheWay(
+      claims.filter((held) => held.agent === look.agent.key && !freed.includes(held)),
+      freed,
+    );
     const heir =
-      request.to === undefined ? undefined : await handOver(tx, visit, claims, freed, { to: request.to, note });
+      request.to === undefined ? undefined : await handOver(tx, visit, freed, kept, { to: request.to, note });
     if (heir === undefined) for (const held of freed) await deleteClaim(tx, held);
     // In backticks, so that a folder such as @all mentions nobody.
     const content = `${heir ? 'Handed over to you' : 'Released'}: \`${someLabels(freed, 20)}\`.${note ? ` ${note}` : ''}`;
@@ -111,12 +114,16 @@ export function release(
           connection.context.settings,
         )
       : undefined;
-    return { room: room.key, freed, unheld, sent };
+    return { room: room.key, freed, unheld, sent, kept };
   });
 }
 
 /** The person frees the claims that stand in the way of these resources, whoever holds them. */
-export function freeClaims({ store }: Context, place: Place, given: string[]): Promise<HeldClaim[]> {
+export function freeClaims(
+  { store }: Context,
+  place: Place,
+  given: string[],
+): Promise<{ freed: HeldClaim[]; kept: HeldClaim[] }> {
   const resources = parseResources(place, given, 'resource');
   return store.write(async (tx) => {
     const room = await findRoom(tx, place);
@@ -132,6 +139,12 @@ export function freeClaims({ store }: Context, place: Place, given: string[]): P
       return found;
     });
     await takeAway(tx, [...new Set(freed)], 'the person released it');
-    return [...new Set(freed)];
+    return {
+      freed: [...new Set(freed)],
+      kept: inTheWay(
+        claims.filter((held) => !freed.includes(held)),
+        resources,
+      ),
+    };
   });
 }

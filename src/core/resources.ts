@@ -1,5 +1,5 @@
 // What can be claimed, and when two such things conflict.
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { extname, join, relative, resolve, sep } from 'node:path';
 import { BadInput } from '../base/errors.js';
 import { absolutePath, isWithin, realPath } from '../base/paths.js';
@@ -11,6 +11,11 @@ import { checkShortText, LIMITS } from './limits.js';
 import type { Place } from './places.js';
 
 const NAME = /^(?!file:\/\/)[a-z]{2,}:/;
+
+const FILE_EXTENSIONS =
+  `astro bat c cc cfg cjs clj conf cpp cs css csv cts dart ex exs gif go gradle graphql h hpp hs htm html
+  ico ini ipynb java jpeg jpg js json jsonc jsx kt less lock log lua md mdx mjs mts pdf php png prisma proto ps1 py r rb rs rst
+  scala scss sh snap sql svelte svg swift tf toml ts tsx txt vue webp xml yaml yml zig`.split(/\s+/);
 
 /** A path as all worktrees know it, and the room's root in the worktree that it lies in. */
 export function inRoom(place: Place, absolute: string): { path: string; root: string } | undefined {
@@ -32,7 +37,7 @@ function isFolder(absolute: string): boolean {
     return statSync(absolute).isDirectory();
   } catch {
     // When in doubt it is a folder, which conflicts with more.
-    return !/^\.[a-z]\w*$/i.test(extname(absolute)) || extname(absolute) === '.d';
+    return !FILE_EXTENSIONS.includes(extname(absolute).slice(1).toLowerCase());
   }
 }
 
@@ -49,13 +54,21 @@ export function fileResource(path: string): Resource {
   return pathResource(path, 'file');
 }
 
-function parseResource(place: Place, given: string, argument: string): Resource {
-  if (checkShortText(argument, given).trim() === '')
-    throw new BadInput(`${argument} holds a blank entry. Name a file, folder, glob or kind:name.`);
+function parseResource(place: Place, text: string, argument: string): Resource {
+  const given =
+    checkShortText(argument, text).trim() && existsSync(resolve(place.directory, text)) ? text : text.trim();
+  if (given === '') throw new BadInput(`${argument} holds a blank entry. Name a file, folder, glob or kind:name.`);
   const wildcards = given.match(/\*+/g)?.length ?? 0;
   if (wildcards > LIMITS.wildcards) {
     throw new BadInput(
       `${argument}: ${quote(given)} has ${wildcards} wildcards, and the limit is ${LIMITS.wildcards}. Claim its folder instead.`,
+    );
+  }
+  if (/^file:(?!\/\/)/.test(given))
+    throw new BadInput(`${argument}: ${quote(given)} would protect no file. Give the path alone.`);
+  if (!NAME.test(given) && NAME.test(given.toLowerCase())) {
+    throw new BadInput(
+      `${argument}: write the kind of ${quote(given)} in lower case, or put ./ before it if it is a file.`,
     );
   }
   if (NAME.test(given)) {

@@ -10,6 +10,9 @@ export const release: CommandFactory = (context) =>
   ])
     .argument('<resource...>', 'a claim as `who` shows it, or anything that it stands in the way of')
     .action(async (resources: string[], options: RoomOptions) => {
-      const freed = await freeClaims(context(), placeOf(context(), options), resources);
-      print(...freed.map(({ label, holder }) => `Released ${visible(label)}, which ${holder} held.`));
+      const { freed, kept } = await freeClaims(context(), placeOf(context(), options), resources);
+      print(
+        ...freed.map(({ label, holder }) => `Released ${visible(label)}, which ${holder} held.`),
+        ...kept.map(({ label, holder }) => `${holder} still holds ${visible(label)}, which covers some of it.`),
+      );
     });

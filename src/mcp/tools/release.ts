@@ -24,12 +24,13 @@ export const release = defineTool({
     note: text('What they need to know.'),
   },
   async run(args, { connection }) {
-    const { room, freed, unheld, sent } = await releaseResources(connection, args.project_path, args);
+    const { room, freed, unheld, kept, sent } = await releaseResources(connection, args.project_path, args);
     const heir = sent?.message.to?.[0];
     const lines = [
       freed.length === 0
         ? 'Nothing to release.'
         : `${heir ? `Handed over to ${heir}` : 'Released'}: ${someLabels(freed, 20)}.`,
+      ...(kept.length > 0 ? [`You still hold ${someLabels(kept)}, which covers some of it.`] : []),
       ...(unheld.length > 0 ? [`Nobody held: ${someLabels(unheld, 20)}.`] : []),
       ...(sent ? describeSent(sent, 'project_path') : []),
     ];
