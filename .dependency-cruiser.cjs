@@ -10,7 +10,8 @@ const LAYERS = {
   plugin: ['base', 'clients'],
   setup: ['base', 'core', 'render', 'clients', 'hooks'],
   mcp: ['base', 'core', 'render', 'clients', 'hooks'],
-  cli: ['base', 'core', 'render', 'clients', 'hooks', 'setup'],
+  http: ['base', 'core', 'render', 'clients', 'mcp'],
+  cli: ['base', 'core', 'render', 'clients', 'hooks', 'setup', 'http'],
 };
 
 module.exports = {

@@ -7,7 +7,7 @@ export const lazyBuiltins = {
     build.onResolve(
       { filter: /^node:(child_process|crypto|zlib|fs\/promises|stream\/promises)$/ },
       ({ path, namespace, importer }) =>
-        namespace === 'lazy' || importer.includes('node_modules')
+        namespace === 'lazy' || /node_modules|src[\\/]http/.test(importer)
           ? { path, external: true }
           : { path, namespace: 'lazy' },
     );

@@ -20,7 +20,7 @@ export function reachOf(agent: Agent): Reach {
 }
 
 /** Whether the wake limit has refused to wake it. */
-function isPaused(agent: Agent): boolean {
+export function isPaused(agent: Agent): boolean {
   return agent.wakes > limitOf(agent);
 }
 

@@ -1,5 +1,7 @@
 // Claims that end without being released.
+
 import { excerpt, someNames } from '../base/text.js';
+import type { Agent } from '../store/agents.js';
 import { claimsOf, deleteClaim, type HeldClaim, holdersGoneOrIdle } from '../store/claims.js';
 import { addNote } from '../store/notes.js';
 import type { Tx } from '../store/store.js';
@@ -36,8 +38,16 @@ export async function takeAway(tx: Tx, claims: HeldClaim[], why: string, tellIn?
   }
 }
 
+function lapsedHolders(tx: Tx): Promise<Agent[]> {
+  return holdersGoneOrIdle(tx, tx.now - GRACE, tx.now - CLAIM_IDLE_LIMIT);
+}
+
+export async function hasLapsedClaims(tx: Tx): Promise<boolean> {
+  return (await lapsedHolders(tx)).length > 0;
+}
+
 export async function lapseClaims(tx: Tx): Promise<void> {
-  for (const { key, leftAt } of await holdersGoneOrIdle(tx, tx.now - GRACE, tx.now - CLAIM_IDLE_LIMIT)) {
+  for (const { key, leftAt } of await lapsedHolders(tx)) {
     await takeAway(
       tx,
       await claimsOf(tx, key),

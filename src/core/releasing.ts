@@ -1,7 +1,7 @@
 import { BadInput, Refusal } from '../base/errors.js';
 import { deleteClaim, type HeldClaim, putClaim, type Resource } from '../store/claims.js';
 import { getMember, membersOf } from '../store/members.js';
-import type { Tx } from '../store/store.js';
+import type { Store, Tx } from '../store/store.js';
 import { asRecipient, unknownAgent } from './addressing.js';
 import { checkClaimLimit, inTheWay, liveClaims } from './claims.js';
 import type { AgentConnection, Visit } from './connection.js';
@@ -118,6 +118,17 @@ export function release(
   });
 }
 
+const BY_THE_PERSON = 'the person released it';
+
+/** The person frees one claim, named by its pattern. */
+export function freeClaim(store: Store, room: number, pattern: string): Promise<void> {
+  return store.write(async (tx) => {
+    const held = (await liveClaims(tx, room)).filter((claim) => claim.pattern === pattern);
+    if (held.length === 0) throw new Refusal('That claim has ended already.');
+    await takeAway(tx, held, BY_THE_PERSON);
+  });
+}
+
 /** The person frees the claims that stand in the way of these resources, whoever holds them. */
 export function freeClaims(
   { store }: Context,
@@ -138,7 +149,7 @@ export function freeClaims(
         );
       return found;
     });
-    await takeAway(tx, [...new Set(freed)], 'the person released it');
+    await takeAway(tx, [...new Set(freed)], BY_THE_PERSON);
     return {
       freed: [...new Set(freed)],
       kept: inTheWay(

@@ -1,8 +1,8 @@
 import { Refusal } from '../base/errors.js';
 import { quote } from '../base/text.js';
 import { agentsPresent } from '../store/members.js';
-import { allRooms, type ChatRoom, insertRoom, roomById, roomByPath, updateRoom } from '../store/rooms.js';
-import type { Tx } from '../store/store.js';
+import { allRooms, type ChatRoom, hasRoom, insertRoom, roomById, roomByPath, updateRoom } from '../store/rooms.js';
+import type { Store, Tx } from '../store/store.js';
 import type { Context } from './context.js';
 import { tidy } from './housekeeping.js';
 import { type Place, sha256 } from './places.js';
@@ -64,4 +64,8 @@ export function listRooms({ store }: Context): Promise<RoomSummary[]> {
 
 export function shortId({ id }: { id: string }): string {
   return id.slice(0, 12);
+}
+
+export function roomExists(store: Store, key: number): Promise<boolean> {
+  return store.read((tx) => hasRoom(tx, key));
 }

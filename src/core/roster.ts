@@ -6,7 +6,6 @@ import { agentsInRepository, membersOf } from '../store/members.js';
 import { overlapsIn } from '../store/overlaps.js';
 import { openQuestions } from '../store/questions.js';
 import type { Tx } from '../store/store.js';
-import { lapseClaims } from './lapsing.js';
 import { HUMAN } from './names.js';
 import type { Place } from './places.js';
 import { dropEnded } from './presence.js';
@@ -26,7 +25,6 @@ export interface RosterEntry {
 /** The active agents in order of joining, then those who are away. */
 export async function roster(tx: Tx, room: number): Promise<RosterEntry[]> {
   const members = (await membersOf(tx, room)).sort((a, b) => b.present - a.present);
-  await lapseClaims(tx);
   const claims = await claimsIn(tx, room);
   return members.map(({ agent, name, present, client, directory, status, state }) => {
     return {

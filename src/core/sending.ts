@@ -5,6 +5,7 @@ import { type Agent, allAgents } from '../store/agents.js';
 import { PERSON, setSeen } from '../store/mail.js';
 import type { Message, MessageType, NewMessage } from '../store/message.js';
 import { closeQuestion, insertQuestion } from '../store/questions.js';
+import { getRoom } from '../store/rooms.js';
 import type { Tx } from '../store/store.js';
 import { type Address, address, THE_PERSON } from './addressing.js';
 import { type Reach, reachOf, resetWakes, ringBell } from './attention.js';
@@ -45,7 +46,7 @@ type Sender = Pick<NewMessage, 'origin' | 'agent' | 'sender' | 'author'>;
 
 async function send(
   tx: Tx,
-  { room, place, present }: Omit<Visit, 'agent'>,
+  { room, place, present }: Pick<Visit, 'room' | 'present'> & { place?: Place },
   sender: Sender,
   draft: Draft,
   settings: Settings,
@@ -87,7 +88,7 @@ async function send(
       waitsUntil: Math.min(Math.round(tx.now + waitSeconds * 1000), Number.MAX_SAFE_INTEGER),
     });
   }
-  const split = others.length === 0 ? await findSplit(tx, place, present) : undefined;
+  const split = place && others.length === 0 ? await findSplit(tx, place, present) : undefined;
   return { room: room.key, message, recipients: reached, asked, audience: others.map(({ name }) => name), split };
 }
 
@@ -107,6 +108,19 @@ async function scriptSender(tx: Tx, name: string): Promise<Sender> {
   return { origin: 'script', sender: name };
 }
 
+function personSender({ login }: Settings): Sender {
+  return { origin: 'human', sender: HUMAN, author: login };
+}
+
+/** Sends as Human into a room that exists. */
+export function sendToRoom({ store, settings }: Context, key: number, draft: Draft): Promise<Sent> {
+  checkMessage(draft.content, draft.metadata);
+  return store.write(async (tx) => {
+    const present = await lookAround(tx, key);
+    return send(tx, { room: await getRoom(tx, key), present }, personSender(settings), draft, settings);
+  });
+}
+
 /** Sends as Human, or under the name of a script. */
 export async function sendAsPerson(
   context: Context,
@@ -118,10 +132,7 @@ export async function sendAsPerson(
   const { store, settings } = context;
   const entrance = await prepareEntrance(context, place);
   return store.write(async (tx) => {
-    const sender: Sender =
-      script === undefined
-        ? { origin: 'human', sender: HUMAN, author: settings.login }
-        : await scriptSender(tx, script.normalize());
+    const sender: Sender = script === undefined ? personSender(settings) : await scriptSender(tx, script.normalize());
     const remarks: string[] = [];
     const room = await enterRoom(tx, entrance, settings, remarks);
     const present = await lookAround(tx, room.key);

@@ -1,9 +1,11 @@
 // What the person sees of a room. Looking creates no room, and changes nothing for its agents.
+
 import { agentsPresent } from '../store/members.js';
 import type { Message } from '../store/message.js';
 import type { ChatRoom } from '../store/rooms.js';
 import { changes } from './changes.js';
 import type { Context } from './context.js';
+import { lapseClaims } from './lapsing.js';
 import type { Place } from './places.js';
 import { hasEnded, lookAround } from './presence.js';
 import { select } from './reading.js';
@@ -38,6 +40,7 @@ export async function viewAgents(
 ): Promise<{ agents: RosterEntry[]; questions: OpenQuestion[]; overlaps: NamedOverlap[]; split: Split | undefined }> {
   return context.store.write(async (tx) => {
     const room = await findRoom(tx, place);
+    await lapseClaims(tx);
     const present = room ? await lookAround(tx, room.key) : [];
     return {
       agents: room ? await roster(tx, room.key) : [],

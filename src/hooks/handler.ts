@@ -6,6 +6,7 @@ import type { AgentConnection } from '../core/connection.js';
 import { checkEdit, warnLater } from '../core/edits.js';
 import type { Handover } from '../core/handover.js';
 import { collect, takeNewsOfOtherRooms } from '../core/inbox.js';
+import { lapseClaims } from '../core/lapsing.js';
 import { questionsIn, roster } from '../core/roster.js';
 import { endSession, type Moment, noteBriefed, noteMoment, takeWake } from '../core/turns.js';
 import { describeDenial, describeEditWarnings } from '../render/claims.js';
@@ -66,6 +67,7 @@ export async function handleHook(
     // An agent that started alone is briefed at the first prompt at which it has company.
     const due = speaks && !agent.briefed && kind !== 'after-tool';
     const room = visit.room.key;
+    if (due) await lapseClaims(tx);
     const briefing = due
       ? describeBriefing(agent.name, { agents: await roster(tx, room), questions: await questionsIn(tx, room) })
       : [];

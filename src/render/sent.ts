@@ -13,7 +13,7 @@ const REACH: Record<Reach, string> = {
 };
 
 function stateOf({ name, reach }: Sent['recipients'][number]): string {
-  if (name === HUMAN) return 'The person reads it with `agent-messaging tail`';
+  if (name === HUMAN) return 'For the person, who reads it when they next look';
   return reach ? REACH[reach] : 'Away, so it waits';
 }
 

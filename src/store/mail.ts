@@ -127,3 +127,12 @@ export async function expireSetAside(tx: Tx, prunedBefore: number): Promise<void
 export async function deleteMail(tx: Tx, room: number): Promise<void> {
   for (const table of ['mail', 'questions', 'set_aside']) await tx.run(`DELETE FROM ${table} WHERE room = $1`, room);
 }
+
+export function unseenMailOf(tx: Tx, agent: number): Promise<Mail[]> {
+  return tx.all(`SELECT ${MAIL} FROM mail WHERE agent = $1 AND seen_at IS NULL ORDER BY room, id`, agent);
+}
+
+export function unseenMailIn(tx: Tx, room: number): Promise<Mail[]> {
+  const sql = `SELECT ${MAIL} FROM mail WHERE agent IN (SELECT agent FROM members WHERE room = $1) AND room = $1 AND seen_at IS NULL`;
+  return tx.all(sql, room);
+}

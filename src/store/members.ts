@@ -104,3 +104,10 @@ export async function countChatter(tx: Tx, room: number, except: number[]): Prom
     await tx.run('UPDATE members SET chatter_done = chatter_done + 1 WHERE room = $1 AND agent = $2', room, agent);
   }
 }
+
+/** Every active agent, once for each room that it is in. */
+export function presentEverywhere(tx: Tx): Promise<(Agent & { room: number })[]> {
+  return tx.all(
+    `SELECT ${AGENT}, room FROM agents CROSS JOIN members WHERE members.agent = agents.key AND left_at IS NULL AND present = 1 ORDER BY joined_id`,
+  );
+}

@@ -26,3 +26,9 @@ export async function replaceOverlaps(tx: Tx, room: number, among: number[], ove
 export function deleteOverlapsOf(tx: Tx, room: number, agent: number): Promise<void> {
   return tx.run('DELETE FROM overlaps_found WHERE room = $1 AND (one = $2 OR other = $2)', room, agent);
 }
+
+export async function roomsWithConflicts(tx: Tx): Promise<number[]> {
+  return (await tx.all<{ room: number }>('SELECT DISTINCT room FROM overlaps_found WHERE conflict = 1')).map(
+    ({ room }) => room,
+  );
+}

@@ -90,3 +90,7 @@ export function recordImport(tx: Tx, room: number, digest: string): Promise<void
 export function deleteImports(tx: Tx, room: number): Promise<void> {
   return tx.run('DELETE FROM imports WHERE room = $1', room);
 }
+
+export async function hasRoom(tx: Tx, key: number): Promise<boolean> {
+  return (await tx.get('SELECT 1 FROM rooms WHERE key = $1', key)) !== undefined;
+}

@@ -9,6 +9,7 @@ import { release } from './release.js';
 import { rooms } from './rooms.js';
 import { search } from './search.js';
 import { send } from './send.js';
+import { serve } from './serve.js';
 import { setup } from './setup.js';
 import { tail } from './tail.js';
 import { who } from './who.js';
@@ -24,6 +25,7 @@ export const COMMANDS: CommandFactory[] = [
   exportCommand,
   release,
   forget,
+  serve,
   setup,
   doctor,
   hook,

@@ -1,4 +1,5 @@
 import { someNames } from '../../base/text.js';
+import { lapseClaims } from '../../core/lapsing.js';
 import { findSplit, namedOverlaps, questionsIn, roster } from '../../core/roster.js';
 import { describeAgent, describeSplit } from '../../render/agents.js';
 import { describeOverlaps } from '../../render/claims.js';
@@ -13,6 +14,7 @@ export const getAgentNames = defineTool({
   parameters: {},
   run: (args, { connection }) =>
     connection.look(args.project_path, async (tx, { agent: me, room, place, present }) => {
+      await lapseClaims(tx);
       const agents = room ? await roster(tx, room.key) : [];
       const active = agents.filter((agent) => agent.active);
       const away = agents.filter((agent) => !agent.active).map(({ name }) => name);

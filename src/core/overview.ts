@@ -1,0 +1,96 @@
+// Everything that the person can see at a glance.
+import { head } from '../base/text.js';
+import { activeAgents } from '../store/agents.js';
+import { claimsIn, type HeldClaim } from '../store/claims.js';
+import { findMessages, type Mail, PERSON, setSeen, unseenMailIn, unseenMailOf } from '../store/mail.js';
+import { agentsPresent, presentEverywhere } from '../store/members.js';
+import { roomsWithConflicts } from '../store/overlaps.js';
+import { allRooms, type ChatRoom, getRoom } from '../store/rooms.js';
+import type { Store, Tx } from '../store/store.js';
+import { isPaused } from './attention.js';
+import { tidy } from './housekeeping.js';
+import { hasLapsedClaims } from './lapsing.js';
+import { hasEnded } from './presence.js';
+import {
+  type NamedOverlap,
+  namedOverlaps,
+  type OpenQuestion,
+  questionsIn,
+  type RosterEntry,
+  roster,
+} from './roster.js';
+
+const MOST_MAIL = 100;
+
+/** Takes the write lock only if an agent has died or a claim has lapsed. */
+export async function catchUp(store: Store): Promise<void> {
+  const stale = await store.read(
+    async (tx) => (await activeAgents(tx)).some((agent) => hasEnded(agent, tx.now)) || hasLapsedClaims(tx),
+  );
+  if (stale) await store.write(tidy);
+}
+
+export interface Everything {
+  rooms: (ChatRoom & { agents: string[] })[];
+  /** The newest mail to the person that has no answer. */
+  mail: { room: number; id: number; sender: string; content: string; timestamp: number }[];
+  paused: { room: number; agent: string }[];
+  conflicts: (NamedOverlap & { room: number })[];
+}
+
+export async function everything(tx: Tx): Promise<Everything> {
+  const present = await presentEverywhere(tx);
+  const names = new Map<number, string[]>();
+  for (const { room, name } of present) if (!names.get(room)?.push(name)) names.set(room, [name]);
+  const all: Everything = {
+    rooms: (await allRooms(tx)).map((room) => ({ ...room, agents: names.get(room.key) ?? [] })),
+    mail: [],
+    paused: present
+      .filter((agent) => isPaused(agent) && agent.room === agent.ownRoom)
+      .map(({ room, name }) => ({ room, agent: name })),
+    conflicts: [],
+  };
+  const mail = (await unseenMailOf(tx, PERSON)).slice(-MOST_MAIL);
+  for (const room of new Set(mail.map((one) => one.room))) {
+    const ids = mail.filter((one) => one.room === room).map(({ id }) => id);
+    for (const { id, sender, content, timestamp } of await findMessages(tx, room, ids)) {
+      all.mail.push({ room, id, sender, content: head(content, 2000), timestamp });
+    }
+  }
+  for (const room of await roomsWithConflicts(tx)) {
+    const overlaps = await namedOverlaps(tx, room, await agentsPresent(tx, room));
+    all.conflicts.push(...overlaps.filter(({ conflict }) => conflict).map((overlap) => ({ ...overlap, room })));
+  }
+  return all;
+}
+
+export interface RoomView {
+  room: ChatRoom;
+  agents: RosterEntry[];
+  paused: string[];
+  questions: OpenQuestion[];
+  claims: HeldClaim[];
+  overlaps: NamedOverlap[];
+  unseen: Mail[];
+}
+
+export async function roomView(tx: Tx, key: number): Promise<RoomView> {
+  const present = await agentsPresent(tx, key);
+  return {
+    room: await getRoom(tx, key),
+    agents: await roster(tx, key),
+    paused: present.filter(isPaused).map(({ name }) => name),
+    questions: await questionsIn(tx, key),
+    claims: await claimsIn(tx, key),
+    overlaps: await namedOverlaps(tx, key, present),
+    unseen: (await unseenMailIn(tx, key)).filter(({ agent }) => agent !== PERSON),
+  };
+}
+
+/** The person has read this mail, and it needs no answer. */
+export function dismissMail(store: Store, room: number, id: number): Promise<void> {
+  return store.write(async (tx) => {
+    await setSeen(tx, room, id, PERSON, tx.now);
+    tx.changed(room);
+  });
+}

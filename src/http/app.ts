@@ -1,0 +1,92 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Hono } from 'hono';
+import { bodyLimit } from 'hono/body-limit';
+import { getCookie, setCookie } from 'hono/cookie';
+import { HTTPException } from 'hono/http-exception';
+import { BadInput, explain, Refusal, StoreFailure } from '../base/errors.js';
+import type { Context } from '../core/context.js';
+import { api } from './api.js';
+import { type OriginOf, ownOriginOnly, safetyHeaders } from './guards.js';
+import { isSecret } from './secret.js';
+
+/** A message of the largest size still fits when JSON escapes every character of it. */
+const BODY_BYTES = 256 * 1024;
+
+const ASSETS = {
+  '/': ['index.html', 'text/html; charset=utf-8'],
+  '/app.js': ['app.js', 'text/javascript; charset=utf-8'],
+  '/app.css': ['app.css', 'text/css; charset=utf-8'],
+  '/icon.svg': ['icon.svg', 'image/svg+xml'],
+} as const;
+
+export interface Site {
+  secret: string;
+  /** Whether browsers reach it over TLS. */
+  secure: boolean;
+  originOf: OriginOf;
+  /** The folder of the built page. */
+  web: string;
+  stopping: AbortSignal;
+}
+
+function statusOf(error: unknown): 400 | 409 | 500 | 503 {
+  if (error instanceof StoreFailure) return 503;
+  return error instanceof BadInput ? 400 : error instanceof Refusal ? 409 : 500;
+}
+
+export function createApp(context: Context, { secret, secure, originOf, web, stopping }: Site): Hono {
+  // Browsers keep cookies by host alone, and several stores may be served on one.
+  const cookieName = (host = ''): string => `agent-messaging-${/:(\d+)$/.exec(host)?.[1] ?? 'default'}`;
+  const app = new Hono();
+  app.onError((error, c) =>
+    error instanceof HTTPException
+      ? c.json({ error: error.message }, error.status)
+      : c.json({ error: explain(error) }, statusOf(error)),
+  );
+  app.notFound((c) => c.json({ error: 'There is no such route.' }, 404));
+  app.use(safetyHeaders);
+  // Before the check of the host, since a load balancer asks under its own name for us. It tells nothing of the rooms.
+  app.get('/health', (c) =>
+    context.store
+      .read(async () => {})
+      .then(
+        () => c.json({ status: 'ok' }),
+        () => c.json({ status: 'store unavailable' }, 503),
+      ),
+  );
+  app.use(ownOriginOnly(originOf));
+  app.use(
+    bodyLimit({
+      maxSize: BODY_BYTES,
+      onError: (c) => c.json({ error: 'The request is over the limit of 256 KiB.' }, 413, { Connection: 'close' }),
+    }),
+  );
+
+  app.get('/', async (c, next) => {
+    const given = c.req.query('secret');
+    if (given === undefined) return next();
+    if (!isSecret(given, secret))
+      throw new HTTPException(401, { message: 'That secret is wrong. Open the address that `serve` printed.' });
+    setCookie(c, cookieName(c.req.header('host')), secret, {
+      httpOnly: true,
+      sameSite: 'Strict',
+      secure,
+      path: '/api',
+    });
+    return c.redirect('/', 303);
+  });
+  for (const [route, [file, type]] of Object.entries(ASSETS)) {
+    app.get(route, (c) => c.body(readFileSync(join(web, file), 'utf8'), 200, { 'Content-Type': type }));
+  }
+
+  app.use('/api/*', async (c, next) => {
+    if (!isSecret(getCookie(c, cookieName(c.req.header('host'))), secret)) {
+      throw new HTTPException(401, {
+        message: 'Open the address that `agent-messaging serve` printed: it holds the secret.',
+      });
+    }
+    await next();
+  });
+  return app.route('/api', api(context, stopping));
+}

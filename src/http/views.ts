@@ -1,0 +1,72 @@
+// From what the rules know to what the page is sent.
+import type { Everything, RoomView } from '../core/overview.js';
+import type { Receipts } from '../core/receipts.js';
+import { messageCount } from '../core/rooms.js';
+import type { Message } from '../core/types.js';
+import type { ApiAgent, ApiMessage, Need, Overview, RoomState } from './api-types.js';
+
+export function apiMessage(message: Message, receipts: Receipts): ApiMessage {
+  const { id, origin, sender, content, timestamp, type, metadata, to, replyTo, author } = message;
+  return {
+    id,
+    origin,
+    sender,
+    content,
+    timestamp,
+    type,
+    metadata,
+    to,
+    replyTo,
+    author,
+    recipients: (receipts.get(id) ?? []).map(({ name }) => name),
+  };
+}
+
+export function overview({ rooms, mail, paused, conflicts }: Everything): Overview {
+  const pairs = new Map<string, Need & { kind: 'conflict' }>();
+  for (const { room, agents, path } of conflicts) {
+    const pair = `${room} ${agents}`;
+    if (!pairs.get(pair)?.paths.push(path)) pairs.set(pair, { kind: 'conflict', room, agents, paths: [path] });
+  }
+  return {
+    rooms: rooms.map((room) => ({
+      key: room.key,
+      path: room.path,
+      activeAt: room.activeAt,
+      messages: messageCount(room),
+      agents: room.agents,
+    })),
+    needs: [
+      ...mail.map((one): Need => ({ kind: 'mail', ...one })),
+      ...paused.map((one): Need => ({ kind: 'paused', ...one })),
+      ...pairs.values(),
+    ],
+  };
+}
+
+export function roomState({ room, agents, paused, questions, claims, overlaps, unseen }: RoomView): RoomState {
+  const waiting: RoomState['unseen'] = {};
+  for (const { id, name } of unseen) waiting[id] = [...(waiting[id] ?? []), name];
+  return {
+    key: room.key,
+    path: room.path,
+    firstId: room.firstId,
+    lastId: room.lastId,
+    agents: agents.map(({ name, client, branch, directory, status, active, state }): ApiAgent => {
+      const asks = questions.filter((question) => question.waiting && question.asker === name);
+      const activity = asks.length > 0 ? 'waiting' : paused.includes(name) ? 'paused' : (state ?? 'active');
+      return {
+        name,
+        client,
+        branch,
+        directory,
+        status,
+        state: active ? activity : 'away',
+        waitingOn: [...new Set(asks.flatMap(({ asked }) => asked))],
+      };
+    }),
+    claims: claims.map(({ pattern, label, holder, reason, since }) => ({ pattern, label, holder, reason, since })),
+    overlaps,
+    unseen: waiting,
+  };
+}
