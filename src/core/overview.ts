@@ -1,6 +1,5 @@
 // Everything that the person can see at a glance.
 import { head } from '../base/text.js';
-import { activeAgents } from '../store/agents.js';
 import { claimsIn, type HeldClaim } from '../store/claims.js';
 import { findMessages, type Mail, PERSON, setSeen, unseenMailIn, unseenMailOf } from '../store/mail.js';
 import { agentsPresent, presentEverywhere } from '../store/members.js';
@@ -8,9 +7,6 @@ import { roomsWithConflicts } from '../store/overlaps.js';
 import { allRooms, type ChatRoom, getRoom } from '../store/rooms.js';
 import type { Store, Tx } from '../store/store.js';
 import { isPaused } from './attention.js';
-import { tidy } from './housekeeping.js';
-import { hasLapsedClaims } from './lapsing.js';
-import { hasEnded } from './presence.js';
 import {
   type NamedOverlap,
   namedOverlaps,
@@ -21,14 +17,6 @@ import {
 } from './roster.js';
 
 const MOST_MAIL = 100;
-
-/** Takes the write lock only if an agent has died or a claim has lapsed. */
-export async function catchUp(store: Store): Promise<void> {
-  const stale = await store.read(
-    async (tx) => (await activeAgents(tx)).some((agent) => hasEnded(agent, tx.now)) || hasLapsedClaims(tx),
-  );
-  if (stale) await store.write(tidy);
-}
 
 export interface Everything {
   rooms: (ChatRoom & { agents: string[] })[];

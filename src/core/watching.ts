@@ -1,13 +1,12 @@
 // What the person sees of a room. Looking creates no room, and changes nothing for its agents.
 
-import { agentsPresent } from '../store/members.js';
 import type { Message } from '../store/message.js';
 import type { ChatRoom } from '../store/rooms.js';
 import { changes } from './changes.js';
 import type { Context } from './context.js';
-import { lapseClaims } from './lapsing.js';
+import { catchUp } from './housekeeping.js';
 import type { Place } from './places.js';
-import { hasEnded, lookAround } from './presence.js';
+import { lookAround } from './presence.js';
 import { select } from './reading.js';
 import { findRoom, roomByIdPrefix } from './rooms.js';
 import {
@@ -24,23 +23,18 @@ import {
 /** A room by its directory, or by the start of its id. */
 export type RoomChoice = Place | string;
 
-/** Takes the write lock only if an agent has died and its leaving must be posted. */
 export async function viewRoom({ store }: Context, choice: RoomChoice): Promise<ChatRoom | undefined> {
-  const { room, stale } = await store.read(async (tx) => {
-    const room = await (typeof choice === 'string' ? roomByIdPrefix(tx, choice) : findRoom(tx, choice));
-    return { room, stale: room && (await agentsPresent(tx, room.key)).some((agent) => hasEnded(agent, tx.now)) };
-  });
-  if (room && stale) await store.write((tx) => lookAround(tx, room.key));
-  return room;
+  await catchUp(store);
+  return store.read((tx) => (typeof choice === 'string' ? roomByIdPrefix(tx, choice) : findRoom(tx, choice)));
 }
 
 export async function viewAgents(
   context: Context,
   place: Place,
 ): Promise<{ agents: RosterEntry[]; questions: OpenQuestion[]; overlaps: NamedOverlap[]; split: Split | undefined }> {
+  await catchUp(context.store);
   return context.store.write(async (tx) => {
     const room = await findRoom(tx, place);
-    await lapseClaims(tx);
     const present = room ? await lookAround(tx, room.key) : [];
     return {
       agents: room ? await roster(tx, room.key) : [],

@@ -1,7 +1,8 @@
 import type { SSEStreamingApi } from 'hono/streaming';
 import { changes } from '../core/changes.js';
 import type { Context } from '../core/context.js';
-import { catchUp, everything, roomView } from '../core/overview.js';
+import { catchUp } from '../core/housekeeping.js';
+import { everything, roomView } from '../core/overview.js';
 import { overview, roomState } from './views.js';
 
 const PING_MS = 15_000;
