@@ -28,7 +28,20 @@ const { metafile } = await build({
 writeFileSync('dist/package.json', '{ "type": "commonjs" }\n');
 chmodSync('dist/index.js', 0o755);
 
-const bundled = Object.keys(metafile.inputs).flatMap(
+const page = await build({
+  entryPoints: ['web/app.tsx', 'web/app.css', 'web/index.html', 'web/icon.svg'],
+  outdir: 'dist/web',
+  bundle: true,
+  loader: { '.html': 'copy', '.svg': 'copy' },
+  target: ['chrome120', 'firefox121', 'safari17'],
+  minify: true,
+  lineLimit: 200,
+  legalComments: 'none',
+  metafile: true,
+  logLevel: 'warning',
+});
+
+const bundled = Object.keys({ ...metafile.inputs, ...page.metafile.inputs }).flatMap(
   (file) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? [],
 );
 const licences = [...new Set(bundled)].sort().map((folder) => {

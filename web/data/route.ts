@@ -1,0 +1,46 @@
+import { useLayoutEffect, useState } from 'preact/hooks';
+
+export interface Route {
+  needs: boolean;
+  room: number | undefined;
+  message: number | undefined;
+}
+
+export const NEEDS_LINK = '#/needs';
+
+export function linkTo(room: number, message?: number): string {
+  return message === undefined ? `#/rooms/${room}` : `#/rooms/${room}/${message}`;
+}
+
+function current(): Route {
+  const [, room, message] = /^#\/rooms\/([1-9]\d{0,14})(?:\/([1-9]\d{0,14}))?$/.exec(location.hash) ?? [];
+  return {
+    needs: location.hash === NEEDS_LINK,
+    room: room ? Number(room) : undefined,
+    message: message ? Number(message) : undefined,
+  };
+}
+
+/** A new object for each navigation, also for a link to where the page already is: the person may have scrolled away. */
+export function useRoute(): Route {
+  const [route, setRoute] = useState(current);
+  useLayoutEffect(() => {
+    const update = (): void => setRoute(current());
+    const again = ({ target }: MouseEvent): void => {
+      if (target instanceof Element && target.closest('a')?.href === location.href) update();
+    };
+    addEventListener('hashchange', update);
+    addEventListener('click', again, true);
+    return () => {
+      removeEventListener('hashchange', update);
+      removeEventListener('click', again, true);
+    };
+  }, []);
+  return route;
+}
+
+/** As a click on a link does. */
+export function goTo(link: string): void {
+  if (location.hash === link) dispatchEvent(new Event('hashchange'));
+  else location.hash = link;
+}

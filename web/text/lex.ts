@@ -1,0 +1,61 @@
+import { Lexer, type Token } from 'marked';
+
+const MOST_DEPTH = 12;
+const MOST_PARTS = 2500;
+const MOST_WORK = 1_500_000;
+const MOST_MS = 250;
+
+/** The lexer is quadratic in places and recursive, so this one throws when a text asks too much of it. */
+class BoundedLexer extends Lexer {
+  #depth = 0;
+  #parts = 0;
+  #work = 0;
+  readonly #deadline = performance.now() + MOST_MS;
+
+  #spend(parts: number, work: number): void {
+    this.#parts += parts;
+    this.#work += work;
+    if (
+      this.#depth > MOST_DEPTH ||
+      this.#parts > MOST_PARTS ||
+      this.#work > MOST_WORK ||
+      performance.now() > this.#deadline
+    )
+      throw new RangeError('Too much Markdown');
+  }
+
+  #nested<T extends Token[]>(work: number, read: () => T): T {
+    this.#depth++;
+    this.#spend(0, work);
+    const tokens = read();
+    this.#depth--;
+    this.#spend(tokens.length, 0);
+    return tokens;
+  }
+
+  override blockTokens<T extends Token[]>(source: string, tokens?: T, clipped?: boolean): T {
+    return this.#nested(source.length, () => super.blockTokens(source, tokens, clipped) as T);
+  }
+
+  override inline(source: string, tokens?: Token[]): Token[] {
+    this.#spend(1, 0);
+    return super.inline(source, tokens);
+  }
+
+  override inlineTokens(source: string, tokens?: Token[]): Token[] {
+    // Each mark may start a scan to the end of its paragraph.
+    const marks = source.match(/[*_~`[\]<(\\@!&\n]/g)?.length ?? 0;
+    return this.#nested(source.length * (marks + 1), () => super.inlineTokens(source, tokens));
+  }
+}
+
+/** Undefined for a text that is better shown as written. */
+export function lex(text: string): Token[] | undefined {
+  // One regular expression cannot be interrupted, so what makes those slow is looked for first.
+  if (/[ \t]{200}|\S{2000}|\n{200}/.test(text) || text.split('\n').length > 1500) return undefined;
+  try {
+    return new BoundedLexer({ gfm: true, breaks: true }).lex(text);
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,124 @@
+import { useLayoutEffect, useReducer, useRef, useState } from 'preact/hooks';
+import type { ApiMessage, RoomState } from '../../src/http/api-types.js';
+import { Feed } from '../data/feed.js';
+import { goTo, linkTo, type Route } from '../data/route.js';
+import { Scroller } from '../data/scroller.js';
+import { day, sameDay } from '../text/format.js';
+import { Message } from './message.js';
+import { HowToConnect, Icon } from './parts.js';
+
+interface Props {
+  room: number;
+  state: RoomState | undefined;
+  route: Route;
+  /** The messages that wait for the person's answer. */
+  asking: number[];
+  onReply(message: ApiMessage): void;
+}
+
+export function Conversation({ room, state, route, asking, onReply }: Props) {
+  const [, redraw] = useReducer<number, undefined>((count) => count + 1, 0);
+  const [feed] = useState(() => new Feed(room, () => redraw(undefined)));
+  const [scroller] = useState(() => new Scroller());
+  const log = useRef<HTMLDivElement>(null);
+  const target = useRef<number | undefined>(undefined);
+  const drawnCurrent = useRef(false);
+
+  const { firstId = 0, lastId = 0, unseen } = state ?? {};
+  const { stretch } = feed;
+  const messages = stretch?.messages.filter(({ id }) => id >= firstId) ?? [];
+  const behind = stretch ? Math.max(0, lastId - stretch.upTo) : 0;
+  const byId = new Map(messages.map((message) => [message.id, message]));
+
+  // Now, while the DOM is still the one that the reader has been looking at.
+  scroller.measure(drawnCurrent.current);
+
+  useLayoutEffect(() => {
+    target.current = route.message;
+    scroller.following = route.message === undefined;
+    const atHand = route.message === undefined ? stretch && behind === 0 : byId.has(route.message);
+    if (!atHand || feed.opening) feed.open(route.message);
+    redraw(undefined);
+  }, [route]);
+
+  useLayoutEffect(() => {
+    scroller.element = log.current;
+    drawnCurrent.current = state !== undefined && behind === 0 && !feed.opening;
+    scroller.restore();
+    if (target.current !== undefined && !feed.opening && log.current?.clientHeight) {
+      scroller.reveal(target.current);
+      target.current = undefined;
+    }
+    void feed.advance(lastId, scroller.position);
+  });
+
+  useLayoutEffect(() => {
+    const observer = new ResizeObserver(() => {
+      scroller.restore();
+      redraw(undefined);
+    });
+    if (log.current) observer.observe(log.current);
+    return () => observer.disconnect();
+  }, []);
+
+  const { following } = scroller;
+  function onScroll(): void {
+    scroller.measure(drawnCurrent.current);
+    if (scroller.following !== following) redraw(undefined);
+    void feed.advance(lastId, scroller.position);
+  }
+
+  const missing =
+    route.message !== undefined &&
+    state &&
+    (route.message < firstId || (route.message > lastId && !feed.opening && !byId.has(route.message)));
+  const rows = messages.flatMap((message, index) => {
+    const previous = messages[index - 1];
+    const row = (
+      <Message
+        key={message.id}
+        room={room}
+        message={message}
+        parent={message.replyTo === undefined ? undefined : byId.get(message.replyTo)}
+        unseen={unseen && (unseen[message.id]?.join(' ') ?? '')}
+        linked={message.id === route.message}
+        asking={asking.includes(message.id)}
+        onReply={onReply}
+      />
+    );
+    if (previous && sameDay(previous.timestamp, message.timestamp)) return row;
+    return [
+      <p key={`day ${message.id}`} class="day">
+        {day(message.timestamp)}
+      </p>,
+      row,
+    ];
+  });
+
+  return (
+    <div class="conversation">
+      {missing && <p class="banner">Message #{route.message} is not among those this room keeps.</p>}
+      {feed.error && <p class="banner">Messages could not be loaded. {feed.error}</p>}
+      <div
+        class="log"
+        role="log"
+        aria-label="Conversation"
+        aria-live={following ? 'polite' : 'off'}
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
+        tabIndex={0}
+        ref={log}
+        onScroll={onScroll}
+      >
+        {stretch?.older && <p class="edge">Loading older messages…</p>}
+        {stretch && messages.length === 0 && <HowToConnect title="No messages yet" />}
+        {rows}
+      </div>
+      {!following && messages.length > 0 && (behind > 0 || !scroller.atEnd) && (
+        <button type="button" class="button latest" onClick={() => goTo(linkTo(room))}>
+          <Icon name="down" />
+          Jump to latest
+        </button>
+      )}
+    </div>
+  );
+}

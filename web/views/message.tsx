@@ -1,0 +1,100 @@
+import { useMemo } from 'preact/hooks';
+import type { ApiMessage } from '../../src/http/api-types.js';
+import { linkTo } from '../data/route.js';
+import { clock, day, excerpt, someNames, visible } from '../text/format.js';
+import { Markdown } from '../text/markdown.js';
+import { Avatar, Icon } from './parts.js';
+
+interface Props {
+  room: number;
+  message: ApiMessage;
+  /** What it replies to, if that is at hand. */
+  parent: ApiMessage | undefined;
+  /** Who has not seen it, separated by spaces so that props compare by value. Undefined until that is known. */
+  unseen: string | undefined;
+  linked: boolean;
+  asking: boolean;
+  onReply(message: ApiMessage): void;
+}
+
+function Receipts({ recipients, unseen }: { recipients: string[]; unseen: string[] }) {
+  const seen = recipients.filter((name) => !unseen.includes(name) && name !== 'Human');
+  if (seen.length + unseen.length === 0) return null;
+  return (
+    <p class="receipts">
+      {seen.length > 0 && (
+        <span class="seen">
+          <Icon name="check" />
+          Seen by {someNames(seen)}
+        </span>
+      )}{' '}
+      {unseen.length > 0 && (
+        <span>
+          <Icon name="clock" />
+          Not yet seen by {someNames(unseen)}
+        </span>
+      )}
+    </p>
+  );
+}
+
+function row({ room, message, parent, unseen, linked, asking, onReply }: Props) {
+  const { id, origin, sender, author, content, timestamp, type, metadata, to, replyTo, recipients } = message;
+  const common = { 'data-id': id, tabIndex: -1, 'aria-current': linked || undefined };
+  const stamp = (
+    <a class="stamp" href={linkTo(room, id)} title={`${day(timestamp)}, ${clock(timestamp)}`}>
+      {clock(timestamp)} · #{id}
+    </a>
+  );
+  if (origin === 'notice' && !to?.length) {
+    return (
+      <div class="notice" {...common}>
+        <span>{visible(content)}</span> {stamp}
+      </div>
+    );
+  }
+  return (
+    <article class={asking ? 'message asking' : 'message'} {...common}>
+      <Avatar name={sender} />
+      <div class="message-body">
+        <div class="byline">
+          <strong>{visible(sender)}</strong> {author && author !== sender && <span>({visible(author)}) </span>}
+          {to && to.length > 0 && <span>to {visible(someNames(to))} </span>}
+          {(origin === 'script' || origin === 'import') && <span class="tag">{origin}</span>}
+          {type !== 'text' && origin !== 'notice' && <span class="tag">{type}</span>}
+          {asking && <span class="tag waiting">Needs your answer</span>} {stamp}
+        </div>
+        {replyTo !== undefined && (
+          <a class="parent" href={linkTo(room, replyTo)}>
+            <Icon name="reply" />
+            <span class="clip">
+              {parent ? `${visible(parent.sender)}: ${excerpt(parent.content)}` : `In reply to #${replyTo}`}
+            </span>
+          </a>
+        )}
+        {origin === 'notice' ? <p class="literal">{visible(content)}</p> : <Markdown text={content} />}
+        {metadata && (
+          <details class="metadata">
+            <summary>Metadata</summary>
+            <pre>{visible(JSON.stringify(metadata, null, 2))}</pre>
+          </details>
+        )}
+        {unseen !== undefined && <Receipts recipients={recipients} unseen={unseen.split(' ').filter(Boolean)} />}
+      </div>
+      <button
+        type="button"
+        class="icon-button reply"
+        aria-label={`Reply to #${id}`}
+        title="Reply"
+        onClick={() => onReply(message)}
+      >
+        <Icon name="reply" />
+      </button>
+    </article>
+  );
+}
+
+/** Drawn again only when a prop changes, so that a new message costs the same however many are shown. */
+export function Message(props: Props) {
+  return useMemo(() => row(props), Object.values(props));
+}

@@ -1,0 +1,110 @@
+import { useEffect, useRef, useState } from 'preact/hooks';
+import type { MessagePage } from '../../src/http/api-types.js';
+import { api, reason } from '../data/api.js';
+import { linkTo } from '../data/route.js';
+import { clock, day, excerpt, visible } from '../text/format.js';
+import { Failure, Icon } from './parts.js';
+
+const TYPING_MS = 150;
+
+function Match({ content, query }: { content: string; query: string }) {
+  const words = query.split(/\s+/).map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
+  const pattern = new RegExp(`(${words.join('|')})`, 'i');
+  const parts = excerpt(content, content.search(pattern)).split(pattern);
+  return <span>{parts.map((part, index) => (index % 2 ? <mark>{part}</mark> : part))}</span>;
+}
+
+export function Search({ room, onJump }: { room: number; onJump(): void }) {
+  const [{ text, before }, setAsked] = useState<{ text: string; before?: number | undefined }>({ text: '' });
+  const [found, setFound] = useState<{ query: string; page?: MessagePage; error?: string } | undefined>(undefined);
+  const [open, setOpen] = useState(false);
+  const box = useRef<HTMLElement>(null);
+  const query = text.trim();
+
+  useEffect(() => {
+    if (!query) setFound(undefined);
+    if (!query || !open) return;
+    let wanted = true;
+    const timer = setTimeout(async () => {
+      const result = await api.search(room, query, before).then(
+        (page) => ({ page }),
+        (error) => ({ error: reason(error) }),
+      );
+      if (wanted) setFound({ query, ...result });
+    }, TYPING_MS);
+    return () => {
+      wanted = false;
+      clearTimeout(timer);
+    };
+  }, [room, query, before, open]);
+
+  useEffect(() => {
+    const leave = ({ target }: Event): void => {
+      if (target instanceof Node && !box.current?.contains(target)) setOpen(false);
+    };
+    for (const name of ['pointerdown', 'focusin']) addEventListener(name, leave);
+    return () => {
+      for (const name of ['pointerdown', 'focusin']) removeEventListener(name, leave);
+    };
+  }, []);
+
+  function onKeyDown(event: KeyboardEvent): void {
+    const stops = [...(box.current?.querySelectorAll<HTMLElement>('input, a, button') ?? [])];
+    const step = event.key === 'ArrowDown' ? 1 : event.key === 'ArrowUp' ? -1 : 0;
+    if (step) {
+      event.preventDefault();
+      stops[stops.indexOf(event.target as HTMLElement) + step]?.focus();
+    } else if (event.key === 'Escape') {
+      stops[0]?.focus();
+      setOpen(false);
+    } else if (event.key === 'Enter' && event.target === stops[0]) setOpen(true);
+  }
+
+  function older(): void {
+    box.current?.querySelector('input')?.focus();
+    setAsked({ text, before: found?.page?.messages[0]?.id });
+  }
+
+  return (
+    <search class="search" ref={box} onKeyDown={onKeyDown}>
+      <Icon name="search" />
+      <input
+        type="search"
+        aria-label="Search messages"
+        placeholder="Search"
+        value={text}
+        onFocus={() => setOpen(true)}
+        onInput={({ currentTarget }) => {
+          setAsked({ text: currentTarget.value });
+          setOpen(true);
+        }}
+      />
+      {open && query && found && (
+        <section class="results" aria-label="Search results" key={found.page?.messages[0]?.id}>
+          <Failure error={found.error} />
+          {found.page?.messages.length === 0 && <p class="none">No message has all of these words.</p>}
+          {found.page?.messages.toReversed().map(({ id, sender, timestamp, content }) => (
+            <a
+              key={id}
+              href={linkTo(room, id)}
+              onClick={() => {
+                setOpen(false);
+                onJump();
+              }}
+            >
+              <span class="byline">
+                <strong>{visible(sender)}</strong> {day(timestamp)}, {clock(timestamp)} · #{id}
+              </span>{' '}
+              <Match content={content} query={found.query} />
+            </a>
+          ))}
+          {found.page?.more && (
+            <button type="button" class="button" onClick={older}>
+              Older results
+            </button>
+          )}
+        </section>
+      )}
+    </search>
+  );
+}
