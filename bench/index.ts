@@ -1,4 +1,5 @@
 // `npm run bench` runs every scenario, and `npm run bench -- <name>...` only those named.
+import { dashboard } from './scenarios/dashboard.js';
 import { disk } from './scenarios/disk.js';
 import { edit } from './scenarios/edit.js';
 import { hook } from './scenarios/hook.js';
@@ -7,7 +8,7 @@ import { wake } from './scenarios/wake.js';
 import { machine, table } from './support/report.js';
 import type { Scenario } from './support/scenario.js';
 
-const SCENARIOS: Scenario[] = [send, disk, wake, hook, edit];
+const SCENARIOS: Scenario[] = [send, disk, wake, hook, edit, dashboard];
 
 const asked = process.argv.slice(2);
 const names = SCENARIOS.map(({ name }) => name);

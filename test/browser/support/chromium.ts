@@ -1,0 +1,32 @@
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { type Browser, chromium } from 'playwright-core';
+import type { World } from '../../support/world.js';
+
+const NAMES = ['chromium', 'chromium-browser'];
+const QUIET = [
+  '--disable-background-networking',
+  '--disable-component-update',
+  '--disable-sync',
+  '--disable-quic',
+  '--no-first-run',
+];
+
+function findChromium(): string {
+  const folders = (process.env.PATH ?? '').split(delimiter);
+  const path =
+    process.env.CHROMIUM || folders.flatMap((folder) => NAMES.map((name) => join(folder, name))).find(existsSync);
+  if (!path) throw new Error('Chromium is not on the PATH. Install it, or set CHROMIUM to its executable.');
+  return path;
+}
+
+/** Runs Chromium in the world's home. Close it before the world ends. */
+export function launchChromium(world: World): Promise<Browser> {
+  return chromium.launch({
+    executablePath: findChromium(),
+    args: QUIET,
+    env: world.env,
+    // Chromium's sandbox refuses to run as root.
+    chromiumSandbox: process.getuid?.() !== 0,
+  });
+}

@@ -1,0 +1,94 @@
+import { expect } from 'vitest';
+import { startDashboard } from '../../support/dashboard.js';
+import { test as base } from '../../support/test.js';
+import { World } from '../../support/world.js';
+import { launchChromium } from './chromium.js';
+
+/** The dashboard in a tab. It finds things as a person does, by role and name. */
+class Tab {
+  requests = [];
+  errors = [];
+
+  constructor(page, server) {
+    this.page = page;
+    this.server = server;
+    this.log = page.getByRole('log', { name: 'Conversation' });
+    this.field = page.getByLabel('Message', { exact: true });
+    this.needsLink = page.getByRole('link', { name: /^Needs you/ });
+    page.context().on('request', (request) => this.requests.push(request.url()));
+    page.on('pageerror', (error) => this.errors.push(error.message));
+    page.on('console', (line) => {
+      if (/Content.Security.Policy/i.test(line.text())) this.errors.push(line.text());
+    });
+  }
+
+  region(name) {
+    return this.page.getByRole('region', { name, exact: true });
+  }
+
+  button(name) {
+    return this.page.getByRole('button', { name, exact: true });
+  }
+
+  message(id) {
+    return this.log.locator(`[data-id="${id}"]`);
+  }
+
+  ids() {
+    return this.log.locator('[data-id]').evaluateAll((all) => all.map((element) => Number(element.dataset.id)));
+  }
+
+  /** Whether a message is scrolled into view. */
+  async shows(id) {
+    if ((await this.message(id).count()) === 0) return false;
+    const [box, frame] = [await this.message(id).boundingBox(), await this.log.boundingBox()];
+    const bottom = Math.min(frame.y + frame.height, this.page.viewportSize().height);
+    return box !== null && box.y + box.height > Math.max(frame.y, 0) && box.y < bottom;
+  }
+
+  async search(words) {
+    const box = this.page.getByRole('searchbox', { name: 'Search messages' });
+    await box.fill(words);
+    await box.press('Enter');
+    return this.region('Search results');
+  }
+
+  async post(text) {
+    await this.field.fill(text);
+    await this.field.press('Enter');
+  }
+}
+
+export const test = base.extend({
+  browser: [
+    // biome-ignore lint/correctness/noEmptyPattern: Vitest reads a fixture's needs from this pattern
+    async ({}, use) => {
+      const home = new World();
+      const browser = await launchChromium(home);
+      await use(browser);
+      await browser.close();
+      await home.end();
+    },
+    { scope: 'file' },
+  ],
+
+  /** Starts `serve` and opens its address. Any test fails if its page throws, breaks the policy or leaves its origin. */
+  open: async ({ browser, world }, use) => {
+    const tabs = [];
+    await use(async (options = {}) => {
+      const server = await startDashboard(world);
+      const tab = new Tab(await browser.newPage({ viewport: { width: 1400, height: 900 }, ...options }), server);
+      tabs.push(tab);
+      await tab.page.goto(server.url);
+      return tab;
+    });
+    for (const { page } of tabs) await page.close();
+    for (const { errors, requests, server } of tabs) {
+      expect(errors).toEqual([]);
+      expect(requests.filter((url) => new URL(url).origin !== server.origin)).toEqual([]);
+    }
+  },
+});
+
+/** Use as `await textOf(locator).toContain(...)`, which retries until it holds. */
+export const textOf = (locator) => expect.poll(async () => (await locator.allInnerTexts()).join('\n'));
