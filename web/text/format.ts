@@ -43,6 +43,10 @@ export function visible(text: string): string {
   return text.replace(/[\u202a-\u202e\u2066-\u2069]/g, (char) => `\\u${char.charCodeAt(0).toString(16)}`);
 }
 
+export function firstLine(text: string): string {
+  return excerpt(text.split('\n').find((line) => line.trim() && !line.startsWith('```')) ?? text);
+}
+
 /** One short line, from near `at`. */
 export function excerpt(text: string, at = 0): string {
   const start = at > 80 ? at - 40 : 0;

@@ -52,7 +52,8 @@ class BoundedLexer extends Lexer {
 /** Undefined for a text that is better shown as written. */
 export function lex(text: string): Token[] | undefined {
   // One regular expression cannot be interrupted, so what makes those slow is looked for first.
-  if (/[ \t]{200}|\S{2000}|\n{200}/.test(text) || text.split('\n').length > 1500) return undefined;
+  const runs = (text.match(/\S{40,}|\s{40,}/g) ?? []).reduce((sum, run) => sum + run.length ** 2, 0);
+  if (runs > MOST_WORK || /\s{200}/.test(text) || text.split('\n').length > 1500) return undefined;
   try {
     return new BoundedLexer({ gfm: true, breaks: true }).lex(text);
   } catch {

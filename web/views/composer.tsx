@@ -1,4 +1,4 @@
-import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { NewMessage } from '../../src/http/api-types.js';
 import { useAction } from '../data/action.js';
 import { api } from '../data/api.js';
@@ -6,6 +6,9 @@ import { changeDraft, readDraft, useDraft } from '../data/drafts.js';
 import { visible } from '../text/format.js';
 import { useCompletion } from './completion.js';
 import { Failure, Icon } from './parts.js';
+
+/** Who gets a message when is soon out of date, and the receipts take over. */
+const DELIVERY_MS = 10_000;
 
 interface Props {
   room: number;
@@ -38,6 +41,11 @@ export function Composer({ room, draft, names, placeholder, label = 'Message', a
     field.current.style.height = 'auto';
     field.current.style.height = `${field.current.scrollHeight}px`;
   }, [text]);
+
+  useEffect(() => {
+    const timer = setTimeout(() => setDelivery(''), DELIVERY_MS);
+    return () => clearTimeout(timer);
+  }, [delivery]);
 
   async function send(): Promise<void> {
     const sent = readDraft(draft);
@@ -105,7 +113,11 @@ export function Composer({ room, draft, names, placeholder, label = 'Message', a
       </div>
       <p class="hint" aria-live="polite">
         {delivery ||
-          (!address && <span class="keys">You post as Human. Enter sends, Shift+Enter breaks the line.</span>)}
+          (!address && (
+            <span class="keys" aria-live="off">
+              You post as Human. Enter sends, Shift+Enter breaks the line.
+            </span>
+          ))}
       </p>
     </div>
   );

@@ -1,7 +1,7 @@
 import { useMemo } from 'preact/hooks';
 import type { ApiMessage } from '../../src/http/api-types.js';
 import { linkTo } from '../data/route.js';
-import { clock, day, excerpt, someNames, visible } from '../text/format.js';
+import { clock, day, firstLine, someNames, visible } from '../text/format.js';
 import { Markdown } from '../text/markdown.js';
 import { Avatar, Icon } from './parts.js';
 
@@ -58,7 +58,8 @@ function row({ room, message, parent, unseen, linked, asking, onReply }: Props) 
       <Avatar name={sender} />
       <div class="message-body">
         <div class="byline">
-          <strong>{visible(sender)}</strong> {author && author !== sender && <span>({visible(author)}) </span>}
+          <strong title={author}>{visible(sender)}</strong>{' '}
+          {author && author !== sender && origin !== 'human' && <span>({visible(author)}) </span>}
           {to && to.length > 0 && <span>to {visible(someNames(to))} </span>}
           {(origin === 'script' || origin === 'import') && <span class="tag">{origin}</span>}
           {type !== 'text' && origin !== 'notice' && <span class="tag">{type}</span>}
@@ -68,7 +69,7 @@ function row({ room, message, parent, unseen, linked, asking, onReply }: Props) 
           <a class="parent" href={linkTo(room, replyTo)}>
             <Icon name="reply" />
             <span class="clip">
-              {parent ? `${visible(parent.sender)}: ${excerpt(parent.content)}` : `In reply to #${replyTo}`}
+              {parent ? `${visible(parent.sender)}: ${firstLine(parent.content)}` : `In reply to #${replyTo}`}
             </span>
           </a>
         )}

@@ -21,7 +21,8 @@ export function Icon({ name }: { name: keyof typeof ICONS }) {
 
 export function Avatar({ name }: { name: string }) {
   const letters = [...name];
-  const hue = letters.reduce((sum, letter) => (sum * 31 + (letter.codePointAt(0) ?? 0)) % 9973, 0) % 8;
+  // The factor gives each of the first seven names that are handed out a colour of its own.
+  const hue = letters.reduce((sum, letter) => (sum * 38 + (letter.codePointAt(0) ?? 0)) % 9973, 0) % 8;
   return <span class={`avatar hue-${name === 'Human' ? 'human' : hue}`} aria-hidden="true" data-letter={letters[0]} />;
 }
 

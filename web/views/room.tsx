@@ -2,7 +2,7 @@ import { useCallback, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { ApiMessage, Need, Overview, RoomState } from '../../src/http/api-types.js';
 import { changeDraft } from '../data/drafts.js';
 import { goTo, linkTo, type Route } from '../data/route.js';
-import { excerpt, roomName, visible } from '../text/format.js';
+import { firstLine, roomName, visible } from '../text/format.js';
 import { Agents } from './agents.js';
 import { Claims, Overlaps } from './claims.js';
 import { Composer } from './composer.js';
@@ -24,7 +24,7 @@ export function Room({ listed: { key, path, agents }, state, route, needs }: Pro
   const draft = `room ${key} ${path}`;
   const reply = useCallback(
     ({ id, sender, content }: ApiMessage) => {
-      changeDraft(draft, { reply: { id, sender, excerpt: excerpt(content) } });
+      changeDraft(draft, { reply: { id, sender, excerpt: firstLine(content) } });
       chat.current?.querySelector('textarea')?.focus();
     },
     [draft],
