@@ -1,5 +1,3 @@
-// Everything that the person can see at a glance.
-import { head } from '../base/text.js';
 import { claimsIn, type HeldClaim } from '../store/claims.js';
 import { findMessages, type Mail, PERSON, setSeen, unseenMailIn, unseenMailOf } from '../store/mail.js';
 import { agentsPresent, presentEverywhere } from '../store/members.js';
@@ -42,7 +40,7 @@ export async function everything(tx: Tx): Promise<Everything> {
   for (const room of new Set(mail.map((one) => one.room))) {
     const ids = mail.filter((one) => one.room === room).map(({ id }) => id);
     for (const { id, sender, content, timestamp } of await findMessages(tx, room, ids)) {
-      all.mail.push({ room, id, sender, content: head(content, 2000), timestamp });
+      all.mail.push({ room, id, sender, content, timestamp });
     }
   }
   for (const room of await roomsWithConflicts(tx)) {

@@ -6,6 +6,8 @@ import { lacksSecret } from './api.js';
 const SILENCE_MS = 35_000;
 const FIRST_RETRY_MS = 250;
 const LAST_RETRY_MS = 3000;
+/** A browser allows six connections to a host, so a tab out of sight only looks in now and then. */
+const HIDDEN_POLL_MS = 5000;
 
 export type Connection = 'connecting' | 'live' | 'lost' | 'locked';
 
@@ -39,6 +41,7 @@ function subscribe(key: number | undefined, report: (change: Partial<Live>) => v
   }
 
   function open(): void {
+    source?.close();
     source = new EventSource(key === undefined ? '/api/events' : `/api/events?room=${key}`);
     source.onerror = fail;
     after(SILENCE_MS, fail);
@@ -48,12 +51,17 @@ function subscribe(key: number | undefined, report: (change: Partial<Live>) => v
         after(SILENCE_MS, fail);
         if (name === 'overview') report({ connection: 'live', overview: JSON.parse(data) as Overview });
         else report(name === 'room' ? { room: JSON.parse(data) as RoomState } : {});
+        if (name !== 'ping' || !document.hidden) return;
+        source?.close();
+        after(HIDDEN_POLL_MS, open);
       });
     }
   }
 
   open();
+  document.addEventListener('visibilitychange', open);
   return () => {
+    document.removeEventListener('visibilitychange', open);
     ended = true;
     clearTimeout(timer);
     source?.close();
