@@ -2,7 +2,8 @@
 const LAYERS = {
   base: [],
   git: ['base'],
-  store: ['base'],
+  pg: [],
+  store: ['base', 'pg'],
   core: ['base', 'git', 'store'],
   render: ['base', 'core'],
   clients: ['base'],

@@ -5,7 +5,14 @@ import { join } from 'node:path';
 import { build } from 'esbuild';
 import { directSqlite, lazyBuiltins } from './start-up.mjs';
 
-const entryPoints = ['src/index.ts', 'src/mcp/main.ts', 'src/cli/main.ts', 'src/hooks/main.ts', 'src/plugin/main.ts'];
+const entryPoints = [
+  'src/index.ts',
+  'src/mcp/main.ts',
+  'src/cli/main.ts',
+  'src/hooks/main.ts',
+  'src/plugin/main.ts',
+  'src/pg/main.ts',
+];
 
 rmSync('dist', { recursive: true, force: true });
 const { metafile } = await build({
@@ -15,7 +22,7 @@ const { metafile } = await build({
   platform: 'node',
   format: 'cjs',
   target: 'node20',
-  external: ['*/main.js'],
+  external: ['*/main.js', 'pg-native'],
   plugins: [lazyBuiltins, directSqlite],
   supported: { 'dynamic-import': false },
   minifyWhitespace: true,
@@ -46,8 +53,14 @@ const bundled = Object.keys({ ...metafile.inputs, ...page.metafile.inputs }).fla
 );
 const licences = [...new Set(bundled)].sort().map((folder) => {
   const { name, version } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
-  const files = readdirSync(folder).filter((file) => /^(licen[cs]e|notice)/i.test(file));
-  if (files.length === 0) throw new Error(`${name} is bundled but has no licence file to ship.`);
-  return [`${name} ${version}`, ...files.map((file) => readFileSync(join(folder, file), 'utf8'))].join('\n\n');
+  const texts = (pattern) =>
+    readdirSync(folder)
+      .filter((file) => pattern.test(file))
+      .map((file) => readFileSync(join(folder, file), 'utf8'));
+  const own = texts(/^(licen[cs]e|notice)/i);
+  // A few packages have their licence only as the last section of their README.
+  const terms = own.length > 0 ? own : texts(/^readme/i).flatMap((text) => /^#+ licen[cs]e.*/ims.exec(text)?.[0] ?? []);
+  if (terms.length === 0) throw new Error(`${name} is bundled but has no licence to ship.`);
+  return [`${name} ${version}`, ...terms].join('\n\n');
 });
 writeFileSync('dist/THIRD-PARTY-LICENSES.txt', licences.join(`\n${'-'.repeat(80)}\n`));

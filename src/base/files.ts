@@ -29,7 +29,12 @@ export function readJsonObject(file: string, fix: string): Record<string, unknow
     return value;
   } catch (cause) {
     if (isMissing(cause)) return undefined;
-    throw new Refusal(visible(`Cannot read ${file}: ${errorText(cause)}. ${fix}`), { cause });
+    // The parser's own message quotes the file, which may hold a password.
+    const reason =
+      cause instanceof SyntaxError
+        ? `it is not valid JSON${/ at position \d+/.exec(cause.message) ?? ''}`
+        : errorText(cause);
+    throw new Refusal(visible(`Cannot read ${file}: ${reason}. ${fix}`));
   }
 }
 

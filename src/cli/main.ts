@@ -21,8 +21,9 @@ export async function main(args: string[]): Promise<void> {
   process.stdout.on('error', (error) => process.exit(errorCode(error) === 'EPIPE' ? 0 : FAILED));
 
   let opened: Context | undefined;
+  let project: string | undefined;
   const context = (): Context => {
-    opened ??= openContext((warning) => note(`agent-messaging: ${warning}`));
+    opened ??= openContext((warning) => note(`agent-messaging: ${warning}`), {}, project);
     return opened;
   };
   const program = new Command('agent-messaging')
@@ -31,6 +32,9 @@ export async function main(args: string[]): Promise<void> {
     .enablePositionalOptions()
     .addHelpText('after', AFTER_HELP)
     .showHelpAfterError('Add --help for the options and examples. Put -- before a text that starts with a dash.')
+    .hook('preAction', (_program, command) => {
+      project = command.opts().project;
+    })
     .exitOverride();
   for (const create of COMMANDS) program.addCommand(create(context).copyInheritedSettings(program));
 

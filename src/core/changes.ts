@@ -1,8 +1,5 @@
 import type { Store } from '../store/store.js';
 
-/** The store's signal can be missed, so a waiter also looks this often. */
-const POLL_MS = 1000;
-
 /**
  * Yields at once, then whenever the room may have changed, until the signal aborts or the time is up.
  * It subscribes before it first yields, so nothing falls between a look and the wait that follows.
@@ -32,7 +29,7 @@ export async function* changes(
       let timer: NodeJS.Timeout | undefined;
       await new Promise<void>((resolve) => {
         resume = resolve;
-        timer = setTimeout(resolve, Math.min(left, POLL_MS));
+        timer = setTimeout(resolve, Math.min(left, store.pollMs));
       });
       clearTimeout(timer);
     }

@@ -7,7 +7,7 @@ import { type Entrance, enterRoom, prepareEntrance } from './entrance.js';
 import { identify } from './identity.js';
 import { absorbReplacedRooms } from './init.js';
 import { locate, type Place, relocate } from './places.js';
-import { hasEnded, isPresent, join, leave, lookAround, moveHome } from './presence.js';
+import { hasEnded, isPresent, join, leave, lookAround, moveHome, reportBranches } from './presence.js';
 import { findRoom } from './rooms.js';
 import { livesWithHost, type Session } from './session.js';
 
@@ -35,7 +35,8 @@ export class AgentConnection {
   readonly awaited = new Map<object, { room: number; id: number }>();
   #place: Place | undefined;
   #remarks: string[] = [];
-  readonly #entered = new Set<string>();
+  /** The keys of the rooms that it has been in, by their places' ids. */
+  readonly #entered = new Map<string, number>();
 
   constructor(context: Context, session: Session) {
     this.context = context;
@@ -68,6 +69,7 @@ export class AgentConnection {
     const place = projectPath === undefined ? own.place : locate(projectPath, directory);
     const named = place.directory === directory ? own : await this.#entrance(place);
 
+    const rooms = await this.#roomsToLock(own.place, named.place);
     const done = await this.context.store.write(async (tx) => {
       const { agent, remark } = await identify(tx, this.session, this.context.settings);
       const remarks = remark ? [remark] : [];
@@ -76,23 +78,43 @@ export class AgentConnection {
       let room: ChatRoom | undefined = await (lastRoom === null
         ? this.#enter(tx, agent, own, remarks)
         : getRoom(tx, lastRoom));
+      const ownRoom = room.key;
+      tx.reach(ownRoom);
       if (room.key !== agent.ownRoom) await moveHome(tx, agent, room.key);
       if (named !== own) {
         const wanted = create || named.roomFile !== undefined || (await findRoom(tx, named.place)) !== undefined;
         room = wanted ? await this.#enter(tx, agent, named, remarks) : undefined;
       }
       const present = room ? await lookAround(tx, room.key) : [];
-      return { agent, remarks, room, present, result: await work(tx, { agent, place: named.place, room, present }) };
-    });
+      return {
+        agent,
+        remarks,
+        ownRoom,
+        room,
+        present,
+        result: await work(tx, { agent, place: named.place, room, present }),
+      };
+    }, rooms);
 
     this.agent = done.agent;
     this.sharedRoom = done.present.some(({ directory: other }) => other !== done.agent.directory)
       ? done.room?.key
       : undefined;
     this.#remarks.push(...done.remarks);
-    this.#entered.add(own.place.roomId);
-    if (done.room) this.#entered.add(named.place.roomId);
+    this.#entered.set(own.place.roomId, done.ownRoom);
+    if (done.room) this.#entered.set(named.place.roomId, done.room.key);
     return done.result;
+  }
+
+  /** A guess: a write that turns out to need more starts again. The own room's lock also guards the agent's row. */
+  async #roomsToLock(...places: Place[]): Promise<number[]> {
+    const { store, settings } = this.context;
+    const keys = new Set<number>();
+    for (const place of settings.url === undefined ? [] : new Set(places)) {
+      const key = this.#entered.get(place.roomId) ?? (await store.read((tx) => findRoom(tx, place)))?.key;
+      if (key !== undefined) keys.add(key);
+    }
+    return [...keys];
   }
 
   async #entrance(place: Place): Promise<Entrance> {
@@ -114,11 +136,12 @@ export class AgentConnection {
       const agent = await this.#stored(tx);
       if (agent?.leftAt === null) {
         await updateAgent(tx, agent, { beatAt: tx.now });
+        await reportBranches(tx, agent);
         // The safety net for a ring that was missed, or came while the agent seemed busy.
         if (await isDueForWake(tx, agent)) ringBell(tx, agent);
       }
       return agent !== undefined && agent.leftAt !== null && !agent.shared;
-    });
+    }, []);
     if (takenForGone) await this.visit(undefined, async () => {});
   }
 

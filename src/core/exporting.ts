@@ -1,4 +1,5 @@
 import { scan } from '../store/history.js';
+import { unseenMailIn } from '../store/mail.js';
 import type { ChatRoom } from '../store/rooms.js';
 import type { Context } from './context.js';
 import { type MessageJson, messageJson } from './message-json.js';
@@ -20,4 +21,8 @@ export function exportRoom({ store }: Context, room: ChatRoom): Promise<RoomExpo
     const lastSeen = Object.fromEntries(spoken.map(({ sender, timestamp }) => [sender, timestamp]));
     return { projectPath: room.path, messages, createdAt: new Date(room.createdAt).toISOString(), lastSeen };
   });
+}
+
+export async function whoHasUnseenMail({ store }: Context, room: ChatRoom): Promise<string[]> {
+  return [...new Set((await store.read((tx) => unseenMailIn(tx, room.key))).map(({ name }) => name))];
 }

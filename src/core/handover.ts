@@ -60,10 +60,13 @@ export class Handover {
 
   async #change(work: (tx: Tx, member: Member) => Promise<void>): Promise<void> {
     await this.#store
-      .write(async (tx) => {
-        const member = await getMember(tx, this.#member.room, this.#member.agent);
-        if (member?.generation === this.#member.generation) await work(tx, member);
-      })
+      .write(
+        async (tx) => {
+          const member = await getMember(tx, this.#member.room, this.#member.agent);
+          if (member?.generation === this.#member.generation) await work(tx, member);
+        },
+        [this.#member.room],
+      )
       .catch(() => {});
   }
 }

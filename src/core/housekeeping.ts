@@ -10,6 +10,7 @@ import { dropEnded, hasEnded } from './presence.js';
 
 /** With no daemon, the whole store is tidied whenever a session starts or rooms are listed. */
 export async function tidy(tx: Tx): Promise<void> {
+  tx.reach();
   await dropEnded(tx, await activeAgents(tx));
   await lapseClaims(tx);
   await deleteNotesSeenBefore(tx, tx.now - DAY);

@@ -92,7 +92,10 @@ export async function collect(
     (inbox.chatterLeft > 0 && (wanted.chatter || looks));
   if (!hasWork) return inbox;
   for (const started = performance.now(); performance.now() - started < LEASE_WAIT_MS; ) {
-    const prepared = await store.write((tx) => prepare(tx, connection, agent, room, wanted));
+    const prepared = await store.write(
+      (tx) => prepare(tx, connection, agent, room, wanted),
+      room === undefined ? [] : [room],
+    );
     if (prepared) return prepared;
     await new Promise((resume) => setTimeout(resume, 5));
   }
@@ -165,5 +168,5 @@ async function prepare(
 
 /** Whether the agent has mail outside this room that no hook has told it of. */
 export function takeNewsOfOtherRooms(store: Store, agent: Agent, room: number): Promise<boolean> {
-  return store.write((tx) => announceMailOutside(tx, agent.key, room));
+  return store.write((tx) => announceMailOutside(tx, agent.key, room), [room]);
 }

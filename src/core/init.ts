@@ -68,9 +68,12 @@ function leadsTo(place: Place, other: ChatRoom): boolean {
  * A room that was emptied before is named again only with `always`.
  */
 export async function absorbReplacedRooms(tx: Tx, room: ChatRoom, place: Place, always = false): Promise<string[]> {
-  const replaced = (await allRooms(tx)).filter((other) => other.key !== room.key && leadsTo(place, other));
+  const replaced = (await allRooms(tx)).filter(
+    (other) => other.key !== room.key && other.machine === tx.machine && leadsTo(place, other),
+  );
   const remarks: string[] = [];
   for (const old of replaced) {
+    tx.reach();
     const present = await lookAround(tx, old.key);
     const members = await membersOf(tx, old.key);
     if (always || members.length > 0) {

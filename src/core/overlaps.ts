@@ -35,11 +35,14 @@ export async function takeScanTurn(context: Context, room: number): Promise<numb
   }
   const first = await context.store.read(pause);
   if (first !== 0) return first;
-  return context.store.write(async (tx) => {
-    const left = await pause(tx);
-    if (left === 0) await updateRoom(tx, room, { scanAfter: tx.now + TURN_LIMIT });
-    return left;
-  });
+  return context.store.write(
+    async (tx) => {
+      const left = await pause(tx);
+      if (left === 0) await updateRoom(tx, room, { scanAfter: tx.now + TURN_LIMIT });
+      return left;
+    },
+    [room],
+  );
 }
 
 /** Call with a turn taken. Git runs outside any transaction. */
@@ -56,11 +59,14 @@ export async function scanOverlaps(context: Context, room: number): Promise<void
   }
   // A slow repository is looked at less often, so that git takes a tenth of the time at most.
   const pause = Math.min(TURN_LIMIT, Math.max(LEAST_PAUSE, Math.round((process.uptime() - started) * 10_000)));
-  await context.store.write(async (tx) => {
-    const still = (await comparable(tx, context, room)).filter(({ agent }) => tops.has(agent));
-    await record(tx, room, still, (member, top) => tops.get(member.agent) === top, found);
-    await updateRoom(tx, room, { scanAfter: tx.now + pause });
-  });
+  await context.store.write(
+    async (tx) => {
+      const still = (await comparable(tx, context, room)).filter(({ agent }) => tops.has(agent));
+      await record(tx, room, still, (member, top) => tops.get(member.agent) === top, found);
+      await updateRoom(tx, room, { scanAfter: tx.now + pause });
+    },
+    [room],
+  );
 }
 
 async function record(

@@ -1,4 +1,5 @@
 import { isRunning } from '../base/processes.js';
+import { currentBranch } from '../git/checkout.js';
 import { type Agent, updateAgent } from '../store/agents.js';
 import { agentsPresent, getMember, insertMember, type Member, membershipsOf, updateMember } from '../store/members.js';
 import { deleteOverlapsOf } from '../store/overlaps.js';
@@ -35,6 +36,7 @@ async function leaveRoom(tx: Tx, agent: Agent, member: Member | undefined): Prom
 }
 
 export async function leave(tx: Tx, agent: Agent, leftAt = tx.now): Promise<void> {
+  tx.reach();
   await updateAgent(tx, agent, { leftAt, ownRoom: null });
   for (const member of await membershipsOf(tx, agent.key)) await leaveRoom(tx, agent, member);
 }
@@ -64,7 +66,7 @@ export async function isPresent(tx: Tx, room: number, agent: number): Promise<bo
   return (await getMember(tx, room, agent))?.present === 1;
 }
 
-type Arrival = Pick<Member, 'present' | 'joinedId' | 'directory' | 'repository' | 'checkout'>;
+type Arrival = Pick<Member, 'present' | 'joinedId' | 'directory' | 'repository' | 'branch' | 'checkout'>;
 
 export async function join(tx: Tx, room: ChatRoom, agent: Agent, place: Place): Promise<void> {
   await settleRetention(tx, room, await lookAround(tx, room.key), agent.retention);
@@ -73,7 +75,8 @@ export async function join(tx: Tx, room: ChatRoom, agent: Agent, place: Place): 
     present: 1,
     joinedId: notice.id,
     directory: place.directory,
-    repository: place.checkout?.repository ?? null,
+    repository: place.checkout ? `${tx.machine}:${place.checkout.repository}` : null,
+    branch: (place.checkout && currentBranch(place.directory)) ?? null,
     checkout: checkoutId(agent.account, place.root),
   };
   const member = await enrol(tx, room.key, agent, arrival.directory);
@@ -113,9 +116,18 @@ export async function enrol(
     joinedId: 0,
     directory,
     repository: null,
+    branch: null,
     checkout: '',
     ...(await freshStart(tx, room, agent)),
   };
   await insertMember(tx, member);
   return member;
+}
+
+/** Other machines cannot look at this one's checkouts. */
+export async function reportBranches(tx: Tx, agent: Agent): Promise<void> {
+  for (const member of tx.machine ? await membershipsOf(tx, agent.key) : []) {
+    const branch = currentBranch(member.directory) ?? null;
+    if (member.present && branch !== member.branch) await updateMember(tx, member, { branch });
+  }
 }

@@ -49,6 +49,6 @@ async function watchForAnswer(
     after = messages.at(-1)?.id ?? after;
   }
   // The wait's own end is stored too, so a failure here shows the asker as waiting only until then.
-  await store.write((tx) => stopWaiting(tx, room, message.id)).catch(() => {});
+  await store.write((tx) => stopWaiting(tx, room, message.id), [room]).catch(() => {});
   return { reason: reason ?? 'time' };
 }

@@ -13,14 +13,25 @@ import { retentionOf } from './retention.js';
  * (on an older branch).
  */
 export async function findRoom(tx: Tx, place: Place): Promise<ChatRoom | undefined> {
-  const room = await roomById(tx, place.roomId);
-  return room ?? (place.marker ? roomById(tx, sha256(place.path)) : roomByPath(tx, place.path));
+  const room = await roomById(tx, idOf(tx, place));
+  return room ?? (place.marker ? roomById(tx, pathId(tx, place)) : roomByPath(tx, place.path));
+}
+
+/** The same path on two machines is two projects, until `init` says otherwise. */
+function pathId({ machine }: Tx, { path }: Place): string {
+  return sha256(machine ? `${machine}:${path}` : path);
+}
+
+function idOf(tx: Tx, place: Place): string {
+  return place.marker || !tx.machine ? place.roomId : pathId(tx, place);
 }
 
 export async function openRoom(tx: Tx, place: Place): Promise<{ room: ChatRoom; created: boolean }> {
   const room = await findRoom(tx, place);
-  if (!room) return { room: await insertRoom(tx, place.roomId, place.path), created: true };
+  if (!room) return { room: await insertRoom(tx, idOf(tx, place), place.path), created: true };
+  tx.reach(room.key);
   if (!place.marker || room.id === place.roomId) return { room, created: false };
+  tx.reach();
   await updateRoom(tx, room.key, { id: place.roomId });
   return { room: { ...room, id: place.roomId }, created: false };
 }

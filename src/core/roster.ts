@@ -26,13 +26,14 @@ export interface RosterEntry {
 export async function roster(tx: Tx, room: number): Promise<RosterEntry[]> {
   const members = (await membersOf(tx, room)).sort((a, b) => b.present - a.present);
   const claims = await claimsIn(tx, room);
-  return members.map(({ agent, name, present, client, directory, status, state }) => {
+  return members.map(({ agent, name, present, client, directory, repository, branch, status, state }) => {
+    const isHere = repository?.startsWith(`${tx.machine}:`);
     return {
       name,
       active: present === 1,
       client,
       directory,
-      branch: currentBranch(directory) ?? null,
+      branch: isHere ? (currentBranch(directory) ?? null) : branch,
       status,
       claims: claims.filter((claim) => claim.agent === agent).map(({ label }) => label),
       state: present ? state : null,

@@ -115,10 +115,13 @@ function personSender({ login }: Settings): Sender {
 /** Sends as Human into a room that exists. */
 export function sendToRoom({ store, settings }: Context, key: number, draft: Draft): Promise<Sent> {
   checkMessage(draft.content, draft.metadata);
-  return store.write(async (tx) => {
-    const present = await lookAround(tx, key);
-    return send(tx, { room: await getRoom(tx, key), present }, personSender(settings), draft, settings);
-  });
+  return store.write(
+    async (tx) => {
+      const present = await lookAround(tx, key);
+      return send(tx, { room: await getRoom(tx, key), present }, personSender(settings), draft, settings);
+    },
+    [key],
+  );
 }
 
 /** Sends as Human, or under the name of a script. */

@@ -1,8 +1,9 @@
 import { homedir, hostname, userInfo } from 'node:os';
 import { join, resolve } from 'node:path';
 import { errorText } from '../base/errors.js';
-import { readJsonObject } from '../base/files.js';
+import { peek, readJsonObject } from '../base/files.js';
 import { absolutePath } from '../base/paths.js';
+import { urlOfProject } from './project-store.js';
 import { toInteger } from './values.js';
 
 export interface Settings {
@@ -10,6 +11,8 @@ export interface Settings {
   cwd: string;
   login: string;
   machine: string;
+  /** The address of the project's PostgreSQL store, not yet checked. Never show it. */
+  url: string | undefined;
   /** The name that was asked for, not yet checked. */
   name: string | undefined;
   retention: number | undefined;
@@ -28,7 +31,12 @@ function loginName(env: NodeJS.ProcessEnv): string {
 }
 
 /** A variable beats config.json. A value that is not valid counts as unset, with a warning. */
-export function readSettings(env: NodeJS.ProcessEnv, cwd: string, warn: (warning: string) => void): Settings {
+export function readSettings(
+  env: NodeJS.ProcessEnv,
+  cwd: string,
+  warn: (warning: string) => void,
+  project = cwd,
+): Settings {
   const home = resolve(absolutePath(env.AGENT_MESSAGING_HOME || join(homedir(), '.agent-messaging'), cwd));
   const file = join(home, 'config.json');
   if (
@@ -49,12 +57,14 @@ export function readSettings(env: NodeJS.ProcessEnv, cwd: string, warn: (warning
     }
   }
 
-  const config = orWarn(() => readJsonObject(file, 'Mend the file or delete it.')) ?? {};
+  const config = orWarn(() => readJsonObject(file, 'Mend the file or delete it.'));
+  // A broken file that may name a database must not quietly put the project on the local store.
+  const configured = config ? urlOfProject(config, project) : peek(file)?.includes('postgres') ? '' : undefined;
 
   function integer(variable: string, key: string, min: number, max?: number): number | undefined {
     const read = (source: string, value: unknown): number | undefined =>
       (value ?? '') === '' ? undefined : orWarn(() => toInteger(source, value, min, max));
-    return read(variable, env[variable]) ?? read(`"${key}" in ${file}`, config[key]);
+    return read(variable, env[variable]) ?? read(`"${key}" in ${file}`, config?.[key]);
   }
 
   return {
@@ -62,6 +72,7 @@ export function readSettings(env: NodeJS.ProcessEnv, cwd: string, warn: (warning
     cwd,
     login: loginName(env),
     machine: hostname(),
+    url: env.AGENT_MESSAGING_URL?.trim() || configured,
     name: env.AGENT_MESSAGING_NAME?.trim().normalize() || undefined,
     retention: integer('MCP_MESSAGE_RETENTION_LIMIT', 'retention', 100, 50_000),
     wakeLimit: integer('AGENT_MESSAGING_WAKE_LIMIT', 'wakeLimit', 0, 1_000_000),

@@ -1,3 +1,4 @@
+import { StoreFailure } from '../base/errors.js';
 import { changes } from './changes.js';
 import type { AgentConnection } from './connection.js';
 import { collect, type Inbox, type Wanted } from './inbox.js';
@@ -19,14 +20,22 @@ export async function waitForMessages(
   const deadline = performance.now() + seconds * 1000;
   const wanted: Wanted = { mail: true, chatter: true, fit };
   let known: number | undefined;
+  let reached = false;
   for (;;) {
-    const { agent, room } = await connection[seconds > 0 ? 'visit' : 'look'](projectPath, async (_, look) => look);
-    if (!room) return { room, inbox: await collect(connection, agent, room, wanted) };
-    for await (const _ of changes(store, room.key, signal, Math.min(deadline - performance.now(), REENTER_MS))) {
-      const inbox = await collect(connection, agent, room.key, wanted);
-      known ??= mailElsewhere(inbox);
-      if (inbox.handover || mailElsewhere(inbox) > known || performance.now() >= deadline)
-        return { room: room.key, inbox };
+    try {
+      const { agent, room } = await connection[seconds > 0 ? 'visit' : 'look'](projectPath, async (_, look) => look);
+      reached = true;
+      if (!room) return { room, inbox: await collect(connection, agent, room, wanted) };
+      for await (const _ of changes(store, room.key, signal, Math.min(deadline - performance.now(), REENTER_MS))) {
+        const inbox = await collect(connection, agent, room.key, wanted);
+        known ??= mailElsewhere(inbox);
+        if (inbox.handover || mailElsewhere(inbox) > known || performance.now() >= deadline)
+          return { room: room.key, inbox };
+      }
+    } catch (error) {
+      // A wait outlasts a restart of the database, as long as it has time left.
+      if (!(error instanceof StoreFailure && reached && performance.now() < deadline)) throw error;
+      await new Promise((resume) => setTimeout(resume, store.pollMs));
     }
     signal.throwIfAborted();
   }

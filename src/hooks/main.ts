@@ -35,12 +35,15 @@ async function readPayload(): Promise<Payload> {
   return payload;
 }
 
-async function sessionOf(context: Context, client: Client, event: HookEvent): Promise<Session> {
-  const variable = (name: string | undefined): string | undefined => (name && process.env[name]) || undefined;
+const variable = (name: string | undefined): string | undefined => (name && process.env[name]) || undefined;
+
+const open = (project?: string): Context => openContext(() => {}, { patienceMs: STORE_PATIENCE_MS }, project);
+
+async function sessionOf(context: Context, client: Client, event: HookEvent, directory: string): Promise<Session> {
   const pid = Number(variable(client.variables?.pid));
   const session: Session = {
     client: client.name,
-    directory: realPath(variable(client.variables?.directory) ?? event.cwd ?? context.settings.cwd),
+    directory,
     host: Number.isInteger(pid) && pid > 0 ? processRef(pid) : clientProcess(),
     id: excerpt(event.sessionId, 200),
     shared: client.link === 'session',
@@ -51,18 +54,20 @@ async function sessionOf(context: Context, client: Client, event: HookEvent): Pr
 }
 
 /** The hook must not wait on git, and its session's server may have had no call yet. So a process of its own looks. */
-async function startScan(context: Context, room: number | undefined): Promise<void> {
+async function startScan({ context, session, sharedRoom: room }: AgentConnection): Promise<void> {
   if (room === undefined || (await takeScanTurn(context, room)) !== 0) return;
-  const args = [process.argv[1] ?? '', 'hook', SCAN, '--room', String(room)];
+  const args = [process.argv[1] ?? '', 'hook', SCAN, '--room', String(room), '--project', session.directory];
   spawn(process.execPath, args, { detached: true, stdio: 'ignore', windowsHide: true })
     .on('error', () => {})
     .unref();
 }
 
-async function run(context: Context, client: Client): Promise<number> {
+async function run(client: Client): Promise<number> {
   const event = client.readHook(await readPayload());
   if (!event) return 0;
-  const session = await sessionOf(context, client, event);
+  const directory = realPath(variable(client.variables?.directory) ?? event.cwd ?? process.cwd());
+  const context = open(directory);
+  const session = await sessionOf(context, client, event, directory);
   const bell = client.watchesBell && event.kind === 'start' && session.host ? bellOf(pidOf(session.host)) : undefined;
   const connection = new AgentConnection(context, session);
   const { result, handover } = await handleHook(connection, event, bell);
@@ -79,7 +84,7 @@ async function run(context: Context, client: Client): Promise<number> {
     throw error;
   }
   await handover?.confirm();
-  if (event.kind !== 'before-tool') await startScan(context, connection.sharedRoom);
+  if (event.kind !== 'before-tool') await startScan(connection);
   return exitCode;
 }
 
@@ -89,17 +94,20 @@ export async function main([id = '', ...options]: string[]): Promise<void> {
   process.env.AGENT_MESSAGING_HOME = option('--home') ?? process.env.AGENT_MESSAGING_HOME ?? '';
   const project = option('--project');
   if (project && existsSync(project)) process.chdir(project);
-  const context = openContext(() => {}, { patienceMs: STORE_PATIENCE_MS });
   function giveUp(problem: string): never {
-    logHookFailure(context.settings.home, id, problem);
+    logHookFailure(open().settings.home, id, problem);
     process.exit(0);
   }
-  if (id === SCAN) return scanOverlaps(context, Number(option('--room'))).catch((error) => giveUp(errorText(error)));
+  if (id === SCAN)
+    return scanOverlaps(open(), Number(option('--room'))).then(
+      () => process.exit(),
+      (error) => giveUp(errorText(error)),
+    );
   setTimeout(() => giveUp('it ran out of time'), HOOK_DEADLINE_MS);
   try {
     const client = CLIENTS.find((known) => known.id === id);
     if (!client) throw new Error('there is no such client');
-    process.exit(await run(context, client));
+    process.exit(await run(client));
   } catch (error) {
     giveUp(errorText(error));
   }

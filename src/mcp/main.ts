@@ -2,15 +2,17 @@
 
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { once } from '../base/once.js';
-import { clientProcess, isRunning } from '../base/processes.js';
-import { openContext } from '../core/context.js';
+import { clientProcess, isRunning, pidOf } from '../base/processes.js';
+import { openContext, relayBell } from '../core/context.js';
 import { BEAT_INTERVAL } from '../core/presence.js';
+import { bellOf } from '../core/session.js';
 import { Outbox } from './outbox.js';
 import { createServer } from './server.js';
 import { Sessions } from './sessions.js';
 import { ReportingTransport } from './stdio-transport.js';
 
 const CLIENT_CHECK_MS = 2000;
+const RELAY_DELAY_MS = 1000;
 /** A client may kill us half a second after its signal. If leaving takes longer, the next agent to look posts it. */
 const FAREWELL_MS = 400;
 
@@ -38,6 +40,9 @@ export function main(): void {
   process.stdin.on('end', exit).on('close', exit);
   process.stdout.on('error', exit);
   process.stderr.on('error', () => {});
+
+  // Not at once, because a client's throw-away process should cost the database no connection.
+  setTimeout(() => relayBell(context, bellOf(pidOf(clientProcess()))), RELAY_DELAY_MS).unref();
 
   // Standard input does not end when the client dies while a child of it holds the pipe open.
   const [parent, client] = [process.ppid, clientProcess()];

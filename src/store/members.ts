@@ -11,7 +11,10 @@ export interface Member {
   joinedId: number;
   /** The directory by which it came in, which may be in a linked worktree. */
   directory: string;
+  /** With the machine's name, in a store that machines share. */
   repository: string | null;
+  /** As last reported, for those on other machines. */
+  branch: string | null;
   /** The machine, and the room's root in its worktree. */
   checkout: string;
   status: string | null;
@@ -34,6 +37,7 @@ const MEMBER = columns<Member>('members', [
   'joinedId',
   'directory',
   'repository',
+  'branch',
   'checkout',
   'status',
   'heartbeatAt',
@@ -77,7 +81,7 @@ export function agentsInRepository(tx: Tx, repository: string): Promise<(Agent &
   return tx.all(
     `SELECT ${AGENT}, room, members.directory AS via FROM agents CROSS JOIN members
      WHERE members.agent = agents.key AND left_at IS NULL AND present = 1 AND repository = $1 ORDER BY room, joined_id`,
-    repository,
+    `${tx.machine}:${repository}`,
   );
 }
 

@@ -6,6 +6,8 @@ export interface ChatRoom {
   key: number;
   id: string;
   path: string;
+  /** Where `path` is, in a store that machines share. */
+  machine: string;
   createdAt: number;
   activeAt: number;
   /** When it first held more than notices. */
@@ -29,6 +31,7 @@ const ROOM = columns<ChatRoom>('rooms', [
   'key',
   'id',
   'path',
+  'machine',
   'createdAt',
   'activeAt',
   'usedAt',
@@ -50,7 +53,11 @@ export function roomById(tx: Tx, id: string): Promise<ChatRoom | undefined> {
 }
 
 export function roomByPath(tx: Tx, path: string): Promise<ChatRoom | undefined> {
-  return tx.get(`SELECT ${ROOM} FROM rooms WHERE path = $1 ORDER BY active_at DESC LIMIT 1`, path);
+  return tx.get(
+    `SELECT ${ROOM} FROM rooms WHERE path = $1 AND machine = $2 ORDER BY active_at DESC LIMIT 1`,
+    path,
+    tx.machine,
+  );
 }
 
 export function allRooms(tx: Tx): Promise<ChatRoom[]> {
@@ -58,7 +65,8 @@ export function allRooms(tx: Tx): Promise<ChatRoom[]> {
 }
 
 export function insertRoom(tx: Tx, id: string, path: string): Promise<ChatRoom> {
-  return insertReturning(tx, 'rooms', { id, path, createdAt: tx.now, activeAt: tx.now }, ROOM);
+  tx.reach();
+  return insertReturning(tx, 'rooms', { id, path, machine: tx.machine, createdAt: tx.now, activeAt: tx.now }, ROOM);
 }
 
 export function updateRoom(tx: Tx, key: number, changes: Partial<ChatRoom>): Promise<void> {
@@ -67,6 +75,7 @@ export function updateRoom(tx: Tx, key: number, changes: Partial<ChatRoom>): Pro
 
 /** Takes the room's next `count` message numbers, and returns the room as it then is. */
 export async function takeIds(tx: Tx, key: number, count: number): Promise<ChatRoom> {
+  tx.reach(key);
   const sql = `UPDATE rooms SET last_id = last_id + $2, active_at = $3 WHERE key = $1 RETURNING ${ROOM}`;
   return required(await tx.get<ChatRoom>(sql, key, count, tx.now), 'rooms');
 }

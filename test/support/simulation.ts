@@ -3,9 +3,9 @@
 import { thisProcess } from '../../src/base/processes.js';
 import { profileOf } from '../../src/clients/index.js';
 import { AgentConnection } from '../../src/core/connection.js';
+import { openStore } from '../../src/core/context.js';
 import { readSettings } from '../../src/core/settings.js';
 import { callTool } from '../../src/mcp/call.js';
-import { SqliteStore } from '../../src/store/sqlite/store.js';
 
 export class Simulation {
   now = Date.UTC(2026, 11, 25, 9, 30);
@@ -13,14 +13,18 @@ export class Simulation {
 
   constructor(world, storeOptions = {}) {
     this.world = world;
-    this.store = new SqliteStore(world.store, { clock: () => this.now, ...storeOptions });
+    this.store = openStore(this.context().settings, { clock: () => this.now, ...storeOptions });
     world.onEnd(() => this.store.close());
   }
 
   context(env = {}, cwd = this.world.project) {
-    const settings = readSettings({ AGENT_MESSAGING_HOME: this.world.store, ...env }, cwd, (warning) => {
-      throw new Error(warning);
-    });
+    const settings = readSettings(
+      { AGENT_MESSAGING_HOME: this.world.store, AGENT_MESSAGING_URL: this.world.env.AGENT_MESSAGING_URL, ...env },
+      cwd,
+      (warning) => {
+        throw new Error(warning);
+      },
+    );
     return { store: this.store, settings };
   }
 

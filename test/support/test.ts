@@ -1,6 +1,6 @@
 import { test as base } from 'vitest';
 import { Simulation } from './simulation.js';
-import { World } from './world.js';
+import { POSTGRES, World } from './world.js';
 
 export const test = base.extend({
   // biome-ignore lint/correctness/noEmptyPattern: Vitest reads a fixture's needs from this pattern
@@ -20,3 +20,6 @@ export function headings(text) {
 }
 
 export const idsIn = (text) => headings(text).map((line) => Number.parseInt(line.slice(1), 10));
+
+/** For what is true of the embedded store alone. */
+export const sqliteTest = test.runIf(!POSTGRES);

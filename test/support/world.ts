@@ -1,4 +1,5 @@
 // A temporary home and projects, with real server processes and the real command. Used by tests, demo and benchmark.
+
 import { execFileSync, spawn } from 'node:child_process';
 import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -8,8 +9,11 @@ import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { Client as Client2025 } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport as Transport2025 } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { createDatabase } from './postgres.js';
 
 export const PROGRAM = fileURLToPath(new URL('../../dist/index.js', import.meta.url));
+/** Set by `npm run test:postgres`, which runs the same tests on that server. */
+export const POSTGRES = process.env.TEST_POSTGRES;
 export const ERAS = ['2026', '2025'];
 
 export async function until(check, what = 'the condition', timeoutMs = 30_000) {
@@ -92,6 +96,15 @@ export class World {
   project = this.folder('shop');
   env = { PATH: process.env.PATH, HOME: this.home, USERPROFILE: this.home, TZ: 'Europe/Berlin' };
   #cleanups = [];
+
+  constructor() {
+    if (POSTGRES) this.usePostgres(POSTGRES);
+  }
+
+  /** Puts every process of this world on a new database of that server. */
+  usePostgres(server) {
+    this.env.AGENT_MESSAGING_URL = createDatabase(server);
+  }
 
   folder(...path) {
     const folder = join(this.root, ...path);

@@ -1,10 +1,10 @@
 import { gzipSync } from 'node:zlib';
 import { BadInput } from '../../base/errors.js';
 import { replaceFile } from '../../base/replace-file.js';
-import { figure, quote, visible } from '../../base/text.js';
-import { exportRoom } from '../../core/exporting.js';
+import { figure, quote, someNames, visible } from '../../base/text.js';
+import { exportRoom, whoHasUnseenMail } from '../../core/exporting.js';
 import { type CommandFactory, command, existingRoom, type RoomOptions, roomOption } from '../command.js';
-import { escapeControls, print } from '../terminal.js';
+import { escapeControls, note, print } from '../terminal.js';
 
 export const exportCommand: CommandFactory = (context) =>
   command('export', "write the room's history to a room file", [
@@ -19,7 +19,13 @@ export const exportCommand: CommandFactory = (context) =>
           `The extension of ${quote(file)} names no format. End it in .json.gz or .json, or give - for standard output.`,
         );
       }
-      const room = await exportRoom(context(), await existingRoom(context(), options));
+      const chosen = await existingRoom(context(), options);
+      const room = await exportRoom(context(), chosen);
+      const waiting = await whoHasUnseenMail(context(), chosen);
+      if (waiting.length > 0)
+        note(
+          `warning: There is unseen mail for ${someNames(waiting)}. An import makes nothing unseen, so that mail is delivered only from this store.`,
+        );
       const json = JSON.stringify(room, null, 2);
       if (file === '-') return print(escapeControls(json));
       replaceFile(file, /\.gz$/i.test(file) ? gzipSync(json) : `${json}\n`);

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { BadInput, errorText, explain, Refusal } from '../../base/errors.js';
 import { quote, visible } from '../../base/text.js';
 import type { Context } from '../../core/context.js';
@@ -7,6 +8,7 @@ import { CLIENTS } from '../../setup/clients/index.js';
 import { Ledger } from '../../setup/ledger.js';
 import { findOnPath, isInstalled, surroundings, thisLaunch } from '../../setup/machine.js';
 import { type Change, plan } from '../../setup/plan.js';
+import { LOCAL, setProjectUrl } from '../../setup/project-url.js';
 import { setUpTwice } from '../../setup/scopes.js';
 import { type CommandFactory, command, placeOf, type RoomOptions } from '../command.js';
 import { note, print } from '../terminal.js';
@@ -16,6 +18,7 @@ interface Options extends RoomOptions {
   dryRun?: boolean;
   remove?: boolean;
   wakeCodex?: boolean;
+  url?: string;
 }
 
 const IDS = CLIENTS.map(({ id }) => id).join(', ');
@@ -62,7 +65,8 @@ function run(context: Context, names: string[], options: Options): void {
   }
   const { directory, onDisk } = placeOf(context, options);
   if (options.local && !onDisk) throw new BadInput(`${visible(directory)} does not exist. Check --project.`);
-  if (options.project && !options.local) note('Without --local, setup is for all your projects, not only that one.');
+  if (options.project && !options.local && !options.url)
+    note('Without --local, setup is for all your projects, not only that one.');
   const where = surroundings(options.local ? directory : undefined);
   const launch = thisLaunch(context.settings);
   const ledger = new Ledger(context.settings.home);
@@ -110,6 +114,7 @@ export const setup: CommandFactory = (context) =>
       'agent-messaging setup',
       'agent-messaging setup claude codex --dry-run',
       'agent-messaging setup --local --project ~/shop',
+      'agent-messaging setup --url postgres://agents@db.example/chat',
       'agent-messaging setup --remove',
     ],
     "with --local, the project's directory (default: the current one)",
@@ -120,4 +125,17 @@ export const setup: CommandFactory = (context) =>
     .option('--remove', 'take out what setup added')
     .option('--wake-codex', 'let mail start a turn in an idle Codex')
     .option('--no-wake-codex', 'turn that off again')
-    .action((names: string[], options: Options) => run(context(), names, options));
+    .option(
+      '--url <address>',
+      `put this project on PostgreSQL; - reads the address from standard input, and ${LOCAL} undoes it`,
+    )
+    .action(async (names: string[], options: Options) => {
+      if (options.url !== undefined) {
+        if (options.remove)
+          throw new BadInput(`--url and --remove do not go together. To leave PostgreSQL, use --url ${LOCAL}.`);
+        const url = (options.url === '-' ? readFileSync(0, 'utf8') : options.url).trim();
+        print(...(await setProjectUrl(context().settings, placeOf(context(), options), url, options.dryRun === true)));
+        if (names.length === 0 && !CLIENTS.some(isInstalled)) return;
+      }
+      run(context(), names, options);
+    });

@@ -20,10 +20,10 @@ function failure(name: string, error: unknown): Check {
   return { name, status: 'fail', detail, fix: rest.join(' ') || 'Mend that, and run doctor again.' };
 }
 
-async function checkStore({ store, settings }: Context): Promise<Check> {
+async function checkStore({ store }: Context): Promise<Check> {
   try {
     await store.write(async () => {});
-    return { name: 'store', status: 'ok', detail: settings.home };
+    return { name: 'store', status: 'ok', detail: store.location };
   } catch (error) {
     return failure('store', error);
   }

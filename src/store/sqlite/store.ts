@@ -1,31 +1,27 @@
 import { join } from 'node:path';
 import { checkSchema, migrate } from '../migrations/index.js';
 import type { Dialect } from '../migrations/migration.js';
-import type { Store, Topic, Tx, Value } from '../store.js';
+import type { Store, StoreOptions, Topic, Tx, Value } from '../store.js';
+import { Turnstile } from '../turnstile.js';
 import { listen, ring } from './bell.js';
 import { Connection } from './connection.js';
 import { isBusy, withRemedy } from './failures.js';
 
 const DIALECT: Dialect = { key: 'INTEGER PRIMARY KEY AUTOINCREMENT', bytes: 'BLOB', compact: 'WITHOUT ROWID' };
 
-export interface SqliteOptions {
-  clock?: () => number;
-  /** How long a transaction waits for another process's lock before it is refused. */
-  patienceMs?: number;
-}
-
 type Begin = 'BEGIN' | 'BEGIN IMMEDIATE';
 
 /** Touches the disk at its first transaction, not before. */
 export class SqliteStore implements Store {
-  readonly #folder: string;
+  readonly pollMs = 1000;
+  readonly location: string;
   readonly #clock: () => number;
   readonly #patienceMs: number;
   #connection: Connection | undefined;
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #turnstile = new Turnstile();
 
-  constructor(folder: string, { clock = Date.now, patienceMs = 10_000 }: SqliteOptions = {}) {
-    this.#folder = folder;
+  constructor(folder: string, { clock = Date.now, patienceMs = 10_000 }: StoreOptions = {}) {
+    this.location = folder;
     this.#clock = clock;
     this.#patienceMs = patienceMs;
   }
@@ -40,13 +36,14 @@ export class SqliteStore implements Store {
   }
 
   watch(topic: Topic, onChange: () => void): () => void {
-    return listen(this.#folder, topic, onChange);
+    return listen(this.location, topic, onChange);
   }
 
-  async close(): Promise<void> {
-    await this.#queue;
-    this.#connection?.checkpoint();
-    this.#disconnect();
+  close(): Promise<void> {
+    return this.#turnstile.pass(async () => {
+      this.#connection?.checkpoint();
+      this.#disconnect();
+    });
   }
 
   #disconnect(): void {
@@ -54,35 +51,30 @@ export class SqliteStore implements Store {
     this.#connection = undefined;
   }
 
-  /** One transaction at a time, in the order asked: they all share one connection. */
   #enqueue<T>(begin: Begin, work: (tx: Tx) => Promise<T>): Promise<T> {
-    const asked = process.uptime();
-    const result = this.#queue.then(async () => {
+    return this.#turnstile.pass(async (waitedMs) => {
       for (;;) {
         try {
           return await this.#transact(await this.#connect(), begin, async (tx) => {
-            await checkSchema(tx, this.#folder);
+            await checkSchema(tx, this.location);
             return work(tx);
           });
         } catch (error) {
-          const waitedMs = (process.uptime() - asked) * 1000;
-          if (!isBusy(error) || waitedMs > this.#patienceMs) throw withRemedy(error, this.#folder);
-          await new Promise((resume) => setTimeout(resume, 1 + Math.random() * Math.min(2 + waitedMs / 4, 20)));
+          if (!isBusy(error) || waitedMs() > this.#patienceMs) throw withRemedy(error, this.location);
+          await new Promise((resume) => setTimeout(resume, 1 + Math.random() * Math.min(2 + waitedMs() / 4, 20)));
         }
       }
     });
-    this.#queue = result.catch(() => {});
-    return result;
   }
 
   async #connect(): Promise<Connection> {
     if (this.#connection?.orphaned) this.#disconnect();
     if (this.#connection) return this.#connection;
-    const connection = new Connection(join(this.#folder, 'store.db'));
+    const connection = new Connection(join(this.location, 'store.db'));
     try {
       const outdated = await this.#transact(connection, 'BEGIN', async (tx) => {
         const isNew = !(await tx.get("SELECT 1 FROM sqlite_schema WHERE name = 'migrations'"));
-        return isNew || (await checkSchema(tx, this.#folder)).outdated;
+        return isNew || (await checkSchema(tx, this.location)).outdated;
       });
       if (outdated) await this.#transact(connection, 'BEGIN IMMEDIATE', (tx) => migrate(tx, DIALECT));
     } catch (error) {
@@ -99,13 +91,15 @@ export class SqliteStore implements Store {
     try {
       const result = await work({
         now: this.#clock(),
+        machine: '',
+        reach: () => {},
         all: async <Row>(sql: string, ...params: Value[]) => connection.all<Row>(sql, params),
         get: async <Row>(sql: string, ...params: Value[]) => connection.all<Row>(sql, params)[0],
         run: async (sql, ...params) => connection.run(sql, params),
         changed: (topic) => changed.add(topic),
       });
       connection.run('COMMIT', []);
-      for (const topic of changed) ring(this.#folder, topic);
+      for (const topic of changed) ring(this.location, topic);
       return result;
     } catch (error) {
       connection.rollBack();

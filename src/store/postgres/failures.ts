@@ -1,0 +1,44 @@
+import { errorCode, errorText, StoreFailure } from '../../base/errors.js';
+import { describeAddress } from './address.js';
+
+/** An error of the driver, as opposed to one that the rules throw inside a transaction. */
+export class DatabaseFault extends Error {
+  /** The SQLSTATE, or empty if the server did not answer. */
+  readonly state: string;
+
+  constructor(cause: unknown) {
+    super(errorText(cause) || String(errorCode(cause)));
+    this.state = cause instanceof Error && 'severity' in cause ? String(errorCode(cause)) : '';
+  }
+
+  /** The connection is gone, or the server is going down or coming up. */
+  get lostConnection(): boolean {
+    return /^($|08|57P0|25P03)/.test(this.state);
+  }
+
+  get deadlock(): boolean {
+    return this.state.startsWith('40');
+  }
+}
+
+const REMEDIES: [state: RegExp, problem: string, remedy: string][] = [
+  [/^28/, 'refused the user or password', 'Check them in the address, and pg_hba.conf on the server.'],
+  [/^3D000/, 'does not exist', 'Create the database, or correct its name.'],
+  [
+    /^42501/,
+    'lacks a right',
+    'Grant the user CREATE on the database, or make it the owner of the schema agent_messaging.',
+  ],
+  [/^55P03/, 'is locked by another process', 'Nothing was changed. Try again.'],
+  [/^53300/, 'has no connection to spare', 'Raise max_connections, or connect agents through `agent-messaging serve`.'],
+  [/^53100/, 'is on a full disk', 'Free some space and try again.'],
+  [/^25006/, 'is read-only', 'Use the address of the primary server.'],
+  [/^($|08|57P0|25P03)/, 'cannot be reached', 'Nothing was changed. Check that it runs, the address, and its sslmode.'],
+];
+
+export function withRemedy(error: unknown, url: string): unknown {
+  if (!(error instanceof DatabaseFault)) return error;
+  const [, problem = 'failed', remedy = 'Nothing was changed.'] =
+    REMEDIES.find(([state]) => state.test(error.state)) ?? [];
+  return new StoreFailure(`The store at ${describeAddress(url)} ${problem} (${error.message}). ${remedy}`);
+}

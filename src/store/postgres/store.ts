@@ -1,0 +1,211 @@
+import { randomUUID } from 'node:crypto';
+import { StoreFailure } from '../../base/errors.js';
+import { checkSchema, migrate } from '../migrations/index.js';
+import type { Dialect } from '../migrations/migration.js';
+import type { Store, StoreOptions, Topic, Tx, Value } from '../store.js';
+import { Turnstile } from '../turnstile.js';
+import { addressProblem, describeAddress } from './address.js';
+import { Connection, SCHEMA } from './connection.js';
+import { DatabaseFault, withRemedy } from './failures.js';
+import { channelOf, Listener } from './listener.js';
+
+const DIALECT: Dialect = { key: 'BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY', bytes: 'BYTEA', compact: '' };
+/** The first half of our advisory locks' keys. The second is a room's key, or 0 for the whole store. */
+const LOCKS = 0x616d7367;
+const NOW = 'SELECT (extract(epoch FROM clock_timestamp()) * 1000)::bigint AS now';
+const RECONNECT_MS = 200;
+
+/** A write that was to stay within some rooms has reached beyond them. It is run again, alone. */
+class OutOfScope extends Error {}
+
+/** `all` excludes every other write; a list of rooms only those to the same rooms. */
+type Locks = 'none' | 'all' | number[];
+
+function begin(locks: Locks): string {
+  if (locks === 'none') return `BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; ${NOW}`;
+  const taken =
+    locks === 'all'
+      ? [`pg_advisory_xact_lock(${LOCKS}, 0)`]
+      : [
+          `pg_advisory_xact_lock_shared(${LOCKS}, 0)`,
+          ...locks.toSorted((a, b) => a - b).map((room) => `pg_advisory_xact_lock(${LOCKS}, ${room})`),
+        ];
+  return ['BEGIN ISOLATION LEVEL READ COMMITTED', ...taken.map((lock) => `SELECT ${lock}`), NOW].join('; ');
+}
+
+/** Holds one connection for its transactions, and one more once something is watched. */
+export class PostgresStore implements Store {
+  /** NOTIFY is lost only with the connection, and then every watcher is told, so the poll can be slow. */
+  readonly pollMs = 3000;
+  readonly location: string;
+  readonly #url: string;
+  readonly #machine: string;
+  readonly #clock: (() => number) | undefined;
+  readonly #patienceMs: number;
+  readonly #turnstile = new Turnstile();
+  readonly #listener: Listener;
+  #connection: Connection | undefined;
+  #writer = '';
+  #writes = 0;
+
+  constructor(url: string, machine: string, { clock, patienceMs = 10_000 }: StoreOptions = {}) {
+    this.location = describeAddress(url);
+    this.#url = url;
+    this.#machine = machine;
+    this.#clock = clock;
+    this.#patienceMs = patienceMs;
+    this.#listener = new Listener(url, patienceMs);
+  }
+
+  read<T>(work: (tx: Tx) => Promise<T>): Promise<T> {
+    return this.#run('none', work);
+  }
+
+  write<T>(work: (tx: Tx) => Promise<T>, rooms?: number[]): Promise<T> {
+    return this.#run(rooms ?? 'all', work);
+  }
+
+  watch(topic: Topic, onChange: () => void): () => void {
+    return addressProblem(this.#url) ? () => {} : this.#listener.watch(topic, onChange);
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.#turnstile.pass(async () => this.#connection?.close()), this.#listener.close()]);
+  }
+
+  #run<T>(wanted: Locks, work: (tx: Tx) => Promise<T>): Promise<T> {
+    let locks = wanted;
+    return this.#turnstile.pass(async (waitedMs) => {
+      for (;;) {
+        try {
+          return await this.#transact(await this.#connect(), locks, async (tx) => {
+            await checkSchema(tx, this.location);
+            return work(tx);
+          });
+        } catch (error) {
+          if (error instanceof OutOfScope) locks = 'all';
+          else await this.#pauseOrGiveUp(error, waitedMs());
+        }
+      }
+    });
+  }
+
+  /** A database that we have reached before is given time to restart. One that we never reached is refused at once. */
+  async #pauseOrGiveUp(error: unknown, waitedMs: number): Promise<void> {
+    const mayPass =
+      error instanceof DatabaseFault && (error.deadlock || (error.lostConnection && this.#connection !== undefined));
+    if (!mayPass || waitedMs > this.#patienceMs) throw withRemedy(error, this.#url);
+    await new Promise((resume) => setTimeout(resume, Math.random() * RECONNECT_MS));
+  }
+
+  async #connect(): Promise<Connection> {
+    if (this.#connection && !this.#connection.lost) return this.#connection;
+    const problem = addressProblem(this.#url);
+    if (problem)
+      throw new StoreFailure(
+        `The store's address, from AGENT_MESSAGING_URL or config.json, ${problem}. No other store is used instead.`,
+      );
+    const connection = await Connection.open(this.#url, this.#patienceMs);
+    try {
+      await this.#prepareSchema(connection);
+    } catch (error) {
+      void connection.close();
+      throw error;
+    }
+    this.#connection = connection;
+    return connection;
+  }
+
+  async #prepareSchema(connection: Connection): Promise<void> {
+    const outdated = await this.#transact(connection, 'none', async (tx) => {
+      const exists = (await tx.get<{ found: unknown }>(`SELECT to_regclass('${SCHEMA}.migrations') AS found`))?.found;
+      return !exists || (await checkSchema(tx, this.location)).outdated;
+    });
+    if (!outdated) return;
+    await connection.script(begin('all'));
+    const tx = this.#handle(connection, 0, 'all', new Set());
+    // IF NOT EXISTS would still need the right to create one.
+    if (!(await tx.get('SELECT 1 FROM pg_namespace WHERE nspname = $1', SCHEMA)))
+      await tx.run(`CREATE SCHEMA ${SCHEMA}`);
+    await tx.run(
+      'CREATE TABLE IF NOT EXISTS commits (writer TEXT PRIMARY KEY, number BIGINT NOT NULL, at BIGINT NOT NULL)',
+    );
+    await migrate(tx, DIALECT);
+    await connection.script('COMMIT');
+  }
+
+  #handle(connection: Connection, now: number, locks: Locks, changed: Set<Topic>): Tx {
+    const reach = (room?: number): void => {
+      if (Array.isArray(locks) && (room === undefined || !locks.includes(room))) throw new OutOfScope();
+    };
+    return {
+      now,
+      machine: this.#machine,
+      all: <Row>(sql: string, ...params: Value[]) => connection.query<Row>(sql, params),
+      get: async <Row>(sql: string, ...params: Value[]) => (await connection.query<Row>(sql, params))[0],
+      run: async (sql, ...params) => void (await connection.query(sql, params)),
+      reach,
+      changed: (topic) => {
+        if (typeof topic === 'number') reach(topic);
+        changed.add(topic);
+      },
+    };
+  }
+
+  async #transact<T>(connection: Connection, locks: Locks, work: (tx: Tx) => Promise<T>): Promise<T> {
+    const changed = new Set<Topic>();
+    let result: T;
+    let marked = false;
+    try {
+      const [{ now } = { now: 0 }] = await connection.script<{ now: number }>(begin(locks));
+      const tx = this.#handle(connection, this.#clock?.() ?? now, locks, changed);
+      result = await work(tx);
+      if (locks !== 'none') marked = await this.#mark(tx, now, locks === 'all');
+      for (const topic of changed) await tx.run('SELECT pg_notify($1, $1)', channelOf(topic));
+    } catch (error) {
+      await connection.script('ROLLBACK').catch(() => {});
+      throw error;
+    }
+    try {
+      await connection.script('COMMIT');
+    } catch (error) {
+      if (!(marked && error instanceof DatabaseFault && error.lostConnection && (await this.#wasCommitted())))
+        throw error;
+    }
+    return result;
+  }
+
+  /** A transaction that has written anything also writes its number, by which a lost COMMIT can be checked. */
+  async #mark(tx: Tx, now: number, alone: boolean): Promise<boolean> {
+    this.#writer ||= randomUUID();
+    if (alone) await tx.run('DELETE FROM commits WHERE at < $1', now - 24 * 3_600_000);
+    const sql = `INSERT INTO commits SELECT $1, $2, $3 WHERE pg_current_xact_id_if_assigned() IS NOT NULL
+      ON CONFLICT (writer) DO UPDATE SET number = excluded.number, at = excluded.at RETURNING 1`;
+    return (await tx.get(sql, this.#writer, ++this.#writes, now)) !== undefined;
+  }
+
+  async #wasCommitted(): Promise<boolean> {
+    for (const started = process.uptime(); ; ) {
+      try {
+        const connection = await this.#connect();
+        // The lock waits for the doubtful transaction to end, one way or the other.
+        await connection.script(`${begin('all')}; COMMIT`);
+        return (
+          (
+            await connection.query('SELECT 1 FROM commits WHERE writer = $1 AND number = $2', [
+              this.#writer,
+              this.#writes,
+            ])
+          ).length > 0
+        );
+      } catch (error) {
+        void this.#connection?.close();
+        await this.#pauseOrGiveUp(error, (process.uptime() - started) * 1000).catch(() => {
+          throw new StoreFailure(
+            `The store at ${this.location} went away while saving, so it is unknown whether this took effect. When it is back, check with read_messages before you repeat it.`,
+          );
+        });
+      }
+    }
+  }
+}
