@@ -1,7 +1,7 @@
 import { DatabaseSync } from '@photostructure/sqlite';
 import { expect } from 'vitest';
 import { range, test } from './support/test.js';
-import { ERAS } from './support/world.js';
+import { ERAS, POSTGRES } from './support/world.js';
 
 const KEEP_ALL = { MCP_MESSAGE_RETENTION_LIMIT: '50000' };
 const servers = (world, count, env) =>
@@ -62,6 +62,7 @@ test('kill -9 in the middle of sends loses no acknowledged one and blocks nobody
   expect(acknowledged.length).toBeGreaterThan(600);
   expect(texts).toEqual(expect.arrayContaining(acknowledged));
   expect(new Set(texts.map(([, content]) => content)).size).toBe(texts.length);
+  if (POSTGRES) return;
   const db = new DatabaseSync(`${world.store}/store.db`);
   expect(db.prepare('PRAGMA integrity_check').get().integrity_check).toBe('ok');
   db.close();
@@ -70,6 +71,7 @@ test('kill -9 in the middle of sends loses no acknowledged one and blocks nobody
 test('eight processes open an empty store together, twenty times over', async ({ world }) => {
   for (const round of range(20)) {
     const env = { AGENT_MESSAGING_HOME: `${world.root}/store-${round}` };
+    if (POSTGRES) world.usePostgres(POSTGRES);
     const senders = range(8).map(() => world.start(['send', '--json'], { env, input: null }));
     // They open the store only when their input ends, which lines them up better than starting them does.
     await new Promise((resume) => setTimeout(resume, 300));

@@ -4,7 +4,7 @@ import { expect } from 'vitest';
 import { recentHookFailures } from '../src/hooks/failures.js';
 import { WAKE_NOTICE } from '../src/render/hook.js';
 import { startSession } from './support/session.js';
-import { headings, idsIn, range, test } from './support/test.js';
+import { headings, idsIn, range, sqliteTest, test } from './support/test.js';
 import { until } from './support/world.js';
 
 const CLIENTS = ['claude', 'codex', 'gemini', 'opencode', 'cursor'];
@@ -56,7 +56,7 @@ test('after compaction the briefing holds the open questions', async ({ world })
   expect((await who(world))[1].state).toBe('busy');
 });
 
-test('mail rings an idle session and wakes it once with a fixed notice, and stays unseen', async ({ world }) => {
+sqliteTest('mail rings an idle session and wakes it once with a fixed notice, and stays unseen', async ({ world }) => {
   const [hans, friedrich] = [await world.agent(), await startSession(world, 'claude')];
   const [bell] = friedrich.started.json.hookSpecificOutput.watchPaths;
   await hans.send('chatter');
@@ -281,25 +281,28 @@ test.for([
   expect(recentHookFailures(world.store)).toEqual([expect.stringMatching(why)]);
 });
 
-test('with an unknown event, a locked store or an unusable one, a hook lets its agent go on', async ({ world }) => {
-  const hans = await startSession(world, 'claude');
-  await (await hans.connect()).join();
-  const quiet = { code: 0, stderr: '', json: {}, context: '', notice: undefined };
-  expect(await hans.hook('SomethingNew')).toEqual(quiet);
-  await world.cli(['send', 'hello']);
-  const db = new DatabaseSync(`${world.store}/store.db`, { timeout: 5000 });
-  db.exec('BEGIN IMMEDIATE');
-  expect([await hans.hook('PostToolUse'), (await hans.toolHook('PostToolUse')).json]).toEqual([quiet, {}]);
-  db.exec('COMMIT');
-  db.close();
-  expect(recentHookFailures(world.store)).toHaveLength(3);
-  await until(
-    async () => (await hans.toolHook('PostToolUse')).context.includes('hello'),
-    'the mail that was not handed over',
-  );
-  hans.env.AGENT_MESSAGING_HOME = '/dev/null/store';
-  expect(await hans.hook('PostToolUse')).toEqual(quiet);
-});
+sqliteTest(
+  'with an unknown event, a locked store or an unusable one, a hook lets its agent go on',
+  async ({ world }) => {
+    const hans = await startSession(world, 'claude');
+    await (await hans.connect()).join();
+    const quiet = { code: 0, stderr: '', json: {}, context: '', notice: undefined };
+    expect(await hans.hook('SomethingNew')).toEqual(quiet);
+    await world.cli(['send', 'hello']);
+    const db = new DatabaseSync(`${world.store}/store.db`, { timeout: 5000 });
+    db.exec('BEGIN IMMEDIATE');
+    expect([await hans.hook('PostToolUse'), (await hans.toolHook('PostToolUse')).json]).toEqual([quiet, {}]);
+    db.exec('COMMIT');
+    db.close();
+    expect(recentHookFailures(world.store)).toHaveLength(3);
+    await until(
+      async () => (await hans.toolHook('PostToolUse')).context.includes('hello'),
+      'the mail that was not handed over',
+    );
+    hans.env.AGENT_MESSAGING_HOME = '/dev/null/store';
+    expect(await hans.hook('PostToolUse')).toEqual(quiet);
+  },
+);
 
 test('with waking turned on, the server queues a notice for an idle Codex thread', async ({ world }) => {
   const program = `${world.root}/codex`;

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { describe, expect } from 'vitest';
-import { headings, range, test } from './support/test.js';
+import { headings, range, sqliteTest, test } from './support/test.js';
 import { ERAS, isAlive, PROGRAM, until } from './support/world.js';
 
 describe.for(ERAS)('a client of the %s protocol', (era) => {
@@ -73,7 +73,7 @@ test('twenty servers that only list their tools leave no trace', async ({ world 
   expect((await world.agent()).name).toBe('Hans');
 });
 
-test('the store is private, and nothing is written into the project', async ({ world }) => {
+sqliteTest('the store is private, and nothing is written into the project', async ({ world }) => {
   await (await world.agent()).send('hello');
   expect(statSync(world.store).mode & 0o777).toBe(0o700);
   expect(readdirSync(world.project)).toEqual([]);

@@ -1,12 +1,12 @@
 import { defineConfig } from 'vitest/config';
 import base from '../../vitest.config.js';
 
-// The behaviour suite once more, on PostgreSQL. The tests of setup and of git use no store.
+// The behaviour suite once more, on PostgreSQL. Left out: the faults of SQLite, and the tests of client configuration and git.
 export default defineConfig({
   test: {
     ...base.test,
     include: ['test/*.test.ts', 'test/postgres/*.test.ts'],
-    exclude: ['test/setup*.test.ts', 'test/git-overlaps.test.ts'],
+    exclude: ['test/sqlite.test.ts', 'test/setup*.test.ts', 'test/doctor.test.ts', 'test/git-overlaps.test.ts'],
     globalSetup: ['test/support/build.ts', 'test/postgres/server.ts'],
   },
 });
