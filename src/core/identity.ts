@@ -14,11 +14,12 @@ import { claimsOf, countClaims, deleteClaim } from '../store/claims.js';
 import { countUnseenMail } from '../store/mail.js';
 import { addNote, deleteNotesOf } from '../store/notes.js';
 import type { Tx } from '../store/store.js';
+import { hasToken } from '../store/tokens.js';
 import { accountOf } from './context.js';
 import { tidy } from './housekeeping.js';
 import { CLAIM_IDLE_LIMIT, lapseClaims } from './lapsing.js';
 import { findByName, isGivenName, nameProblem, unusedName } from './names.js';
-import { BEAT_INTERVAL, hasEnded, leave } from './presence.js';
+import { BEAT_INTERVAL, dropEnded, hasEnded, leave } from './presence.js';
 import { agentOfSession, hasNoServer, type Session } from './session.js';
 import type { Settings } from './settings.js';
 
@@ -36,11 +37,16 @@ export async function identify(tx: Tx, session: Session, settings: Settings): Pr
   return admit(tx, session, settings, await allAgents(tx));
 }
 
-/** Adds what this process knows of a live session. Activity is noted coarsely, so that most calls write nothing. */
+/** Activity is noted coarsely, so that most calls write nothing. */
+function isActivityStale({ actedAt }: Agent, now: number): boolean {
+  return Math.abs(now - actedAt) >= BEAT_INTERVAL / 6;
+}
+
+/** Adds what this process knows of a live session. */
 async function refresh(tx: Tx, agent: Agent, session: Session, settings: Settings): Promise<Agent> {
   if (tx.now - agent.actedAt > CLAIM_IDLE_LIMIT) await lapseClaims(tx);
   const changes: Partial<Agent> = {
-    ...(Math.abs(tx.now - agent.actedAt) >= BEAT_INTERVAL / 6 && { actedAt: tx.now, beatAt: tx.now }),
+    ...(isActivityStale(agent, tx.now) && { actedAt: tx.now, beatAt: tx.now }),
     ...(session.id !== undefined && session.id !== agent.sessionId && { sessionId: session.id }),
     ...(session.start && session.host && session.host !== agent.host && { host: session.host }),
     ...(session.server &&
@@ -64,7 +70,7 @@ function hookFacts(
 
 async function admit(tx: Tx, session: Session, settings: Settings, agents: Agent[]): Promise<Identity> {
   const same = agentOfSession(agents, session);
-  const asked = settings.name === undefined ? undefined : askFor(settings.name, agents, same);
+  const asked = settings.name === undefined ? undefined : await askFor(tx, settings.name, agents, same);
   const remarkFor = ({ name }: Agent): string | undefined =>
     asked?.problem && `AGENT_MESSAGING_NAME was not used: ${asked.problem}. You are ${name} instead.`;
   if (same?.leftAt === null) {
@@ -100,16 +106,56 @@ async function admit(tx: Tx, session: Session, settings: Settings, agents: Agent
   return { agent, remark: remarkFor(agent) };
 }
 
-function askFor(
+async function askFor(
+  tx: Tx,
   name: string,
   agents: Agent[],
   own: Agent | undefined,
-): { granted?: string; holder?: Agent | undefined; problem?: string } {
+): Promise<{ granted?: string; holder?: Agent | undefined; problem?: string }> {
   const holder = findByName(agents, name);
   const problem =
     nameProblem(name) ??
+    (holder && (await hasToken(tx, holder.key)) ? `${holder.name} has a token` : undefined) ??
     (holder?.leftAt === null && holder !== own ? `another live session is ${holder.name}` : undefined);
   return problem ? { problem } : { granted: name, holder };
+}
+
+export const UNKNOWN_CLIENT = 'unknown';
+
+/** The agent for a new token, away until its first call. With no process, session id or account, no session matches it. */
+export async function reserveAgent(tx: Tx, name: string, holder: Agent | undefined, directory: string): Promise<Agent> {
+  const binding: Omit<Agent, 'key' | 'name' | 'generation'> = {
+    ...hookFacts(undefined),
+    client: UNKNOWN_CLIENT,
+    account: `token:${name}`,
+    directory,
+    ownRoom: null,
+    sessionId: null,
+    server: null,
+    host: null,
+    shared: 1,
+    retention: null,
+    wakeLimit: null,
+    actedAt: tx.now,
+    beatAt: tx.now,
+    leftAt: tx.now,
+  };
+  if (!holder) return insertAgent(tx, { ...binding, name, generation: 1 });
+  await disown(tx, holder);
+  return updateAgent(tx, holder, { ...binding, generation: holder.generation + 1 });
+}
+
+/** A token's agent makes a call. After an idle hour it has left, and returns as the same session. */
+export async function resumeReserved(tx: Tx, agent: Agent, client: string): Promise<Agent> {
+  const active = agent.leftAt === null && (await dropEnded(tx, [agent])).length > 0;
+  if (active && agent.client === client && !isActivityStale(agent, tx.now)) return agent;
+  if (!active) await lapseClaims(tx);
+  return updateAgent(tx, agent, {
+    client,
+    actedAt: tx.now,
+    beatAt: tx.now,
+    ...(!active && { leftAt: null, ownRoom: null }),
+  });
 }
 
 /** Those who are away, the one away longest first. */
@@ -144,6 +190,7 @@ async function disown(tx: Tx, agent: Agent): Promise<void> {
 async function canBeRetired(tx: Tx, agent: Agent): Promise<boolean> {
   return (
     isGivenName(agent.name) &&
+    !(await hasToken(tx, agent.key)) &&
     (await countUnseenMail(tx, agent.key)).length === 0 &&
     (await countClaims(tx, agent.key)) === 0
   );

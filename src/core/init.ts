@@ -9,6 +9,7 @@ import { deleteMail, findMessages, mailBetween } from '../store/mail.js';
 import { deleteMembers, membersOf, updateMember } from '../store/members.js';
 import { allRooms, type ChatRoom, getRoom } from '../store/rooms.js';
 import type { Tx } from '../store/store.js';
+import { moveTokens } from '../store/tokens.js';
 import type { Context } from './context.js';
 import { enterRoom, prepareEntrance } from './entrance.js';
 import { takeAway } from './lapsing.js';
@@ -97,6 +98,7 @@ export async function absorbReplacedRooms(tx: Tx, room: ChatRoom, place: Place, 
     const claims = await claimsIn(tx, old.key);
     await takeAway(tx, claims, 'init has replaced that room', room.key);
     await deleteMembers(tx, old.key);
+    await moveTokens(tx, old.key, { room: room.key, root: place.root });
     tx.changed(old.key);
   }
   return remarks;

@@ -26,6 +26,8 @@ export interface Place {
   /** The file from `init` that decided the room. */
   marker: string | undefined;
   checkout: Checkout | undefined;
+  /** Its agent works on another disk. Its paths are only text here, and must not be looked up. */
+  remote?: true;
 }
 
 /** Not from node:crypto, which takes longer to load than a hook takes to run. */

@@ -124,9 +124,9 @@ export async function enrol(
   return member;
 }
 
-/** Other machines cannot look at this one's checkouts. */
+/** Other machines, and agents with a token, cannot look at this one's checkouts. */
 export async function reportBranches(tx: Tx, agent: Agent): Promise<void> {
-  for (const member of tx.machine ? await membershipsOf(tx, agent.key) : []) {
+  for (const member of await membershipsOf(tx, agent.key)) {
     const branch = currentBranch(member.directory) ?? null;
     if (member.present && branch !== member.branch) await updateMember(tx, member, { branch });
   }

@@ -1,6 +1,6 @@
 // What can be claimed, and when two such things conflict.
 import { existsSync, statSync } from 'node:fs';
-import { extname, join, relative, resolve, sep } from 'node:path';
+import { extname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { BadInput } from '../base/errors.js';
 import { absolutePath, isWithin, realPath } from '../base/paths.js';
 import { fold, quote, visible } from '../base/text.js';
@@ -32,13 +32,35 @@ export function inRoom(place: Place, absolute: string): { path: string; root: st
   return undefined;
 }
 
+/** When in doubt it is a folder, which conflicts with more. */
+function looksLikeFolder(path: string): boolean {
+  return !FILE_EXTENSIONS.includes(extname(path).slice(1).toLowerCase());
+}
+
 function isFolder(absolute: string): boolean {
   try {
     return statSync(absolute).isDirectory();
   } catch {
-    // When in doubt it is a folder, which conflicts with more.
-    return !FILE_EXTENSIONS.includes(extname(absolute).slice(1).toLowerCase());
+    return looksLikeFolder(absolute);
   }
+}
+
+type Found = { path: string; folder: boolean } | undefined;
+
+function findOnDisk(place: Place, given: string): Found {
+  const absolute = absolutePath(given, place.directory);
+  const found = inRoom(place, absolute);
+  return found && { path: found.path, folder: isFolder(absolute) };
+}
+
+/** By the text alone. The agent's system may not be ours, so either slash divides, and its home is unknown. */
+function findRemote({ root }: Place, given: string): Found {
+  const text = given.replaceAll('\\', '/');
+  const absolute = resolve(root, text);
+  const foreign = /^(~($|\/)|file:)/i.test(text) || (/^[a-z]:\//i.test(text) && !isAbsolute(text));
+  if (foreign || !isWithin(root, absolute)) return undefined;
+  const path = relative(root, absolute).split(sep).join('/').normalize();
+  return { path, folder: looksLikeFolder(path) };
 }
 
 /** Letter case is ignored everywhere, since agents of one room may be on different file systems. */
@@ -56,7 +78,9 @@ export function fileResource(path: string): Resource {
 
 function parseResource(place: Place, text: string, argument: string): Resource {
   const given =
-    checkShortText(argument, text).trim() && existsSync(resolve(place.directory, text)) ? text : text.trim();
+    checkShortText(argument, text).trim() && !place.remote && existsSync(resolve(place.directory, text))
+      ? text
+      : text.trim();
   if (given === '') throw new BadInput(`${argument} holds a blank entry. Name a file, folder, glob or kind:name.`);
   const wildcards = given.match(/\*+/g)?.length ?? 0;
   if (wildcards > LIMITS.wildcards) {
@@ -79,15 +103,16 @@ function parseResource(place: Place, text: string, argument: string): Resource {
   }
   if (/\*.*[/\\]\.\.([/\\]|$)/s.test(given))
     throw new BadInput(`${argument}: ${quote(given)} has .. after a wildcard. Write it without.`);
-  const absolute = absolutePath(given, place.directory);
-  const found = inRoom(place, absolute);
+  const found = (place.remote ? findRemote : findOnDisk)(place, given);
+  if (!found && place.remote)
+    throw new BadInput(`${argument}: ${quote(given)} is outside the project. Give a path relative to its top folder.`);
   if (!found)
     throw new BadInput(
       `${argument}: ${quote(given)} is outside the project ${visible(place.root)}. Give a path inside it.`,
     );
   const asFolder = /[/\\]$/.test(given);
   if (found.path.includes('*')) return pathResource(asFolder ? `${found.path}/**` : found.path, 'glob');
-  return pathResource(found.path, asFolder || found.path === '' || isFolder(absolute) ? 'folder' : 'file');
+  return pathResource(found.path, asFolder || found.path === '' || found.folder ? 'folder' : 'file');
 }
 
 export function parseResources(place: Place, given: string[], argument = 'resources'): Resource[] {

@@ -22,12 +22,12 @@ export interface RosterEntry {
   state: Agent['state'];
 }
 
-/** The active agents in order of joining, then those who are away. */
-export async function roster(tx: Tx, room: number): Promise<RosterEntry[]> {
+/** The active agents in order of joining, then those who are away. For a remote reader the disk is not looked at. */
+export async function roster(tx: Tx, room: number, { remote }: Pick<Place, 'remote'> = {}): Promise<RosterEntry[]> {
   const members = (await membersOf(tx, room)).sort((a, b) => b.present - a.present);
   const claims = await claimsIn(tx, room);
   return members.map(({ agent, name, present, client, directory, repository, branch, status, state }) => {
-    const isHere = repository?.startsWith(`${tx.machine}:`);
+    const isHere = !remote && repository?.startsWith(`${tx.machine}:`);
     return {
       name,
       active: present === 1,

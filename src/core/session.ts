@@ -18,6 +18,8 @@ export interface Session {
   start?: 'launch' | 'other' | undefined;
   /** Its hooks and its server may have different hosts, and then only the directory links them. */
   byDirectory?: boolean;
+  /** It reaches one room only, whatever path it names. */
+  confined?: true;
 }
 
 /** The bell that wakes the sessions of a process. */

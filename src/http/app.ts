@@ -8,6 +8,7 @@ import { BadInput, explain, Refusal, StoreFailure } from '../base/errors.js';
 import type { Context } from '../core/context.js';
 import { api } from './api.js';
 import { type OriginOf, ownOriginOnly, safetyHeaders } from './guards.js';
+import { mcp } from './mcp.js';
 import { isSecret } from './secret.js';
 
 /** A message of the largest size still fits when JSON escapes every character of it. */
@@ -62,6 +63,8 @@ export function createApp(context: Context, { secret, secure, originOf, web, sto
       onError: (c) => c.json({ error: 'The request is over the limit of 256 KiB.' }, 413, { Connection: 'close' }),
     }),
   );
+
+  app.route('/mcp', mcp(context, stopping));
 
   app.get('/', async (c, next) => {
     const given = c.req.query('secret');

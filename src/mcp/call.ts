@@ -15,6 +15,9 @@ export interface Outcome {
   handover?: Handover | undefined;
 }
 
+/** As the reason of a call's signal: stop waiting, but give the result, because the client is still there. */
+export class Interruption extends Error {}
+
 async function run(name: string, given: Record<string, unknown>, call: Call): Promise<Reply> {
   const tool = TOOLS.find((candidate) => candidate.name === name);
   if (!tool)
@@ -30,7 +33,11 @@ async function refuse(error: unknown, { project_path }: Record<string, unknown>,
   const roomOf = (path: string | undefined): Promise<number | undefined> =>
     connection.look(path, async (_, { room }) => room?.key);
   const own = await roomOf(undefined).catch(() => undefined);
-  return { lines, room: project_path ? await roomOf(String(project_path)).catch(() => undefined) : own };
+  return {
+    lines,
+    room:
+      project_path && !connection.session.confined ? await roomOf(String(project_path)).catch(() => undefined) : own,
+  };
 }
 
 /** The call itself has taken effect by now, so a failure here must not turn it into an error. */
@@ -56,12 +63,19 @@ async function answer(name: string, given: Record<string, unknown>, call: Call):
       ? { lines: [], room: undefined }
       : refuse(error, given, call).then((refusal) => ({ ...refusal, refused: true }));
   });
-  if (signal.aborted) {
+  const interruption = signal.reason instanceof Interruption ? [signal.reason.message] : [];
+  if (signal.aborted && interruption.length === 0) {
     await reply.inbox?.handover?.abandon();
     return { text: 'Cancelled.', isError: true };
   }
-  const lines = [`You are: ${connection.agent?.name ?? '(no name yet)'}`, ...reply.lines, ...connection.takeRemarks()];
-  const inbox = reply.inbox ?? (await unseenAfter(lines, reply, call));
+  const lines = [
+    `You are: ${connection.agent?.name ?? '(no name yet)'}`,
+    ...reply.lines,
+    ...interruption,
+    ...connection.takeRemarks(),
+  ];
+  const inbox =
+    reply.inbox ?? (signal.aborted && reply.room === undefined ? undefined : await unseenAfter(lines, reply, call));
   if (inbox && !reply.inbox && !subagent) lines.push(...describeInbox(inbox));
   return { text: lines.join('\n'), isError: reply.refused === true, handover: inbox?.handover };
 }

@@ -1,8 +1,9 @@
-import { CLIENT_INFO_META_KEY, Server, type ServerContext } from '@modelcontextprotocol/server';
+import { CLIENT_INFO_META_KEY, type RequestId, Server, type ServerContext } from '@modelcontextprotocol/server';
 import { version } from '../../package.json';
 import { isRecord } from '../base/files.js';
+import type { Payload } from '../clients/client.js';
 import { profileOf } from '../clients/index.js';
-import { callTool } from './call.js';
+import { callTool, type Outcome } from './call.js';
 import { INSTRUCTIONS, listTools } from './catalogue.js';
 import { callHook } from './hook-tool.js';
 import type { Outbox } from './outbox.js';
@@ -28,25 +29,40 @@ function reportProgress({ mcpReq }: ServerContext): () => void {
   return () => clearInterval(timer);
 }
 
+export interface ToolRequest {
+  id: RequestId;
+  name: string;
+  args: Payload;
+  meta: Payload | undefined;
+  clientName: string | undefined;
+  signal: AbortSignal;
+}
+
 /** Uses the SDK's low-level server, because the high-level one refuses sloppy arguments before we could read them. */
-export function createServer(sessions: Sessions, outbox: Outbox): Server {
+export function serverFor(answer: (request: ToolRequest) => Promise<Outcome>): Server {
   const server = new Server(
     { name: 'agent-messaging', version },
     { capabilities: { tools: {} }, instructions: INSTRUCTIONS },
   );
   server.setRequestHandler('tools/list', () => ({ tools: listTools() }));
-  server.setRequestHandler('tools/call', async ({ params }, context) => {
+  server.setRequestHandler('tools/call', async ({ params: { name, arguments: args = {} } }, context) => {
     const { id, signal, _meta: meta } = context.mcpReq;
-    const client = profileOf(clientName(server, context));
-    const args = params.arguments ?? {};
-    const outcome =
-      params.name === 'hook'
-        ? callHook(sessions, client.name, args, meta)
-        : callTool(params.name, args, { ...sessions.connect(client, meta, args), client, signal });
-    const { text, isError, handover } = await outcome.finally(reportProgress(context));
-    sessions.lookForOverlaps();
-    if (handover) outbox.expect(id, handover, signal, !client.cancelsFinishedCalls);
+    const request = { id, name, args, meta, signal, clientName: clientName(server, context) };
+    const { text, isError } = await answer(request).finally(reportProgress(context));
     return { content: [{ type: 'text', text }], ...(isError && { isError }) };
   });
   return server;
+}
+
+/** The server on stdio. Only it has the tool `hook`, which reads this machine's disk. */
+export function createServer(sessions: Sessions, outbox: Outbox): Server {
+  return serverFor(async ({ id, name, args, meta, signal, clientName }) => {
+    const client = profileOf(clientName);
+    const outcome = await (name === 'hook'
+      ? callHook(sessions, client.name, args, meta)
+      : callTool(name, args, { ...sessions.connect(client, meta, args), client, signal }));
+    sessions.lookForOverlaps();
+    if (outcome.handover) outbox.expect(id, outcome.handover, signal, !client.cancelsFinishedCalls);
+    return outcome;
+  });
 }

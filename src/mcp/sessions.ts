@@ -7,6 +7,11 @@ import type { Context } from '../core/context.js';
 import { CodexWaker } from './codex-waker.js';
 import { OverlapWatch } from './overlap-watch.js';
 
+export function isSubagent(meta: Payload = {}, args: Payload = {}, session = textOf(meta.sessionId)): boolean {
+  const thread = textOf(meta.threadId);
+  return args[SUBAGENT_ARGUMENT] === true || (thread !== undefined && thread !== (session ?? thread));
+}
+
 /** The sessions that one server process serves: usually one, but Codex sends several to the same process. */
 export class Sessions {
   readonly context: Context;
@@ -48,7 +53,7 @@ export class Sessions {
       this.#connections.set(id, connection);
     }
     if (id === undefined) connection.session.id = hookSession && excerpt(hookSession, 200);
-    return { connection, subagent: args[SUBAGENT_ARGUMENT] === true || (thread !== undefined && thread !== given) };
+    return { connection, subagent: isSubagent(meta, args, given) };
   }
 
   /** After a call, and now and then for agents whose edits we do not hear of. */

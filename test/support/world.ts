@@ -34,15 +34,15 @@ export function isAlive(pid) {
   }
 }
 
-/** An official MCP client of one protocol era, connected to a server process of its own. */
-class TestAgent {
+/** An official MCP client of one protocol era, connected to a server process of its own or over HTTP. */
+export class TestAgent {
   stderr = '';
 
   constructor(client, transport, era) {
     this.client = client;
     this.transport = transport;
     this.era = era;
-    transport.stderr.on('data', (chunk) => {
+    transport.stderr?.on('data', (chunk) => {
       this.stderr += chunk;
     });
   }

@@ -12,6 +12,7 @@ import { send } from './send.js';
 import { serve } from './serve.js';
 import { setup } from './setup.js';
 import { tail } from './tail.js';
+import { token } from './token.js';
 import { who } from './who.js';
 
 export const COMMANDS: CommandFactory[] = [
@@ -26,6 +27,7 @@ export const COMMANDS: CommandFactory[] = [
   release,
   forget,
   serve,
+  token,
   setup,
   doctor,
   hook,

@@ -7,7 +7,7 @@ import { note, print } from '../terminal.js';
 export const serve: CommandFactory = (context) =>
   command(
     'serve',
-    'serve the dashboard, and print the address to open',
+    'serve the dashboard and MCP over HTTP, and print the address to open',
     ['agent-messaging serve', 'agent-messaging serve --host 0.0.0.0 --cert cert.pem --key key.pem'],
     "open at this project's room (default: the most recent one)",
   )
@@ -21,7 +21,10 @@ export const serve: CommandFactory = (context) =>
       const stopped = new Promise((resolve) => process.once('SIGINT', resolve).once('SIGTERM', resolve));
       const serving = await (await import('../../http/serve.js')).serve(context(), options);
       print(`Open ${serving.address}${room ? `#/rooms/${room.key}` : ''}`);
-      note('Whoever has this address can read every room and post as Human. Ctrl-C stops the server.');
+      note(
+        'Whoever has this address can read every room and post as Human. Ctrl-C stops the server.',
+        `Agents with a token connect to ${new URL('/mcp', serving.address)}.`,
+      );
       await stopped;
       await serving.stop();
     });

@@ -15,7 +15,7 @@ export const getAgentNames = defineTool({
   run: (args, { connection }) =>
     connection.look(args.project_path, async (tx, { agent: me, room, place, present }) => {
       await lapseClaims(tx);
-      const agents = room ? await roster(tx, room.key) : [];
+      const agents = room ? await roster(tx, room.key, place) : [];
       const active = agents.filter((agent) => agent.active);
       const away = agents.filter((agent) => !agent.active).map(({ name }) => name);
       const lines = [

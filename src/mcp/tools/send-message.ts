@@ -39,7 +39,10 @@ export const sendMessage = defineTool({
     if (!answer.reply)
       return {
         room,
-        lines: [...lines, `${whyNoAnswer(sent, answer.reason, waitSeconds)} A late one arrives as mail.`],
+        lines: [
+          ...lines,
+          `${signal.aborted ? 'No answer yet.' : whyNoAnswer(sent, answer.reason, waitSeconds)} A late one arrives as mail.`,
+        ],
       };
     const { shown, lines: reply } = fitListing([answer.reply], BODY_BYTES);
     return { room, shown, lines: [...lines, 'Answer:', ...reply] };

@@ -2,10 +2,11 @@ import { StoreFailure } from '../../base/errors.js';
 import { insert } from '../sql.js';
 import type { Tx } from '../store.js';
 import { initial } from './001-initial.js';
+import { tokens } from './002-tokens.js';
 import type { Dialect, Migration } from './migration.js';
 
 /** Forward only. A migration's version is its place in this list, from 1. */
-const MIGRATIONS: Migration[] = [initial];
+const MIGRATIONS: Migration[] = [initial, tokens];
 
 /** Whether migrations are due. Refuses a store that a newer version has changed in a way this one cannot follow. */
 export async function checkSchema(tx: Tx, location: string): Promise<{ outdated: boolean }> {
