@@ -1,6 +1,6 @@
 import { describe, expect } from 'vitest';
 import { startDashboard } from './support/dashboard.js';
-import { createToken, httpAgent } from './support/http.js';
+import { createToken, httpAgent, post, toolCall } from './support/http.js';
 import { idsIn, test } from './support/test.js';
 import { ERAS, until } from './support/world.js';
 
@@ -93,4 +93,17 @@ describe.each(ERAS)('over HTTP, a client of %s', (era) => {
     await hans.call('claim', { resources: ['task:login'] });
     await said(world, 'Builder has left the chat');
   });
+});
+
+test('a cancellation ends a wait in another process', async ({ world }) => {
+  const [one, other, token] = await Promise.all([
+    startDashboard(world),
+    startDashboard(world),
+    createToken(world, 'Builder'),
+  ]);
+  const session = { headers: { 'mcp-session-id': 'first' } };
+  const waiting = await post(one, token, toolCall('wait_for_messages', { timeout_seconds: 50 }), session);
+  const cancel = { jsonrpc: '2.0', method: 'notifications/cancelled', params: { requestId: 1 } };
+  expect((await post(other, token, cancel, session)).status).toBe(202);
+  expect(await waiting.text()).toContain('Cancelled.');
 });

@@ -5,7 +5,7 @@ import { Hono } from 'hono';
 import { isRecord } from '../base/files.js';
 import type { Context } from '../core/context.js';
 import { REVOKED } from '../core/token-connection.js';
-import { findToken, hashOf, watchRevocations } from '../core/tokens.js';
+import { findToken, hashOf, watchTokens } from '../core/tokens.js';
 import { TokenSession } from '../mcp/http.js';
 import { Allowance, TOKEN_LIMITS } from './allowance.js';
 
@@ -47,11 +47,11 @@ function whenWritten(response: ServerResponse): Promise<boolean> {
 
 export function mcp(context: Context, stopping: AbortSignal): Hono<{ Bindings: HttpBindings }> {
   const callers = new Map<string, { session: TokenSession; allowance: Allowance }>();
-  const unwatch = watchRevocations(
-    context.store,
-    () => [...callers].flatMap(([hash, { session }]) => (session.running > 0 ? hash : [])),
-    (hash) => callers.get(hash)?.session.interrupt(REVOKED),
-  );
+  const unwatch = watchTokens(context.store, {
+    inUse: () => [...callers].flatMap(([hash, { session }]) => (session.running > 0 ? hash : [])),
+    revoked: (hash) => callers.get(hash)?.session.interrupt(REVOKED),
+    cancelled: ({ hash, request }) => callers.get(hash)?.session.cancel(request),
+  });
   const forgetting = setInterval(() => {
     for (const [hash, { session, allowance }] of callers) {
       if (session.running === 0 && allowance.isFull) callers.delete(hash);

@@ -5,8 +5,9 @@ import { isRecord } from '../base/files.js';
 import type { ClientProfile } from '../clients/client.js';
 import { profileOf } from '../clients/index.js';
 import type { Context } from '../core/context.js';
+import { sha256 } from '../core/places.js';
 import { REVOKED, TokenConnection } from '../core/token-connection.js';
-import { findToken, type Token } from '../core/tokens.js';
+import { announceCancellation, findToken, type Token } from '../core/tokens.js';
 import { callTool, Interruption, type Outcome } from './call.js';
 import { Outbox } from './outbox.js';
 import { serverFor, type ToolRequest } from './server.js';
@@ -35,14 +36,14 @@ function clientInSessionId(id: string | null): string {
 
 /** What one process does for one token. */
 export class TokenSession {
-  readonly #hash: string;
+  readonly #token: Token;
   readonly #connection: TokenConnection;
   readonly #outbox = new Outbox();
   /** The requests in progress, each with the key by which a cancellation names it. */
   readonly #running = new Map<AbortController, string>();
 
   constructor(context: Context, token: Token) {
-    this.#hash = token.hash;
+    this.#token = token;
     this.#connection = new TokenConnection(context, token);
   }
 
@@ -58,9 +59,12 @@ export class TokenSession {
   async serve({ request, message, written }: Exchange): Promise<Response> {
     const sessionId = request.headers.get(SESSION_HEADER);
     // Request ids are unique only within a session.
-    const keyOf = (id: unknown): string => JSON.stringify([sessionId ?? randomUUID(), id]);
-    if (message.method === 'notifications/cancelled' && isRecord(message.params))
-      this.#cancel(keyOf(message.params.requestId));
+    const keyOf = (id: unknown): string =>
+      sessionId === null ? randomUUID() : sha256(JSON.stringify([sessionId, id]));
+    if (message.method === 'notifications/cancelled' && isRecord(message.params) && sessionId !== null) {
+      const cancelled = keyOf(message.params.requestId);
+      if (!this.cancel(cancelled)) await announceCancellation(this.#connection.context.store, this.#token, cancelled);
+    }
 
     const key = keyOf(message.id);
     const control = new AbortController();
@@ -92,14 +96,12 @@ export class TokenSession {
     return response;
   }
 
-  /** A 2025 client leaves the connection of a cancelled call open, and drops what comes on it. */
-  #cancel(key: string): void {
+  /** A 2025 client leaves the connection of a cancelled call open, and drops what comes on it. False if it is not running here. */
+  cancel(key: string): boolean {
     this.#outbox.cancelled(key);
-    for (const [control, running] of this.#running) {
-      if (running !== key) continue;
-      this.#running.delete(control);
-      control.abort();
-    }
+    const [control] = [...this.#running].find(([, running]) => running === key) ?? [];
+    control?.abort();
+    return control !== undefined && this.#running.delete(control);
   }
 
   async #call({ name, args, meta }: ToolRequest, client: ClientProfile, signal: AbortSignal): Promise<Outcome> {
@@ -107,7 +109,7 @@ export class TokenSession {
     connection.session.client = client.name;
     const outcome = await callTool(name, args, { connection, client, signal, subagent: isSubagent(meta, args) });
     // A wait may have been ended by a message that was sent just after the token was revoked.
-    if (await findToken(connection.context.store, this.#hash).catch(() => true)) return outcome;
+    if (await findToken(connection.context.store, this.#token.hash).catch(() => true)) return outcome;
     await outcome.handover?.abandon();
     return { text: REVOKED, isError: true };
   }

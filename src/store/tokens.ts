@@ -61,8 +61,9 @@ export function insertToken(tx: Tx, token: Token): Promise<void> {
   return insert(tx, 'tokens', { ...token });
 }
 
-export function deleteToken(tx: Tx, hash: string): Promise<void> {
-  return tx.run('DELETE FROM tokens WHERE hash = $1', hash);
+export async function deleteToken(tx: Tx, hash: string): Promise<void> {
+  await tx.run('DELETE FROM cancellations WHERE hash = $1', hash);
+  await tx.run('DELETE FROM tokens WHERE hash = $1', hash);
 }
 
 /** The new room counts as used, or it would be tidied away with the tokens. */
@@ -79,4 +80,25 @@ export async function moveTokens(tx: Tx, from: number, to: Pick<Token, 'room' | 
 export async function confineAgent(tx: Tx, agent: number, room: number): Promise<void> {
   await tx.run('DELETE FROM mail WHERE agent = $1 AND room <> $2 AND seen_at IS NULL', agent, room);
   await tx.run('DELETE FROM members WHERE agent = $1 AND room <> $2', agent, room);
+}
+
+/** A token's request that was cancelled through one process, and may be running in another. */
+export interface Cancellation {
+  hash: string;
+  request: string;
+}
+
+/** Also drops the token's cancellations from before `expired`. */
+export async function addCancellation(tx: Tx, { hash, request }: Cancellation, expired: number): Promise<void> {
+  await tx.run(
+    'DELETE FROM cancellations WHERE hash = $1 AND (cancelled_at < $2 OR request = $3)',
+    hash,
+    expired,
+    request,
+  );
+  await insert(tx, 'cancellations', { hash, request, cancelledAt: tx.now });
+}
+
+export function cancellationsSince(tx: Tx, since: number): Promise<Cancellation[]> {
+  return tx.all('SELECT hash, request FROM cancellations WHERE cancelled_at >= $1', since);
 }

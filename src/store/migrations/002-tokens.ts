@@ -10,5 +10,11 @@ export const tokens: Migration = {
       root TEXT NOT NULL,
       created_at BIGINT NOT NULL
     ) ${compact}`,
+    `CREATE TABLE cancellations (
+      hash TEXT NOT NULL,
+      request TEXT NOT NULL,
+      cancelled_at BIGINT NOT NULL,
+      PRIMARY KEY (hash, request)
+    ) ${compact}`,
   ],
 };
