@@ -1,14 +1,16 @@
 // `npm run bench` runs every scenario, and `npm run bench -- <name>...` only those named.
+import { crowd } from './scenarios/crowd.js';
 import { dashboard } from './scenarios/dashboard.js';
 import { disk } from './scenarios/disk.js';
 import { edit } from './scenarios/edit.js';
 import { hook } from './scenarios/hook.js';
+import { remote } from './scenarios/remote.js';
 import { send } from './scenarios/send.js';
 import { wake } from './scenarios/wake.js';
 import { machine, table } from './support/report.js';
 import type { Scenario } from './support/scenario.js';
 
-const SCENARIOS: Scenario[] = [send, disk, wake, hook, edit, dashboard];
+const SCENARIOS: Scenario[] = [send, disk, wake, hook, edit, dashboard, remote, crowd];
 
 const asked = process.argv.slice(2);
 const names = SCENARIOS.map(({ name }) => name);

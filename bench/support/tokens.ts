@@ -1,0 +1,19 @@
+import { openStore } from '../../src/core/context.js';
+import { locate } from '../../src/core/places.js';
+import { readSettings } from '../../src/core/settings.js';
+import { createToken } from '../../src/core/tokens.js';
+import type { World } from '../../test/support/world.js';
+
+/** Tokens for a directory's room, in the order of the names. `token create` would start a process for each. */
+export async function createTokens(world: World, directory: string, names: string[]): Promise<string[]> {
+  const settings = readSettings({ ...world.env, AGENT_MESSAGING_HOME: world.store }, directory, console.error);
+  const store = openStore(settings);
+  try {
+    const place = locate(directory, directory);
+    const tokens: string[] = [];
+    for (const name of names) tokens.push((await createToken({ store, settings }, place, name)).secret);
+    return tokens;
+  } finally {
+    await store.close();
+  }
+}
