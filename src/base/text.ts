@@ -20,7 +20,7 @@ export function excerpt(text: string, length: number): string {
 
 /** A value as an error message repeats it. */
 export function quote(value: unknown): string {
-  if (typeof value === 'string') return `"${excerpt(value, 80)}"`;
+  if (typeof value === 'string') return `"${excerpt(withoutAddresses(value), 80)}"`;
   if (typeof value !== 'object' || value === null) return String(value);
   return Array.isArray(value) ? 'a list' : 'an object';
 }
@@ -40,4 +40,9 @@ export function figure(value: number): string {
 /** A list of names that stays short in a crowded room. */
 export function someNames(names: string[], most = 20): string {
   return names.slice(0, most).join(', ') + (names.length > most ? ` and ${names.length - most} more` : '');
+}
+
+/** A database's address may hold a password, and ends up in a message when it is typed in the wrong place. */
+export function withoutAddresses(text: string): string {
+  return text.replace(/(postgres(?:ql)?:\/\/)[^\s'"]+/g, '$1…');
 }

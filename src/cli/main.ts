@@ -1,6 +1,7 @@
 import { Command, CommanderError } from 'commander';
 import { description, version } from '../../package.json';
 import { BadInput, errorCode, explain } from '../base/errors.js';
+import { withoutAddresses } from '../base/text.js';
 import { type Context, openContext } from '../core/context.js';
 import { COMMANDS } from './commands/index.js';
 import { note } from './terminal.js';
@@ -30,6 +31,7 @@ export async function main(args: string[]): Promise<void> {
     .description(description)
     .version(version)
     .enablePositionalOptions()
+    .configureOutput({ outputError: (text, write) => write(withoutAddresses(text)) })
     .addHelpText('after', AFTER_HELP)
     .showHelpAfterError('Add --help for the options and examples. Put -- before a text that starts with a dash.')
     .hook('preAction', (_program, command) => {

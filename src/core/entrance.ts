@@ -42,6 +42,11 @@ export async function prepareEntrance({ store, settings }: Context, place: Place
 export async function enterRoom(tx: Tx, entrance: Entrance, settings: Settings, remarks: string[]): Promise<ChatRoom> {
   const { place, roomFile, problem } = entrance;
   const { room, created } = await openRoom(tx, place);
+  if (settings.urlOf(place.directory) !== settings.url) {
+    remarks.push(
+      `Warning: ${visible(place.path)} is on another store than your project, so its agents are not in this room and will not hear you.`,
+    );
+  }
   if (!created) return room;
   if (!place.onDisk)
     remarks.push(`Created a room for ${visible(place.directory)}, a path that is not on disk. Check its spelling.`);

@@ -59,14 +59,18 @@ export class Handover {
   }
 
   async #change(work: (tx: Tx, member: Member) => Promise<void>): Promise<void> {
-    await this.#store
-      .write(
+    const write = (): Promise<void> =>
+      this.#store.write(
         async (tx) => {
           const member = await getMember(tx, this.#member.room, this.#member.agent);
           if (member?.generation === this.#member.generation) await work(tx, member);
         },
         [this.#member.room],
-      )
+      );
+    // Each try waits for the store as long as any call does, so three cover the lease.
+    await write()
+      .catch(write)
+      .catch(write)
       .catch(() => {});
   }
 }

@@ -22,7 +22,7 @@ export function urlOfProject(config: Record<string, unknown>, directory: string)
   const place = placeOrNone(directory);
   for (const path of upwards(place?.path ?? directory, place?.checkout?.mainTop.normalize() ?? place?.path)) {
     const project = projects[path];
-    if (isRecord(project)) return String(project.url);
+    if (project !== undefined) return String(isRecord(project) ? project.url : project);
   }
   return undefined;
 }

@@ -13,6 +13,8 @@ export interface Settings {
   machine: string;
   /** The address of the project's PostgreSQL store, not yet checked. Never show it. */
   url: string | undefined;
+  /** The address that a process started in another directory would have. */
+  urlOf(directory: string): string | undefined;
   /** The name that was asked for, not yet checked. */
   name: string | undefined;
   retention: number | undefined;
@@ -59,7 +61,9 @@ export function readSettings(
 
   const config = orWarn(() => readJsonObject(file, 'Mend the file or delete it.'));
   // A broken file that may name a database must not quietly put the project on the local store.
-  const configured = config ? urlOfProject(config, project) : peek(file)?.includes('postgres') ? '' : undefined;
+  const configured = (directory: string): string | undefined =>
+    config ? urlOfProject(config, directory) : peek(file)?.includes('postgres') ? '' : undefined;
+  const urlOf = (directory: string): string | undefined => env.AGENT_MESSAGING_URL?.trim() || configured(directory);
 
   function integer(variable: string, key: string, min: number, max?: number): number | undefined {
     const read = (source: string, value: unknown): number | undefined =>
@@ -72,7 +76,8 @@ export function readSettings(
     cwd,
     login: loginName(env),
     machine: hostname(),
-    url: env.AGENT_MESSAGING_URL?.trim() || configured,
+    url: urlOf(project),
+    urlOf,
     name: env.AGENT_MESSAGING_NAME?.trim().normalize() || undefined,
     retention: integer('MCP_MESSAGE_RETENTION_LIMIT', 'retention', 100, 50_000),
     wakeLimit: integer('AGENT_MESSAGING_WAKE_LIMIT', 'wakeLimit', 0, 1_000_000),

@@ -43,7 +43,15 @@ export function createApp(context: Context, { secret, secure, originOf, web, sto
   app.onError((error, c) =>
     error instanceof HTTPException
       ? c.json({ error: error.message }, error.status)
-      : c.json({ error: explain(error) }, statusOf(error)),
+      : c.json(
+          {
+            error:
+              error instanceof StoreFailure && c.req.path === '/mcp'
+                ? 'The store is unavailable. Try again.'
+                : explain(error),
+          },
+          statusOf(error),
+        ),
   );
   app.notFound((c) => c.json({ error: 'There is no such route.' }, 404));
   app.use(safetyHeaders);

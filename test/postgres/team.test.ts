@@ -143,3 +143,18 @@ test('export and import move a history between stores, with a warning of unseen 
   await world.cli(['import', 'room.json']);
   expect(await world.history()).toMatchObject([{ sender: 'System' }, { sender: 'Human', content: 'hello' }]);
 });
+
+test('an agent is warned when it names a project on another store, and a misplaced address is not repeated', async ({
+  world,
+}) => {
+  const url = world.env.AGENT_MESSAGING_URL;
+  await world.cli(['setup', 'claude', '--url', url], NO_URL);
+  const outsider = await world.agent({ ...NO_URL, cwd: world.folder('blog') });
+  expect(await outsider.call('send_message', { message: 'a', project_path: world.project })).toContain(
+    'on another store',
+  );
+  for (const args of [[url], [`--uri=${url}`], ['--url', `postgres://127.0.0.1/db&password=${PASSWORD}`]]) {
+    const { code, stderr } = await world.run(['setup', ...args], NO_URL);
+    expect([code > 0, stderr.includes(PASSWORD)]).toEqual([true, false]);
+  }
+});

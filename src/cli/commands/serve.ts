@@ -22,6 +22,7 @@ export const serve: CommandFactory = (context) =>
       const serving = await (await import('../../http/serve.js')).serve(context(), options);
       print(`Open ${serving.address}${room ? `#/rooms/${room.key}` : ''}`);
       note(
+        `Serving the store at ${context().store.location}.`,
         'Whoever has this address can read every room and post as Human. Ctrl-C stops the server.',
         `Agents with a token connect to ${new URL('/mcp', serving.address)}.`,
       );
