@@ -98,7 +98,11 @@ export async function absorbReplacedRooms(tx: Tx, room: ChatRoom, place: Place, 
     const claims = await claimsIn(tx, old.key);
     await takeAway(tx, claims, 'init has replaced that room', room.key);
     await deleteMembers(tx, old.key);
-    await moveTokens(tx, old.key, { room: room.key, root: place.root });
+    if (await moveTokens(tx, old.key, { room: room.key, root: place.root })) {
+      remarks.push(
+        `The tokens for ${visible(old.path)} now open this room and all its history. \`agent-messaging token list\` shows them.`,
+      );
+    }
     tx.changed(old.key);
   }
   return remarks;

@@ -67,13 +67,15 @@ export async function deleteToken(tx: Tx, hash: string): Promise<void> {
 }
 
 /** The new room counts as used, or it would be tidied away with the tokens. */
-export async function moveTokens(tx: Tx, from: number, to: Pick<Token, 'room' | 'root'>): Promise<void> {
+export async function moveTokens(tx: Tx, from: number, to: Pick<Token, 'room' | 'root'>): Promise<boolean> {
+  if (!(await tx.get('SELECT 1 FROM tokens WHERE room = $1', from))) return false;
   await update(tx, 'tokens', { room: from }, to);
   await tx.run(
     'UPDATE rooms SET used_at = $2 WHERE key = $1 AND used_at IS NULL AND EXISTS (SELECT 1 FROM tokens WHERE room = $1)',
     to.room,
     tx.now,
   );
+  return true;
 }
 
 /** Makes an agent unknown in every other room. The messages stay there, but are no longer its mail. */
