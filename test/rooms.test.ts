@@ -1,9 +1,11 @@
 import { createHash } from 'node:crypto';
 import { readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { hostname } from 'node:os';
 import { pathToFileURL } from 'node:url';
 import { expect } from 'vitest';
 import { listRooms } from '../src/core/rooms.js';
 import { test } from './support/test.js';
+import { POSTGRES } from './support/world.js';
 
 const rooms = async (world) => JSON.parse(await world.cli(['rooms', '--json']));
 
@@ -25,7 +27,9 @@ test('every spelling of a directory is one room', async ({ world }) => {
     cafe.normalize(),
   ];
   for (const project_path of spellings) await hans.send('hello', { project_path });
-  const id = createHash('sha256').update(cafe.normalize()).digest('hex');
+  const id = createHash('sha256')
+    .update((POSTGRES ? `${hostname()}:` : '') + cafe.normalize())
+    .digest('hex');
   expect(await rooms(world)).toMatchObject([{ id, messages: spellings.length + 1 }]);
 });
 

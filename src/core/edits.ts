@@ -1,7 +1,7 @@
 // What an agent is about to edit, against claims and what its peers have just edited.
 import { absolutePath } from '../base/paths.js';
 import { claimsNear, type HeldClaim } from '../store/claims.js';
-import { editorsOf, recordEdit } from '../store/edits.js';
+import { type Edit, editorsOf, recordEdit } from '../store/edits.js';
 import { addNote } from '../store/notes.js';
 import type { Tx } from '../store/store.js';
 import type { Visit } from './connection.js';
@@ -33,7 +33,7 @@ export async function checkEdit(
 ): Promise<EditCheck> {
   await lapseClaims(tx);
   const check: EditCheck = { denied: [], claimedElsewhere: [], justEdited: [] };
-  const files = [];
+  const files: { path: string; claim: HeldClaim | undefined; isOwn: boolean; edit: Edit }[] = [];
   for (const given of new Set(paths)) {
     const found = inRoom(place, absolutePath(given, cwd));
     if (!found) continue;
@@ -57,9 +57,10 @@ export async function checkEdit(
     const warnedAt = editors.find((editor) => editor.agent === agent.key)?.warnedAt ?? 0;
     const peer = present.find(
       ({ key }) =>
-        key !== agent.key && editors.some((editor) => editor.agent === key && tx.now - editor.editedAt <= RECENT),
+        key !== agent.key &&
+        editors.some((editor) => editor.agent === key && Math.abs(tx.now - editor.editedAt) <= RECENT),
     );
-    const warns = tx.now - warnedAt > RECENT && (claim !== undefined || (peer !== undefined && !isOwn));
+    const warns = Math.abs(tx.now - warnedAt) > RECENT && (claim !== undefined || (peer !== undefined && !isOwn));
     if (warns && claim) check.claimedElsewhere.push({ path, claim });
     else if (warns && peer) check.justEdited.push({ path, by: peer.name });
     await recordEdit(tx, edit, warns ? tx.now : warnedAt);

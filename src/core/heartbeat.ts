@@ -15,7 +15,10 @@ export function recordHeartbeat(
   return connection.visit(projectPath, async (tx, { agent, room }) => {
     const member = await getMember(tx, room.key, agent.key);
     const status = line || (member?.status ?? null);
-    if (member && (status !== member.status || tx.now - (member.heartbeatAt ?? -Infinity) >= NOTICE_INTERVAL)) {
+    if (
+      member &&
+      (status !== member.status || Math.abs(tx.now - (member.heartbeatAt ?? -Infinity)) >= NOTICE_INTERVAL)
+    ) {
       await updateMember(tx, member, { status, heartbeatAt: tx.now });
       await postNotice(tx, room.key, `${agent.name} is active${status ? ` (status: ${JSON.stringify(status)})` : ''}`);
     }

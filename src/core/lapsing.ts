@@ -1,7 +1,7 @@
 // Claims that end without being released.
 
 import { excerpt, someNames } from '../base/text.js';
-import type { Agent } from '../store/agents.js';
+import { type Agent, bringTimesBack } from '../store/agents.js';
 import { claimsOf, deleteClaim, type HeldClaim, holdersGoneOrIdle } from '../store/claims.js';
 import { addNote } from '../store/notes.js';
 import type { Tx } from '../store/store.js';
@@ -47,6 +47,7 @@ export async function hasLapsedClaims(tx: Tx): Promise<boolean> {
 }
 
 export async function lapseClaims(tx: Tx): Promise<void> {
+  await bringTimesBack(tx, tx.now + MINUTE);
   for (const { key, leftAt } of await lapsedHolders(tx)) {
     await takeAway(
       tx,

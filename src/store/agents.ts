@@ -92,3 +92,13 @@ export async function updateAgent(tx: Tx, agent: Agent, changes: Partial<Agent>)
 export function deleteAgent(tx: Tx, key: number): Promise<void> {
   return tx.run('DELETE FROM agents WHERE key = $1', key);
 }
+
+/** After the clock was set back, times in the future would keep claims and ghosts alive until it caught up. */
+export function bringTimesBack(tx: Tx, later: number): Promise<void> {
+  const capped = (column: string): string => `${column} = CASE WHEN ${column} > $2 THEN $1 ELSE ${column} END`;
+  return tx.run(
+    `UPDATE agents SET ${['acted_at', 'beat_at', 'left_at'].map(capped)} WHERE beat_at > $2 OR acted_at > $2 OR left_at > $2`,
+    tx.now,
+    later,
+  );
+}

@@ -6,7 +6,7 @@ export default defineConfig({
   test: {
     ...base.test,
     include: ['test/*.test.ts', 'test/postgres/*.test.ts'],
-    exclude: ['test/sqlite.test.ts', 'test/setup*.test.ts', 'test/doctor.test.ts', 'test/git-overlaps.test.ts'],
+    exclude: ['test/sqlite*.test.ts', 'test/setup*.test.ts', 'test/doctor.test.ts', 'test/git-overlaps.test.ts'],
     globalSetup: ['test/support/build.ts', 'test/postgres/server.ts'],
   },
 });

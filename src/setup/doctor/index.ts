@@ -1,5 +1,6 @@
 import { explain } from '../../base/errors.js';
 import type { Context } from '../../core/context.js';
+import { examineStore } from '../../core/health.js';
 import type { Place } from '../../core/places.js';
 import { findRoom } from '../../core/rooms.js';
 import { recentHookFailures } from '../../hooks/failures.js';
@@ -20,10 +21,10 @@ function failure(name: string, error: unknown): Check {
   return { name, status: 'fail', detail, fix: rest.join(' ') || 'Mend that, and run doctor again.' };
 }
 
-async function checkStore({ store }: Context): Promise<Check> {
+async function checkStore(context: Context): Promise<Check> {
   try {
-    await store.write(async () => {});
-    return { name: 'store', status: 'ok', detail: store.location };
+    await examineStore(context);
+    return { name: 'store', status: 'ok', detail: context.store.location };
   } catch (error) {
     return failure('store', error);
   }
