@@ -125,3 +125,14 @@ test('command hooks alone find one too, and it wakes nobody', async ({ world }) 
   expect([(await hans.hook('FileChanged')).code, (await hans.hook('Stop')).notice]).toEqual([0, undefined]);
   expect((await hans.hook('PostToolUse')).context).toContain('has also changed types.ts');
 });
+
+test('agents that share a worktree are named in one warning', async ({ sim, world }) => {
+  const { ui, write } = twoWorktrees(world);
+  write(world.project, 'mine', 8);
+  write(ui, 'theirs', 8);
+  const [, , karl] = [await sim.agent(), await sim.agent(), await sim.agent({ cwd: ui })];
+  await scanOverlaps(sim.context(), karl.connection.sharedRoom);
+  expect((await karl.check()).match(/.*has also changed/g)).toEqual([
+    'Hans or Friedrich (branch main) has also changed',
+  ]);
+});

@@ -1,6 +1,6 @@
 // Claims that end without being released.
 
-import { excerpt, someNames } from '../base/text.js';
+import { groupBy, someLabels } from '../base/lists.js';
 import { type Agent, bringTimesBack } from '../store/agents.js';
 import { claimsOf, deleteClaim, type HeldClaim, holdersGoneOrIdle } from '../store/claims.js';
 import { addNote } from '../store/notes.js';
@@ -11,30 +11,17 @@ import { HOUR, MINUTE } from './limits.js';
 const GRACE = 2 * MINUTE;
 export const CLAIM_IDLE_LIMIT = HOUR;
 
-export function someLabels(resources: { label: string }[], most = 4): string {
-  return someNames(
-    resources.map(({ label }) => excerpt(label, 80)),
-    most,
-  );
-}
-
 /** Ends claims, and tells each holder why, in the claim's room or in `tellIn`. */
 export async function takeAway(tx: Tx, claims: HeldClaim[], why: string, tellIn?: number): Promise<void> {
-  const groups = new Map<string, HeldClaim[]>();
-  for (const claim of claims) {
-    await deleteClaim(tx, claim);
-    const key = `${claim.room} ${claim.agent}`;
-    if (!groups.get(key)?.push(claim)) groups.set(key, [claim]);
-  }
-  for (const group of groups.values()) {
-    const [first] = group;
-    if (first)
-      await addNote(
-        tx,
-        tellIn ?? first.room,
-        first.agent,
-        `You no longer hold ${someLabels(group)}: ${why}. Claim again before you go on.`,
-      );
+  for (const claim of claims) await deleteClaim(tx, claim);
+  for (const group of groupBy(claims, ({ room, agent }) => `${room} ${agent}`).values()) {
+    const [{ room, agent }] = group;
+    await addNote(
+      tx,
+      tellIn ?? room,
+      agent,
+      `You no longer hold ${someLabels(group)}: ${why}. Claim again before you go on.`,
+    );
   }
 }
 

@@ -1,4 +1,5 @@
 // Tells agents in different worktrees that they have changed the same file.
+import { groupBy, someLabels } from '../base/lists.js';
 import { excerpt } from '../base/text.js';
 import { currentBranch, findCheckout } from '../git/checkout.js';
 import { type FileOverlap, findOverlaps } from '../git/overlaps.js';
@@ -8,7 +9,6 @@ import { type Overlap, overlapsIn, replaceOverlaps } from '../store/overlaps.js'
 import { getRoom, updateRoom } from '../store/rooms.js';
 import type { Tx } from '../store/store.js';
 import { accountOf, type Context } from './context.js';
-import { someLabels } from './lapsing.js';
 import { MINUTE } from './limits.js';
 
 const LEAST_PAUSE = 5000;
@@ -78,6 +78,7 @@ async function record(
 ): Promise<void> {
   const before = await overlapsIn(tx, room);
   const now: Overlap[] = [];
+  const news: News[] = [];
   for (const one of members) {
     for (const other of members.filter(({ agent }) => agent > one.agent)) {
       const known = new Map(
@@ -95,13 +96,14 @@ async function record(
           toldConflict: conflict ? 1 : (known.get(path)?.toldConflict ?? 0),
         });
       }
-      const news = files.filter(
+      for (const file of files.filter(
         ({ path, conflict }) => !known.has(path) || (conflict && !known.get(path)?.toldConflict),
-      );
-      await tell(tx, one, other, news);
-      await tell(tx, other, one, news);
+      )) {
+        news.push({ reader: one, peer: other, file }, { reader: other, peer: one, file });
+      }
     }
   }
+  await tell(tx, news);
   await replaceOverlaps(
     tx,
     room,
@@ -110,15 +112,30 @@ async function record(
   );
 }
 
-async function tell(tx: Tx, reader: NamedMember, peer: NamedMember, news: FileOverlap[]): Promise<void> {
-  for (const conflict of [true, false]) {
-    const files = news.filter((file) => file.conflict === conflict).map(({ path }) => ({ label: path }));
-    if (files.length === 0) continue;
+interface News {
+  reader: NamedMember;
+  peer: NamedMember;
+  file: FileOverlap;
+}
+
+/** Git cannot say which of the agents in one worktree made a change, so one warning names them all. */
+async function tell(tx: Tx, news: News[]): Promise<void> {
+  for (const group of groupBy(
+    news,
+    ({ reader, peer, file }) => `${reader.agent} ${file.conflict} ${peer.checkout}`,
+  ).values()) {
+    const [{ reader, peer, file }] = group;
+    const names = [...new Set(group.map((one) => one.peer.name))].slice(0, 3).join(' or ');
     const branch = currentBranch(peer.directory);
-    const who = `${peer.name}${branch ? ` (branch ${excerpt(branch, 60)})` : ''}`;
-    const verdict = conflict
+    const who = `${names}${branch ? ` (branch ${excerpt(branch, 60)})` : ''}`;
+    const verdict = file.conflict
       ? 'Your versions would conflict in a merge: agree who changes what.'
       : 'So far your versions merge cleanly.';
-    await addNote(tx, reader.room, reader.agent, `${who} has also changed ${someLabels(files)}. ${verdict}`);
+    await addNote(
+      tx,
+      reader.room,
+      reader.agent,
+      `${who} has also changed ${someLabels([...new Set(group.map((one) => one.file.path))])}. ${verdict}`,
+    );
   }
 }

@@ -1,3 +1,4 @@
+import { groupBy } from '../base/lists.js';
 import { claimsIn, type HeldClaim } from '../store/claims.js';
 import { findMessages, type Mail, PERSON, setSeen, unseenMailIn, unseenMailOf } from '../store/mail.js';
 import { agentsPresent, presentEverywhere } from '../store/members.js';
@@ -26,10 +27,12 @@ export interface Everything {
 
 export async function everything(tx: Tx): Promise<Everything> {
   const present = await presentEverywhere(tx);
-  const names = new Map<number, string[]>();
-  for (const { room, name } of present) if (!names.get(room)?.push(name)) names.set(room, [name]);
+  const byRoom = groupBy(present, ({ room }) => room);
   const all: Everything = {
-    rooms: (await allRooms(tx)).map((room) => ({ ...room, agents: names.get(room.key) ?? [] })),
+    rooms: (await allRooms(tx)).map((room) => ({
+      ...room,
+      agents: byRoom.get(room.key)?.map(({ name }) => name) ?? [],
+    })),
     mail: [],
     paused: present
       .filter((agent) => isPaused(agent) && agent.room === agent.ownRoom)

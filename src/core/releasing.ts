@@ -1,4 +1,5 @@
 import { BadInput, Refusal } from '../base/errors.js';
+import { someLabels } from '../base/lists.js';
 import { deleteClaim, type HeldClaim, putClaim, type Resource } from '../store/claims.js';
 import { getMember, membersOf } from '../store/members.js';
 import type { Store, Tx } from '../store/store.js';
@@ -6,7 +7,7 @@ import { asRecipient, unknownAgent } from './addressing.js';
 import { checkClaimLimit, inTheWay, liveClaims } from './claims.js';
 import type { AgentConnection, Visit } from './connection.js';
 import type { Context } from './context.js';
-import { someLabels, takeAway } from './lapsing.js';
+import { takeAway } from './lapsing.js';
 import { checkShortText } from './limits.js';
 import { findByName } from './names.js';
 import type { Place } from './places.js';

@@ -1,3 +1,4 @@
+import { groupBy } from '../base/lists.js';
 import { isRunning } from '../base/processes.js';
 import { currentBranch } from '../git/checkout.js';
 import type { Agent } from '../store/agents.js';
@@ -54,11 +55,11 @@ export async function findSplit(tx: Tx, { checkout }: Place, present: Agent[]): 
     ({ key }) => !present.some((agent) => agent.key === key),
   );
   const living = await dropEnded(tx, elsewhere);
-  const rooms = new Map<number, Split['rooms'][number]>();
-  for (const { room, via, name } of living) {
-    if (!rooms.get(room)?.names.push(name)) rooms.set(room, { directory: via, names: [name] });
-  }
-  return rooms.size > 0 ? { top: checkout.top, rooms: [...rooms.values()] } : undefined;
+  const rooms = [...groupBy(living, ({ room }) => room).values()].map((agents) => ({
+    directory: agents[0].via,
+    names: agents.map(({ name }) => name),
+  }));
+  return rooms.length > 0 ? { top: checkout.top, rooms } : undefined;
 }
 
 export interface OpenQuestion {

@@ -1,4 +1,5 @@
 // From what the rules know to what the page is sent.
+import { groupBy } from '../base/lists.js';
 import type { Everything, RoomView } from '../core/overview.js';
 import type { Receipts } from '../core/receipts.js';
 import { messageCount } from '../core/rooms.js';
@@ -23,11 +24,14 @@ export function apiMessage(message: Message, receipts: Receipts): ApiMessage {
 }
 
 export function overview({ rooms, mail, paused, conflicts }: Everything): Overview {
-  const pairs = new Map<string, Need & { kind: 'conflict' }>();
-  for (const { room, agents, path } of conflicts) {
-    const pair = `${room} ${agents}`;
-    if (!pairs.get(pair)?.paths.push(path)) pairs.set(pair, { kind: 'conflict', room, agents, paths: [path] });
-  }
+  const pairs = [...groupBy(conflicts, ({ room, agents }) => `${room} ${agents}`).values()].map(
+    (files): Need => ({
+      kind: 'conflict',
+      room: files[0].room,
+      agents: files[0].agents,
+      paths: files.map(({ path }) => path),
+    }),
+  );
   return {
     rooms: rooms.map((room) => ({
       key: room.key,
@@ -39,7 +43,7 @@ export function overview({ rooms, mail, paused, conflicts }: Everything): Overvi
     needs: [
       ...mail.map((one): Need => ({ kind: 'mail', ...one })),
       ...paused.map((one): Need => ({ kind: 'paused', ...one })),
-      ...pairs.values(),
+      ...pairs,
     ],
   };
 }

@@ -1,18 +1,12 @@
+import { someLabels } from '../base/lists.js';
 import { excerpt, someNames, visible } from '../base/text.js';
-import { someLabels } from '../core/lapsing.js';
 import type { RosterEntry, Split } from '../core/roster.js';
 
 export function describeAgent(
   { name, client, branch, status, state, claims, active }: RosterEntry,
   paint = (text: string): string => text,
 ): string {
-  const held =
-    claims.length > 0
-      ? `\n    claims: ${someLabels(
-          claims.map((label) => ({ label })),
-          20,
-        )}`
-      : '';
+  const held = claims.length > 0 ? `\n    claims: ${someLabels(claims, 20)}` : '';
   const facts = [
     visible(client),
     ...(branch ? [`branch ${excerpt(branch, 100)}`] : []),

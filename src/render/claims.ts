@@ -1,7 +1,7 @@
+import { groupBy, someLabels } from '../base/lists.js';
 import { excerpt } from '../base/text.js';
 import type { ClaimOutcome } from '../core/claims.js';
 import type { ClaimedFile, EditCheck } from '../core/edits.js';
-import { someLabels } from '../core/lapsing.js';
 import type { NamedOverlap } from '../core/roster.js';
 import type { HeldClaim } from '../core/types.js';
 import { clockTime, localDay } from './time.js';
@@ -58,11 +58,16 @@ export function describeEditWarnings({ claimedElsewhere, justEdited }: EditCheck
 }
 
 export function describeOverlaps(overlaps: NamedOverlap[]): string[] {
-  const groups = new Map<string, { label: string }[]>();
-  for (const { agents, path, conflict } of overlaps) {
-    const heading = `${agents.join(' and ')} (${conflict ? 'would conflict in a merge' : 'merges cleanly'})`;
-    if (!groups.get(heading)?.push({ label: path })) groups.set(heading, [{ label: path }]);
-  }
-  const lines = [...groups].map(([heading, files]) => `${heading}: ${someLabels(files, MOST_LISTED)}`);
+  const groups = groupBy(
+    overlaps,
+    ({ agents, conflict }) => `${agents.join(' and ')} (${conflict ? 'would conflict in a merge' : 'merges cleanly'})`,
+  );
+  const lines = [...groups].map(
+    ([heading, files]) =>
+      `${heading}: ${someLabels(
+        files.map(({ path }) => path),
+        MOST_LISTED,
+      )}`,
+  );
   return lines.length > 0 ? ['Changed in two worktrees:', ...bullets(lines, 20)] : [];
 }

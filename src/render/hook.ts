@@ -1,8 +1,8 @@
 // What hooks put before a model.
 
+import { someLabels } from '../base/lists.js';
 import { excerpt } from '../base/text.js';
 import type { Inbox, Wanted } from '../core/inbox.js';
-import { someLabels } from '../core/lapsing.js';
 import type { OpenQuestion, RosterEntry } from '../core/roster.js';
 import { describeAgent } from './agents.js';
 import { describeRest, fitting, listInbox } from './inbox.js';
@@ -32,7 +32,7 @@ export function describeBriefing(me: string, { agents, questions }: Briefing): s
     questions.filter(({ asker, asked }) => asker === me || asked.includes(me)),
     me,
   );
-  const claims = agents.find(({ name }) => name === me)?.claims.map((label) => ({ label })) ?? [];
+  const claims = agents.find(({ name }) => name === me)?.claims ?? [];
   if (peers.length + mine.length + claims.length === 0) return [];
   const lines = [
     ...(claims.length > 0 ? [`Your claims: ${someLabels(claims, 10)}`] : []),

@@ -1,6 +1,6 @@
 import { BadInput } from '../../base/errors.js';
+import { someLabels } from '../../base/lists.js';
 import { cleanNames } from '../../core/addressing.js';
-import { someLabels } from '../../core/lapsing.js';
 import { release as releaseResources } from '../../core/releasing.js';
 import { toList } from '../../core/values.js';
 import { describeSent } from '../../render/sent.js';

@@ -14,7 +14,9 @@ export const waitForMessages = defineTool({
     const { room, inbox } = await wait(connection, args.project_path, timeout, fitting(BODY_BYTES), signal);
     const cut = timeout < (args.timeout_seconds ?? 0) ? ` A wait lasts at most ${timeout} s in this client.` : '';
     const heading =
-      inbox.messages.length > 0 ? `${inbox.messages.length} new message(s):` : `No new messages in this room.${cut}`;
+      inbox.messages.length > 0
+        ? `${inbox.messages.length} new message(s):`
+        : `No new messages in this room${inbox.notes.length > 0 ? ', but note:' : `.${cut}`}`;
     return { room, inbox, lines: [heading, ...listInbox(inbox), ...describeRest(inbox)] };
   },
 });
