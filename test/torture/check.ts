@@ -1,0 +1,80 @@
+// Holds what the clients saw against the room's history.
+import type { Delivery, RunRecord, StoredMessage, Tenure } from './record.js';
+
+function group<Item, Key>(items: Item[], keysOf: (item: Item) => Key[]): Map<Key, Item[]> {
+  const groups = new Map<Key, Item[]>();
+  for (const item of items) {
+    for (const key of keysOf(item)) if (!groups.get(key)?.push(item)) groups.set(key, [item]);
+  }
+  return groups;
+}
+
+function checkSends({ sends }: RunRecord, history: StoredMessage[]): string[] {
+  const stored = group(history, ({ content }) => content.match(/\btag-\d+\b/) ?? []);
+  const gap = history.findIndex(({ id }, index) => Number(id) !== index + 1);
+  const faults = gap < 0 ? [] : [`numbering: message ${gap + 1} of the history is #${history[gap]?.id}`];
+  for (const { tag, sender, outcome } of sends) {
+    const [first, second] = stored.get(tag) ?? [];
+    if (second) faults.push(`send doubled: ${tag} is #${first?.id} and #${second.id}`);
+    if (outcome === 'refused' && first) faults.push(`refused send stored: ${tag} is #${first.id}`);
+    if (typeof outcome === 'number' && (Number(first?.id) !== outcome || first?.sender !== sender))
+      faults.push(`send lost: ${tag} of ${sender} was acknowledged as #${outcome}`);
+  }
+  return faults;
+}
+
+function checkMail({ deliveries, answers }: RunRecord, history: StoredMessage[]) {
+  const given = group(deliveries, ({ name, ids }) => ids.map((id) => `#${id} for ${name}`));
+  const answered = new Set(answers.map(({ name, id }) => `#${id} for ${name}`));
+  const senders = new Map(history.map(({ id, sender }) => [id, sender]));
+  const mail = history.flatMap(({ id, to, replyTo }) =>
+    (to ?? (replyTo ? [senders.get(replyTo)] : [])).map((name) => `#${id} for ${name}`),
+  );
+  const faults = mail.filter((key) => !given.has(key) && !answered.has(key)).map((key) => `mail skipped: ${key}`);
+
+  // A reader records one delivery before it makes the next, so a crash excuses only its last.
+  const last = new Map(deliveries.map((delivery) => [delivery.reader, delivery]));
+  const isExcused = (delivery: Delivery, repeatedAt: number): boolean =>
+    (delivery.reader.crashed && last.get(delivery.reader) === delivery) ||
+    delivery.reader.freezes.some(({ from, until }) => from <= repeatedAt && until >= delivery.at);
+  let repeats = 0;
+  for (const [key, all] of given) {
+    repeats += all.length - 1;
+    const repeatedAt = Math.max(...all.map(({ at }) => at));
+    if (all.filter((delivery) => !isExcused(delivery, repeatedAt)).length > 1)
+      faults.push(`repeated without a crash: ${key}, given ${all.length} times`);
+  }
+  return { faults, mail: mail.length, repeats };
+}
+
+function checkExclusive(tenures: Tenure[], fault: string): string[] {
+  const faults: string[] = [];
+  const held = tenures.filter(({ from, until }) => from < until).sort((a, b) => a.from - b.from);
+  for (const [what, all] of group(held, (tenure) => [tenure.what])) {
+    let open: Tenure[] = [];
+    for (const tenure of all) {
+      open = open.filter(({ until }) => until > tenure.from);
+      const other = open.find(({ session }) => session !== tenure.session);
+      if (other) faults.push(`${fault}: ${what}, by sessions ${other.session} and ${tenure.session}`);
+      open.push(tenure);
+    }
+  }
+  return faults;
+}
+
+export function check(
+  record: RunRecord,
+  history: StoredMessage[],
+): { faults: string[]; mail: number; repeats: number } {
+  const { faults, ...counts } = checkMail(record, history);
+  return {
+    ...counts,
+    faults: [
+      ...record.faults,
+      ...checkSends(record, history),
+      ...faults,
+      ...checkExclusive(record.claims, 'claim held twice'),
+      ...checkExclusive(record.names, 'name shared'),
+    ],
+  };
+}

@@ -1,0 +1,62 @@
+// What the clients saw during a run. Times are those of the one process that plays all the clients.
+
+export interface Span {
+  from: number;
+  until: number;
+}
+
+/** A server or a hook command. */
+export interface Reader {
+  /** It was killed, or is a hook that was held up for long enough to give up. */
+  crashed: boolean;
+  freezes: Span[];
+}
+
+export interface Send {
+  tag: string;
+  sender: string;
+  /** The message's number if it was acknowledged. */
+  outcome: number | 'refused' | 'unknown';
+}
+
+/** One result that held messages. */
+export interface Delivery {
+  name: string;
+  reader: Reader;
+  at: number;
+  ids: number[];
+}
+
+/** From when a session was told that it has something, until it asked to give it up or was killed. */
+export interface Tenure extends Span {
+  what: string;
+  session: number;
+}
+
+export interface StoredMessage {
+  id: string;
+  sender: string;
+  content: string;
+  to?: string[];
+  replyTo?: string;
+}
+
+export class RunRecord {
+  readonly sends: Send[] = [];
+  readonly deliveries: Delivery[] = [];
+  /** A question returns its answer even if a hook has shown it meanwhile, so these are never repeats. */
+  readonly answers: { name: string; id: number }[] = [];
+  readonly names: Tenure[] = [];
+  readonly claims: Tenure[] = [];
+  /** Faults that were plain as they happened. */
+  readonly faults: string[] = [];
+  readonly counts = { serverKills: 0, hookKills: 0, killsInCall: 0, freezes: 0, calls: 0, hooks: 0, storeBusy: 0 };
+
+  get kills(): number {
+    return this.counts.serverKills + this.counts.hookKills;
+  }
+
+  knownNames(): string[] {
+    return [...new Set(this.names.map(({ what }) => what))];
+  }
+}

@@ -1,0 +1,97 @@
+// `npm run torture`: agents work while they are killed, frozen and restarted, and then the history is checked.
+// The seed fixes each session's dice, but not how the system schedules the processes.
+import { Command, InvalidArgumentError, Option } from 'commander';
+import { startPostgres } from '../support/postgres.js';
+import { World } from '../support/world.js';
+import { check } from './check.js';
+import { killAll } from './processes.js';
+import { Random } from './random.js';
+import { RunRecord } from './record.js';
+import { Session } from './session.js';
+
+const STORES = ['sqlite', 'postgres'];
+const RETENTION = 50_000;
+/** A run ends before its history could be pruned. Notices take up the rest. */
+const MOST_SENDS = 35_000;
+/** With no call returning for this long, something hangs. */
+const HANG_MS = 120_000;
+const MOST_FAULTS_SHOWN = 20;
+
+function count(value: string): number {
+  if (!/^[1-9]\d*$/.test(value)) throw new InvalidArgumentError('Give a whole number from 1.');
+  return Number(value);
+}
+
+const options = new Command('npm run torture --')
+  .addOption(new Option('--store <store>', 'the store to run on').choices([...STORES, 'both']).default('both'))
+  .option('--seed <seed>', 'decides what the agents do, and when they are struck', '1')
+  .option('--kills <count>', 'stop after so many kills on each store', count, 100)
+  .option('--seconds <count>', 'or after this long on each store', count, 600)
+  .option('--agents <count>', 'sessions at a time', count, 5)
+  .parse()
+  .opts<{ store: string; seed: string; kills: number; seconds: number; agents: number }>();
+
+async function torture(world: World, record: RunRecord): Promise<ReturnType<typeof check>> {
+  const launch = { cwd: world.project, env: { ...world.env, MCP_MESSAGE_RETENTION_LIMIT: String(RETENTION) } };
+  const deadline = performance.now() + options.seconds * 1000;
+  const goesOn = (): boolean =>
+    record.kills < options.kills && performance.now() < deadline && record.sends.length < MOST_SENDS;
+  const seat = async (_: unknown, index: number): Promise<void> => {
+    for (let life = 0; goesOn(); life++) {
+      const random = new Random(`${options.seed} ${index} ${life}`);
+      // The name asked for may be that of a live session, or of one that has just been killed.
+      const name = random.oneIn(2) ? random.pick(record.knownNames()) : undefined;
+      await new Session(record, random, launch, name).live();
+    }
+  };
+  await Promise.all(Array.from({ length: options.agents }, seat));
+  for (const name of record.knownNames()) await new Session(record, new Random(name), launch, name).collect(name);
+  return check(record, await world.history());
+}
+
+async function runOn(store: string): Promise<boolean> {
+  const postgres = store === 'postgres' ? await startPostgres() : undefined;
+  const world = new World();
+  const record = new RunRecord();
+  const started = performance.now();
+  const cleanUp = async (): Promise<void> => {
+    killAll();
+    postgres?.remove();
+    await world.end();
+  };
+  const abort = (why: string): void => {
+    console.error(`${store}: ${why}`);
+    void cleanUp().finally(() => process.exit(1));
+  };
+  let calls = -1;
+  const watchdog = setInterval(() => {
+    if (calls === record.counts.calls) abort(`no call has returned for ${HANG_MS / 1000} s`);
+    calls = record.counts.calls;
+  }, HANG_MS);
+  process.once('SIGINT', abort).once('SIGTERM', abort);
+  try {
+    if (postgres) world.usePostgres(postgres.url);
+    const { faults, mail, repeats } = await torture(world, record);
+    const { serverKills, hookKills, killsInCall, freezes, hooks, storeBusy } = record.counts;
+    const acknowledged = record.sends.filter(({ outcome }) => typeof outcome === 'number').length;
+    console.log(
+      [
+        `${store}, seed ${options.seed}, ${Math.round((performance.now() - started) / 1000)} s: ${faults.length} faults`,
+        `${record.kills} kills: ${serverKills} of servers (${killsInCall} during a call), ${hookKills} of hooks; ${freezes} freezes`,
+        `${record.counts.calls} calls (${storeBusy} refused by a busy store), ${hooks} hooks, ${record.knownNames().length} names`,
+        `${acknowledged} acknowledged sends, ${mail} pieces of mail, ${repeats} repeats`,
+        `${record.answers.length} questions answered in the call, ${record.claims.length} things claimed`,
+        ...faults.slice(0, MOST_FAULTS_SHOWN),
+      ].join('\n  '),
+    );
+    return faults.length === 0;
+  } finally {
+    clearInterval(watchdog);
+    process.off('SIGINT', abort).off('SIGTERM', abort);
+    await cleanUp();
+  }
+}
+
+for (const store of options.store === 'both' ? STORES : [options.store]) {
+  if (!(await runOn(store))) process.exitCode = 1;
+}
