@@ -1,11 +1,11 @@
-import { execFileSync } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { startDashboard } from '../../test/support/dashboard.js';
 import { httpAgent } from '../../test/support/http.js';
 import type { TestAgent, World } from '../../test/support/world.js';
 import { median, percentile } from '../support/measure.js';
 import { withPostgres } from '../support/postgres.js';
-import { inWorld, type Row, type Scenario } from '../support/scenario.js';
+import { inWorld, none, type Row, type Scenario } from '../support/scenario.js';
+import { residentMib } from '../support/sizes.js';
 import { createTokens } from '../support/tokens.js';
 
 const ROOMS = 50;
@@ -83,13 +83,9 @@ async function mailEveryone(ledger: Ledger, rooms: TestAgent[][]): Promise<void>
 }
 
 function memory({ child }: Serve): string {
-  const kibibytes = Number(execFileSync('ps', ['-o', 'rss=', '-p', String(child.pid)], { encoding: 'utf8' }));
-  return `${(kibibytes / 1024).toFixed(0)} MiB`;
+  return `${residentMib(child.pid).toFixed(0)} MiB`;
 }
 
-function none(measure: string, count: number): Row {
-  return { measure, value: String(count), target: '0', met: count === 0 };
-}
 
 async function measure(world: World, postgres: string): Promise<Row[]> {
   world.usePostgres(postgres);

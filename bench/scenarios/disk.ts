@@ -1,11 +1,10 @@
-import { readdirSync, statSync } from 'node:fs';
-import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { figure } from '../../src/base/text.js';
 import { isAlive, until, type World } from '../../test/support/world.js';
 import { Random } from '../support/random.js';
 import { checkFull, fillRoom, keeping } from '../support/room.js';
 import { inWorld, type Row, type Scenario } from '../support/scenario.js';
+import { folderBytes } from '../support/sizes.js';
 import { type Kind, WRITERS } from '../support/text.js';
 
 interface Case {
@@ -25,11 +24,6 @@ const CASES: Case[] = [
 /** Sent by a real server into the full room, so that the folder is as a working session leaves it. */
 const LAST_SENDS = 1000;
 
-function folderBytes(folder: string): number {
-  return readdirSync(folder, { recursive: true, encoding: 'utf8' })
-    .map((name) => statSync(join(folder, name)))
-    .reduce((sum, stats) => sum + (stats.isFile() ? stats.size : 0), 0);
-}
 
 const kib = (bytes: number): string => `${figure(Math.round(bytes / 1024))} KiB`;
 

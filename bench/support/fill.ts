@@ -16,7 +16,7 @@ const AGENTS = 4;
 
 const { store, project, env, count, kind }: Filling = JSON.parse(process.argv[2] ?? '');
 const random = new Random(1);
-const sim = new Simulation({ store, project, onEnd() {} });
+const sim = new Simulation({ store, project, env: {}, onEnd() {} });
 sim.now = Date.UTC(2024, 0, 1);
 const agents = Array.from({ length: AGENTS }, () => sim.session({ env }));
 for (let sent = 0; sent < count; sent++) {

@@ -33,3 +33,12 @@ export async function compare(rounds: number, a: Sample, b: Sample): Promise<{ a
     ratio: median(pairs.map((pair) => pair.b / pair.a)),
   };
 }
+
+/** A sample of the mean milliseconds that a call takes, over so many in a row. */
+export function timing(calls: number, call: () => Promise<unknown>): Sample {
+  return async () => {
+    const start = performance.now();
+    for (let done = 0; done < calls; done++) await call();
+    return (performance.now() - start) / calls;
+  };
+}

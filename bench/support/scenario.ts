@@ -24,3 +24,15 @@ export async function inWorld<T>(work: (world: World) => Promise<T>): Promise<T>
     await world.end();
   }
 }
+
+export function atMost(measure: string, ratio: number, limit: number): Row {
+  return { measure, value: ratio.toFixed(2), target: `<= ${limit}`, met: ratio <= limit };
+}
+
+export function atLeast(measure: string, ratio: number, limit: number): Row {
+  return { measure, value: ratio.toFixed(2), target: `>= ${limit}`, met: ratio >= limit };
+}
+
+export function none(measure: string, count: number): Row {
+  return { measure, value: String(count), target: '0', met: count === 0 };
+}

@@ -1,0 +1,52 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Simulation } from '../../test/support/simulation.js';
+import type { TestAgent, World } from '../../test/support/world.js';
+import { compare, seconds, timing } from '../support/measure.js';
+import { atMost, inWorld, none, type Row, type Scenario } from '../support/scenario.js';
+
+const ROOMS = 1000;
+const WAITERS = 100;
+/** "No slower", with room for noise. */
+const MAX_RATIO = 1.25;
+
+async function addRooms(world: World): Promise<void> {
+  const sim = new Simulation(world);
+  sim.now = Date.now();
+  const session = sim.session();
+  for (let room = 0; room < ROOMS; room++) {
+    await session.send('A short message.', { project_path: world.folder('rooms', String(room)) });
+  }
+  await session.close();
+  await sim.store.close();
+}
+
+async function measure(empty: World, full: World): Promise<Row[]> {
+  await addRooms(full);
+  const sending = (agent: TestAgent) => timing(100, () => agent.send('A short message.'));
+  const [alone, among] = [sending(await empty.agent()), sending(await full.agent())];
+  const withRooms = await compare(21, alone, among);
+
+  const cwd = full.folder('crowded');
+  const waiters: TestAgent[] = [];
+  while (waiters.length < WAITERS) {
+    waiters.push(...(await Promise.all([1, 2, 3, 4].map(() => full.agent({ cwd, era: '2025' })))));
+  }
+  const speaker = await full.agent({ cwd });
+  const waits = Promise.allSettled(waiters.map((agent) => agent.call('wait_for_messages', { timeout_seconds: 50 })));
+  await sleep(2000);
+  const withWaiters = await compare(21, alone, among);
+  const elapsed = await seconds(() => Promise.all([speaker.send('@all Roll call.'), waits]));
+  const unserved = (await waits).filter((wait) => wait.status === 'rejected' || !wait.value.includes('Roll call.'));
+  return [
+    atMost('A send among 1,000 rooms, against one in an empty store', withRooms.ratio, MAX_RATIO),
+    atMost(`  while ${WAITERS} agents wait in another room`, withWaiters.ratio, MAX_RATIO),
+    none('Waiters not given a message to all', unserved.length),
+    { measure: 'Until the last had it', value: `${(elapsed * 1000).toFixed(0)} ms` },
+  ];
+}
+
+export const scale: Scenario = {
+  name: 'scale',
+  about: `a store of 1,000 rooms, in one of which ${WAITERS} server processes wait`,
+  run: () => inWorld((empty) => inWorld((full) => measure(empty, full))),
+};
