@@ -1,22 +1,37 @@
 // `npm run bench` runs every scenario, and `npm run bench -- <name>...` only those named.
 import { baselines } from './scenarios/baselines.js';
-import { start } from './scenarios/start.js';
-import { writers } from './scenarios/writers.js';
-import { history } from './scenarios/history.js';
-import { scale } from './scenarios/scale.js';
-import { soak } from './scenarios/soak.js';
 import { crowd } from './scenarios/crowd.js';
 import { dashboard } from './scenarios/dashboard.js';
 import { disk } from './scenarios/disk.js';
 import { edit } from './scenarios/edit.js';
+import { history } from './scenarios/history.js';
 import { hook } from './scenarios/hook.js';
 import { remote } from './scenarios/remote.js';
+import { scale } from './scenarios/scale.js';
 import { send } from './scenarios/send.js';
+import { soak } from './scenarios/soak.js';
+import { start } from './scenarios/start.js';
 import { wake } from './scenarios/wake.js';
+import { writers } from './scenarios/writers.js';
 import { machine, table } from './support/report.js';
 import type { Scenario } from './support/scenario.js';
 
-const SCENARIOS: Scenario[] = [baselines, send, writers, history, start, scale, soak, disk, wake, hook, edit, dashboard, remote, crowd];
+const SCENARIOS: Scenario[] = [
+  baselines,
+  send,
+  writers,
+  history,
+  start,
+  scale,
+  soak,
+  disk,
+  wake,
+  hook,
+  edit,
+  dashboard,
+  remote,
+  crowd,
+];
 
 const asked = process.argv.slice(2);
 const names = SCENARIOS.map(({ name }) => name);

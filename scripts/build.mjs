@@ -3,7 +3,7 @@
 import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
-import { directSqlite, lazyBuiltins } from './start-up.mjs';
+import { directSqlite, lazyBuiltins, noSchemaValidator } from './start-up.mjs';
 
 const entryPoints = [
   'src/index.ts',
@@ -23,7 +23,7 @@ const { metafile } = await build({
   format: 'cjs',
   target: 'node20',
   external: ['*/main.js', 'pg-native'],
-  plugins: [lazyBuiltins, directSqlite],
+  plugins: [lazyBuiltins, directSqlite, noSchemaValidator],
   supported: { 'dynamic-import': false },
   minifyWhitespace: true,
   minifySyntax: true,

@@ -1,4 +1,4 @@
-// Two esbuild plugins that shorten start-up, which the hook command pays after every tool call.
+// The esbuild plugins that shorten start-up, which the hook command pays after every tool call.
 
 /** Loads a built-in module when one of its functions is first called. Most runs never call one. */
 export const lazyBuiltins = {
@@ -47,6 +47,26 @@ export const directSqlite = {
           }
         }
         export const { DatabaseSync } = load();`,
+    }));
+  },
+};
+
+/** Leaves out the SDK's copy of ajv. Its low-level server needs that only for elicitation, which we do not use. */
+export const noSchemaValidator = {
+  name: 'no-schema-validator',
+  setup(build) {
+    build.onResolve({ filter: /^@modelcontextprotocol\/server\/_shims$/ }, ({ path }) => ({
+      path,
+      namespace: 'shims',
+    }));
+    build.onLoad({ filter: /./, namespace: 'shims' }, () => ({
+      contents: `
+        export const process = globalThis.process;
+        export class DefaultJsonSchemaValidator {
+          getValidator() {
+            throw new Error("No JSON Schema validator is bundled. See scripts/start-up.mjs.");
+          }
+        }`,
     }));
   },
 };

@@ -86,7 +86,6 @@ function memory({ child }: Serve): string {
   return `${residentMib(child.pid).toFixed(0)} MiB`;
 }
 
-
 async function measure(world: World, postgres: string): Promise<Row[]> {
   world.usePostgres(postgres);
   const serves = [await startDashboard(world), await startDashboard(world)];

@@ -24,7 +24,6 @@ const CASES: Case[] = [
 /** Sent by a real server into the full room, so that the folder is as a working session leaves it. */
 const LAST_SENDS = 1000;
 
-
 const kib = (bytes: number): string => `${figure(Math.round(bytes / 1024))} KiB`;
 
 /** Shows how easy the text itself is to compress, since the saving depends on that. */

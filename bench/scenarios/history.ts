@@ -39,7 +39,10 @@ async function measure(fewWorld: World, manyWorld: World): Promise<Row[]> {
   for (const [measure, tool, args] of CALLS) {
     const calling = (agent: TestAgent) => timing(50, () => agent.call(tool, args));
     const { a, b, ratio } = await compare(21, calling(few), calling(many));
-    rows.push({ measure, value: `${b.toFixed(2)} ms, ${a.toFixed(2)} ms` }, atMost('  50,000 against 1,000', ratio, 1.25));
+    rows.push(
+      { measure, value: `${b.toFixed(2)} ms, ${a.toFixed(2)} ms` },
+      atMost('  50,000 against 1,000', ratio, 1.25),
+    );
   }
   const file = await wholeFile(manyWorld, MANY);
   const searching = (agent: TestAgent) => timing(1, () => miss(agent));

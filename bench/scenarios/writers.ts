@@ -38,14 +38,18 @@ async function measure(few: World, many: World): Promise<Row[]> {
   const [one, all] = [await enter(few, 1), await enter(many, WRITERS)];
   // Each process has code of its own to compile, so each gets a turn alone first.
   for (const writer of [...one, ...all]) {
-    for (let sent = 0; sent < 1000; sent++) await writer.agent.send('Warming up.');
+    for (let sent = 0; sent < 500; sent++) await writer.agent.send('Warming up.');
   }
   const { a, b, ratio } = await compare(ROUNDS, rate(one), rate(all));
   return [
     { measure: `Sends a second, ${WRITERS} together and one alone`, value: `${b.toFixed(0)}, ${a.toFixed(0)}` },
     atLeast('Together against alone', ratio, 0.5),
     none('Failed sends', failures),
-    atLeast('The fewest sends against an even share', (WRITERS * Math.min(...all.map(({ sent }) => sent))) / total(all), 0.5),
+    atLeast(
+      'The fewest sends against an even share',
+      (WRITERS * Math.min(...all.map(({ sent }) => sent))) / total(all),
+      0.5,
+    ),
     { measure: 'The longest send', value: `${Math.max(...all.map(({ longestMs }) => longestMs)).toFixed(0)} ms` },
   ];
 }

@@ -75,14 +75,26 @@ export function processRef(pid: number): ProcessRef {
 
 export const thisProcess = once((): ProcessRef => processRef(process.pid));
 
+/** A busy room asks about each of its agents on every call. Only an unreaped death can go unnoticed for this long. */
+const TRUST_MS = 100;
+const trusted = { since: 0, refs: new Set<ProcessRef>() };
+
 /** Whether a process runs, or undefined if it cannot be checked from here. */
 export function isRunning(ref: ProcessRef): boolean | undefined {
   if (ref === thisProcess()) return true;
   const [pid, start, space] = ref.split('|');
   if (space !== pidSpace()) return undefined;
   if (!exists(Number(pid))) return false;
+  const now = process.uptime() * 1000;
+  if (now - trusted.since > TRUST_MS) {
+    trusted.since = now;
+    trusted.refs.clear();
+  }
+  if (trusted.refs.has(ref)) return true;
   const info = inspect(Number(pid));
-  return !info || (!info.ended && (!start || info.start === start));
+  const running = !info || (!info.ended && (!start || info.start === start));
+  if (running) trusted.refs.add(ref);
+  return running;
 }
 
 const LAUNCHER = /^-?((ba|da|z|k|fi|a)?sh|env|npx|npm|pnpm|yarn|bunx)( |$)/;

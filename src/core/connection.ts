@@ -1,4 +1,5 @@
 import { type Agent, agentsOfServer, updateAgent } from '../store/agents.js';
+import { isPresent } from '../store/members.js';
 import { type ChatRoom, getRoom } from '../store/rooms.js';
 import type { Tx } from '../store/store.js';
 import { isDueForWake, ringBell } from './attention.js';
@@ -7,7 +8,7 @@ import { type Entrance, enterRoom, prepareEntrance } from './entrance.js';
 import { identify } from './identity.js';
 import { absorbReplacedRooms } from './init.js';
 import { locate, type Place, relocate } from './places.js';
-import { hasEnded, isPresent, join, leave, lookAround, moveHome, reportBranches } from './presence.js';
+import { hasEnded, join, leave, lookAround, moveHome, reportBranches } from './presence.js';
 import { findRoom } from './rooms.js';
 import { livesWithHost, type Session } from './session.js';
 

@@ -6,7 +6,7 @@ import { isWithin } from '../base/paths.js';
 import { visible } from '../base/text.js';
 import { claimsIn } from '../store/claims.js';
 import { deleteMail, findMessages, mailBetween } from '../store/mail.js';
-import { deleteMembers, membersOf, updateMember } from '../store/members.js';
+import { deleteMembers, isPresent, membersOf, updateMember } from '../store/members.js';
 import { allRooms, type ChatRoom, getRoom } from '../store/rooms.js';
 import type { Tx } from '../store/store.js';
 import { moveTokens } from '../store/tokens.js';
@@ -15,7 +15,7 @@ import { enterRoom, prepareEntrance } from './entrance.js';
 import { takeAway } from './lapsing.js';
 import { locate, MARKER_FILE, type Place } from './places.js';
 import { post } from './posting.js';
-import { enrol, isPresent, join, lookAround } from './presence.js';
+import { enrol, join, lookAround } from './presence.js';
 import { messageCount, shortId } from './rooms.js';
 
 export interface Initialised {

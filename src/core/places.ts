@@ -30,9 +30,13 @@ export interface Place {
   remote?: true;
 }
 
+let lastHashed: { text: string; hex: string } | undefined;
+
 /** Not from node:crypto, which takes longer to load than a hook takes to run. */
 export function sha256(text: string): string {
-  return Buffer.from(digest(Buffer.from(text))).toString('hex');
+  // Every call of a session hashes the same path.
+  if (lastHashed?.text !== text) lastHashed = { text, hex: Buffer.from(digest(Buffer.from(text))).toString('hex') };
+  return lastHashed.hex;
 }
 
 function readMarker(file: string): string {

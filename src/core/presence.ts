@@ -62,10 +62,6 @@ export async function lookAround(tx: Tx, room: number): Promise<Agent[]> {
   return dropEnded(tx, await agentsPresent(tx, room));
 }
 
-export async function isPresent(tx: Tx, room: number, agent: number): Promise<boolean> {
-  return (await getMember(tx, room, agent))?.present === 1;
-}
-
 type Arrival = Pick<Member, 'present' | 'joinedId' | 'directory' | 'repository' | 'branch' | 'checkout'>;
 
 export async function join(tx: Tx, room: ChatRoom, agent: Agent, place: Place): Promise<void> {

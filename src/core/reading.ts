@@ -15,19 +15,21 @@ export interface Selection {
   more: boolean;
 }
 
+type Matcher = ((message: Message) => boolean) & Pick<Span, 'sieve'>;
+
 /** Each page is a transaction of its own, so that a long scan holds no lock and lets the process's other calls run. */
 export async function select(
   store: Store,
   room: number,
   span: Span,
   count: number,
-  matches: (message: Message) => boolean = () => true,
+  matches: Matcher = () => true,
 ): Promise<Selection> {
   const found: Message[] = [];
   for (let rest: Span | undefined = span; rest && found.length <= count; ) {
     const next: Span = rest;
     if (next !== span) await new Promise((resume) => setImmediate(resume));
-    const page = await store.read((tx) => readPage(tx, room, next));
+    const page = await store.read((tx) => readPage(tx, room, { ...next, sieve: matches.sieve }));
     found.push(...page.messages.filter(matches));
     rest = page.rest;
   }
@@ -41,15 +43,22 @@ export interface Search {
 }
 
 /** A message matches when it holds every word of the query. */
-export function matcher({ query, from }: Search): (message: Message) => boolean {
+export function matcher({ query, from }: Search): Matcher {
   const words = fold(checkShortText('query', query)).split(/\s+/).filter(Boolean);
   if (words.length === 0) throw new BadInput('query is blank. Give one or more words to look for.');
   const sender = from && checkShortText('from', from).trim().replace(/^@/, '');
-  return (message) => {
+  const matches = (message: Message): boolean => {
     if (sender && !sameName(message.sender, sender)) return false;
     const text = fold(message.content);
     return words.every((word) => text.includes(word));
   };
+  // Printable ASCII other than quotes and backslashes reads the same in JSON as in the text.
+  const plain = words.filter((word) => /^[!#-[\]-~]+$/.test(word));
+  const sieve = (json: string): boolean => {
+    const text = fold(json);
+    return plain.every((word) => text.includes(word));
+  };
+  return Object.assign(matches, { sieve });
 }
 
 export async function requireMessage(tx: Tx, key: number, argument: string, id: number): Promise<Message> {

@@ -61,8 +61,8 @@ export function readSettings(
 
   const config = orWarn(() => readJsonObject(file, 'Mend the file or delete it.'));
   // A broken file that may name a database must not quietly put the project on the local store.
-  const configured = (directory: string): string | undefined =>
-    config ? urlOfProject(config, directory) : peek(file)?.includes('postgres') ? '' : undefined;
+  const unreadable = !config && peek(file)?.includes('postgres') ? '' : undefined;
+  const configured = (directory: string): string | undefined => (config ? urlOfProject(config, directory) : unreadable);
   const urlOf = (directory: string): string | undefined => env.AGENT_MESSAGING_URL?.trim() || configured(directory);
 
   function integer(variable: string, key: string, min: number, max?: number): number | undefined {

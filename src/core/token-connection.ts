@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { Refusal } from '../base/errors.js';
 import type { Agent } from '../store/agents.js';
+import { isPresent } from '../store/members.js';
 import { type ChatRoom, getRoom } from '../store/rooms.js';
 import type { Tx } from '../store/store.js';
 import { holdingByHash, type Token } from '../store/tokens.js';
@@ -8,7 +9,7 @@ import { AgentConnection, type Visit } from './connection.js';
 import type { Context } from './context.js';
 import { resumeReserved, UNKNOWN_CLIENT } from './identity.js';
 import type { Place } from './places.js';
-import { isPresent, join, lookAround, moveHome } from './presence.js';
+import { join, lookAround, moveHome } from './presence.js';
 
 export const REVOKED = 'This token has been revoked. Ask whoever runs the server for a new one.';
 

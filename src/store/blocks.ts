@@ -8,6 +8,7 @@ import type { Tx } from './store.js';
 export const BLOCK_MESSAGES = 256;
 /** Bounds the time and memory that reading one block takes. */
 const BLOCK_CHARACTERS = 1024 * 1024;
+const USUAL_BLOCK_BYTES = 96 * 1024;
 
 export interface Block {
   firstId: number;
@@ -41,9 +42,12 @@ function pack(messages: NewMessage[]): Uint8Array {
   return gzipSync(JSON.stringify(packed));
 }
 
-export function unpack({ firstId, data }: Block): Message[] {
+/** Gives nothing for a block whose JSON fails `sieve`, which spares a search the parsing. */
+export function unpack({ firstId, data }: Block, sieve?: (json: string) => boolean): Message[] {
   try {
-    const [texts, steps, rest] = JSON.parse(gunzipSync(data).toString()) as Packed;
+    const json = gunzipSync(data, { chunkSize: USUAL_BLOCK_BYTES }).toString();
+    if (sieve && !sieve(json)) return [];
+    const [texts, steps, rest] = JSON.parse(json) as Packed;
     let timestamp = 0;
     return rest.map((fields, index) => {
       timestamp += steps[index] ?? 0;

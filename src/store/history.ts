@@ -53,6 +53,8 @@ export interface Span {
   before?: number | undefined;
   /** Epoch milliseconds. */
   since?: number | undefined;
+  /** May be asked about the JSON of many messages at once. If it says no, they are left out. */
+  sieve?: ((json: string) => boolean) | undefined;
   from: 'oldest' | 'newest';
 }
 
@@ -73,7 +75,7 @@ export async function readPage(tx: Tx, key: number, span: Span): Promise<Page> {
   const id = forwards ? low : high;
   const { first, last, messages } =
     id <= room.sealedId
-      ? await blockAt(tx, key, id, span.since)
+      ? await blockAt(tx, key, id, span)
       : forwards
         ? await rowsBetween(tx, key, id, Math.min(high, id + ROWS_PER_PAGE - 1))
         : await rowsBetween(tx, key, Math.max(low, room.sealedId + 1, id - ROWS_PER_PAGE + 1), id);
@@ -94,7 +96,12 @@ async function rowsBetween(tx: Tx, room: number, first: number, last: number): P
   return { first, last, messages: rows.map(({ id, body }) => Object.assign(JSON.parse(body) as NewMessage, { id })) };
 }
 
-async function blockAt(tx: Tx, room: number, id: number, since = Number.MIN_SAFE_INTEGER): Promise<Run> {
+async function blockAt(
+  tx: Tx,
+  room: number,
+  id: number,
+  { since = Number.MIN_SAFE_INTEGER, sieve }: Span,
+): Promise<Run> {
   const block = await tx.get<Omit<Block, 'data'> & { lastId: number; data: Uint8Array | null }>(
     `SELECT first_id AS "firstId", last_id AS "lastId", CASE WHEN newest_at > $3 THEN data END AS data
      FROM blocks WHERE room = $1 AND last_id >= $2 ORDER BY last_id LIMIT 1`,
@@ -106,7 +113,7 @@ async function blockAt(tx: Tx, room: number, id: number, since = Number.MIN_SAFE
   return {
     first: block.firstId,
     last: block.lastId,
-    messages: block.data ? unpack({ ...block, data: block.data }) : [],
+    messages: block.data ? unpack({ ...block, data: block.data }, sieve) : [],
   };
 }
 

@@ -58,6 +58,11 @@ export function getMember(tx: Tx, room: number, agent: number): Promise<Member |
   return tx.get(`SELECT ${MEMBER} FROM members WHERE room = $1 AND agent = $2`, room, agent);
 }
 
+export async function isPresent(tx: Tx, room: number, agent: number): Promise<boolean> {
+  const sql = 'SELECT 1 FROM members WHERE room = $1 AND agent = $2 AND present = 1';
+  return (await tx.get(sql, room, agent)) !== undefined;
+}
+
 export function membershipsOf(tx: Tx, agent: number): Promise<Member[]> {
   return tx.all(`SELECT ${MEMBER} FROM members WHERE agent = $1`, agent);
 }

@@ -7,6 +7,8 @@ import type { Value } from '../store.js';
 import { NoWal } from './failures.js';
 
 const WAL_LIMIT_BYTES = 4 * 1024 * 1024;
+/** Half the default. A send rewrites a few small rows, each of which costs a whole page in the WAL. */
+const PAGE_BYTES = 2048;
 
 /** Opens only a file that it creates: closing any handle on a database drops this process's locks on it. */
 function createPrivately(file: string): void {
@@ -40,14 +42,16 @@ export class Connection {
 
   #configure(): void {
     if (this.all<{ page_count: number }>('PRAGMA page_count', [])[0]?.page_count === 0) {
-      this.#db.exec('PRAGMA auto_vacuum = FULL');
+      this.#db.exec(`PRAGMA page_size = ${PAGE_BYTES}; PRAGMA auto_vacuum = FULL`);
     }
     if (this.all<{ journal_mode: string }>('PRAGMA journal_mode = WAL', [])[0]?.journal_mode !== 'wal')
       throw new NoWal();
+    const pageBytes = this.all<{ page_size: number }>('PRAGMA page_size', [])[0]?.page_size ?? PAGE_BYTES;
     this.#db.exec(`
       PRAGMA synchronous = NORMAL;
       PRAGMA foreign_keys = ON;
       PRAGMA secure_delete = FAST;
+      PRAGMA wal_autocheckpoint = ${Math.floor((0.95 * WAL_LIMIT_BYTES) / pageBytes)};
       PRAGMA journal_size_limit = ${WAL_LIMIT_BYTES};`);
   }
 
