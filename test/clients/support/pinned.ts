@@ -17,5 +17,6 @@ function manifest(folder) {
 export function setup() {
   const wanted = Object.entries(manifest(FOLDER).dependencies);
   if (wanted.every(([name, version]) => manifest(pinned(name)).version === version)) return;
-  execFileSync('npm', ['ci', '--ignore-scripts'], { cwd: FOLDER, stdio: 'inherit' });
+  // Not `npm ci`, which refuses the lockfile because it lacks some of OpenCode's builds for other platforms.
+  execFileSync('npm', ['install', '--no-save', '--ignore-scripts'], { cwd: FOLDER, stdio: 'inherit' });
 }
