@@ -2,10 +2,23 @@ import { lstatSync, readdirSync, readlinkSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { BadInput } from './errors.js';
+import { quote } from './text.js';
+
+/** Linux's limit. Looking up each folder of a longer path would take quadratic time. */
+const LONGEST_PATH = 4096;
+
+function pathOfUrl(url: string): string {
+  try {
+    const path = fileURLToPath(url);
+    if (!path.includes('\0')) return path;
+  } catch {}
+  throw new BadInput(`${quote(url)} is not the URL of a local file. Give a plain path.`);
+}
 
 /** An absolute path for any spelling. `..` stays in, because after a symlink only the file system knows its meaning. */
 export function absolutePath(spelling: string, cwd: string): string {
-  if (/^file:/i.test(spelling)) return fileURLToPath(spelling);
+  if (/^file:/i.test(spelling)) return pathOfUrl(spelling);
   if (/^~($|[/\\])/.test(spelling)) return homedir() + spelling.slice(1);
   return isAbsolute(spelling) ? spelling : cwd + sep + spelling;
 }
@@ -14,7 +27,7 @@ export function absolutePath(spelling: string, cwd: string): string {
 export function realPath(path: string, links = 0): string {
   const real = tryRealPath(path);
   if (real !== undefined) return real;
-  if (dirname(path) === path) return path;
+  if (dirname(path) === path || path.length > LONGEST_PATH) return path;
   const parent = realPath(dirname(path), links);
   const child = join(parent, nameOnDisk(parent, basename(path)));
   const isLink = links < MOST_LINKS && isSymlink(child);

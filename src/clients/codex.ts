@@ -18,8 +18,11 @@ export function wakeCodex(program: string, thread: string, notice: string): Prom
   // The command is a Node script, and the PATH that Codex gives us may lack Node.
   const env = { ...process.env, PATH: [process.env.PATH, dirname(process.execPath)].join(delimiter) };
   return new Promise((resolve, reject) => {
-    execFile(program, ['queue', `--thread=${thread}`, `--message=${notice}`], { env, timeout: 20_000 }, (error) =>
-      error ? reject(error) : resolve(),
+    execFile(
+      program,
+      ['queue', `--thread=${thread}`, `--message=${notice}`],
+      { env, timeout: 20_000, windowsHide: true },
+      (error) => (error ? reject(error) : resolve()),
     );
   });
 }

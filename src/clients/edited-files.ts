@@ -1,7 +1,7 @@
 import { type Payload, textOf } from './client.js';
 
 const EDIT_TOOL = /^(write|edit|multiedit|notebookedit|write_file|replace|apply_patch|patch|strreplace|delete)$/i;
-const PATCH_HEADER = /^[ \t]*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.*)/;
+const PATCH_HEADER = /^[ \t]*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.*)/s;
 
 /** Every file that a patch adds, changes, deletes, or moves from or to. */
 function filesOfPatch(patch: string): string[] {

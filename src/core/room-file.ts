@@ -5,7 +5,7 @@ import { pipeline } from 'node:stream/promises';
 import { createGunzip, gunzipSync } from 'node:zlib';
 import { errorCode, errorText, Refusal } from '../base/errors.js';
 import { decodeText, isMissing, isRecord } from '../base/files.js';
-import { visible } from '../base/text.js';
+import { figure, visible } from '../base/text.js';
 import { MESSAGE_TYPES, type NewMessage } from '../store/message.js';
 import { isDeeperThan, LIMITS } from './limits.js';
 import { parseTime } from './values.js';
@@ -29,6 +29,22 @@ const METADATA_DEPTH = 500;
 
 function checkSize(bytes: number): void {
   if (bytes > LIMITS.roomFileBytes) throw new Error('it unpacks to more than 256 MiB, the limit');
+}
+
+/** Parsed, `{}` takes 30 times its size, so a file within the size limit could still exhaust the heap. */
+const MOST_CONTAINERS = 10_000_000;
+
+function parseJson(text: string): unknown {
+  let containers = 0;
+  let inString = false;
+  for (let index = 0; index < text.length; index++) {
+    const char = text[index];
+    if (char === '\\') index++;
+    else if (char === '"') inString = !inString;
+    else if (!inString && (char === '{' || char === '[') && ++containers > MOST_CONTAINERS)
+      throw new Error(`it holds more than ${figure(MOST_CONTAINERS)} objects and lists, the limit`);
+  }
+  return JSON.parse(text);
 }
 
 async function unpack(file: string): Promise<Uint8Array> {
@@ -61,9 +77,12 @@ function optionalText(value: unknown): string | undefined {
   return typeof value === 'string' || typeof value === 'number' ? String(value) : undefined;
 }
 
+/** A time outside these years could not be shown, or read back from an export. */
+const [EARLIEST, LATEST] = [Date.parse('0000-01-01T00:00:00.000Z'), Date.parse('9999-12-31T23:59:59.999Z')];
+
 function timeOf(value: unknown): number | undefined {
-  if (typeof value === 'number') return Number.isNaN(new Date(value).getTime()) ? undefined : Math.trunc(value);
-  return typeof value === 'string' ? parseTime(value) : undefined;
+  const time = typeof value === 'string' ? parseTime(value) : value;
+  return typeof time === 'number' && time >= EARLIEST && time <= LATEST ? Math.trunc(time) : undefined;
 }
 
 function checkedMessage(raw: unknown, index: number): FileMessage {
@@ -105,7 +124,7 @@ function reasonFor(error: unknown): string {
 
 export async function readRoomFile(file: string): Promise<RoomFile> {
   try {
-    const room: unknown = JSON.parse(decodeText(await unpack(file)));
+    const room = parseJson(decodeText(await unpack(file)));
     if (!isRecord(room) || !Array.isArray(room.messages))
       throw new Error('it is not a room file, which has a list of "messages"');
     const projectPath = typeof room.projectPath === 'string' && room.projectPath ? room.projectPath : undefined;

@@ -24,7 +24,9 @@ function gitDirAt(directory: string): string | undefined {
 
 function mainTopOf(repository: string): string {
   if (basename(repository) === '.git' || gitDirAt(dirname(repository)) === repository) return dirname(repository);
-  const submoduleTop = /^\s*worktree = (.+?)\r?$/m.exec(peek(join(repository, 'config')) ?? '')?.[1];
+  const written = /^[ \t]*worktree = (.+)$/m.exec(peek(join(repository, 'config')) ?? '')?.[1];
+  // Git quotes a value that holds # or ;, and escapes quotes and backslashes.
+  const submoduleTop = written?.replace(/\\(["\\])|"/g, '$1');
   return submoduleTop === undefined ? repository : realPath(resolve(repository, submoduleTop));
 }
 

@@ -3,7 +3,7 @@
 import { spawn } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { errorText } from '../base/errors.js';
-import { isRecord } from '../base/files.js';
+import { decodeLeniently, isRecord } from '../base/files.js';
 import { realPath } from '../base/paths.js';
 import { clientProcess, pidOf, processRef } from '../base/processes.js';
 import { excerpt } from '../base/text.js';
@@ -23,7 +23,7 @@ const STORE_PATIENCE_MS = 1000;
 const SCAN = 'overlap-scan';
 
 async function readPayload(): Promise<Payload> {
-  const text = (await readInput()).toString().trim();
+  const text = decodeLeniently(await readInput()).trim();
   if (text === '') throw new Error('its input is empty');
   let payload: unknown;
   try {

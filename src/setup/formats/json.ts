@@ -10,8 +10,16 @@ const endOf = (node: Node): number => node.offset + node.length;
 const splice = (text: string, from: number, to: number, insert = ''): string =>
   text.slice(0, from) + insert + text.slice(to);
 
+/** Where the white space and comments that start at an offset end. */
+function endOfGap(text: string, offset: number): number {
+  const gap = new RegExp(String.raw`(?:\s+|${COMMENT.source})*`, 'y');
+  gap.lastIndex = offset;
+  gap.exec(text);
+  return gap.lastIndex;
+}
+
 /** Whether a text has nothing but white space and comments. */
-export const isBlank = (text: string): boolean => text.replace(COMMENT, '').trim() === '';
+export const isBlank = (text: string): boolean => endOfGap(text, 0) === text.length;
 
 function tree(text: string): Node {
   const errors: ParseError[] = [];
@@ -51,10 +59,8 @@ function render(text: string, value: unknown, indent: string): string {
 
 /** The position of the comma that follows a member, if one does. */
 function commaAfter(text: string, member: Node): number | undefined {
-  const gap = /(?:\s|\/\/[^\r\n]*|\/\*[\s\S]*?\*\/)*/y;
-  gap.lastIndex = endOf(member);
-  gap.exec(text);
-  return text[gap.lastIndex] === ',' ? gap.lastIndex : undefined;
+  const next = endOfGap(text, endOf(member));
+  return text[next] === ',' ? next : undefined;
 }
 
 function isOneLine(text: string, node: Node): boolean {
@@ -100,7 +106,9 @@ function remove(text: string, path: Path): string {
   const rest = (comma === undefined ? text : splice(text, comma, comma + 1)).slice(endOf(member));
   const before = text.slice(0, member.offset);
   // What follows on the member's line must not end up inside a comment on the line above.
-  const keepsBreak = /\/\/.*\r?\n\s*$/.test(before.slice(previous ? endOf(previous) : member.parent?.offset));
+  const gap = before.slice(previous ? endOf(previous) : member.parent?.offset);
+  const comment = [...gap.matchAll(COMMENT)].at(-1);
+  const keepsBreak = comment?.[0].startsWith('//') && gap.slice(comment.index + comment[0].length).trim() === '';
   const cut = (keepsBreak && !/^[ \t]*\r?\n/.test(rest) ? before : before.trimEnd()) + rest;
   const dangling = comma === undefined && previous ? commaAfter(text, previous) : undefined;
   return dangling === undefined ? cut : splice(cut, dangling, dangling + 1);

@@ -5,6 +5,8 @@ import { type Format, lineEnding, type Path, valueAt, withValue } from './docume
 
 const KEY_PART = String.raw`[ \t]*(?:[\w-]+|"(?:[^"\\]|\\.)*"|'[^']*')[ \t]*`;
 const KEY = new RegExp(String.raw`^[ \t]*(\[{0,2})(${KEY_PART}(?:\.${KEY_PART})*)`);
+/** Brackets and line ends, and the strings and comments in which they mean nothing. */
+const TOKEN = /"""(?:\\.|[^\\])*?"{3,5}|'''.*?'{3,5}|"(?:[^"\\]|\\.)*"|'[^']*'|#[^\n]*|[[\]{}\n]/gs;
 
 interface Statement {
   kind: 'header' | 'pair' | 'other';
@@ -41,18 +43,28 @@ function keysOf(dotted: string): Path {
   return descend(read(`${dotted} = 0`));
 }
 
+/** Cuts valid TOML at each line end that is outside a value. */
+function* statementTexts(text: string): Generator<string> {
+  let start = 0;
+  let depth = 0;
+  for (const { 0: token, index } of text.matchAll(TOKEN)) {
+    if (token === '[' || token === '{') depth++;
+    else if (token === ']' || token === '}') depth--;
+    else if (token === '\n' && depth === 0) {
+      yield text.slice(start, index + 1);
+      start = index + 1;
+    }
+  }
+}
+
 function statementsOf(text: string): Statement[] {
   const statements: Statement[] = [];
   let table: Path = [];
-  let pending = '';
-  for (const line of text.match(/[^\n]*\n/g) ?? []) {
-    pending += line;
-    if (!isComplete(pending)) continue;
-    const [, bracket, key] = KEY.exec(pending) ?? [];
+  for (const lines of statementTexts(text)) {
+    const [, bracket, key] = KEY.exec(lines) ?? [];
     if (key && bracket) table = keysOf(key);
     const kind = !key ? 'other' : bracket ? 'header' : 'pair';
-    statements.push({ kind, text: pending, table, path: key && !bracket ? [...table, ...keysOf(key)] : table });
-    pending = '';
+    statements.push({ kind, text: lines, table, path: key && !bracket ? [...table, ...keysOf(key)] : table });
   }
   return statements;
 }
