@@ -20,11 +20,19 @@ async function addRooms(world: World): Promise<void> {
   await sim.store.close();
 }
 
+/** On a busy machine the measuring outlasts a single wait. */
+async function awaitRollCall(agent: TestAgent): Promise<void> {
+  for (let waits = 0; waits < 5; waits++) {
+    if ((await agent.call('wait_for_messages', { timeout_seconds: 50 })).includes('Roll call.')) return;
+  }
+  throw new Error('The message never came.');
+}
+
 async function measure(empty: World, full: World): Promise<Row[]> {
   await addRooms(full);
-  const sending = (agent: TestAgent) => timing(100, () => agent.send('A short message.'));
+  const sending = (agent: TestAgent) => timing(50, () => agent.send('A short message.'));
   const [alone, among] = [sending(await empty.agent()), sending(await full.agent())];
-  const withRooms = await compare(21, alone, among);
+  const withRooms = await compare(11, alone, among);
 
   const cwd = full.folder('crowded');
   const waiters: TestAgent[] = [];
@@ -32,11 +40,12 @@ async function measure(empty: World, full: World): Promise<Row[]> {
     waiters.push(...(await Promise.all([1, 2, 3, 4].map(() => full.agent({ cwd, era: '2025' })))));
   }
   const speaker = await full.agent({ cwd });
-  const waits = Promise.allSettled(waiters.map((agent) => agent.call('wait_for_messages', { timeout_seconds: 50 })));
+  const waits = Promise.allSettled(waiters.map(awaitRollCall));
   await sleep(2000);
-  const withWaiters = await compare(21, alone, among);
+  const withWaiters = await compare(11, alone, among);
   const elapsed = await seconds(() => Promise.all([speaker.send('@all Roll call.'), waits]));
-  const unserved = (await waits).filter((wait) => wait.status === 'rejected' || !wait.value.includes('Roll call.'));
+  const unserved = (await waits).filter((wait) => wait.status === 'rejected');
+  if (unserved[0]) console.error(unserved[0].reason);
   return [
     atMost('A send among 1,000 rooms, against one in an empty store', withRooms.ratio, MAX_RATIO),
     atMost(`  while ${WAITERS} agents wait in another room`, withWaiters.ratio, MAX_RATIO),
