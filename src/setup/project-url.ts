@@ -18,6 +18,7 @@ export async function setProjectUrl(settings: Settings, place: Place, url: strin
   const config = readJsonObject(file, 'Mend the file or delete it.') ?? {};
   const store = openStore({ ...settings, url: url === LOCAL ? undefined : url });
   const move = `${visible(place.path)} on the store at ${store.location}`;
+  if (url === LOCAL && settings.url === undefined) return [`${visible(place.path)} is on the local store already.`];
   if (dryRun) return [`Would put ${move}.`];
   await store.write(async () => {}).finally(() => store.close());
 
