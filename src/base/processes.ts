@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { readlinkSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { basename } from 'node:path';
+import { steadyNow } from './clock.js';
 import { errorCode } from './errors.js';
 import { peek } from './files.js';
 import { once } from './once.js';
@@ -43,7 +44,7 @@ const psAnswers = new Map<number, { at: number; info: ProcessInfo | undefined }>
 /** Starting `ps` is slow, so its answer is kept for a while. `exists` still sees a death at once. */
 function askPs(pid: number): ProcessInfo | undefined {
   const known = psAnswers.get(pid);
-  if (known && performance.now() - known.at < PS_CACHE_MS) return known.info;
+  if (known && steadyNow() - known.at < PS_CACHE_MS) return known.info;
   const { stdout } = spawnSync('/bin/ps', ['-o', 'ppid=,state=,lstart=,comm=', '-p', String(pid)], {
     encoding: 'utf8',
     env: { LC_ALL: 'C', TZ: 'UTC' },
@@ -52,7 +53,7 @@ function askPs(pid: number): ProcessInfo | undefined {
   const info = start
     ? { parent: Number(parent), start, command: basename(command ?? ''), ended: state?.[0] === 'Z' }
     : undefined;
-  psAnswers.set(pid, { at: performance.now(), info });
+  psAnswers.set(pid, { at: steadyNow(), info });
   return info;
 }
 
@@ -85,7 +86,7 @@ export function isRunning(ref: ProcessRef): boolean | undefined {
   const [pid, start, space] = ref.split('|');
   if (space !== pidSpace()) return undefined;
   if (!exists(Number(pid))) return false;
-  const now = process.uptime() * 1000;
+  const now = steadyNow();
   if (now - trusted.since > TRUST_MS) {
     trusted.since = now;
     trusted.refs.clear();

@@ -1,3 +1,4 @@
+import { steadyNow } from '../base/clock.js';
 import type { Store } from '../store/store.js';
 
 /**
@@ -10,7 +11,7 @@ export async function* changes(
   signal?: AbortSignal,
   timeoutMs = Infinity,
 ): AsyncGenerator<void> {
-  const deadline = performance.now() + timeoutMs;
+  const deadline = steadyNow() + timeoutMs;
   let rung = false;
   let resume = (): void => {};
   const wake = (): void => {
@@ -23,7 +24,7 @@ export async function* changes(
     while (!signal?.aborted) {
       rung = false;
       yield;
-      const left = deadline - performance.now();
+      const left = deadline - steadyNow();
       if (left <= 0) return;
       if (rung) continue;
       let timer: NodeJS.Timeout | undefined;

@@ -1,6 +1,7 @@
 // Delivery has three steps: prepare under a lease, hand over, and only then record. A crash between the last two
 // repeats a message, and nothing loses one. The lease keeps a wait and a hook from giving the same message twice.
 
+import { sleep, steadyNow } from '../base/clock.js';
 import { isRunning, thisProcess } from '../base/processes.js';
 import type { Agent } from '../store/agents.js';
 import { announceMailOutside, countUnseenMail, findMessages, type MailCount, unseenMail } from '../store/mail.js';
@@ -91,13 +92,13 @@ export async function collect(
     (inbox.mailLeft + notes.length > 0 && (wanted.mail || looks)) ||
     (inbox.chatterLeft > 0 && (wanted.chatter || looks));
   if (!hasWork) return inbox;
-  for (const started = performance.now(); performance.now() - started < LEASE_WAIT_MS; ) {
+  for (const started = steadyNow(); steadyNow() - started < LEASE_WAIT_MS; ) {
     const prepared = await store.write(
       (tx) => prepare(tx, connection, agent, room, wanted),
       room === undefined ? [] : [room],
     );
     if (prepared) return prepared;
-    await new Promise((resume) => setTimeout(resume, 5));
+    await sleep(5);
   }
   return inbox;
 }

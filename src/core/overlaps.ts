@@ -1,4 +1,5 @@
 // Tells agents in different worktrees that they have changed the same file.
+import { steadyNow } from '../base/clock.js';
 import { groupBy, someLabels } from '../base/lists.js';
 import { excerpt } from '../base/text.js';
 import { currentBranch, findCheckout } from '../git/checkout.js';
@@ -47,7 +48,7 @@ export async function takeScanTurn(context: Context, room: number): Promise<numb
 
 /** Call with a turn taken. Git runs outside any transaction. */
 export async function scanOverlaps(context: Context, room: number): Promise<void> {
-  const started = process.uptime();
+  const started = steadyNow();
   const members = await context.store.read((tx) => comparable(tx, context, room));
   const tops = new Map(members.map(({ agent, directory }) => [agent, findCheckout(directory)?.top]));
   const found: FileOverlap[] = [];
@@ -58,7 +59,7 @@ export async function scanOverlaps(context: Context, room: number): Promise<void
     found.push(...(await findOverlaps([...new Set(worktrees)])));
   }
   // A slow repository is looked at less often, so that git takes a tenth of the time at most.
-  const pause = Math.min(TURN_LIMIT, Math.max(LEAST_PAUSE, Math.round((process.uptime() - started) * 10_000)));
+  const pause = Math.min(TURN_LIMIT, Math.max(LEAST_PAUSE, Math.round((steadyNow() - started) * 10)));
   await context.store.write(
     async (tx) => {
       const still = (await comparable(tx, context, room)).filter(({ agent }) => tops.has(agent));

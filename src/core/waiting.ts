@@ -1,3 +1,4 @@
+import { sleep, steadyNow } from '../base/clock.js';
 import { StoreFailure } from '../base/errors.js';
 import { changes } from './changes.js';
 import type { AgentConnection } from './connection.js';
@@ -17,7 +18,7 @@ export async function waitForMessages(
   signal: AbortSignal,
 ): Promise<{ room: number | undefined; inbox: Inbox }> {
   const { store } = connection.context;
-  const deadline = performance.now() + seconds * 1000;
+  const deadline = steadyNow() + seconds * 1000;
   const wanted: Wanted = { mail: true, chatter: true, fit };
   let known: number | undefined;
   let reached = false;
@@ -26,16 +27,15 @@ export async function waitForMessages(
       const { agent, room } = await connection[seconds > 0 ? 'visit' : 'look'](projectPath, async (_, look) => look);
       reached = true;
       if (!room) return { room, inbox: await collect(connection, agent, room, wanted) };
-      for await (const _ of changes(store, room.key, signal, Math.min(deadline - performance.now(), REENTER_MS))) {
+      for await (const _ of changes(store, room.key, signal, Math.min(deadline - steadyNow(), REENTER_MS))) {
         const inbox = await collect(connection, agent, room.key, wanted);
         known ??= mailElsewhere(inbox);
-        if (inbox.handover || mailElsewhere(inbox) > known || performance.now() >= deadline)
-          return { room: room.key, inbox };
+        if (inbox.handover || mailElsewhere(inbox) > known || steadyNow() >= deadline) return { room: room.key, inbox };
       }
     } catch (error) {
       // A wait outlasts a restart of the database, as long as it has time left.
-      if (!(error instanceof StoreFailure && reached && performance.now() < deadline)) throw error;
-      await new Promise((resume) => setTimeout(resume, store.pollMs));
+      if (!(error instanceof StoreFailure && reached && steadyNow() < deadline)) throw error;
+      await sleep(store.pollMs);
     }
     signal.throwIfAborted();
   }

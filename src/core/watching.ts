@@ -1,5 +1,6 @@
 // What the person sees of a room. Looking creates no room, and changes nothing for its agents.
 
+import { sleep } from '../base/clock.js';
 import type { Message } from '../store/message.js';
 import type { ChatRoom } from '../store/rooms.js';
 import { changes } from './changes.js';
@@ -57,7 +58,7 @@ export async function* follow(
   for (;;) {
     const room = await viewRoom(context, choice());
     if (!room) {
-      await new Promise((resume) => setTimeout(resume, ROOM_POLL_MS));
+      await sleep(ROOM_POLL_MS);
       continue;
     }
     if (room.key !== key) [key, after] = [room.key, 0];

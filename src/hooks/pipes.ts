@@ -1,4 +1,5 @@
 import { readSync, writeSync } from 'node:fs';
+import { sleep } from '../base/clock.js';
 import { errorCode } from '../base/errors.js';
 
 const MOST_INPUT_BYTES = 32 * 1024 * 1024;
@@ -29,7 +30,7 @@ async function* unblockedInput(): AsyncGenerator<Buffer> {
       yield buffer.subarray(0, bytes);
     } catch (error) {
       if (errorCode(error) !== 'EAGAIN') throw error;
-      await new Promise((resume) => setTimeout(resume, 1));
+      await sleep(1);
     }
   }
 }

@@ -1,13 +1,15 @@
+import { steadyNow } from '../base/clock.js';
+
 /** What one token may ask of one process. An agent makes a call every few seconds, and a few at once. */
 export const TOKEN_LIMITS = { perSecond: 20, burst: 200, atOnce: 16 } as const;
 
 /** A bucket that holds `burst` requests and refills at `perSecond`. */
 export class Allowance {
   #left: number = TOKEN_LIMITS.burst;
-  #countedAt = performance.now();
+  #countedAt = steadyNow();
 
   #refill(): number {
-    const now = performance.now();
+    const now = steadyNow();
     this.#left = Math.min(TOKEN_LIMITS.burst, this.#left + ((now - this.#countedAt) / 1000) * TOKEN_LIMITS.perSecond);
     this.#countedAt = now;
     return this.#left;

@@ -1,4 +1,5 @@
 import type { SSEStreamingApi } from 'hono/streaming';
+import { steadyNow } from '../base/clock.js';
 import { changes } from '../core/changes.js';
 import type { Context } from '../core/context.js';
 import { catchUp } from '../core/housekeeping.js';
@@ -41,7 +42,7 @@ export async function pushChanges(
       });
       await push('overview', overview(all));
       if (view) await push('room', roomState(view));
-      await push('ping', Math.floor(performance.now() / PING_MS));
+      await push('ping', Math.floor(steadyNow() / PING_MS));
       await stream.sleep(PAUSE_MS);
     }
   } finally {

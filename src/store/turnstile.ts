@@ -1,11 +1,13 @@
+import { steadyNow } from '../base/clock.js';
+
 /** Lets work through one at a time, in the order asked. A process's transactions all share one connection. */
 export class Turnstile {
   #queue: Promise<unknown> = Promise.resolve();
 
   /** `waitedMs` counts from now, so time in the queue counts as waiting too. */
   pass<T>(work: (waitedMs: () => number) => Promise<T>): Promise<T> {
-    const asked = process.uptime();
-    const result = this.#queue.then(() => work(() => (process.uptime() - asked) * 1000));
+    const asked = steadyNow();
+    const result = this.#queue.then(() => work(() => steadyNow() - asked));
     this.#queue = result.catch(() => {});
     return result;
   }

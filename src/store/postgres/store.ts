@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { sleep, steadyNow } from '../../base/clock.js';
 import { StoreFailure } from '../../base/errors.js';
 import { checkSchema, migrate } from '../migrations/index.js';
 import type { Dialect } from '../migrations/migration.js';
@@ -95,7 +96,7 @@ export class PostgresStore implements Store {
     const mayPass =
       error instanceof DatabaseFault && (error.deadlock || (error.lostConnection && this.#connection !== undefined));
     if (!mayPass || waitedMs > this.#patienceMs) throw withRemedy(error, this.#url);
-    await new Promise((resume) => setTimeout(resume, Math.random() * RECONNECT_MS));
+    await sleep(Math.random() * RECONNECT_MS);
   }
 
   async #connect(): Promise<Connection> {
@@ -185,7 +186,7 @@ export class PostgresStore implements Store {
   }
 
   async #wasCommitted(): Promise<boolean> {
-    for (const started = process.uptime(); ; ) {
+    for (const started = steadyNow(); ; ) {
       try {
         const connection = await this.#connect();
         // The lock waits for the doubtful transaction to end, one way or the other.
@@ -200,7 +201,7 @@ export class PostgresStore implements Store {
         );
       } catch (error) {
         void this.#connection?.close();
-        await this.#pauseOrGiveUp(error, (process.uptime() - started) * 1000).catch(() => {
+        await this.#pauseOrGiveUp(error, steadyNow() - started).catch(() => {
           throw new StoreFailure(
             `The store at ${this.location} went away while saving, so it is unknown whether this took effect. When it is back, check with read_messages before you repeat it.`,
           );

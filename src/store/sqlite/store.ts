@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { sleep } from '../../base/clock.js';
 import { checkSchema, migrate } from '../migrations/index.js';
 import type { Dialect } from '../migrations/migration.js';
 import type { Store, StoreOptions, Topic, Tx, Value } from '../store.js';
@@ -61,7 +62,7 @@ export class SqliteStore implements Store {
           });
         } catch (error) {
           if (!isBusy(error) || waitedMs() > this.#patienceMs) throw withRemedy(error, this.location);
-          await new Promise((resume) => setTimeout(resume, 1 + Math.random() * Math.min(2 + waitedMs() / 4, 20)));
+          await sleep(1 + Math.random() * Math.min(2 + waitedMs() / 4, 20));
         }
       }
     });
