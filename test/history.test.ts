@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect } from 'vitest';
-import { append, dropBefore, scan } from '../src/store/history.js';
+import { append, dropBefore } from '../src/store/history.js';
+import { scan } from '../src/store/paging.js';
 import { insertRoom } from '../src/store/rooms.js';
 import { range, test } from './support/test.js';
 

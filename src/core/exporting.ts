@@ -1,5 +1,5 @@
-import { scan } from '../store/history.js';
 import { unseenMailIn } from '../store/mail.js';
+import { scan } from '../store/paging.js';
 import type { ChatRoom } from '../store/rooms.js';
 import type { Context } from './context.js';
 import { type MessageJson, messageJson } from './message-json.js';

@@ -1,5 +1,5 @@
 import { StoreFailure } from '../base/errors.js';
-import { scan } from '../store/history.js';
+import { scan } from '../store/paging.js';
 import { allRooms } from '../store/rooms.js';
 import type { Context } from './context.js';
 

@@ -1,8 +1,9 @@
 import { createHash } from 'node:crypto';
 import { Refusal } from '../base/errors.js';
 import { visible } from '../base/text.js';
-import { append, scan } from '../store/history.js';
+import { append } from '../store/history.js';
 import type { NewMessage } from '../store/message.js';
+import { scan } from '../store/paging.js';
 import { type ChatRoom, getRoom, recordImport, updateRoom, wasImported } from '../store/rooms.js';
 import type { Tx } from '../store/store.js';
 import type { Context } from './context.js';

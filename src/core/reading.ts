@@ -1,12 +1,10 @@
-import { BadInput, Refusal } from '../base/errors.js';
-import { fold } from '../base/text.js';
-import { readPage, type Span } from '../store/history.js';
+import { Refusal } from '../base/errors.js';
 import { findMessages } from '../store/mail.js';
 import type { Message } from '../store/message.js';
+import { pages, type Span } from '../store/paging.js';
 import { getRoom } from '../store/rooms.js';
 import type { Store, Tx } from '../store/store.js';
-import { checkShortText } from './limits.js';
-import { sameName } from './names.js';
+import type { Matcher } from './searching.js';
 
 export interface Selection {
   /** Oldest first. */
@@ -15,9 +13,6 @@ export interface Selection {
   more: boolean;
 }
 
-type Matcher = ((message: Message) => boolean) & Pick<Span, 'sieve'>;
-
-/** Each page is a transaction of its own, so that a long scan holds no lock and lets the process's other calls run. */
 export async function select(
   store: Store,
   room: number,
@@ -26,39 +21,11 @@ export async function select(
   matches: Matcher = () => true,
 ): Promise<Selection> {
   const found: Message[] = [];
-  for (let rest: Span | undefined = span; rest && found.length <= count; ) {
-    const next: Span = rest;
-    if (next !== span) await new Promise((resume) => setImmediate(resume));
-    const page = await store.read((tx) => readPage(tx, room, { ...next, sieve: matches.sieve }));
-    found.push(...page.messages.filter(matches));
-    rest = page.rest;
+  for await (const page of pages(store, room, span, matches.sieve)) {
+    if (found.push(...page.filter(matches)) > count) break;
   }
   const messages = found.slice(0, count);
   return { messages: span.from === 'newest' ? messages.reverse() : messages, more: found.length > count };
-}
-
-export interface Search {
-  query: string;
-  from?: string | undefined;
-}
-
-/** A message matches when it holds every word of the query. */
-export function matcher({ query, from }: Search): Matcher {
-  const words = fold(checkShortText('query', query)).split(/\s+/).filter(Boolean);
-  if (words.length === 0) throw new BadInput('query is blank. Give one or more words to look for.');
-  const sender = from && checkShortText('from', from).trim().replace(/^@/, '');
-  const matches = (message: Message): boolean => {
-    if (sender && !sameName(message.sender, sender)) return false;
-    const text = fold(message.content);
-    return words.every((word) => text.includes(word));
-  };
-  // Printable ASCII other than quotes and backslashes reads the same in JSON as in the text.
-  const plain = words.filter((word) => /^[!#-[\]-~]+$/.test(word));
-  const sieve = (json: string): boolean => {
-    const text = fold(json);
-    return plain.every((word) => text.includes(word));
-  };
-  return Object.assign(matches, { sieve });
 }
 
 export async function requireMessage(tx: Tx, key: number, argument: string, id: number): Promise<Message> {

@@ -1,5 +1,5 @@
-// A block is a run of consecutive messages as one gzipped JSON array. Only history.ts knows that blocks exist.
-import { gunzipSync, gzipSync } from 'node:zlib';
+// A block is a run of consecutive messages as one gzipped JSON array. Only history.ts and paging.ts know that blocks exist.
+import { gunzip, gunzipSync, gzipSync } from 'node:zlib';
 import { StoreFailure } from '../base/errors.js';
 import type { Message, NewMessage } from './message.js';
 import { insert } from './sql.js';
@@ -8,7 +8,8 @@ import type { Tx } from './store.js';
 export const BLOCK_MESSAGES = 256;
 /** Bounds the time and memory that reading one block takes. */
 const BLOCK_CHARACTERS = 1024 * 1024;
-const USUAL_BLOCK_BYTES = 96 * 1024;
+/** A usual block then unzips in one step. */
+const UNZIP = { chunkSize: 128 * 1024 };
 
 export interface Block {
   firstId: number;
@@ -42,21 +43,41 @@ function pack(messages: NewMessage[]): Uint8Array {
   return gzipSync(JSON.stringify(packed));
 }
 
-/** Gives nothing for a block whose JSON fails `sieve`, which spares a search the parsing. */
-export function unpack({ firstId, data }: Block, sieve?: (json: string) => boolean): Message[] {
+function parse({ firstId }: Block, json: Buffer): Message[] {
+  const [texts, steps, rest] = JSON.parse(json.toString()) as Packed;
+  let timestamp = 0;
+  return rest.map((fields, index) => {
+    timestamp += steps[index] ?? 0;
+    return Object.assign(fields, { id: firstId + index, timestamp, content: texts[index] ?? '' });
+  });
+}
+
+function damaged({ firstId }: Block, cause: unknown): StoreFailure {
+  return new StoreFailure(
+    `The stored history is damaged at #${firstId}. Later messages can still be read with "after". Restore store.db from a backup to get the rest.`,
+    { cause },
+  );
+}
+
+export function unpack(block: Block): Message[] {
   try {
-    const json = gunzipSync(data, { chunkSize: USUAL_BLOCK_BYTES }).toString();
-    if (sieve && !sieve(json)) return [];
-    const [texts, steps, rest] = JSON.parse(json) as Packed;
-    let timestamp = 0;
-    return rest.map((fields, index) => {
-      timestamp += steps[index] ?? 0;
-      return Object.assign(fields, { id: firstId + index, timestamp, content: texts[index] ?? '' });
-    });
+    return parse(block, gunzipSync(block.data, UNZIP));
   } catch (cause) {
-    throw new StoreFailure(
-      `The stored history is damaged at #${firstId}. Later messages can still be read with "after". Restore store.db from a backup to get the rest.`,
-      { cause },
+    throw damaged(block, cause);
+  }
+}
+
+/** Is asked about the JSON of many messages at once. If it says no, they are left out unparsed. */
+export type Sieve = (json: Buffer) => boolean;
+
+/** Unzips on another thread, so it must not be awaited inside a transaction. */
+export async function unpackAside(block: Block, sieve?: Sieve): Promise<Message[]> {
+  try {
+    const json = await new Promise<Buffer>((resolve, reject) =>
+      gunzip(block.data, UNZIP, (error, bytes) => (error ? reject(error) : resolve(bytes))),
     );
+    return sieve?.(json) === false ? [] : parse(block, json);
+  } catch (cause) {
+    throw damaged(block, cause);
   }
 }

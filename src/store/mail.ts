@@ -1,6 +1,7 @@
 // Who a message is mail for, and whether they have seen it. It changes after sending, so it lives outside the history.
-import { getMessages } from './history.js';
+
 import type { Message, NewMessage } from './message.js';
+import { getMessages } from './paging.js';
 import { columns, insert } from './sql.js';
 import type { Tx } from './store.js';
 

@@ -1,4 +1,5 @@
-import { matcher, select } from '../../core/reading.js';
+import { select } from '../../core/reading.js';
+import { matcher } from '../../core/searching.js';
 import { toInteger, toMessageId } from '../../core/values.js';
 import { viewRoom } from '../../core/watching.js';
 import { type CommandFactory, choiceOf, command, noRoomAt, placeOf, type RoomOptions, roomOption } from '../command.js';

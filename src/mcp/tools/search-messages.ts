@@ -1,4 +1,5 @@
-import { matcher, select } from '../../core/reading.js';
+import { select } from '../../core/reading.js';
+import { matcher } from '../../core/searching.js';
 import { describePage, NOTHING } from '../../render/history.js';
 import { count, messageId, required, text } from '../parameters.js';
 import { defineTool } from '../tool.js';

@@ -1,0 +1,132 @@
+// Reads a room's rows and blocks as one sequence of messages.
+import { type Block, type Sieve, unpack, unpackAside } from './blocks.js';
+import type { Message, NewMessage } from './message.js';
+import { getRoom } from './rooms.js';
+import type { Store, Tx } from './store.js';
+
+export type { Sieve };
+
+const ROWS_PER_PAGE = 32;
+/** As many as Node has threads for unzipping. */
+const MOST_AHEAD = 4;
+
+/** A stretch of history. All bounds are exclusive. */
+export interface Span {
+  after?: number | undefined;
+  before?: number | undefined;
+  /** Epoch milliseconds. */
+  since?: number | undefined;
+  from: 'oldest' | 'newest';
+}
+
+/** The messages `first` to `last`, as they are stored. */
+interface Run {
+  first: number;
+  last: number;
+  stored: Message[] | Block;
+}
+
+/** The next few messages of a span. A page may be empty without being the last. */
+interface Page extends Pick<Run, 'stored'> {
+  /** Those of the stored messages that are in the span, in its order. */
+  trim(messages: Message[]): Message[];
+  /** What is left of the span, or undefined at its end. */
+  rest: Span | undefined;
+}
+
+async function rowsBetween(tx: Tx, room: number, first: number, last: number): Promise<Run> {
+  const sql = 'SELECT id, body FROM messages WHERE room = $1 AND id BETWEEN $2 AND $3 ORDER BY id';
+  const rows = await tx.all<{ id: number; body: string }>(sql, room, first, last);
+  return { first, last, stored: rows.map(({ id, body }) => Object.assign(JSON.parse(body) as NewMessage, { id })) };
+}
+
+async function blockAt(tx: Tx, room: number, id: number, since = Number.MIN_SAFE_INTEGER): Promise<Run> {
+  const row = await tx.get<{ first: number; last: number; data: Uint8Array | null }>(
+    `SELECT first_id AS "first", last_id AS "last", CASE WHEN newest_at > $3 THEN data END AS data
+     FROM blocks WHERE room = $1 AND last_id >= $2 ORDER BY last_id LIMIT 1`,
+    room,
+    id,
+    since,
+  );
+  if (!row || row.first > id) throw new Error(`message #${id} is missing from the store`);
+  const { first, last, data } = row;
+  return { first, last, stored: data ? { firstId: first, data } : [] };
+}
+
+async function fetchPage(tx: Tx, key: number, span: Span): Promise<Page> {
+  const room = await getRoom(tx, key);
+  const low = Math.max(room.firstId, (span.after ?? 0) + 1);
+  const high = Math.min(room.lastId, (span.before ?? Infinity) - 1);
+  const forwards = span.from === 'oldest';
+  const trim = (messages: Message[]): Message[] => {
+    const wanted = messages.filter((m) => m.id >= low && m.id <= high && m.timestamp > (span.since ?? -Infinity));
+    return forwards ? wanted : wanted.reverse();
+  };
+  if (low > high) return { stored: [], trim, rest: undefined };
+
+  const id = forwards ? low : high;
+  const { first, last, stored } =
+    id <= room.sealedId
+      ? await blockAt(tx, key, id, span.since)
+      : forwards
+        ? await rowsBetween(tx, key, id, Math.min(high, id + ROWS_PER_PAGE - 1))
+        : await rowsBetween(tx, key, Math.max(low, room.sealedId + 1, id - ROWS_PER_PAGE + 1), id);
+  if (forwards) return { stored, trim, rest: last < high ? { ...span, after: last } : undefined };
+  return { stored, trim, rest: first > low ? { ...span, before: first } : undefined };
+}
+
+function messagesOf({ stored, trim }: Page): Message[] {
+  return trim(Array.isArray(stored) ? stored : unpack(stored));
+}
+
+/** Reads a span within one transaction. */
+export async function* scan(tx: Tx, room: number, span: Span): AsyncGenerator<Message> {
+  for (let rest: Span | undefined = span; rest; ) {
+    const page: Page = await fetchPage(tx, room, rest);
+    yield* messagesOf(page);
+    rest = page.rest;
+  }
+}
+
+/**
+ * Reads a span with a transaction for each page, so that it holds no lock for long and the process's other calls run.
+ * Once it has gone through a few blocks, it unzips the next ones in parallel.
+ */
+export async function* pages(store: Store, room: number, span: Span, sieve?: Sieve): AsyncGenerator<Message[]> {
+  const ahead: Promise<Message[]>[] = [];
+  let blocks = 0;
+  for (let rest: Span | undefined = span; rest; ) {
+    const next: Span = rest;
+    const page = await store.read((tx) => fetchPage(tx, room, next));
+    const { stored, trim } = page;
+    rest = page.rest;
+    if (Array.isArray(stored)) {
+      yield* ahead.splice(0);
+      yield trim(stored);
+      await new Promise((resume) => setImmediate(resume));
+      continue;
+    }
+    const unpacking = unpackAside(stored, sieve).then(trim);
+    // Damage matters only if the reader gets this far.
+    unpacking.catch(() => {});
+    ahead.push(unpacking);
+    yield* ahead.splice(0, ahead.length - Math.min(Math.floor(blocks++ / 2), MOST_AHEAD));
+  }
+  yield* ahead;
+}
+
+/** Those of the messages that are kept, oldest first. */
+export async function getMessages(tx: Tx, room: number, ids: number[]): Promise<Message[]> {
+  const wanted = new Set(ids);
+  const sorted = [...wanted].sort((a, b) => a - b);
+  const before = (sorted.at(-1) ?? 0) + 1;
+  const found: Message[] = [];
+  let readUpTo = 0;
+  for (const id of sorted) {
+    if (id <= readUpTo) continue;
+    const messages = messagesOf(await fetchPage(tx, room, { after: id - 1, before, from: 'oldest' }));
+    found.push(...messages.filter((message) => wanted.has(message.id)));
+    readUpTo = messages.at(-1)?.id ?? Infinity;
+  }
+  return found;
+}
