@@ -1,24 +1,14 @@
 // Which agent a session is.
 
 import { isRunning } from '../base/processes.js';
-import {
-  type Agent,
-  activeAgents,
-  agentsOfServer,
-  allAgents,
-  deleteAgent,
-  insertAgent,
-  updateAgent,
-} from '../store/agents.js';
-import { claimsOf, countClaims, deleteClaim } from '../store/claims.js';
-import { countUnseenMail } from '../store/mail.js';
+import { type Agent, activeAgents, agentsOfServer, allAgents, insertAgent, updateAgent } from '../store/agents.js';
+import { claimsOf, deleteClaim } from '../store/claims.js';
 import { addNote, deleteNotesOf } from '../store/notes.js';
 import type { Tx } from '../store/store.js';
-import { hasToken } from '../store/tokens.js';
 import { accountOf } from './context.js';
 import { tidy } from './housekeeping.js';
 import { CLAIM_IDLE_LIMIT, lapseClaims } from './lapsing.js';
-import { findByName, isGivenName, nameProblem, unusedName } from './names.js';
+import { askFor, byAbsence, freeName } from './naming.js';
 import { BEAT_INTERVAL, dropEnded, hasEnded, leave } from './presence.js';
 import { agentOfSession, hasNoServer, type Session } from './session.js';
 import type { Settings } from './settings.js';
@@ -106,20 +96,6 @@ async function admit(tx: Tx, session: Session, settings: Settings, agents: Agent
   return { agent, remark: remarkFor(agent) };
 }
 
-async function askFor(
-  tx: Tx,
-  name: string,
-  agents: Agent[],
-  own: Agent | undefined,
-): Promise<{ granted?: string; holder?: Agent | undefined; problem?: string }> {
-  const holder = findByName(agents, name);
-  const problem =
-    nameProblem(name) ??
-    (holder && (await hasToken(tx, holder.key)) ? `${holder.name} has a token` : undefined) ??
-    (holder?.leftAt === null && holder !== own ? `another live session is ${holder.name}` : undefined);
-  return problem ? { problem } : { granted: name, holder };
-}
-
 export const UNKNOWN_CLIENT = 'unknown';
 
 /** The agent for a new token, away until its first call. With no process, session id or account, no session matches it. */
@@ -158,13 +134,6 @@ export async function resumeReserved(tx: Tx, agent: Agent, client: string): Prom
   });
 }
 
-/** Those who are away, the one away longest first. */
-function byAbsence(agents: Agent[]): Agent[] {
-  return agents
-    .filter(({ leftAt }) => leftAt !== null)
-    .sort((a, b) => (a.leftAt ?? 0) - (b.leftAt ?? 0) || a.actedAt - b.actedAt);
-}
-
 function lastToLeave(agents: Agent[], from: Pick<Agent, 'client' | 'account' | 'directory'>): Agent | undefined {
   return byAbsence(agents).findLast(
     ({ client, account, directory }) =>
@@ -185,25 +154,4 @@ async function disown(tx: Tx, agent: Agent): Promise<void> {
       `The claims of the earlier session of ${agent.name} have ended. Claim what you need.`,
     );
   }
-}
-
-async function canBeRetired(tx: Tx, agent: Agent): Promise<boolean> {
-  return (
-    isGivenName(agent.name) &&
-    !(await hasToken(tx, agent.key)) &&
-    (await countUnseenMail(tx, agent.key)).length === 0 &&
-    (await countClaims(tx, agent.key)) === 0
-  );
-}
-
-async function freeName(tx: Tx, agents: Agent[]): Promise<string> {
-  const taken = agents.map(({ name }) => name);
-  let name = unusedName(taken, 1);
-  for (const agent of name === undefined ? byAbsence(agents) : []) {
-    if (!(await canBeRetired(tx, agent))) continue;
-    await deleteAgent(tx, agent.key);
-    return agent.name;
-  }
-  for (let round = 2; name === undefined; round++) name = unusedName(taken, round);
-  return name;
 }

@@ -1,4 +1,5 @@
 // A token is one agent in one room, for those who reach the store only through `serve`.
+
 import { randomBytes } from 'node:crypto';
 import { BadInput, Refusal } from '../base/errors.js';
 import { figure, quote, someNames } from '../base/text.js';
@@ -8,15 +9,11 @@ import { countUnseenMail } from '../store/mail.js';
 import { getRoom, updateRoom } from '../store/rooms.js';
 import type { Store } from '../store/store.js';
 import {
-  addCancellation,
   allHoldings,
-  type Cancellation,
-  cancellationsSince,
   confineAgent,
   deleteToken,
   hasToken,
   insertToken,
-  knownHashes,
   type Token,
   tokenByHash,
 } from '../store/tokens.js';
@@ -29,17 +26,13 @@ import { findByName, nameProblem } from './names.js';
 import { type Place, sha256 } from './places.js';
 import { enrol, hasEnded, leave } from './presence.js';
 import { findRoom } from './rooms.js';
+import { TOKEN_NEWS } from './token-news.js';
 
 export type { Token };
 
 /** Lets secret scanners, and people, tell what it is. */
 const PREFIX = 'amt_';
 const SHAPE = new RegExp(`^${PREFIX}[\\w-]{43}$`);
-/** Long enough for a process that missed the signal to look. */
-const CANCELLATION_MS = 30_000;
-/** Changes when a token is revoked or a request cancelled. */
-const TOKEN_NEWS = 'tokens';
-
 /** Undefined if it cannot be a token. 256 random bits need no salt and no slow hash. */
 export function hashOf(secret: string): string | undefined {
   return SHAPE.test(secret) ? sha256(secret) : undefined;
@@ -147,51 +140,4 @@ export function revokeToken({ store }: Context, name: string, place?: Place): Pr
     tx.changed(token.room);
     return agent.name;
   });
-}
-
-/** Tells every process on the store that a request is cancelled. */
-export function announceCancellation(store: Store, { hash, room }: Token, request: string): Promise<void> {
-  return store.write(
-    async (tx) => {
-      // The lock of the token's room also guards its cancellations.
-      await addCancellation(tx, { hash, request }, tx.now - CANCELLATION_MS);
-      tx.changed(TOKEN_NEWS);
-    },
-    [room],
-  );
-}
-
-export interface TokenWatcher {
-  /** The hashes of the tokens that have a request in progress. */
-  inUse(): string[];
-  revoked(hash: string): void;
-  /** May be told of the same one several times. */
-  cancelled(cancellation: Cancellation): void;
-}
-
-/** One look serves all of a process's requests. Returns the function that ends the watch. */
-export function watchTokens(store: Store, watcher: TokenWatcher): () => void {
-  let looking = 0;
-  async function look(): Promise<void> {
-    // One look may be under way since before the change, so a second may queue behind it.
-    if (looking > 1) return;
-    looking++;
-    const news = await store
-      .read(async (tx) => {
-        const hashes = watcher.inUse();
-        const known = await knownHashes(tx, hashes);
-        const revoked = hashes.filter((hash) => !known.has(hash));
-        return { revoked, cancelled: await cancellationsSince(tx, tx.now - CANCELLATION_MS) };
-      })
-      .catch(() => ({ revoked: [], cancelled: [] }));
-    looking--;
-    for (const hash of news.revoked) watcher.revoked(hash);
-    for (const cancellation of news.cancelled) watcher.cancelled(cancellation);
-  }
-  const unwatch = store.watch(TOKEN_NEWS, look);
-  const timer = setInterval(() => watcher.inUse().length > 0 && look(), store.pollMs).unref();
-  return () => {
-    clearInterval(timer);
-    unwatch();
-  };
 }

@@ -1,5 +1,5 @@
 import { readSync, writeSync } from 'node:fs';
-import { sleep } from '../base/clock.js';
+import { sleep, steadyNow } from '../base/clock.js';
 import { errorCode } from '../base/errors.js';
 
 const MOST_INPUT_BYTES = 32 * 1024 * 1024;
@@ -48,12 +48,12 @@ export async function readInput(): Promise<Buffer> {
 
 /** Returns only when the client can read all of it, and throws if the client has gone. */
 export function writeFully(descriptor: 1 | 2, text: string): void {
-  const deadline = Date.now() + 200;
+  const deadline = steadyNow() + 200;
   for (let rest = Buffer.from(text); rest.length > 0; ) {
     try {
       rest = rest.subarray(writeSync(descriptor, rest));
     } catch (error) {
-      if (errorCode(error) !== 'EAGAIN' || Date.now() > deadline) throw error;
+      if (errorCode(error) !== 'EAGAIN' || steadyNow() > deadline) throw error;
     }
   }
 }

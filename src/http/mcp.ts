@@ -1,11 +1,13 @@
 // Who may use /mcp, and how much.
+
 import type { ServerResponse } from 'node:http';
 import type { HttpBindings } from '@hono/node-server';
 import { Hono } from 'hono';
 import { isRecord } from '../base/files.js';
 import type { Context } from '../core/context.js';
 import { REVOKED } from '../core/token-connection.js';
-import { findToken, hashOf, watchTokens } from '../core/tokens.js';
+import { watchTokens } from '../core/token-news.js';
+import { findToken, hashOf } from '../core/tokens.js';
 import { TokenSession } from '../mcp/http.js';
 import { Allowance, TOKEN_LIMITS } from './allowance.js';
 

@@ -1,4 +1,5 @@
 // MCP over Streamable HTTP. A request carries all that is needed to serve it, so any process on the store can.
+
 import { randomUUID } from 'node:crypto';
 import { createMcpHandler } from '@modelcontextprotocol/server';
 import { isRecord } from '../base/files.js';
@@ -7,7 +8,8 @@ import { profileOf } from '../clients/index.js';
 import type { Context } from '../core/context.js';
 import { sha256 } from '../core/places.js';
 import { REVOKED, TokenConnection } from '../core/token-connection.js';
-import { announceCancellation, findToken, type Token } from '../core/tokens.js';
+import { announceCancellation } from '../core/token-news.js';
+import { findToken, type Token } from '../core/tokens.js';
 import { callTool, Interruption, type Outcome } from './call.js';
 import { Outbox } from './outbox.js';
 import { serverFor, type ToolRequest } from './server.js';

@@ -52,7 +52,7 @@ export type NamedMember = Member &
   Pick<Agent, 'name' | 'client' | 'account' | 'leftAt' | 'state'> & { agentGeneration: number };
 
 const NAMED_MEMBERS = `SELECT ${MEMBER}, ${columns<Agent>('agents', ['name', 'client', 'account', 'leftAt', 'state'])},
-  agents.generation AS "agentGeneration"  FROM members JOIN agents ON agents.key = members.agent`;
+  agents.generation AS "agentGeneration" FROM members JOIN agents ON agents.key = members.agent`;
 
 export function getMember(tx: Tx, room: number, agent: number): Promise<Member | undefined> {
   return tx.get(`SELECT ${MEMBER} FROM members WHERE room = $1 AND agent = $2`, room, agent);

@@ -1,6 +1,8 @@
 import { errorCode, errorText, StoreFailure } from '../../base/errors.js';
 import { describeAddress } from './address.js';
 
+const LOST = /^($|08|57P0|25P03)/;
+
 /** An error of the driver, as opposed to one that the rules throw inside a transaction. */
 export class DatabaseFault extends Error {
   /** The SQLSTATE, or empty if the server did not answer. */
@@ -13,7 +15,7 @@ export class DatabaseFault extends Error {
 
   /** The connection is gone, or the server is going down or coming up. */
   get lostConnection(): boolean {
-    return /^($|08|57P0|25P03)/.test(this.state);
+    return LOST.test(this.state);
   }
 
   get deadlock(): boolean {
@@ -33,7 +35,7 @@ const REMEDIES: [state: RegExp, problem: string, remedy: string][] = [
   [/^53300/, 'has no connection to spare', 'Raise max_connections, or connect agents through `agent-messaging serve`.'],
   [/^53100/, 'is on a full disk', 'Free some space and try again.'],
   [/^25006/, 'is read-only', 'Use the address of the primary server.'],
-  [/^($|08|57P0|25P03)/, 'cannot be reached', 'Nothing was changed. Check that it runs, the address, and its sslmode.'],
+  [LOST, 'cannot be reached', 'Nothing was changed. Check that it runs, the address, and its sslmode.'],
 ];
 
 export function withRemedy(error: unknown, url: string): unknown {

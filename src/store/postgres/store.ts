@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { sleep, steadyNow } from '../../base/clock.js';
 import { StoreFailure } from '../../base/errors.js';
 import { checkSchema, migrate } from '../migrations/index.js';
@@ -6,33 +5,14 @@ import type { Dialect } from '../migrations/migration.js';
 import type { Store, StoreOptions, Topic, Tx, Value } from '../store.js';
 import { Turnstile } from '../turnstile.js';
 import { addressProblem, describeAddress } from './address.js';
+import { COMMITS_TABLE, CommitMarks } from './commits.js';
 import { Connection, SCHEMA } from './connection.js';
 import { DatabaseFault, withRemedy } from './failures.js';
 import { channelOf, Listener } from './listener.js';
+import { begin, checkReach, type Locks, OutOfScope } from './locks.js';
 
 const DIALECT: Dialect = { key: 'BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY', bytes: 'BYTEA', compact: '' };
-/** The first half of our advisory locks' keys. The second is a room's key, or 0 for the whole store. */
-const LOCKS = 0x616d7367;
-const NOW = 'SELECT (extract(epoch FROM clock_timestamp()) * 1000)::bigint AS now';
 const RECONNECT_MS = 200;
-
-/** A write that was to stay within some rooms has reached beyond them. It is run again, alone. */
-class OutOfScope extends Error {}
-
-/** `all` excludes every other write; a list of rooms only those to the same rooms. */
-type Locks = 'none' | 'all' | number[];
-
-function begin(locks: Locks): string {
-  if (locks === 'none') return `BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; ${NOW}`;
-  const taken =
-    locks === 'all'
-      ? [`pg_advisory_xact_lock(${LOCKS}, 0)`]
-      : [
-          `pg_advisory_xact_lock_shared(${LOCKS}, 0)`,
-          ...locks.toSorted((a, b) => a - b).map((room) => `pg_advisory_xact_lock(${LOCKS}, ${room})`),
-        ];
-  return ['BEGIN ISOLATION LEVEL READ COMMITTED', ...taken.map((lock) => `SELECT ${lock}`), NOW].join('; ');
-}
 
 /** Holds one connection for its transactions, and one more once something is watched. */
 export class PostgresStore implements Store {
@@ -45,9 +25,8 @@ export class PostgresStore implements Store {
   readonly #patienceMs: number;
   readonly #turnstile = new Turnstile();
   readonly #listener: Listener;
+  readonly #marks = new CommitMarks();
   #connection: Connection | undefined;
-  #writer = '';
-  #writes = 0;
 
   constructor(url: string, machine: string, { clock, patienceMs = 10_000 }: StoreOptions = {}) {
     this.location = describeAddress(url);
@@ -128,26 +107,21 @@ export class PostgresStore implements Store {
     // IF NOT EXISTS would still need the right to create one.
     if (!(await tx.get('SELECT 1 FROM pg_namespace WHERE nspname = $1', SCHEMA)))
       await tx.run(`CREATE SCHEMA ${SCHEMA}`);
-    await tx.run(
-      'CREATE TABLE IF NOT EXISTS commits (writer TEXT PRIMARY KEY, number BIGINT NOT NULL, at BIGINT NOT NULL)',
-    );
+    await tx.run(COMMITS_TABLE);
     await migrate(tx, DIALECT);
     await connection.script('COMMIT');
   }
 
   #handle(connection: Connection, now: number, locks: Locks, changed: Set<Topic>): Tx {
-    const reach = (room?: number): void => {
-      if (Array.isArray(locks) && (room === undefined || !locks.includes(room))) throw new OutOfScope();
-    };
     return {
       now,
       machine: this.#machine,
       all: <Row>(sql: string, ...params: Value[]) => connection.query<Row>(sql, params),
       get: async <Row>(sql: string, ...params: Value[]) => (await connection.query<Row>(sql, params))[0],
       run: async (sql, ...params) => void (await connection.query(sql, params)),
-      reach,
+      reach: (room) => checkReach(locks, room),
       changed: (topic) => {
-        if (typeof topic === 'number') reach(topic);
+        if (typeof topic === 'number') checkReach(locks, topic);
         changed.add(topic);
       },
     };
@@ -161,7 +135,7 @@ export class PostgresStore implements Store {
       const [{ now } = { now: 0 }] = await connection.script<{ now: number }>(begin(locks));
       const tx = this.#handle(connection, this.#clock?.() ?? now, locks, changed);
       result = await work(tx);
-      if (locks !== 'none') marked = await this.#mark(tx, now, locks === 'all');
+      if (locks !== 'none') marked = await this.#marks.mark(tx, now, locks === 'all');
       for (const topic of changed) await tx.run('SELECT pg_notify($1, $1)', channelOf(topic));
     } catch (error) {
       await connection.script('ROLLBACK').catch(() => {});
@@ -176,29 +150,10 @@ export class PostgresStore implements Store {
     return result;
   }
 
-  /** A transaction that has written anything also writes its number, by which a lost COMMIT can be checked. */
-  async #mark(tx: Tx, now: number, alone: boolean): Promise<boolean> {
-    this.#writer ||= randomUUID();
-    if (alone) await tx.run('DELETE FROM commits WHERE at < $1', now - 24 * 3_600_000);
-    const sql = `INSERT INTO commits SELECT $1, $2, $3 WHERE pg_current_xact_id_if_assigned() IS NOT NULL
-      ON CONFLICT (writer) DO UPDATE SET number = excluded.number, at = excluded.at RETURNING 1`;
-    return (await tx.get(sql, this.#writer, ++this.#writes, now)) !== undefined;
-  }
-
   async #wasCommitted(): Promise<boolean> {
     for (const started = steadyNow(); ; ) {
       try {
-        const connection = await this.#connect();
-        // The lock waits for the doubtful transaction to end, one way or the other.
-        await connection.script(`${begin('all')}; COMMIT`);
-        return (
-          (
-            await connection.query('SELECT 1 FROM commits WHERE writer = $1 AND number = $2', [
-              this.#writer,
-              this.#writes,
-            ])
-          ).length > 0
-        );
+        return await this.#marks.lastWasCommitted(await this.#connect());
       } catch (error) {
         void this.#connection?.close();
         await this.#pauseOrGiveUp(error, steadyNow() - started).catch(() => {
