@@ -85,6 +85,14 @@ test('a damaged store, marker and config file are each named with a fix', async 
   expect(failed).toMatchObject(['store', 'room', 'codex'].map((name) => ({ name, fix: expect.any(String) })));
 });
 
+test('a setting that is ignored is a warning', async ({ world }) => {
+  writeFileSync(join(world.folder('home', '.agent-messaging'), 'config.json'), '{broken');
+  const checks = JSON.parse((await world.run(['doctor', '--json'])).stdout);
+  expect(checks.filter(({ name }) => name === 'settings')).toMatchObject([
+    { status: 'warn', detail: expect.stringContaining('config.json') },
+  ]);
+});
+
 test("recent hook failures are shown as warnings, also from a client's other store", async ({ world }) => {
   const other = world.folder('other');
   await run(world, ['setup', 'gemini'], { AGENT_MESSAGING_HOME: other });

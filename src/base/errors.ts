@@ -7,6 +7,9 @@ export class BadInput extends Refusal {}
 /** The store cannot be used, so there is no point in asking it anything else for this request. */
 export class StoreFailure extends Refusal {}
 
+/** Some of what was stored cannot be read. Other parts may still be. */
+export class StoreDamage extends StoreFailure {}
+
 export function errorCode(error: unknown): unknown {
   return error instanceof Error && 'code' in error ? error.code : undefined;
 }

@@ -1,6 +1,6 @@
 import { unseenMailIn } from '../store/mail.js';
-import { scan } from '../store/paging.js';
 import type { ChatRoom } from '../store/rooms.js';
+import { salvage } from '../store/salvage.js';
 import type { Context } from './context.js';
 import { type MessageJson, messageJson } from './message-json.js';
 import { SYSTEM } from './names.js';
@@ -13,14 +13,14 @@ export interface RoomExport {
   lastSeen: Record<string, string>;
 }
 
-export function exportRoom({ store }: Context, room: ChatRoom): Promise<RoomExport> {
-  return store.read(async (tx) => {
-    const messages: MessageJson[] = [];
-    for await (const message of scan(tx, room.key, { from: 'oldest' })) messages.push(messageJson(message));
-    const spoken = messages.filter(({ sender }) => sender !== SYSTEM);
-    const lastSeen = Object.fromEntries(spoken.map(({ sender, timestamp }) => [sender, timestamp]));
-    return { projectPath: room.path, messages, createdAt: new Date(room.createdAt).toISOString(), lastSeen };
-  });
+/** `lost` holds the numbers of the messages that damage kept out of the file. */
+export async function exportRoom({ store }: Context, room: ChatRoom): Promise<{ file: RoomExport; lost: number[] }> {
+  const saved = await salvage(store, room.key);
+  const messages = saved.messages.map((message) => messageJson(message));
+  const spoken = messages.filter(({ sender }) => sender !== SYSTEM);
+  const lastSeen = Object.fromEntries(spoken.map(({ sender, timestamp }) => [sender, timestamp]));
+  const createdAt = new Date(room.createdAt).toISOString();
+  return { file: { projectPath: room.path, messages, createdAt, lastSeen }, lost: saved.lost };
 }
 
 export async function whoHasUnseenMail({ store }: Context, room: ChatRoom): Promise<string[]> {

@@ -1,6 +1,6 @@
 // A block is a run of consecutive messages as one gzipped JSON array. Only history.ts and paging.ts know that blocks exist.
 import { gunzip, gunzipSync, gzipSync } from 'node:zlib';
-import { StoreFailure } from '../base/errors.js';
+import { damagedAt } from './damage.js';
 import type { Message, NewMessage } from './message.js';
 import { insert } from './sql.js';
 import type { Tx } from './store.js';
@@ -52,18 +52,11 @@ function parse({ firstId }: Block, json: Buffer): Message[] {
   });
 }
 
-function damaged({ firstId }: Block, cause: unknown): StoreFailure {
-  return new StoreFailure(
-    `The stored history is damaged at #${firstId}. Later messages can still be read with "after". Restore store.db from a backup to get the rest.`,
-    { cause },
-  );
-}
-
 export function unpack(block: Block): Message[] {
   try {
     return parse(block, gunzipSync(block.data, UNZIP));
   } catch (cause) {
-    throw damaged(block, cause);
+    throw damagedAt(block.firstId, cause);
   }
 }
 
@@ -78,6 +71,6 @@ export async function unpackAside(block: Block, sieve?: Sieve): Promise<Message[
     );
     return sieve?.(json) === false ? [] : parse(block, json);
   } catch (cause) {
-    throw damaged(block, cause);
+    throw damagedAt(block.firstId, cause);
   }
 }

@@ -1,5 +1,6 @@
 // Writes a room's messages. The newest are rows, and older ones are sealed into compressed blocks.
 import { BLOCK_MESSAGES, writeBlocks } from './blocks.js';
+import { parseRow } from './damage.js';
 import type { NewMessage } from './message.js';
 import { type ChatRoom, takeIds, updateRoom } from './rooms.js';
 import type { Tx } from './store.js';
@@ -22,17 +23,12 @@ export async function append(tx: Tx, key: number, messages: NewMessage[]): Promi
 
 async function seal(tx: Tx, room: number, firstId: number): Promise<number> {
   const sealedId = firstId + BLOCK_MESSAGES - 1;
-  const rows = await tx.all<{ body: string }>(
-    'SELECT body FROM messages WHERE room = $1 AND id <= $2 ORDER BY id',
+  const rows = await tx.all<{ id: number; body: string }>(
+    'SELECT id, body FROM messages WHERE room = $1 AND id <= $2 ORDER BY id',
     room,
     sealedId,
   );
-  await writeBlocks(
-    tx,
-    room,
-    firstId,
-    rows.map(({ body }) => JSON.parse(body) as NewMessage),
-  );
+  await writeBlocks(tx, room, firstId, rows.map(parseRow));
   await tx.run('DELETE FROM messages WHERE room = $1 AND id <= $2', room, sealedId);
   await updateRoom(tx, room, { sealedId });
   return sealedId;

@@ -1,6 +1,7 @@
 // Who a message is mail for, and whether they have seen it. It changes after sending, so it lives outside the history.
 
-import type { Message, NewMessage } from './message.js';
+import { parseRow } from './damage.js';
+import type { Message } from './message.js';
 import { getMessages } from './paging.js';
 import { columns, insert } from './sql.js';
 import type { Tx } from './store.js';
@@ -111,7 +112,7 @@ export async function findMessages(tx: Tx, room: number, ids: number[]): Promise
   const messages = await getMessages(tx, room, ids);
   for (const id of ids.filter((wanted) => wanted < (messages[0]?.id ?? Infinity))) {
     const row = await tx.get<{ body: string }>('SELECT body FROM set_aside WHERE room = $1 AND id = $2', room, id);
-    if (row) messages.push({ ...(JSON.parse(row.body) as NewMessage), id });
+    if (row) messages.push({ ...parseRow({ id, body: row.body }), id });
   }
   return messages.sort((a, b) => a.id - b.id);
 }

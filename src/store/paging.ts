@@ -1,6 +1,7 @@
 // Reads a room's rows and blocks as one sequence of messages.
 import { type Block, type Sieve, unpack, unpackAside } from './blocks.js';
-import type { Message, NewMessage } from './message.js';
+import { damagedAt, parseRow } from './damage.js';
+import type { Message } from './message.js';
 import { getRoom } from './rooms.js';
 import type { Store, Tx } from './store.js';
 
@@ -37,7 +38,7 @@ interface Page extends Pick<Run, 'stored'> {
 async function rowsBetween(tx: Tx, room: number, first: number, last: number): Promise<Run> {
   const sql = 'SELECT id, body FROM messages WHERE room = $1 AND id BETWEEN $2 AND $3 ORDER BY id';
   const rows = await tx.all<{ id: number; body: string }>(sql, room, first, last);
-  return { first, last, stored: rows.map(({ id, body }) => Object.assign(JSON.parse(body) as NewMessage, { id })) };
+  return { first, last, stored: rows.map((row) => Object.assign(parseRow(row), { id: row.id })) };
 }
 
 async function blockAt(tx: Tx, room: number, id: number, since = Number.MIN_SAFE_INTEGER): Promise<Run> {
@@ -48,7 +49,7 @@ async function blockAt(tx: Tx, room: number, id: number, since = Number.MIN_SAFE
     id,
     since,
   );
-  if (!row || row.first > id) throw new Error(`message #${id} is missing from the store`);
+  if (!row || row.first > id) throw damagedAt(id);
   const { first, last, data } = row;
   return { first, last, stored: data ? { firstId: first, data } : [] };
 }

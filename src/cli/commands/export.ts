@@ -1,8 +1,10 @@
+import { existsSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
-import { BadInput } from '../../base/errors.js';
+import { BadInput, Refusal } from '../../base/errors.js';
 import { replaceFile } from '../../base/replace-file.js';
 import { figure, quote, someNames, visible } from '../../base/text.js';
 import { exportRoom, whoHasUnseenMail } from '../../core/exporting.js';
+import { describeLoss } from '../../core/health.js';
 import { type CommandFactory, command, existingRoom, type RoomOptions, roomOption } from '../command.js';
 import { escapeControls, note, print } from '../terminal.js';
 
@@ -20,14 +22,21 @@ export const exportCommand: CommandFactory = (context) =>
         );
       }
       const chosen = await existingRoom(context(), options);
-      const room = await exportRoom(context(), chosen);
+      const { file: room, lost } = await exportRoom(context(), chosen);
+      const damage = lost.length > 0 && `The store is damaged: ${describeLoss(lost)}`;
+      if (damage && file !== '-' && existsSync(file))
+        throw new Refusal(`${damage}, so ${visible(file)} was not replaced. Give a new name to save the rest.`);
+      const json = JSON.stringify(room, null, 2);
+      if (file === '-') print(escapeControls(json));
+      else {
+        replaceFile(file, /\.gz$/i.test(file) ? gzipSync(json) : `${json}\n`);
+        print(`Exported ${figure(room.messages.length)} message(s) to ${visible(file)}`);
+      }
+      if (damage)
+        throw new Refusal(`${damage}. The rest was exported. \`agent-messaging doctor\` says how to recover.`);
       const waiting = await whoHasUnseenMail(context(), chosen);
       if (waiting.length > 0)
         note(
           `warning: There is unseen mail for ${someNames(waiting)}. An import makes nothing unseen, so that mail is delivered only from this store.`,
         );
-      const json = JSON.stringify(room, null, 2);
-      if (file === '-') return print(escapeControls(json));
-      replaceFile(file, /\.gz$/i.test(file) ? gzipSync(json) : `${json}\n`);
-      print(`Exported ${figure(room.messages.length)} message(s) to ${visible(file)}`);
     });

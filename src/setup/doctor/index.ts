@@ -3,6 +3,7 @@ import type { Context } from '../../core/context.js';
 import { examineStore } from '../../core/health.js';
 import type { Place } from '../../core/places.js';
 import { findRoom } from '../../core/rooms.js';
+import { readSettings } from '../../core/settings.js';
 import { recentHookFailures } from '../../hooks/failures.js';
 import type { Client, Launch } from '../client.js';
 import { CLIENTS } from '../clients/index.js';
@@ -19,6 +20,13 @@ const MOST_FAILURES = 5;
 function failure(name: string, error: unknown): Check {
   const [detail = '', ...rest] = explain(error).split(/(?<=\.) (?=[A-Z])/);
   return { name, status: 'fail', detail, fix: rest.join(' ') || 'Mend that, and run doctor again.' };
+}
+
+function checkSettings(cwd: string): Check[] {
+  const checks: Check[] = [];
+  const fix = 'Mend the variable or the file that it names.';
+  readSettings(process.env, cwd, (detail) => checks.push({ name: 'settings', status: 'warn', detail, fix }));
+  return checks;
 }
 
 async function checkStore(context: Context): Promise<Check> {
@@ -91,5 +99,5 @@ export async function diagnose(context: Context, locate: () => Place): Promise<C
   for (const client of CLIENTS) found.set(client, await checkClient(client, exam));
   const anySetUp = [...found.values()].some((checks) => checks.length > 0);
   const clients = [...found].flatMap(([client, checks]) => (checks.length > 0 ? checks : notSetUp(client, anySetUp)));
-  return [store, room, server, ...clients, ...checkHookLogs(exam.homes)];
+  return [store, room, ...checkSettings(cwd), server, ...clients, ...checkHookLogs(exam.homes)];
 }

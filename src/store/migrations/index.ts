@@ -31,3 +31,9 @@ export async function migrate(tx: Tx, dialect: Dialect): Promise<void> {
     await insert(tx, 'migrations', { version: index + 1, breaking: Number(migration.breaking) });
   }
 }
+
+/** Writes to the disk and changes nothing. An empty transaction succeeds even in a store that cannot be written. */
+export async function touch(tx: Tx): Promise<void> {
+  await insert(tx, 'migrations', { version: 0, breaking: 0 });
+  await tx.run('DELETE FROM migrations WHERE version = 0');
+}
