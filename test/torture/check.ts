@@ -27,8 +27,10 @@ function checkMail({ deliveries, answers }: RunRecord, history: StoredMessage[])
   const given = group(deliveries, ({ name, ids }) => ids.map((id) => `#${id} for ${name}`));
   const answered = new Set(answers.map(({ name, id }) => `#${id} for ${name}`));
   const senders = new Map(history.map(({ id, sender }) => [id, sender]));
-  const mail = history.flatMap(({ id, to, replyTo }) =>
-    (to ?? (replyTo ? [senders.get(replyTo)] : [])).map((name) => `#${id} for ${name}`),
+  const mail = history.flatMap(({ id, to, replyTo, content }) =>
+    (to ?? (replyTo ? [senders.get(replyTo)] : (content.match(/(?<=@)\S+/g) ?? []))).map(
+      (name) => `#${id} for ${name}`,
+    ),
   );
   const faults = mail.filter((key) => !given.has(key) && !answered.has(key)).map((key) => `mail skipped: ${key}`);
 
@@ -62,6 +64,19 @@ function checkExclusive(tenures: Tenure[], fault: string): string[] {
   return faults;
 }
 
+/** A product that refused everything, or whose hooks did nothing, would break no other rule. */
+function checkWork({ sends, claims, deliveries, counts }: RunRecord, history: StoredMessage[]): string[] {
+  const work = {
+    'acknowledged send': sends.some(({ outcome }) => typeof outcome === 'number'),
+    'granted claim': claims.length > 0,
+    reply: history.some(({ replyTo }) => replyTo),
+    delivery: deliveries.length > 0,
+    'delivery by a hook': counts.hookDeliveries > 0,
+    kill: counts.serverKills > 0,
+  };
+  return Object.entries(work).flatMap(([what, done]) => (done ? [] : `too little work to judge: no ${what}`));
+}
+
 export function check(
   record: RunRecord,
   history: StoredMessage[],
@@ -71,6 +86,7 @@ export function check(
     ...counts,
     faults: [
       ...record.faults,
+      ...checkWork(record, history),
       ...checkSends(record, history),
       ...faults,
       ...checkExclusive(record.claims, 'claim held twice'),

@@ -72,13 +72,13 @@ async function runOn(store: string): Promise<boolean> {
   try {
     if (postgres) world.usePostgres(postgres.url);
     const { faults, mail, repeats } = await torture(world, record);
-    const { serverKills, hookKills, killsInCall, freezes, hooks, storeBusy } = record.counts;
+    const { serverKills, hookKills, killsInCall, freezes, hooks, hookDeliveries, storeBusy } = record.counts;
     const acknowledged = record.sends.filter(({ outcome }) => typeof outcome === 'number').length;
     console.log(
       [
         `${store}, seed ${options.seed}, ${Math.round((performance.now() - started) / 1000)} s: ${faults.length} faults`,
         `${record.kills} kills: ${serverKills} of servers (${killsInCall} during a call), ${hookKills} of hooks; ${freezes} freezes`,
-        `${record.counts.calls} calls (${storeBusy} refused by a busy store), ${hooks} hooks, ${record.knownNames().length} names`,
+        `${record.counts.calls} calls (${storeBusy} refused by a busy store), ${hooks} hooks (${hookDeliveries} with messages), ${record.knownNames().length} names`,
         `${acknowledged} acknowledged sends, ${mail} pieces of mail, ${repeats} repeats`,
         `${record.answers.length} questions answered in the call, ${record.claims.length} things claimed`,
         ...faults.slice(0, MOST_FAULTS_SHOWN),

@@ -117,6 +117,7 @@ export class Session {
       if (code === null) this.#record.counts.hookKills++;
       else if (code !== 0) this.#fault(`had a hook exit with ${code}`);
       else if (fate !== 3) usualHookMs = performance.now() - started;
+      if (context.match(MESSAGE_LINE)) this.#record.counts.hookDeliveries++;
       this.#read(hook, /You are (\S+) in this/.exec(context)?.[1], context);
       event = random.pick(['PostToolUse', 'PostToolUse', 'UserPromptSubmit', 'Stop']) ?? event;
     }
@@ -158,6 +159,7 @@ export class Session {
     const send = (argsFor: (tag: string) => object) => this.#post('send_message', argsFor);
     if (question !== undefined) return send((message) => ({ message, reply_to: question }));
     const roll = random.below(20);
+    if (roll < 1 && to) return send((tag) => ({ message: `${tag} @${to}` }));
     if (roll < 6) return send((message) => ({ message, to }));
     if (roll < 8) return send((message) => ({ message }));
     if (roll < 10) return send((tag) => ({ message: `${tag}?`, to, wait_seconds: 0.2 }));
