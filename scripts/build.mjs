@@ -1,9 +1,10 @@
 // Bundles each way of running the program on its own, so that none loads another's code.
 // The output is CommonJS, which Node starts faster than ES modules.
+import { isAscii } from 'node:buffer';
 import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
-import { directSqlite, lazyBuiltins, noSchemaValidator } from './start-up.mjs';
+import { directSqlite, hookBytecode, lazyBuiltins, noSchemaValidator } from './start-up.mjs';
 
 const entryPoints = [
   'src/index.ts',
@@ -23,15 +24,18 @@ const { metafile } = await build({
   format: 'cjs',
   target: 'node20',
   external: ['*/main.js', 'pg-native'],
-  plugins: [lazyBuiltins, directSqlite, noSchemaValidator],
+  plugins: [lazyBuiltins, directSqlite, noSchemaValidator, hookBytecode],
   supported: { 'dynamic-import': false },
-  minifyWhitespace: true,
-  minifySyntax: true,
+  minify: true,
   lineLimit: 200,
   legalComments: 'none',
   metafile: true,
   logLevel: 'warning',
 });
+// One other character makes Node decode a whole bundle the slow way. esbuild escapes all but those in regular expressions.
+for (const file of Object.keys(metafile.outputs)) {
+  if (!isAscii(readFileSync(file))) throw new Error(`${file} is not ASCII. Use \\u escapes in regular expressions.`);
+}
 writeFileSync('dist/package.json', '{ "type": "commonjs" }\n');
 chmodSync('dist/index.js', 0o755);
 

@@ -1,4 +1,7 @@
 // The esbuild plugins that shorten start-up, which the hook command pays after every tool call.
+import { readFileSync, writeFileSync } from 'node:fs';
+import { setFlagsFromString } from 'node:v8';
+import { Script } from 'node:vm';
 
 /** Loads a built-in module when one of its functions is first called. Most runs never call one. */
 export const lazyBuiltins = {
@@ -68,5 +71,43 @@ export const noSchemaValidator = {
           }
         }`,
     }));
+  },
+};
+
+/**
+ * Ships the hook's bundle with its bytecode, since compiling is half of the hook's own time.
+ * Bytecode fits only the Node that made it. Any other loads the bundle as usual.
+ */
+export const hookBytecode = {
+  name: 'hook-bytecode',
+  setup(build) {
+    const [head, tail] = ['(function (module, require) {', '})'];
+    const builtBy = `${process.version} ${process.platform} ${process.arch}`;
+    build.onResolve({ filter: /^\.\/hooks\/main\.js$/ }, ({ path, namespace }) =>
+      namespace === 'bytecode' ? { path, external: true } : { path, namespace: 'bytecode' },
+    );
+    build.onLoad({ filter: /./, namespace: 'bytecode' }, ({ path }) => ({
+      contents: `
+        function load() {
+          if ([process.version, process.platform, process.arch].join(" ") !== "${builtBy}") return require("${path}");
+          const { readFileSync } = require("node:fs");
+          const { Script } = require("node:vm");
+          const filename = __dirname + "/hooks/main.js";
+          const cachedData = readFileSync(__dirname + "/hooks/main.bytecode");
+          const script = new Script("${head}" + readFileSync(filename, "utf8") + "${tail}", { filename, cachedData });
+          const bundle = {};
+          script.runInThisContext()(bundle, require("node:module").createRequire(filename));
+          return bundle.exports;
+        }
+        export const { main } = load();`,
+    }));
+    build.onEnd(({ errors }) => {
+      if (errors.length > 0) return;
+      // V8 would otherwise compile a function only when it is first called.
+      setFlagsFromString('--no-lazy');
+      const script = new Script(head + readFileSync('dist/hooks/main.js', 'utf8') + tail);
+      setFlagsFromString('--lazy');
+      writeFileSync('dist/hooks/main.bytecode', script.createCachedData());
+    });
   },
 };

@@ -317,8 +317,19 @@ test('with waking turned on, the server queues a notice for an idle Codex thread
   );
 });
 
+test.for([
+  ['another Node', (preload) => `--require ${preload}`],
+  ['other V8 flags', () => '--jitless'],
+])('the hook command works when its bytecode is for %s', async ([, nodeOptions], { world }) => {
+  const preload = `${world.root}/version.cjs`;
+  writeFileSync(preload, 'Object.defineProperty(process, "version", { value: "v20.0.0-other" })');
+  await world.agent();
+  const { started } = await startSession(world, 'claude', { env: { NODE_OPTIONS: nodeOptions(preload) } });
+  expect(JSON.stringify(started.json)).toContain('You are Friedrich');
+});
+
 test('the hook command is bundled without the SDK, zod or the other commands', () => {
-  expect(readFileSync('dist/hooks/main.js', 'utf8')).not.toMatch(/jsonrpc|ZodError|CommanderError/);
+  expect(readFileSync('dist/hooks/main.js', 'utf8')).not.toMatch(/jsonrpc|ZodError|commander\.help/);
 });
 
 test.for(['SIGTERM', 'SIGKILL'])(

@@ -12,8 +12,7 @@ export function baseline(world: World, name: 'floor' | 'whole-file'): string[] {
     bundle: true,
     platform: 'node',
     target: 'node20',
-    minifyWhitespace: true,
-    minifySyntax: true,
+    minify: true,
   });
   return [process.execPath, outfile];
 }

@@ -13,7 +13,7 @@ export const EVERYONE = 'all';
 /** The forms by which a name can be found: Jürgen by jurgen and by juergen. */
 function spellings(name: string): string[] {
   const folded = fold(name);
-  if (!/[äöü]/.test(folded)) return [folded];
+  if (!/[\u00e4\u00f6\u00fc]/.test(folded)) return [folded];
   const apart = folded.normalize('NFD');
   return [apart.replaceAll('\u0308', ''), apart.replaceAll('\u0308', 'e')];
 }
