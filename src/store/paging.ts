@@ -8,8 +8,8 @@ import type { Store, Tx } from './store.js';
 export type { Sieve };
 
 const ROWS_PER_PAGE = 32;
-/** As many as Node has threads for unzipping. */
-const MOST_AHEAD = 4;
+/** Enough blocks that the threads that unzip never run out of work. More gain nothing. */
+const MOST_AHEAD = 16;
 
 /** A stretch of history. All bounds are exclusive. */
 export interface Span {
