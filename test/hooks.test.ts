@@ -319,7 +319,7 @@ test('with waking turned on, the server queues a notice for an idle Codex thread
 
 test.for([
   ['another Node', (preload) => `--require ${preload}`],
-  ['other V8 flags', () => '--jitless'],
+  ['other V8 flags', () => '--max-old-space-size=512'],
 ])('the hook command works when its bytecode is for %s', async ([, nodeOptions], { world }) => {
   const preload = `${world.root}/version.cjs`;
   writeFileSync(preload, 'Object.defineProperty(process, "version", { value: "v20.0.0-other" })');
