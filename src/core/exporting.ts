@@ -16,7 +16,7 @@ export interface RoomExport {
 /** `lost` holds the numbers of the messages that damage kept out of the file. */
 export async function exportRoom({ store }: Context, room: ChatRoom): Promise<{ file: RoomExport; lost: number[] }> {
   const saved = await salvage(store, room.key);
-  const messages = saved.messages.map((message) => messageJson(message));
+  const messages = saved.messages.map(messageJson);
   const spoken = messages.filter(({ sender }) => sender !== SYSTEM);
   const lastSeen = Object.fromEntries(spoken.map(({ sender, timestamp }) => [sender, timestamp]));
   const createdAt = new Date(room.createdAt).toISOString();

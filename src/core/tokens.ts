@@ -33,6 +33,7 @@ export type { Token };
 /** Lets secret scanners, and people, tell what it is. */
 const PREFIX = 'amt_';
 const SHAPE = new RegExp(`^${PREFIX}[\\w-]{43}$`);
+
 /** Undefined if it cannot be a token. 256 random bits need no salt and no slow hash. */
 export function hashOf(secret: string): string | undefined {
   return SHAPE.test(secret) ? sha256(secret) : undefined;

@@ -1,6 +1,6 @@
 // Writes a room's messages. The newest are rows, and older ones are sealed into compressed blocks.
 import { BLOCK_MESSAGES, writeBlocks } from './blocks.js';
-import { parseRow } from './damage.js';
+import { type MessageRow, parseRow } from './damage.js';
 import type { NewMessage } from './message.js';
 import { type ChatRoom, takeIds, updateRoom } from './rooms.js';
 import type { Tx } from './store.js';
@@ -23,7 +23,7 @@ export async function append(tx: Tx, key: number, messages: NewMessage[]): Promi
 
 async function seal(tx: Tx, room: number, firstId: number): Promise<number> {
   const sealedId = firstId + BLOCK_MESSAGES - 1;
-  const rows = await tx.all<{ id: number; body: string }>(
+  const rows = await tx.all<MessageRow>(
     'SELECT id, body FROM messages WHERE room = $1 AND id <= $2 ORDER BY id',
     room,
     sealedId,

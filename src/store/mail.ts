@@ -1,6 +1,6 @@
 // Who a message is mail for, and whether they have seen it. It changes after sending, so it lives outside the history.
 
-import { parseRow } from './damage.js';
+import { type MessageRow, messageOf } from './damage.js';
 import type { Message } from './message.js';
 import { getMessages } from './paging.js';
 import { columns, insert } from './sql.js';
@@ -111,8 +111,8 @@ export async function setAside(tx: Tx, room: number, first: number, last: number
 export async function findMessages(tx: Tx, room: number, ids: number[]): Promise<Message[]> {
   const messages = await getMessages(tx, room, ids);
   for (const id of ids.filter((wanted) => wanted < (messages[0]?.id ?? Infinity))) {
-    const row = await tx.get<{ body: string }>('SELECT body FROM set_aside WHERE room = $1 AND id = $2', room, id);
-    if (row) messages.push({ ...parseRow({ id, body: row.body }), id });
+    const row = await tx.get<MessageRow>('SELECT id, body FROM set_aside WHERE room = $1 AND id = $2', room, id);
+    if (row) messages.push(messageOf(row));
   }
   return messages.sort((a, b) => a.id - b.id);
 }

@@ -1,6 +1,6 @@
 // Reads a room's rows and blocks as one sequence of messages.
 import { type Block, type Sieve, unpack, unpackAside } from './blocks.js';
-import { damagedAt, parseRow } from './damage.js';
+import { damagedAt, type MessageRow, messageOf } from './damage.js';
 import type { Message } from './message.js';
 import { getRoom } from './rooms.js';
 import type { Store, Tx } from './store.js';
@@ -37,8 +37,8 @@ interface Page extends Pick<Run, 'stored'> {
 
 async function rowsBetween(tx: Tx, room: number, first: number, last: number): Promise<Run> {
   const sql = 'SELECT id, body FROM messages WHERE room = $1 AND id BETWEEN $2 AND $3 ORDER BY id';
-  const rows = await tx.all<{ id: number; body: string }>(sql, room, first, last);
-  return { first, last, stored: rows.map((row) => Object.assign(parseRow(row), { id: row.id })) };
+  const rows = await tx.all<MessageRow>(sql, room, first, last);
+  return { first, last, stored: rows.map(messageOf) };
 }
 
 async function blockAt(tx: Tx, room: number, id: number, since = Number.MIN_SAFE_INTEGER): Promise<Run> {
@@ -104,7 +104,7 @@ export async function* pages(store: Store, room: number, span: Span, sieve?: Sie
     if (Array.isArray(stored)) {
       yield* ahead.splice(0);
       yield trim(stored);
-      await new Promise((resume) => setImmediate(resume));
+      if (rest) await new Promise((resume) => setImmediate(resume));
       continue;
     }
     const unpacking = unpackAside(stored, sieve).then(trim);
