@@ -1,4 +1,5 @@
 // Holds what the clients saw against the room's history.
+import { Hook } from './processes.js';
 import type { Delivery, RunRecord, StoredMessage, Tenure } from './record.js';
 
 function group<Item, Key>(items: Item[], keysOf: (item: Item) => Key[]): Map<Key, Item[]> {
@@ -64,6 +65,8 @@ function checkExclusive(tenures: Tenure[], fault: string): string[] {
   return faults;
 }
 
+export const isByHook = ({ reader }: Delivery): boolean => reader instanceof Hook;
+
 /** A product that refused everything, or whose hooks did nothing, would break no other rule. */
 function checkWork({ sends, claims, deliveries, counts }: RunRecord, history: StoredMessage[]): string[] {
   const work = {
@@ -71,7 +74,7 @@ function checkWork({ sends, claims, deliveries, counts }: RunRecord, history: St
     'granted claim': claims.length > 0,
     reply: history.some(({ replyTo }) => replyTo),
     delivery: deliveries.length > 0,
-    'delivery by a hook': counts.hookDeliveries > 0,
+    'delivery by a hook': deliveries.some(isByHook),
     kill: counts.serverKills > 0,
   };
   return Object.entries(work).flatMap(([what, done]) => (done ? [] : `too little work to judge: no ${what}`));

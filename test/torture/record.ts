@@ -50,16 +50,7 @@ export class RunRecord {
   readonly claims: Tenure[] = [];
   /** Faults that were plain as they happened. */
   readonly faults: string[] = [];
-  readonly counts = {
-    serverKills: 0,
-    hookKills: 0,
-    killsInCall: 0,
-    freezes: 0,
-    calls: 0,
-    hooks: 0,
-    hookDeliveries: 0,
-    storeBusy: 0,
-  };
+  readonly counts = { serverKills: 0, hookKills: 0, killsInCall: 0, freezes: 0, calls: 0, hooks: 0, storeBusy: 0 };
 
   get kills(): number {
     return this.counts.serverKills + this.counts.hookKills;

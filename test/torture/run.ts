@@ -3,7 +3,7 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { startPostgres } from '../support/postgres.js';
 import { World } from '../support/world.js';
-import { check } from './check.js';
+import { check, isByHook } from './check.js';
 import { killAll } from './processes.js';
 import { Random } from './random.js';
 import { RunRecord } from './record.js';
@@ -72,7 +72,8 @@ async function runOn(store: string): Promise<boolean> {
   try {
     if (postgres) world.usePostgres(postgres.url);
     const { faults, mail, repeats } = await torture(world, record);
-    const { serverKills, hookKills, killsInCall, freezes, hooks, hookDeliveries, storeBusy } = record.counts;
+    const { serverKills, hookKills, killsInCall, freezes, hooks, storeBusy } = record.counts;
+    const hookDeliveries = record.deliveries.filter(isByHook).length;
     const acknowledged = record.sends.filter(({ outcome }) => typeof outcome === 'number').length;
     console.log(
       [

@@ -117,7 +117,6 @@ export class Session {
       if (code === null) this.#record.counts.hookKills++;
       else if (code !== 0) this.#fault(`had a hook exit with ${code}`);
       else if (fate !== 3) usualHookMs = performance.now() - started;
-      if (context.match(MESSAGE_LINE)) this.#record.counts.hookDeliveries++;
       this.#read(hook, /You are (\S+) in this/.exec(context)?.[1], context);
       event = random.pick(['PostToolUse', 'PostToolUse', 'UserPromptSubmit', 'Stop']) ?? event;
     }
