@@ -84,6 +84,16 @@ linuxTest('doctor fails a read-only store.db in a writable folder', async ({ wor
   expect(await storeCheck(world, AS_USER)).toMatchObject({ status: 'fail', fix: expect.stringContaining('its files') });
 });
 
+linuxTest('init leaves the project alone when store.db is read-only', async ({ world }) => {
+  await world.cli(['send', 'kept']);
+  chmodSync(`${world.store}/store.db`, 0o400);
+  expect(await world.run(['init'], AS_USER)).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('cannot be written'),
+  });
+  expect(readdirSync(world.project)).not.toContain('.agent-messaging.json');
+});
+
 function bySql(statement) {
   return (file) => {
     const db = new DatabaseSync(file);

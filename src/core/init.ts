@@ -7,6 +7,7 @@ import { visible } from '../base/text.js';
 import { claimsIn } from '../store/claims.js';
 import { deleteMail, findMessages, mailBetween } from '../store/mail.js';
 import { deleteMembers, isPresent, membersOf, updateMember } from '../store/members.js';
+import { touch } from '../store/migrations/index.js';
 import { allRooms, type ChatRoom, getRoom } from '../store/rooms.js';
 import type { Tx } from '../store/store.js';
 import { moveTokens } from '../store/tokens.js';
@@ -30,7 +31,7 @@ export async function initRoom(context: Context, before: Place): Promise<Initial
   const existing = before.root === before.directory ? before.marker : undefined;
   const marker = existing ?? joinPath(before.directory, MARKER_FILE);
   // A store that cannot be written should stop us before the project is changed.
-  await context.store.write(async () => {});
+  await context.store.write(touch);
   if (!existing) writeMarker(marker);
   const entrance = await prepareEntrance(context, locate(before.directory, before.directory));
   return context.store.write(async (tx) => {
