@@ -9,7 +9,7 @@ import type { Context } from './context.js';
 const POSTGRES_RECOVERY =
   'Restore the database from a backup, or `export` the room, which saves all that can be read, `forget` it and `import` the file.';
 /** Each writes one page. Together they need the space of a few sends, which one alone may find on a full disk. */
-const TRIAL_WRITES = 32;
+const SQLITE_TRIAL_WRITES = 32;
 
 export function describeLoss(lost: number[]): string {
   return `${figure(lost.length)} message(s) between #${lost[0]} and #${lost.at(-1)} cannot be read`;
@@ -30,5 +30,5 @@ export async function examineStore({ store, settings }: Context): Promise<void> 
     const { lost } = await salvage(store, key);
     if (lost.length > 0) throw damaged(`: in ${visible(path)}, ${describeLoss(lost)}`);
   }
-  for (let trial = 0; trial < TRIAL_WRITES; trial++) await store.write(touch);
+  for (let left = embedded ? SQLITE_TRIAL_WRITES : 1; left > 0; left--) await store.write(touch);
 }
