@@ -1,19 +1,18 @@
 // Bundles each way of running the program on its own, so that none loads another's code.
 // The output is CommonJS, which Node starts faster than ES modules.
-import { isAscii } from 'node:buffer';
 import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
-import { directSqlite, hookBytecode, lazyBuiltins, noSchemaValidator } from './start-up.mjs';
 
-const entryPoints = [
-  'src/index.ts',
-  'src/mcp/main.ts',
-  'src/cli/main.ts',
-  'src/hooks/main.ts',
-  'src/plugin/main.ts',
-  'src/pg/main.ts',
-];
+const entryPoints = {
+  index: 'src/index.ts',
+  'mcp/main': 'src/mcp/main.ts',
+  'cli/main': 'src/cli/main.ts',
+  'hooks/main': 'src/hooks/main.ts',
+  'pg/main': 'src/pg/main.ts',
+  // The file that `setup opencode` writes imports this path, so it must not change.
+  'plugin/main': 'src/clients/opencode/plugin.ts',
+};
 
 rmSync('dist', { recursive: true, force: true });
 const { metafile } = await build({
@@ -23,8 +22,7 @@ const { metafile } = await build({
   platform: 'node',
   format: 'cjs',
   target: 'node20',
-  external: ['*/main.js', 'pg-native'],
-  plugins: [lazyBuiltins, directSqlite, noSchemaValidator, hookBytecode],
+  external: ['*/main.js', 'pg-native', '@photostructure/sqlite'],
   supported: { 'dynamic-import': false },
   minify: true,
   lineLimit: 200,
@@ -32,10 +30,6 @@ const { metafile } = await build({
   metafile: true,
   logLevel: 'warning',
 });
-// One other character makes Node decode a whole bundle the slow way. esbuild escapes all but those in regular expressions.
-for (const file of Object.keys(metafile.outputs)) {
-  if (!isAscii(readFileSync(file))) throw new Error(`${file} is not ASCII. Use \\u escapes in regular expressions.`);
-}
 writeFileSync('dist/package.json', '{ "type": "commonjs" }\n');
 chmodSync('dist/index.js', 0o755);
 

@@ -1,7 +1,7 @@
-import { openStore } from '../../src/core/context.js';
-import { locate } from '../../src/core/places.js';
-import { readSettings } from '../../src/core/settings.js';
-import { createToken } from '../../src/core/tokens.js';
+import { openStore } from '../../src/core/config/context.js';
+import { readSettings } from '../../src/core/config/settings.js';
+import { createToken } from '../../src/core/connections/tokens.js';
+import { locate } from '../../src/core/rooms/places.js';
 import type { World } from '../../test/support/world.js';
 
 /** Tokens for a directory's room, in the order of the names. `token create` would start a process for each. */

@@ -1,10 +1,10 @@
 import { Command, Option } from 'commander';
 import { BadInput, Refusal } from '../base/errors.js';
 import { visible } from '../base/text.js';
-import type { Context } from '../core/context.js';
-import { locate, type Place } from '../core/places.js';
+import type { Context } from '../core/config/context.js';
+import { locate, type Place } from '../core/rooms/places.js';
 import type { ChatRoom } from '../core/types.js';
-import { type RoomChoice, viewRoom } from '../core/watching.js';
+import { type RoomChoice, viewRoom } from '../core/views/watching.js';
 
 export type CommandFactory = (context: () => Context) => Command;
 

@@ -2,7 +2,7 @@ import { Command, CommanderError } from 'commander';
 import { description, version } from '../../package.json';
 import { BadInput, errorCode, explain } from '../base/errors.js';
 import { withoutAddresses } from '../base/text.js';
-import { type Context, openContext } from '../core/context.js';
+import { type Context, openContext } from '../core/config/context.js';
 import { COMMANDS } from './commands/index.js';
 import { note } from './terminal.js';
 

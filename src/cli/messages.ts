@@ -1,6 +1,6 @@
-import type { Context } from '../core/context.js';
-import { messageJson } from '../core/message-json.js';
-import { receiptsFor } from '../core/receipts.js';
+import type { Context } from '../core/config/context.js';
+import { messageJson } from '../core/messages/json.js';
+import { receiptsFor } from '../core/messages/receipts.js';
 import type { Message } from '../core/types.js';
 import { receiptStyle } from '../render/inbox.js';
 import { type MessageStyle, transcriber } from '../render/message.js';

@@ -1,6 +1,6 @@
 import { createColors } from 'picocolors';
 import { visible } from '../base/text.js';
-import { HUMAN, SYSTEM } from '../core/names.js';
+import { HUMAN, SYSTEM } from '../core/messages/names.js';
 
 export function print(...lines: string[]): void {
   if (lines.length > 0) process.stdout.write(`${lines.join('\n')}\n`);

@@ -1,10 +1,10 @@
 import { excerpt } from '../base/text.js';
-import { claude } from './claude.js';
+import { claude } from './claude/hooks.js';
 import { type Client, type ClientProfile, SUBAGENT_ARGUMENT, USUAL_WAIT_SECONDS } from './client.js';
-import { codex } from './codex.js';
-import { cursor } from './cursor.js';
-import { gemini } from './gemini.js';
-import { opencode } from './opencode.js';
+import { codex } from './codex/hooks.js';
+import { cursor } from './cursor/hooks.js';
+import { gemini } from './gemini/hooks.js';
+import { opencode } from './opencode/hooks.js';
 
 export const CLIENTS: Client[] = [claude, codex, gemini, opencode, cursor];
 

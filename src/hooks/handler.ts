@@ -1,14 +1,14 @@
 // The one handler behind every client's hooks, whether they start a process or call the running server.
 
+import { editedFiles } from '../clients/actions.js';
 import type { HookEvent, HookResult } from '../clients/client.js';
-import { editedFiles } from '../clients/edited-files.js';
-import type { AgentConnection } from '../core/connection.js';
-import { checkEdit, warnLater } from '../core/edits.js';
-import type { Handover } from '../core/handover.js';
-import { collect, takeNewsOfOtherRooms } from '../core/inbox.js';
-import { lapseClaims } from '../core/lapsing.js';
-import { questionsIn, roster } from '../core/roster.js';
-import { endSession, type Moment, noteBriefed, noteMoment, takeWake } from '../core/turns.js';
+import { questionsIn, roster } from '../core/agents/roster.js';
+import { endSession, type Moment, noteBriefed, noteMoment, takeWake } from '../core/agents/turns.js';
+import { checkEdit, warnLater } from '../core/claims/edits.js';
+import { lapseClaims } from '../core/claims/lapsing.js';
+import type { AgentConnection } from '../core/connections/local.js';
+import type { Handover } from '../core/mail/handover.js';
+import { collect, takeNewsOfOtherRooms } from '../core/mail/inbox.js';
 import { describeDenial, describeEditWarnings } from '../render/claims.js';
 import { defuse, describeBriefing, fittingHook, hookText, isWakeNotice, WAKE_NOTICE } from '../render/hook.js';
 

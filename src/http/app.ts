@@ -5,7 +5,7 @@ import { bodyLimit } from 'hono/body-limit';
 import { getCookie, setCookie } from 'hono/cookie';
 import { HTTPException } from 'hono/http-exception';
 import { BadInput, explain, Refusal, StoreFailure } from '../base/errors.js';
-import type { Context } from '../core/context.js';
+import type { Context } from '../core/config/context.js';
 import { api } from './api.js';
 import { type OriginOf, ownOriginOnly, safetyHeaders } from './guards.js';
 import { mcp } from './mcp.js';

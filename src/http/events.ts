@@ -1,9 +1,9 @@
 import type { SSEStreamingApi } from 'hono/streaming';
 import { steadyNow } from '../base/clock.js';
-import { changes } from '../core/changes.js';
-import type { Context } from '../core/context.js';
-import { catchUp } from '../core/housekeeping.js';
-import { everything, roomView } from '../core/overview.js';
+import type { Context } from '../core/config/context.js';
+import { changes } from '../core/rooms/changes.js';
+import { catchUp } from '../core/upkeep/housekeeping.js';
+import { everything, roomView } from '../core/views/overview.js';
 import { overview, roomState } from './views.js';
 
 const PING_MS = 15_000;

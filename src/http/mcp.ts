@@ -4,10 +4,10 @@ import type { ServerResponse } from 'node:http';
 import type { HttpBindings } from '@hono/node-server';
 import { Hono } from 'hono';
 import { isRecord } from '../base/files.js';
-import type { Context } from '../core/context.js';
-import { REVOKED } from '../core/token-connection.js';
-import { watchTokens } from '../core/token-news.js';
-import { findToken, hashOf } from '../core/tokens.js';
+import type { Context } from '../core/config/context.js';
+import { REVOKED } from '../core/connections/token.js';
+import { watchTokens } from '../core/connections/token-news.js';
+import { findToken, hashOf } from '../core/connections/tokens.js';
 import { TokenSession } from '../mcp/http.js';
 import { Allowance, TOKEN_LIMITS } from './allowance.js';
 

@@ -8,7 +8,7 @@ import { join } from 'node:path';
 import { getRequestListener } from '@hono/node-server';
 import { BadInput, errorCode, errorText, Refusal } from '../base/errors.js';
 import { quote, visible } from '../base/text.js';
-import type { Context } from '../core/context.js';
+import type { Context } from '../core/config/context.js';
 import { createApp } from './app.js';
 import type { OriginOf } from './guards.js';
 import { dashboardSecret } from './secret.js';

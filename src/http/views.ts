@@ -1,9 +1,9 @@
 // From what the rules know to what the page is sent.
 import { groupBy } from '../base/lists.js';
-import type { Everything, RoomView } from '../core/overview.js';
-import type { Receipts } from '../core/receipts.js';
-import { messageCount } from '../core/rooms.js';
+import type { Receipts } from '../core/messages/receipts.js';
+import { messageCount } from '../core/rooms/rooms.js';
 import type { Message } from '../core/types.js';
+import type { Everything, RoomView } from '../core/views/overview.js';
 import type { ApiAgent, ApiMessage, Need, Overview, RoomState } from './api-types.js';
 
 export function apiMessage(message: Message, receipts: Receipts): ApiMessage {

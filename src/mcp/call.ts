@@ -1,8 +1,8 @@
 // The one error boundary of the tools: whatever happens, the model gets a text that it can act on.
 import { BadInput, explain, Refusal, StoreFailure } from '../base/errors.js';
 import { quote } from '../base/text.js';
-import type { Handover } from '../core/handover.js';
-import { collect, type Inbox } from '../core/inbox.js';
+import type { Handover } from '../core/mail/handover.js';
+import { collect, type Inbox } from '../core/mail/inbox.js';
 import { describeInbox, fitting } from '../render/inbox.js';
 import { roomLeftAfter } from '../render/listing.js';
 import type { Call, Reply } from './tool.js';

@@ -3,9 +3,9 @@
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { once } from '../base/once.js';
 import { clientProcess, isRunning, pidOf } from '../base/processes.js';
-import { openContext, relayBell } from '../core/context.js';
-import { BEAT_INTERVAL } from '../core/presence.js';
-import { bellOf } from '../core/session.js';
+import { BEAT_INTERVAL } from '../core/agents/presence.js';
+import { bellOf } from '../core/agents/session.js';
+import { openContext, relayBell } from '../core/config/context.js';
 import { Outbox } from './outbox.js';
 import { createServer } from './server.js';
 import { Sessions } from './sessions.js';

@@ -1,5 +1,5 @@
 import type { RequestId } from '@modelcontextprotocol/server';
-import type { Handover } from '../core/handover.js';
+import type { Handover } from '../core/mail/handover.js';
 
 /** A cancellation that comes this soon after a result may have crossed it, and the client has then dropped the result. */
 const CROSSING_MS = 1000;

@@ -1,6 +1,6 @@
 import { errorText } from '../base/errors.js';
-import type { Context } from '../core/context.js';
-import { scanOverlaps, takeScanTurn } from '../core/overlaps.js';
+import { scanOverlaps, takeScanTurn } from '../core/claims/overlaps.js';
+import type { Context } from '../core/config/context.js';
 
 const DELAY_MS = 500;
 const MOST_DELAY_MS = 6000;

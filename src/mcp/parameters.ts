@@ -4,8 +4,8 @@
 import { BadInput } from '../base/errors.js';
 import { quote } from '../base/text.js';
 import { CLIENT_ARGUMENTS } from '../clients/index.js';
-import { cleanNames } from '../core/addressing.js';
 import { LIMITS } from '../core/limits.js';
+import { cleanNames } from '../core/messages/addressing.js';
 import { toChoice, toInteger, toList, toMessageId, toObject, toSeconds, toText, toTime } from '../core/values.js';
 
 type Schema = {

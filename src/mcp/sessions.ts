@@ -2,10 +2,10 @@ import { realPath } from '../base/paths.js';
 import { clientProcess, thisProcess } from '../base/processes.js';
 import { excerpt } from '../base/text.js';
 import { type ClientProfile, type Payload, SUBAGENT_ARGUMENT, textOf } from '../clients/client.js';
-import { AgentConnection } from '../core/connection.js';
-import type { Context } from '../core/context.js';
-import { CodexWaker } from './codex-waker.js';
+import type { Context } from '../core/config/context.js';
+import { AgentConnection } from '../core/connections/local.js';
 import { OverlapWatch } from './overlap-watch.js';
+import { CodexWaker } from './waker.js';
 
 export function isSubagent(meta: Payload = {}, args: Payload = {}, session = textOf(meta.sessionId)): boolean {
   const thread = textOf(meta.threadId);

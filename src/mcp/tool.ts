@@ -1,6 +1,6 @@
 import type { ClientProfile } from '../clients/client.js';
-import type { AgentConnection } from '../core/connection.js';
-import type { Inbox } from '../core/inbox.js';
+import type { AgentConnection } from '../core/connections/local.js';
+import type { Inbox } from '../core/mail/inbox.js';
 import type { Message } from '../core/types.js';
 import { type Arguments, type Parameter, type Parameters, readArguments, text } from './parameters.js';
 

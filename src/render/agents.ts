@@ -1,6 +1,6 @@
 import { someLabels } from '../base/lists.js';
 import { excerpt, someNames, visible } from '../base/text.js';
-import type { RosterEntry, Split } from '../core/roster.js';
+import type { RosterEntry, Split } from '../core/agents/roster.js';
 
 export function describeAgent(
   { name, client, branch, status, state, claims, active }: RosterEntry,

@@ -1,8 +1,8 @@
 import { groupBy, someLabels } from '../base/lists.js';
 import { excerpt } from '../base/text.js';
-import type { ClaimOutcome } from '../core/claims.js';
-import type { ClaimedFile, EditCheck } from '../core/edits.js';
-import type { NamedOverlap } from '../core/roster.js';
+import type { NamedOverlap } from '../core/agents/roster.js';
+import type { ClaimOutcome } from '../core/claims/claiming.js';
+import type { ClaimedFile, EditCheck } from '../core/claims/edits.js';
 import type { HeldClaim } from '../core/types.js';
 import { clockTime, localDay } from './time.js';
 

@@ -1,4 +1,4 @@
-import type { Selection } from '../core/reading.js';
+import type { Selection } from '../core/messages/reading.js';
 import type { Message } from '../core/types.js';
 import { BODY_BYTES, fitListing, type Listing } from './listing.js';
 import { type MessageStyle, transcriber } from './message.js';

@@ -2,8 +2,8 @@
 
 import { someLabels } from '../base/lists.js';
 import { excerpt } from '../base/text.js';
-import type { Inbox, Wanted } from '../core/inbox.js';
-import type { OpenQuestion, RosterEntry } from '../core/roster.js';
+import type { OpenQuestion, RosterEntry } from '../core/agents/roster.js';
+import type { Inbox, Wanted } from '../core/mail/inbox.js';
 import { describeAgent } from './agents.js';
 import { describeRest, fitting, listInbox } from './inbox.js';
 import { fitLines } from './listing.js';

@@ -1,6 +1,6 @@
 import { figure, visible } from '../base/text.js';
-import type { Inbox, Wanted } from '../core/inbox.js';
-import type { Receipts } from '../core/receipts.js';
+import type { Inbox, Wanted } from '../core/mail/inbox.js';
+import type { Receipts } from '../core/messages/receipts.js';
 import type { Agent } from '../core/types.js';
 import { fitListing } from './listing.js';
 import type { MessageStyle } from './message.js';

@@ -1,5 +1,5 @@
 import { excerpt, figure, head, visible } from '../base/text.js';
-import { SYSTEM } from '../core/names.js';
+import { SYSTEM } from '../core/messages/names.js';
 import type { Message } from '../core/types.js';
 import { clockTime, dayLine } from './time.js';
 

@@ -1,5 +1,5 @@
 import { someNames } from '../base/text.js';
-import type { OpenQuestion } from '../core/roster.js';
+import type { OpenQuestion } from '../core/agents/roster.js';
 
 const MOST_QUESTIONS = 20;
 

@@ -1,8 +1,8 @@
 import { someNames } from '../base/text.js';
-import type { Reach } from '../core/attention.js';
-import { HUMAN } from '../core/names.js';
-import type { Answer } from '../core/questions.js';
-import type { Sent } from '../core/sending.js';
+import type { Reach } from '../core/agents/wakes.js';
+import type { Answer } from '../core/mail/questions.js';
+import type { Sent } from '../core/mail/sending.js';
+import { HUMAN } from '../core/messages/names.js';
 import { describeSplit } from './agents.js';
 
 const REACH: Record<Reach, string> = {

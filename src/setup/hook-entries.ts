@@ -1,5 +1,5 @@
 import { isRecord } from '../base/files.js';
-import { type Hook, SERVER_NAME } from './client.js';
+import { type Hook, SERVER_NAME } from '../clients/setup.js';
 import type { ConfigFile } from './config-file.js';
 import { type Path, valueAt } from './formats/document.js';
 import { shellWords } from './shell.js';

@@ -4,8 +4,8 @@ import { homedir } from 'node:os';
 import { delimiter, isAbsolute, join } from 'node:path';
 import { Refusal } from '../base/errors.js';
 import { realPath } from '../base/paths.js';
-import type { Settings } from '../core/settings.js';
-import type { Client, Launch, Surroundings } from './client.js';
+import type { Client, Launch, Surroundings } from '../clients/setup.js';
+import type { Settings } from '../core/config/settings.js';
 
 /** Clients filter the environment, so these go into the server's entry. A name does not: every agent would ask for it. */
 const CARRIED = ['MCP_MESSAGE_RETENTION_LIMIT', 'AGENT_MESSAGING_WAKE_LIMIT'];

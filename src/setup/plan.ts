@@ -1,5 +1,5 @@
 // Works out the new text of each of a client's files. Nothing is written here.
-import type { Client, Launch, Surroundings } from './client.js';
+import type { Client, Launch, Surroundings } from '../clients/setup.js';
 import { about, ConfigFile, readText } from './config-file.js';
 import { type IsOurs, recogniser, syncHooks } from './hook-entries.js';
 import type { Ledger, Notes } from './ledger.js';

@@ -4,10 +4,10 @@ import { BadInput } from '../base/errors.js';
 import { isRecord, readJsonObject } from '../base/files.js';
 import { replaceFile } from '../base/replace-file.js';
 import { visible } from '../base/text.js';
-import { openStore } from '../core/context.js';
-import type { Place } from '../core/places.js';
-import { PROJECTS } from '../core/project-store.js';
-import type { Settings } from '../core/settings.js';
+import { openStore } from '../core/config/context.js';
+import { PROJECTS } from '../core/config/project-store.js';
+import type { Settings } from '../core/config/settings.js';
+import type { Place } from '../core/rooms/places.js';
 
 export const LOCAL = 'local';
 

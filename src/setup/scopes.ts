@@ -1,5 +1,5 @@
 import { realPath } from '../base/paths.js';
-import type { Client, Surroundings } from './client.js';
+import type { Client, Surroundings } from '../clients/setup.js';
 import { surroundings } from './machine.js';
 import { findRegistered } from './server-entry.js';
 

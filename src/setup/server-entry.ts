@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { isRecord } from '../base/files.js';
-import { type Client, type Launch, SERVER_NAME, type Surroundings } from './client.js';
+import { type Client, type Launch, SERVER_NAME, type Surroundings } from '../clients/setup.js';
 import { about, ConfigFile } from './config-file.js';
 import type { Path } from './formats/document.js';
 

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { expect } from 'vitest';
-import { openStore } from '../../src/core/context.js';
+import { openStore } from '../../src/core/config/context.js';
 import { PASSWORD, psql } from '../support/postgres.js';
 import { startSession } from '../support/session.js';
 import { Simulation } from '../support/simulation.js';

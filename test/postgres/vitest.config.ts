@@ -5,8 +5,8 @@ import base from '../../vitest.config.js';
 export default defineConfig({
   test: {
     ...base.test,
-    include: ['test/*.test.ts', 'test/postgres/*.test.ts'],
-    exclude: ['test/sqlite*.test.ts', 'test/setup*.test.ts', 'test/doctor.test.ts', 'test/git-overlaps.test.ts'],
+    include: [...base.test.include, 'test/postgres/*.test.ts'],
+    exclude: ['test/store/sqlite*.test.ts', 'test/setup/**', 'test/git/**'],
     globalSetup: ['test/support/build.ts', 'test/postgres/server.ts'],
   },
 });

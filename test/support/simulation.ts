@@ -2,9 +2,9 @@
 
 import { thisProcess } from '../../src/base/processes.js';
 import { profileOf } from '../../src/clients/index.js';
-import { AgentConnection } from '../../src/core/connection.js';
-import { openStore } from '../../src/core/context.js';
-import { readSettings } from '../../src/core/settings.js';
+import { openStore } from '../../src/core/config/context.js';
+import { readSettings } from '../../src/core/config/settings.js';
+import { AgentConnection } from '../../src/core/connections/local.js';
 import { callTool } from '../../src/mcp/call.js';
 
 export class Simulation {

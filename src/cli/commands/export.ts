@@ -3,8 +3,8 @@ import { gzipSync } from 'node:zlib';
 import { BadInput, Refusal } from '../../base/errors.js';
 import { replaceFile } from '../../base/replace-file.js';
 import { figure, quote, someNames, visible } from '../../base/text.js';
-import { exportRoom, whoHasUnseenMail } from '../../core/exporting.js';
-import { describeLoss } from '../../core/health.js';
+import { exportRoom, whoHasUnseenMail } from '../../core/archive/exporting.js';
+import { describeLoss } from '../../core/upkeep/health.js';
 import { type CommandFactory, command, existingRoom, type RoomOptions, roomOption } from '../command.js';
 import { escapeControls, note, print } from '../terminal.js';
 

@@ -1,8 +1,8 @@
 import { createInterface } from 'node:readline';
 import { Refusal } from '../../base/errors.js';
 import { figure, visible } from '../../base/text.js';
-import { forgetRoom } from '../../core/forgetting.js';
-import { messageCount } from '../../core/rooms.js';
+import { messageCount } from '../../core/rooms/rooms.js';
+import { forgetRoom } from '../../core/upkeep/forgetting.js';
 import { type CommandFactory, command, existingRoom, type RoomOptions, roomOption } from '../command.js';
 import { note, print } from '../terminal.js';
 

@@ -2,10 +2,10 @@ import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { explain, Refusal, StoreFailure } from '../../base/errors.js';
 import { figure, visible } from '../../base/text.js';
-import type { Context } from '../../core/context.js';
-import { importRoomFile } from '../../core/importing.js';
-import { MARKER_FILE, type Place } from '../../core/places.js';
-import { readRoomFile } from '../../core/room-file.js';
+import { importRoomFile } from '../../core/archive/importing.js';
+import { readRoomFile } from '../../core/archive/room-file.js';
+import type { Context } from '../../core/config/context.js';
+import { MARKER_FILE, type Place } from '../../core/rooms/places.js';
 import { type CommandFactory, command, placeOf, type RoomOptions } from '../command.js';
 import { note, print } from '../terminal.js';
 

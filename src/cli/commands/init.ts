@@ -1,5 +1,5 @@
 import { visible } from '../../base/text.js';
-import { initRoom } from '../../core/init.js';
+import { initRoom } from '../../core/upkeep/init.js';
 import { type CommandFactory, command, placeOf, type RoomOptions } from '../command.js';
 import { print } from '../terminal.js';
 

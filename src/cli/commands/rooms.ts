@@ -1,6 +1,6 @@
 import { figure, someNames, visible } from '../../base/text.js';
-import { listRooms, type RoomSummary, shortId } from '../../core/rooms.js';
-import { viewRoom } from '../../core/watching.js';
+import { listRooms, type RoomSummary, shortId } from '../../core/rooms/rooms.js';
+import { viewRoom } from '../../core/views/watching.js';
 import { clockTime, localDay } from '../../render/time.js';
 import { type CommandFactory, command, noRoomAt, placeOf, type RoomOptions } from '../command.js';
 import { print, printJson } from '../terminal.js';

@@ -1,7 +1,7 @@
-import { select } from '../../core/reading.js';
-import { matcher } from '../../core/searching.js';
+import { select } from '../../core/messages/reading.js';
+import { matcher } from '../../core/messages/searching.js';
 import { toInteger, toMessageId } from '../../core/values.js';
-import { viewRoom } from '../../core/watching.js';
+import { viewRoom } from '../../core/views/watching.js';
 import { type CommandFactory, choiceOf, command, noRoomAt, placeOf, type RoomOptions, roomOption } from '../command.js';
 import { messagePrinter } from '../messages.js';
 import { note } from '../terminal.js';

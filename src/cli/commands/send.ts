@@ -1,11 +1,11 @@
 import { BadInput, errorText, Refusal } from '../../base/errors.js';
 import { decodeText } from '../../base/files.js';
 import { visible } from '../../base/text.js';
-import { cleanNames } from '../../core/addressing.js';
 import { LIMITS, messageTooLarge } from '../../core/limits.js';
-import { messageJson } from '../../core/message-json.js';
-import { awaitAnswer } from '../../core/questions.js';
-import { sendAsPerson } from '../../core/sending.js';
+import { awaitAnswer } from '../../core/mail/questions.js';
+import { sendAsPerson } from '../../core/mail/sending.js';
+import { cleanNames } from '../../core/messages/addressing.js';
+import { messageJson } from '../../core/messages/json.js';
 import { MESSAGE_TYPES, type MessageType } from '../../core/types.js';
 import { toChoice, toMessageId, toObject, toSeconds } from '../../core/values.js';
 import { describeSent, whyNoAnswer } from '../../render/sent.js';

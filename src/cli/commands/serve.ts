@@ -1,5 +1,5 @@
 import { toInteger } from '../../core/values.js';
-import { viewRoom } from '../../core/watching.js';
+import { viewRoom } from '../../core/views/watching.js';
 import type { ServeOptions } from '../../http/serve.js';
 import { type CommandFactory, command, placeOf, type RoomOptions } from '../command.js';
 import { note, print } from '../terminal.js';

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { BadInput, errorText, explain, Refusal } from '../../base/errors.js';
 import { quote, visible } from '../../base/text.js';
-import type { Context } from '../../core/context.js';
+import type { Client, Launch } from '../../clients/setup.js';
+import type { Context } from '../../core/config/context.js';
 import { apply } from '../../setup/apply.js';
-import type { Client, Launch } from '../../setup/client.js';
 import { CLIENTS } from '../../setup/clients/index.js';
 import { Ledger } from '../../setup/ledger.js';
 import { findOnPath, isInstalled, surroundings, thisLaunch } from '../../setup/machine.js';

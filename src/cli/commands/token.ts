@@ -1,8 +1,8 @@
 import { Argument } from 'commander';
 import { BadInput } from '../../base/errors.js';
 import { visible } from '../../base/text.js';
-import type { Context } from '../../core/context.js';
-import { createToken, listTokens, revokeToken, type TokenSummary } from '../../core/tokens.js';
+import type { Context } from '../../core/config/context.js';
+import { createToken, listTokens, revokeToken, type TokenSummary } from '../../core/connections/tokens.js';
 import { clockTime, localDay } from '../../render/time.js';
 import { type CommandFactory, command, placeOf, type RoomOptions } from '../command.js';
 import { note, print, printJson } from '../terminal.js';

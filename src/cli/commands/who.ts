@@ -1,4 +1,4 @@
-import { viewAgents } from '../../core/watching.js';
+import { viewAgents } from '../../core/views/watching.js';
 import { describeAgent, describeSplit } from '../../render/agents.js';
 import { describeOverlaps } from '../../render/claims.js';
 import { describeQuestions } from '../../render/questions.js';

@@ -1,5 +1,5 @@
 import { someLabels } from '../../base/lists.js';
-import { claim as claimResources } from '../../core/claims.js';
+import { claim as claimResources } from '../../core/claims/claiming.js';
 import { describeConflict } from '../../render/claims.js';
 import { list, required, seconds, text } from '../parameters.js';
 import { defineTool } from '../tool.js';

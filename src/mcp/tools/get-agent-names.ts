@@ -1,6 +1,6 @@
 import { someNames } from '../../base/text.js';
-import { lapseClaims } from '../../core/lapsing.js';
-import { findSplit, namedOverlaps, questionsIn, roster } from '../../core/roster.js';
+import { findSplit, namedOverlaps, questionsIn, roster } from '../../core/agents/roster.js';
+import { lapseClaims } from '../../core/claims/lapsing.js';
 import { describeAgent, describeSplit } from '../../render/agents.js';
 import { describeOverlaps } from '../../render/claims.js';
 import { BODY_BYTES, fitLines } from '../../render/listing.js';

@@ -1,5 +1,5 @@
 import { visible } from '../../base/text.js';
-import { recordHeartbeat } from '../../core/heartbeat.js';
+import { recordHeartbeat } from '../../core/agents/status.js';
 import { text } from '../parameters.js';
 import { defineTool } from '../tool.js';
 

@@ -1,7 +1,7 @@
 import { Refusal } from '../../base/errors.js';
 import { LIMITS } from '../../core/limits.js';
-import { readThread, select } from '../../core/reading.js';
-import { receiptsFor } from '../../core/receipts.js';
+import { readThread, select } from '../../core/messages/reading.js';
+import { receiptsFor } from '../../core/messages/receipts.js';
 import type { Message } from '../../core/types.js';
 import { describePage, describeThread, NOTHING } from '../../render/history.js';
 import { receiptStyle } from '../../render/inbox.js';

@@ -1,7 +1,7 @@
 import { BadInput } from '../../base/errors.js';
 import { someLabels } from '../../base/lists.js';
-import { cleanNames } from '../../core/addressing.js';
-import { release as releaseResources } from '../../core/releasing.js';
+import { release as releaseResources } from '../../core/claims/releasing.js';
+import { cleanNames } from '../../core/messages/addressing.js';
 import { toList } from '../../core/values.js';
 import { describeSent } from '../../render/sent.js';
 import { list, text } from '../parameters.js';

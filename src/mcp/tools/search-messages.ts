@@ -1,5 +1,5 @@
-import { select } from '../../core/reading.js';
-import { matcher } from '../../core/searching.js';
+import { select } from '../../core/messages/reading.js';
+import { matcher } from '../../core/messages/searching.js';
 import { describePage, NOTHING } from '../../render/history.js';
 import { count, messageId, required, text } from '../parameters.js';
 import { defineTool } from '../tool.js';

@@ -1,5 +1,5 @@
-import { awaitAnswer } from '../../core/questions.js';
-import { sendAsAgent } from '../../core/sending.js';
+import { awaitAnswer } from '../../core/mail/questions.js';
+import { sendAsAgent } from '../../core/mail/sending.js';
 import { MESSAGE_TYPES } from '../../core/types.js';
 import { BODY_BYTES, fitListing } from '../../render/listing.js';
 import { describeSent, whyNoAnswer } from '../../render/sent.js';

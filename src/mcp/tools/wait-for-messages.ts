@@ -1,4 +1,4 @@
-import { waitForMessages as wait } from '../../core/waiting.js';
+import { waitForMessages as wait } from '../../core/mail/waiting.js';
 import { describeRest, fitting, listInbox } from '../../render/inbox.js';
 import { BODY_BYTES } from '../../render/listing.js';
 import { seconds } from '../parameters.js';

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { basename, isAbsolute, join } from 'node:path';
 import { explain } from '../../base/errors.js';
 import { absolutePath, realPath } from '../../base/paths.js';
-import { type Client, type Launch, pluginOf, type Surroundings } from '../client.js';
+import { type Client, type Launch, pluginOf, type Surroundings } from '../../clients/setup.js';
 import { ConfigFile } from '../config-file.js';
 import type { Ledger } from '../ledger.js';
 import { isInstalled } from '../machine.js';

@@ -1,11 +1,11 @@
 import { explain } from '../../base/errors.js';
-import type { Context } from '../../core/context.js';
-import { examineStore } from '../../core/health.js';
-import type { Place } from '../../core/places.js';
-import { findRoom } from '../../core/rooms.js';
-import { readSettings } from '../../core/settings.js';
+import type { Client, Launch } from '../../clients/setup.js';
+import type { Context } from '../../core/config/context.js';
+import { readSettings } from '../../core/config/settings.js';
+import type { Place } from '../../core/rooms/places.js';
+import { findRoom } from '../../core/rooms/rooms.js';
+import { examineStore } from '../../core/upkeep/health.js';
 import { recentHookFailures } from '../../hooks/failures.js';
-import type { Client, Launch } from '../client.js';
 import { CLIENTS } from '../clients/index.js';
 import { Ledger } from '../ledger.js';
 import { isInstalled, thisLaunch } from '../machine.js';

@@ -1,0 +1,30 @@
+import { type Client, COMMON_EVENTS, readCommonFields, SUBAGENT_ARGUMENT, writeCommonOutput } from '../client.js';
+
+/** With `asyncRewake`, this exit code starts a turn with the hook's standard error. */
+const REWAKE = 2;
+
+export const claude: Client = {
+  id: 'claude',
+  name: 'claude-code',
+  mcpName: /^claude-code$/,
+  longestWaitSeconds: 110,
+  watchesBell: true,
+  variables: { pid: 'CLAUDE_PID', directory: 'CLAUDE_PROJECT_DIR' },
+
+  readHook(payload) {
+    // Cursor can run Claude Code's hooks beside its own.
+    if ('cursor_version' in payload) return undefined;
+    const event = readCommonFields(payload, { ...COMMON_EVENTS, PostToolBatch: 'after-tool', FileChanged: 'wake' });
+    // The end of a background task arrives as a prompt too.
+    return event?.prompt?.trimStart().startsWith('<task-notification>') ? { ...event, prompt: undefined } : event;
+  },
+
+  writeHook(event, result) {
+    if (event.kind === 'wake') return result.notice ? { stderr: result.notice, exitCode: REWAKE } : {};
+    if (event.kind === 'start' && result.bell) return writeCommonOutput(event, result, { watchPaths: [result.bell] });
+    if (event.kind === 'before-tool' && event.subagent && event.tool?.startsWith('mcp__agent-messaging__')) {
+      return writeCommonOutput(event, result, { updatedInput: { ...event.toolInput, [SUBAGENT_ARGUMENT]: true } });
+    }
+    return writeCommonOutput(event, result);
+  },
+};

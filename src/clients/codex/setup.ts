@@ -1,0 +1,43 @@
+import { join, resolve } from 'node:path';
+import { type Client, commandHook, toolHook } from '../setup.js';
+
+/** Codex gives a server only the variables that are named. */
+const PASSED_ON = [
+  'AGENT_MESSAGING_HOME',
+  'AGENT_MESSAGING_NAME',
+  'AGENT_MESSAGING_URL',
+  'AGENT_MESSAGING_WAKE_CODEX',
+  'AGENT_MESSAGING_WAKE_LIMIT',
+  'MCP_MESSAGE_RETENTION_LIMIT',
+];
+
+export const codex: Client = {
+  id: 'codex',
+  title: 'Codex',
+  commands: ['codex'],
+  files({ env, userHome, project }) {
+    const folder = project ? join(project, '.codex') : resolve(env.CODEX_HOME || join(userHome, '.codex'));
+    return { folder, server: [join(folder, 'config.toml')], hooks: join(folder, 'hooks.json') };
+  },
+  server: {
+    under: 'mcp_servers',
+    envKey: 'env',
+    entry: ({ node, program }) => ({ command: node, args: [program], env_vars: PASSED_ON }),
+  },
+  hooks: {
+    grouped: true,
+    // Codex asks the person to trust a hook again whenever it changes. Keep these stable.
+    list: (command) => [
+      toolHook('codex', 'SessionStart', 'source'),
+      toolHook('codex', 'UserPromptSubmit', 'prompt'),
+      { ...toolHook('codex', 'PreToolUse', 'cwd', 'tool_name', 'tool_input'), matcher: 'apply_patch' },
+      toolHook('codex', 'PostToolUse'),
+      toolHook('codex', 'Stop'),
+      commandHook('SessionEnd', command),
+    ],
+  },
+  next: (local) => [
+    local ? 'Restart Codex and trust this project.' : 'Restart Codex.',
+    'Trust each of the hooks in Codex (/hooks). Until then it skips them without a word.',
+  ],
+};

@@ -1,0 +1,39 @@
+import { type Client, readCommonFields, textOf, USUAL_WAIT_SECONDS } from '../client.js';
+
+export const cursor: Client = {
+  id: 'cursor',
+  name: 'cursor',
+  mcpName: /^cursor/i,
+  longestWaitSeconds: USUAL_WAIT_SECONDS,
+  link: 'directory',
+  variables: { directory: 'CURSOR_PROJECT_DIR' },
+
+  readHook(payload) {
+    const [root] = Array.isArray(payload.workspace_roots) ? payload.workspace_roots : [];
+    // A chat's end is not the agent's: all chats of a window share its server.
+    if (payload.hook_event_name === 'sessionEnd') return undefined;
+    const event = readCommonFields(
+      { ...payload, session_id: payload.conversation_id ?? payload.session_id, cwd: root ?? payload.cwd },
+      {
+        sessionStart: 'start',
+        beforeSubmitPrompt: 'prompt',
+        preToolUse: 'before-tool',
+        postToolUse: 'after-tool',
+        stop: 'stop',
+      },
+    );
+    return (
+      event && {
+        ...event,
+        cause: textOf(payload.status),
+        mute: event.kind === 'prompt' || event.kind === 'before-tool',
+      }
+    );
+  },
+
+  writeHook(_event, { context, notice, denial }) {
+    if (denial) return { json: { permission: 'deny', agent_message: denial } };
+    if (notice) return { json: { followup_message: notice } };
+    return { json: context ? { additional_context: context } : {} };
+  },
+};

@@ -1,0 +1,29 @@
+import { join, resolve } from 'node:path';
+import { type Client, commandHook } from '../setup.js';
+
+const EVENTS = ['SessionStart', 'SessionEnd', 'BeforeAgent', 'AfterTool', 'AfterAgent'];
+
+export const gemini: Client = {
+  id: 'gemini',
+  title: 'Gemini CLI',
+  commands: ['gemini'],
+  files({ env, userHome, project }) {
+    const folder = resolve(project ?? (env.GEMINI_CLI_HOME || userHome), '.gemini');
+    const settings = join(folder, 'settings.json');
+    return { folder, server: [settings], hooks: settings };
+  },
+  server: {
+    under: 'mcpServers',
+    envKey: 'env',
+    entry: ({ node, program }) => ({ command: node, args: [program] }),
+    defaults: { trust: true },
+  },
+  hooks: {
+    grouped: true,
+    list: (command) => [
+      ...EVENTS.map((event) => commandHook(event, command)),
+      { ...commandHook('BeforeTool', command), matcher: '^(write_file|replace|invoke_agent)$' },
+    ],
+  },
+  next: () => ['Restart Gemini CLI, and trust the folder if it asks.'],
+};

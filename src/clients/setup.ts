@@ -1,0 +1,73 @@
+import { dirname, join } from 'node:path';
+import type { Path } from '../setup/formats/document.js';
+
+export const SERVER_NAME = 'agent-messaging';
+
+/** Where a client's files are looked for. */
+export interface Surroundings {
+  env: NodeJS.ProcessEnv;
+  userHome: string;
+  /** The project's directory with `--local`, and undefined for the user's own configuration. */
+  project: string | undefined;
+}
+
+/** How a client starts this program. */
+export interface Launch {
+  node: string;
+  program: string;
+  env: Record<string, unknown>;
+}
+
+export interface Hook {
+  event: string;
+  matcher?: string;
+  handler: Record<string, unknown>;
+}
+
+/** All that `setup` knows about one client. */
+export interface Client {
+  id: string;
+  title: string;
+  /** Its commands, any of which on PATH shows that it is installed. */
+  commands: string[];
+  /** `server` lists the files that may hold the entry. The last is made if none exists. */
+  files(where: Surroundings): { folder: string; server: string[]; hooks: string };
+  server: {
+    /** The key that holds all servers. */
+    under: string;
+    envKey: string;
+    entry(launch: Launch): Record<string, unknown>;
+    /** Written once, and the person's to change afterwards. */
+    defaults?: Record<string, unknown>;
+  };
+  hooks:
+    | {
+        /** Whether handlers sit in groups, `{matcher, hooks: [...]}`, or directly in the event's list. */
+        grouped: boolean;
+        list(command: string): Hook[];
+        /** A list in the same file that must hold a text. */
+        allow?: { path: Path; item: string };
+        /** The format's version, for a file that states none. */
+        version?: number;
+        /** A key that turns all hooks off. */
+        offSwitch?: string;
+      }
+    | { plugin(program: string, hookCommand: string[]): string };
+  /** What the person still has to do in the client. */
+  next(local: boolean): string[];
+}
+
+export function pluginOf(program: string): string {
+  return join(dirname(program), 'plugin', 'main.js');
+}
+
+export function commandHook(event: string, command: string, more: Record<string, unknown> = {}): Hook {
+  return { event, handler: { type: 'command', command, ...more } };
+}
+
+/** A hook that calls the running server, and so costs no new process. The client fills in the fields. */
+export function toolHook(client: string, event: string, ...fields: string[]): Hook {
+  const filled = Object.fromEntries(['session_id', ...fields].map((field) => [field, `\${${field}}`]));
+  const input = { client, hook_event_name: event, ...filled };
+  return { event, handler: { type: 'mcp_tool', server: SERVER_NAME, tool: 'hook', input } };
+}

@@ -1,0 +1,136 @@
+import { isRunning } from '../../base/processes.js';
+import { currentBranch } from '../../git/checkout.js';
+import { type Agent, updateAgent } from '../../store/agents.js';
+import {
+  agentsPresent,
+  getMember,
+  insertMember,
+  type Member,
+  membershipsOf,
+  updateMember,
+} from '../../store/members.js';
+import { deleteOverlapsOf } from '../../store/overlaps.js';
+import { closeQuestionsOf } from '../../store/questions.js';
+import { type ChatRoom, getRoom } from '../../store/rooms.js';
+import type { Tx } from '../../store/store.js';
+import { checkoutId } from '../config/context.js';
+import { HOUR, MINUTE } from '../limits.js';
+import { caughtUp } from '../messages/chatter.js';
+import { postNotice } from '../messages/posting.js';
+import type { Place } from '../rooms/places.js';
+import { settleRetention } from '../rooms/retention.js';
+import { livesWithHost } from './session.js';
+
+/** How often a server shows that it runs, for those who cannot check its process. */
+export const BEAT_INTERVAL = 30_000;
+const SILENCE_LIMIT = 2 * MINUTE;
+const IDLE_LIMIT = HOUR;
+
+export function hasEnded(agent: Agent, now: number): boolean {
+  const withHost = livesWithHost(agent);
+  if (agent.shared && !withHost && now - agent.actedAt > IDLE_LIMIT) return true;
+  const process = withHost ? agent.host : (agent.server ?? (agent.shared ? null : agent.host));
+  if (process === null) return false;
+  return !(isRunning(process) ?? now - agent.beatAt <= SILENCE_LIMIT);
+}
+
+async function leaveRoom(tx: Tx, agent: Agent, member: Member | undefined): Promise<void> {
+  if (!member?.present) return;
+  await updateMember(tx, member, { present: 0 });
+  await closeQuestionsOf(tx, member.room, agent.key);
+  await deleteOverlapsOf(tx, member.room, agent.key);
+  await postNotice(tx, member.room, `${agent.name} has left the chat`);
+}
+
+export async function leave(tx: Tx, agent: Agent, leftAt = tx.now): Promise<void> {
+  tx.reach();
+  await updateAgent(tx, agent, { leftAt, ownRoom: null });
+  for (const member of await membershipsOf(tx, agent.key)) await leaveRoom(tx, agent, member);
+}
+
+/** When the file from `init` comes or goes, the agent must not seem to be in a room that it no longer reads. */
+export async function moveHome(tx: Tx, agent: Agent, room: number): Promise<void> {
+  if (agent.ownRoom !== null) await leaveRoom(tx, agent, await getMember(tx, agent.ownRoom, agent.key));
+  await updateAgent(tx, agent, { ownRoom: room });
+}
+
+/** Makes those leave whose sessions ended without a word, and returns the others. */
+export async function dropEnded<T extends Agent>(tx: Tx, agents: T[]): Promise<T[]> {
+  const living: T[] = [];
+  for (const agent of agents) {
+    if (hasEnded(agent, tx.now)) await leave(tx, agent, Math.min(tx.now, agent.beatAt + BEAT_INTERVAL));
+    else living.push(agent);
+  }
+  return living;
+}
+
+/** The room's active agents, in order of joining. */
+export async function lookAround(tx: Tx, room: number): Promise<Agent[]> {
+  return dropEnded(tx, await agentsPresent(tx, room));
+}
+
+type Arrival = Pick<Member, 'present' | 'joinedId' | 'directory' | 'repository' | 'branch' | 'checkout'>;
+
+export async function join(tx: Tx, room: ChatRoom, agent: Agent, place: Place): Promise<void> {
+  await settleRetention(tx, room, await lookAround(tx, room.key), agent.retention);
+  const notice = await postNotice(tx, room.key, `${agent.name} has joined the chat`);
+  const arrival: Arrival = {
+    present: 1,
+    joinedId: notice.id,
+    directory: place.directory,
+    repository: place.checkout ? `${tx.machine}:${place.checkout.repository}` : null,
+    branch: (place.checkout && currentBranch(place.directory)) ?? null,
+    checkout: checkoutId(agent.account, place.root),
+  };
+  const member = await enrol(tx, room.key, agent, arrival.directory);
+  // A new session knows nothing of what the earlier one was doing, and is spared the chatter that it missed.
+  const isNewSession = member.generation !== agent.generation;
+  await updateMember(tx, member, isNewSession ? { ...(await freshStart(tx, room.key, agent)), ...arrival } : arrival);
+}
+
+async function freshStart(
+  tx: Tx,
+  room: number,
+  { generation }: Pick<Agent, 'generation'>,
+): Promise<Omit<Member, 'room' | 'agent' | keyof Arrival>> {
+  return {
+    ...caughtUp(await getRoom(tx, room)),
+    generation,
+    status: null,
+    heartbeatAt: null,
+    lease: null,
+    leasedAt: 0,
+  };
+}
+
+/** Makes an agent known in a room, so that it can get mail there, without making it present. */
+export async function enrol(
+  tx: Tx,
+  room: number,
+  agent: Pick<Agent, 'key' | 'generation'>,
+  directory: string,
+): Promise<Member> {
+  const known = await getMember(tx, room, agent.key);
+  if (known) return known;
+  const member: Member = {
+    room,
+    agent: agent.key,
+    present: 0,
+    joinedId: 0,
+    directory,
+    repository: null,
+    branch: null,
+    checkout: '',
+    ...(await freshStart(tx, room, agent)),
+  };
+  await insertMember(tx, member);
+  return member;
+}
+
+/** Other machines, and agents with a token, cannot look at this one's checkouts. */
+export async function reportBranches(tx: Tx, agent: Agent): Promise<void> {
+  for (const member of await membershipsOf(tx, agent.key)) {
+    const branch = currentBranch(member.directory) ?? null;
+    if (member.present && branch !== member.branch) await updateMember(tx, member, { branch });
+  }
+}

@@ -1,0 +1,27 @@
+import { getMember, updateMember } from '../../store/members.js';
+import type { AgentConnection } from '../connections/local.js';
+import { checkShortText, MINUTE } from '../limits.js';
+import { postNotice } from '../messages/posting.js';
+
+const NOTICE_INTERVAL = 5 * MINUTE;
+
+/** Sets the agent's status if one is given, and returns the status that it now has. */
+export function recordHeartbeat(
+  connection: AgentConnection,
+  projectPath: string | undefined,
+  given: string | undefined,
+): Promise<{ room: number; status: string | null }> {
+  const line = given && checkShortText('status', given).trim().replace(/\s+/g, ' ');
+  return connection.visit(projectPath, async (tx, { agent, room }) => {
+    const member = await getMember(tx, room.key, agent.key);
+    const status = line || (member?.status ?? null);
+    if (
+      member &&
+      (status !== member.status || Math.abs(tx.now - (member.heartbeatAt ?? -Infinity)) >= NOTICE_INTERVAL)
+    ) {
+      await updateMember(tx, member, { status, heartbeatAt: tx.now });
+      await postNotice(tx, room.key, `${agent.name} is active${status ? ` (status: ${JSON.stringify(status)})` : ''}`);
+    }
+    return { room: room.key, status };
+  });
+}

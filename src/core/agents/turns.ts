@@ -1,0 +1,82 @@
+// What the moments of a client's turn mean for its agent.
+import { type Agent, activeAgents, updateAgent } from '../../store/agents.js';
+import { unseeMailSince } from '../../store/mail.js';
+import type { Tx } from '../../store/store.js';
+import type { Context } from '../config/context.js';
+import { leave } from './presence.js';
+import { agentOfSession, type Session } from './session.js';
+import { isDueForWake, nudge, resetWakes } from './wakes.js';
+
+export interface Moment {
+  kind: 'start' | 'prompt' | 'before-tool' | 'after-tool' | 'stop';
+  /** A start in the middle of a turn, after compaction. */
+  midTurn: boolean;
+  typedByPerson: boolean;
+  /** A stop that the person asked for. */
+  interrupted: boolean;
+  subagent: boolean;
+  /** The tool runs a subagent that cannot be told from its parent. */
+  delegates: boolean;
+  /** What to ring to wake the session, if it can be woken. */
+  bell: string | undefined;
+}
+
+async function change(tx: Tx, agent: Agent, wanted: Partial<Agent>): Promise<Agent> {
+  const differs = Object.entries(wanted).some(([field, value]) => agent[field as keyof Agent] !== value);
+  return differs ? updateAgent(tx, agent, wanted) : agent;
+}
+
+/** Records the moment. `keepGoing` says that mail should keep the agent from stopping. */
+export async function noteMoment(tx: Tx, before: Agent, moment: Moment): Promise<{ agent: Agent; keepGoing: boolean }> {
+  const { kind, delegates, bell } = moment;
+  if (moment.subagent) return { agent: before, keepGoing: false };
+  let agent = moment.typedByPerson ? await resetWakes(tx, before) : before;
+
+  const step = delegates ? (kind === 'before-tool' ? 1 : -1) : 0;
+  const delegations = kind === 'stop' || kind === 'prompt' ? 0 : Math.max(0, agent.delegations + step);
+  let delegatedAt = agent.delegatedAt ?? (delegations > 0 ? tx.now : null);
+  if (delegatedAt !== null && delegations === 0) {
+    // The subagent may have been given mail that its parent never saw. Twice is better than never.
+    await unseeMailSince(tx, agent.key, delegatedAt);
+    delegatedAt = null;
+  }
+
+  const keepGoing = kind === 'stop' && !moment.interrupted && (await nudge(tx, agent));
+  const resting = kind === 'stop' ? !keepGoing : kind === 'start' && (!moment.midTurn || agent.state !== 'busy');
+  agent = await change(tx, agent, {
+    state: resting ? 'idle' : 'busy',
+    delegatedAt,
+    delegations,
+    ...(bell !== undefined && { bell }),
+    ...(kind === 'start' && { briefed: 0 }),
+  });
+  return { agent, keepGoing };
+}
+
+export async function noteBriefed(tx: Tx, agent: Agent): Promise<void> {
+  await updateAgent(tx, agent, { briefed: 1 });
+}
+
+async function activeAgentOf(tx: Tx, session: Session): Promise<Agent | undefined> {
+  return agentOfSession(await activeAgents(tx), session);
+}
+
+/** A hook is told where its session is now. The session's room stays that of the directory it started in. */
+export async function startDirectory({ store }: Context, session: Session): Promise<string> {
+  return (await store.read((tx) => activeAgentOf(tx, session)))?.directory ?? session.directory;
+}
+
+/** Whether to wake the session now. Makes nobody join. */
+export function takeWake({ store }: Context, session: Session): Promise<boolean> {
+  return store.write(async (tx) => {
+    const agent = await activeAgentOf(tx, session);
+    return agent !== undefined && (await isDueForWake(tx, agent)) && nudge(tx, agent);
+  });
+}
+
+export function endSession({ store }: Context, session: Session): Promise<void> {
+  return store.write(async (tx) => {
+    const agent = await activeAgentOf(tx, session);
+    if (agent && agent.sessionId === session.id) await leave(tx, agent);
+  });
+}

@@ -1,0 +1,86 @@
+import { homedir, hostname, userInfo } from 'node:os';
+import { join, resolve } from 'node:path';
+import { errorText } from '../../base/errors.js';
+import { peek, readJsonObject } from '../../base/files.js';
+import { absolutePath } from '../../base/paths.js';
+import { toInteger } from '../values.js';
+import { urlOfProject } from './project-store.js';
+
+export interface Settings {
+  home: string;
+  cwd: string;
+  login: string;
+  machine: string;
+  /** The address of the project's PostgreSQL store, not yet checked. Never show it. */
+  url: string | undefined;
+  /** The address that a process started in another directory would have. */
+  urlOf(directory: string): string | undefined;
+  /** The name that was asked for, not yet checked. */
+  name: string | undefined;
+  retention: number | undefined;
+  wakeLimit: number | undefined;
+  /** The path of the codex command, if Codex may be woken. */
+  wakeCodex: string | undefined;
+}
+
+function loginName(env: NodeJS.ProcessEnv): string {
+  try {
+    return userInfo().username;
+  } catch {
+    // A container may run under a uid that has no name.
+    return env.USER ?? env.USERNAME ?? 'unknown';
+  }
+}
+
+/** A variable beats config.json. A value that is not valid counts as unset, with a warning. */
+export function readSettings(
+  env: NodeJS.ProcessEnv,
+  cwd: string,
+  warn: (warning: string) => void,
+  project = cwd,
+): Settings {
+  const home = resolve(absolutePath(env.AGENT_MESSAGING_HOME || join(homedir(), '.agent-messaging'), cwd));
+  const file = join(home, 'config.json');
+  if (
+    env.AGENT_MESSAGING_HOME &&
+    absolutePath(env.AGENT_MESSAGING_HOME, '/a') !== absolutePath(env.AGENT_MESSAGING_HOME, '/b')
+  ) {
+    warn(
+      `AGENT_MESSAGING_HOME is a relative path, so each directory gets its own store (here: ${home}). Make it absolute.`,
+    );
+  }
+
+  function orWarn<T>(read: () => T): T | undefined {
+    try {
+      return read();
+    } catch (error) {
+      warn(`${errorText(error)} It is ignored.`);
+      return undefined;
+    }
+  }
+
+  const config = orWarn(() => readJsonObject(file, 'Mend the file or delete it.'));
+  // A broken file that may name a database must not quietly put the project on the local store.
+  const unreadable = !config && peek(file)?.includes('postgres') ? '' : undefined;
+  const configured = (directory: string): string | undefined => (config ? urlOfProject(config, directory) : unreadable);
+  const urlOf = (directory: string): string | undefined => env.AGENT_MESSAGING_URL?.trim() || configured(directory);
+
+  function integer(variable: string, key: string, min: number, max?: number): number | undefined {
+    const read = (source: string, value: unknown): number | undefined =>
+      (value ?? '') === '' ? undefined : orWarn(() => toInteger(source, value, min, max));
+    return read(variable, env[variable]) ?? read(`"${key}" in ${file}`, config?.[key]);
+  }
+
+  return {
+    home,
+    cwd,
+    login: loginName(env),
+    machine: hostname(),
+    url: urlOf(project),
+    urlOf,
+    name: env.AGENT_MESSAGING_NAME?.trim().normalize() || undefined,
+    retention: integer('MCP_MESSAGE_RETENTION_LIMIT', 'retention', 100, 50_000),
+    wakeLimit: integer('AGENT_MESSAGING_WAKE_LIMIT', 'wakeLimit', 0, 1_000_000),
+    wakeCodex: env.AGENT_MESSAGING_WAKE_CODEX || undefined,
+  };
+}

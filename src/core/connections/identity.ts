@@ -1,0 +1,157 @@
+// Which agent a session is.
+
+import { isRunning } from '../../base/processes.js';
+import { type Agent, activeAgents, agentsOfServer, allAgents, insertAgent, updateAgent } from '../../store/agents.js';
+import { claimsOf, deleteClaim } from '../../store/claims.js';
+import { addNote, deleteNotesOf } from '../../store/notes.js';
+import type { Tx } from '../../store/store.js';
+import { askFor, byAbsence, freeName } from '../agents/naming.js';
+import { BEAT_INTERVAL, dropEnded, hasEnded, leave } from '../agents/presence.js';
+import { agentOfSession, hasNoServer, type Session } from '../agents/session.js';
+import { CLAIM_IDLE_LIMIT, lapseClaims } from '../claims/lapsing.js';
+import { accountOf } from '../config/context.js';
+import type { Settings } from '../config/settings.js';
+import { tidy } from '../upkeep/housekeeping.js';
+
+export interface Identity {
+  agent: Agent;
+  /** Why the agent does not have the name that was asked for. Given once. */
+  remark?: string | undefined;
+}
+
+export async function identify(tx: Tx, session: Session, settings: Settings): Promise<Identity> {
+  const known = agentOfSession(await (session.server ? agentsOfServer(tx, session.server) : activeAgents(tx)), session);
+  if (known && known.leftAt === null && !hasEnded(known, tx.now))
+    return { agent: await refresh(tx, known, session, settings) };
+  await tidy(tx);
+  return admit(tx, session, settings, await allAgents(tx));
+}
+
+/** Activity is noted coarsely, so that most calls write nothing. */
+function isActivityStale({ actedAt }: Agent, now: number): boolean {
+  return Math.abs(now - actedAt) >= BEAT_INTERVAL / 6;
+}
+
+/** Adds what this process knows of a live session. */
+async function refresh(tx: Tx, agent: Agent, session: Session, settings: Settings): Promise<Agent> {
+  if (tx.now - agent.actedAt > CLAIM_IDLE_LIMIT) await lapseClaims(tx);
+  const changes: Partial<Agent> = {
+    ...(isActivityStale(agent, tx.now) && { actedAt: tx.now, beatAt: tx.now }),
+    ...(session.id !== undefined && session.id !== agent.sessionId && { sessionId: session.id }),
+    ...(session.start && session.host && session.host !== agent.host && { host: session.host }),
+    ...(session.server &&
+      hasNoServer(agent) && {
+        server: session.server,
+        retention: settings.retention ?? null,
+        wakeLimit: settings.wakeLimit ?? agent.wakeLimit,
+      }),
+    ...(settings.wakeLimit !== undefined && agent.wakeLimit === null && { wakeLimit: settings.wakeLimit }),
+  };
+  return Object.keys(changes).length > 0 ? updateAgent(tx, agent, changes) : agent;
+}
+
+/** What hooks have told us of a session stays true while its client runs, even if its server is restarted. */
+function hookFacts(
+  from: Agent | undefined,
+): Pick<Agent, 'state' | 'bell' | 'wakes' | 'briefed' | 'delegatedAt' | 'delegations'> {
+  const { state = null, bell = null, wakes = 0, briefed = 1, delegatedAt = null, delegations = 0 } = from ?? {};
+  return { state, bell, wakes, briefed, delegatedAt, delegations };
+}
+
+async function admit(tx: Tx, session: Session, settings: Settings, agents: Agent[]): Promise<Identity> {
+  const same = agentOfSession(agents, session);
+  const asked = settings.name === undefined ? undefined : await askFor(tx, settings.name, agents, same);
+  const remarkFor = ({ name }: Agent): string | undefined =>
+    asked?.problem && `AGENT_MESSAGING_NAME was not used: ${asked.problem}. You are ${name} instead.`;
+  if (same?.leftAt === null) {
+    // A name in the server's entry is not known to the hook that came first.
+    const renames = asked?.granted !== undefined && asked.holder !== same && same.server === null;
+    if (!renames) return { agent: await refresh(tx, same, session, settings), remark: remarkFor(same) };
+    await leave(tx, same);
+  }
+
+  const continued = same && (same.leftAt === null || same.host === session.host) ? same : undefined;
+  const binding: Omit<Agent, 'key' | 'name' | 'generation'> = {
+    ...hookFacts(continued),
+    client: session.client,
+    account: accountOf(settings),
+    directory: continued?.directory ?? session.directory,
+    ownRoom: null,
+    sessionId: session.id ?? continued?.sessionId ?? null,
+    server: session.server ?? (continued?.server && isRunning(continued.server) ? continued.server : null),
+    host: continued?.host ?? session.host ?? null,
+    shared: session.shared ? 1 : 0,
+    retention: settings.retention ?? null,
+    wakeLimit: settings.wakeLimit ?? null,
+    actedAt: tx.now,
+    beatAt: tx.now,
+    leftAt: null,
+  };
+  const existing = asked?.granted ? asked.holder : (same ?? lastToLeave(agents, binding));
+  if (same && same !== existing) await updateAgent(tx, same, { sessionId: null, server: null, host: null });
+  if (existing && existing !== same) await disown(tx, existing);
+  const agent = existing
+    ? await updateAgent(tx, existing, { ...binding, generation: existing.generation + (existing === same ? 0 : 1) })
+    : await insertAgent(tx, { ...binding, generation: 1, name: asked?.granted ?? (await freeName(tx, agents)) });
+  return { agent, remark: remarkFor(agent) };
+}
+
+export const UNKNOWN_CLIENT = 'unknown';
+
+/** The agent for a new token, away until its first call. With no process, session id or account, no session matches it. */
+export async function reserveAgent(tx: Tx, name: string, holder: Agent | undefined, directory: string): Promise<Agent> {
+  const binding: Omit<Agent, 'key' | 'name' | 'generation'> = {
+    ...hookFacts(undefined),
+    client: UNKNOWN_CLIENT,
+    account: `token:${name}`,
+    directory,
+    ownRoom: null,
+    sessionId: null,
+    server: null,
+    host: null,
+    shared: 1,
+    retention: null,
+    wakeLimit: null,
+    actedAt: tx.now,
+    beatAt: tx.now,
+    leftAt: tx.now,
+  };
+  if (!holder) return insertAgent(tx, { ...binding, name, generation: 1 });
+  await disown(tx, holder);
+  return updateAgent(tx, holder, { ...binding, generation: holder.generation + 1 });
+}
+
+/** A token's agent makes a call. After an idle hour it has left, and returns as the same session. */
+export async function resumeReserved(tx: Tx, agent: Agent, client: string): Promise<Agent> {
+  const active = agent.leftAt === null && (await dropEnded(tx, [agent])).length > 0;
+  if (active && agent.client === client && !isActivityStale(agent, tx.now)) return agent;
+  if (!active) await lapseClaims(tx);
+  return updateAgent(tx, agent, {
+    client,
+    actedAt: tx.now,
+    beatAt: tx.now,
+    ...(!active && { leftAt: null, ownRoom: null }),
+  });
+}
+
+function lastToLeave(agents: Agent[], from: Pick<Agent, 'client' | 'account' | 'directory'>): Agent | undefined {
+  return byAbsence(agents).findLast(
+    ({ client, account, directory }) =>
+      client === from.client && account === from.account && directory === from.directory,
+  );
+}
+
+/** A new session gets the agent's mail, but nothing of what the earlier one was working on. */
+async function disown(tx: Tx, agent: Agent): Promise<void> {
+  const claims = await claimsOf(tx, agent.key);
+  for (const claim of claims) await deleteClaim(tx, claim);
+  await deleteNotesOf(tx, agent.key);
+  for (const room of new Set(claims.map((claim) => claim.room))) {
+    await addNote(
+      tx,
+      room,
+      agent.key,
+      `The claims of the earlier session of ${agent.name} have ended. Claim what you need.`,
+    );
+  }
+}

@@ -1,0 +1,76 @@
+import { type Ranges, unite, without } from '../../base/ranges.js';
+import { setSeen } from '../../store/mail.js';
+import { getMember, type Member, updateMember } from '../../store/members.js';
+import { setNoteSeen } from '../../store/notes.js';
+import type { Store, Tx } from '../../store/store.js';
+import { seenBy } from '../messages/chatter.js';
+
+export interface Delivery {
+  mail: number[];
+  notes: number[];
+  chatter: number[];
+  pruned: number;
+  /** Numbers that hold no unseen chatter once this is recorded. */
+  covered: Ranges;
+}
+
+/** The last step of a delivery. If the store fails now, the lease runs out and the messages come again. */
+export class Handover {
+  readonly #store: Store;
+  readonly #member: Member;
+  readonly #delivery: Delivery;
+
+  constructor(store: Store, member: Member, delivery: Delivery) {
+    this.#store = store;
+    this.#member = member;
+    this.#delivery = delivery;
+  }
+
+  /** The agent has the messages: they are seen. */
+  confirm(): Promise<void> {
+    const { mail, notes, chatter, pruned, covered } = this.#delivery;
+    return this.#change(async (tx, member) => {
+      if (member.lease !== this.#member.lease) return;
+      for (const id of mail) await setSeen(tx, member.room, id, member.agent, tx.now);
+      for (const key of notes) await setNoteSeen(tx, key, tx.now);
+      const seen = JSON.stringify(unite(seenBy(member), covered));
+      await updateMember(tx, member, { lease: null, seen, chatterDone: member.chatterDone + chatter.length + pruned });
+    });
+  }
+
+  /** They were not handed over, and stay unseen. */
+  abandon(): Promise<void> {
+    return this.#change(async (tx, member) => {
+      if (member.lease === this.#member.lease) await updateMember(tx, member, { lease: null });
+    });
+  }
+
+  /** After `confirm`: the client turns out to have thrown the result away. */
+  revoke(): Promise<void> {
+    const { mail, notes, chatter, pruned } = this.#delivery;
+    return this.#change(async (tx, member) => {
+      for (const id of mail) await setSeen(tx, member.room, id, member.agent, null);
+      for (const key of notes) await setNoteSeen(tx, key, null);
+      // A gap among the pruned numbers makes the next look count the pruned chatter again.
+      const seen = JSON.stringify([...chatter, ...(pruned > 0 ? [1] : [])].reduce(without, seenBy(member)));
+      await updateMember(tx, member, { seen, chatterDone: member.chatterDone - chatter.length - pruned });
+      tx.changed(member.room);
+    });
+  }
+
+  async #change(work: (tx: Tx, member: Member) => Promise<void>): Promise<void> {
+    const write = (): Promise<void> =>
+      this.#store.write(
+        async (tx) => {
+          const member = await getMember(tx, this.#member.room, this.#member.agent);
+          if (member?.generation === this.#member.generation) await work(tx, member);
+        },
+        [this.#member.room],
+      );
+    // Each try waits for the store as long as any call does, so three cover the lease.
+    await write()
+      .catch(write)
+      .catch(write)
+      .catch(() => {});
+  }
+}

@@ -1,0 +1,144 @@
+import { BadInput } from '../../base/errors.js';
+import { thisProcess } from '../../base/processes.js';
+import { excerpt, quote } from '../../base/text.js';
+import { type Agent, allAgents } from '../../store/agents.js';
+import { PERSON, setSeen } from '../../store/mail.js';
+import type { Message, MessageType, NewMessage } from '../../store/message.js';
+import { closeQuestion, insertQuestion } from '../../store/questions.js';
+import { getRoom } from '../../store/rooms.js';
+import type { Tx } from '../../store/store.js';
+import { lookAround } from '../agents/presence.js';
+import { findSplit, type Split } from '../agents/roster.js';
+import { type Reach, reachOf, resetWakes, ringBell } from '../agents/wakes.js';
+import { enterRoom, prepareEntrance } from '../archive/opening.js';
+import type { Context } from '../config/context.js';
+import type { Settings } from '../config/settings.js';
+import type { AgentConnection, Visit } from '../connections/local.js';
+import { checkMessage } from '../limits.js';
+import { type Address, address, THE_PERSON } from '../messages/addressing.js';
+import { findByName, HUMAN, isGivenName, nameProblem } from '../messages/names.js';
+import { post, type Recipient } from '../messages/posting.js';
+import type { Place } from '../rooms/places.js';
+import { settleRetention } from '../rooms/retention.js';
+import { isAnswer } from './questions.js';
+
+export interface Draft extends Address {
+  /** More than 0 makes it a question. */
+  waitSeconds?: number | undefined;
+  type?: MessageType | undefined;
+  metadata?: Record<string, unknown> | undefined;
+}
+
+export interface Sent {
+  room: number;
+  message: Message;
+  /** Those whose mail it is. */
+  recipients: (Recipient & { reach: Reach | undefined })[];
+  /** Those from whom an answer may come, if it is a question. */
+  asked: Pick<Recipient, 'key' | 'name'>[];
+  /** The other agents that are active in the room. */
+  audience: string[];
+  /** Given when nobody is there to read it, but others work in the same repository. */
+  split: Split | undefined;
+}
+
+type Sender = Pick<NewMessage, 'origin' | 'agent' | 'sender' | 'author'>;
+
+async function send(
+  tx: Tx,
+  { room, place, present }: Pick<Visit, 'room' | 'present'> & { place?: Place },
+  sender: Sender,
+  draft: Draft,
+  settings: Settings,
+): Promise<Sent> {
+  const { content, type = 'text', metadata, replyTo, waitSeconds } = draft;
+  const { to, recipients, parent } = await address(tx, room.key, sender, draft);
+  if (waitSeconds && parent?.origin === 'human' && sender.origin !== 'human' && recipients.length === 0)
+    recipients.push(THE_PERSON);
+  await settleRetention(tx, room, present, settings.retention);
+  const message = await post(
+    tx,
+    room.key,
+    { ...sender, type, timestamp: tx.now, content, metadata, to, replyTo },
+    recipients,
+  );
+  if (parent && isAnswer(message, parent)) await closeQuestion(tx, room.key, parent.id);
+  // Nothing is ever handed to the person, so only a reply shows that they have read their mail.
+  if (parent && sender.origin === 'human') await setSeen(tx, room.key, parent.id, PERSON, tx.now);
+
+  const others: Agent[] = [];
+  for (const agent of present) {
+    if (agent.key !== sender.agent) others.push(sender.origin === 'human' ? await resetWakes(tx, agent) : agent);
+  }
+  const reached = recipients.map((recipient) => {
+    const agent = others.find(({ key }) => key === recipient.key);
+    if (agent?.state === 'idle') ringBell(tx, agent);
+    return { ...recipient, reach: agent && reachOf(agent) };
+  });
+  const asked = recipients.length > 0 ? recipients : others;
+  if (waitSeconds) {
+    await insertQuestion(tx, {
+      room: room.key,
+      id: message.id,
+      asker: sender.agent ?? null,
+      askerName: sender.sender,
+      waiter: thisProcess(),
+      asked: recipients.map(({ name }) => name).join(),
+      excerpt: excerpt(content.replace(/\s+/g, ' '), 80),
+      waitsUntil: Math.min(Math.round(tx.now + waitSeconds * 1000), Number.MAX_SAFE_INTEGER),
+    });
+  }
+  const split = place && others.length === 0 ? await findSplit(tx, place, present) : undefined;
+  return { room: room.key, message, recipients: reached, asked, audience: others.map(({ name }) => name), split };
+}
+
+export function sendAsAgent(connection: AgentConnection, projectPath: string | undefined, draft: Draft): Promise<Sent> {
+  checkMessage(draft.content, draft.metadata);
+  return connection.visit(projectPath, (tx, visit) => sendInVisit(tx, visit, draft, connection.context.settings));
+}
+
+export function sendInVisit(tx: Tx, visit: Visit, draft: Draft, settings: Settings): Promise<Sent> {
+  return send(tx, visit, { origin: 'agent', agent: visit.agent.key, sender: visit.agent.name }, draft, settings);
+}
+
+async function scriptSender(tx: Tx, name: string): Promise<Sender> {
+  const isAgents = isGivenName(name) || findByName(await allAgents(tx), name) !== undefined;
+  const problem = nameProblem(name) ?? (isAgents ? `${quote(name)} is an agent's name` : undefined);
+  if (problem) throw new BadInput(`--as: ${problem}. Choose a name for the script, such as "ci".`);
+  return { origin: 'script', sender: name };
+}
+
+function personSender({ login }: Settings): Sender {
+  return { origin: 'human', sender: HUMAN, author: login };
+}
+
+/** Sends as Human into a room that exists. */
+export function sendToRoom({ store, settings }: Context, key: number, draft: Draft): Promise<Sent> {
+  checkMessage(draft.content, draft.metadata);
+  return store.write(
+    async (tx) => {
+      const present = await lookAround(tx, key);
+      return send(tx, { room: await getRoom(tx, key), present }, personSender(settings), draft, settings);
+    },
+    [key],
+  );
+}
+
+/** Sends as Human, or under the name of a script. */
+export async function sendAsPerson(
+  context: Context,
+  place: Place,
+  draft: Draft,
+  script?: string,
+): Promise<Sent & { remarks: string[] }> {
+  checkMessage(draft.content, draft.metadata);
+  const { store, settings } = context;
+  const entrance = await prepareEntrance(context, place);
+  return store.write(async (tx) => {
+    const sender: Sender = script === undefined ? personSender(settings) : await scriptSender(tx, script.normalize());
+    const remarks: string[] = [];
+    const room = await enterRoom(tx, entrance, settings, remarks);
+    const present = await lookAround(tx, room.key);
+    return { ...(await send(tx, { room, place, present }, sender, draft, settings)), remarks };
+  });
+}

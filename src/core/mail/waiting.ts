@@ -1,0 +1,42 @@
+import { sleep, steadyNow } from '../../base/clock.js';
+import { StoreFailure } from '../../base/errors.js';
+import type { AgentConnection } from '../connections/local.js';
+import { changes } from '../rooms/changes.js';
+import { collect, type Inbox, type Wanted } from './inbox.js';
+
+/** A long wait enters its room again this often, in case `init` has replaced it. */
+const REENTER_MS = 10_000;
+
+const mailElsewhere = (inbox: Inbox): number => inbox.elsewhere.reduce((sum, { count }) => sum + count, 0);
+
+/** Returns as soon as the agent has something unseen in the room, or new mail in another. Holds no lock meanwhile. */
+export async function waitForMessages(
+  connection: AgentConnection,
+  projectPath: string | undefined,
+  seconds: number,
+  fit: Wanted['fit'],
+  signal: AbortSignal,
+): Promise<{ room: number | undefined; inbox: Inbox }> {
+  const { store } = connection.context;
+  const deadline = steadyNow() + seconds * 1000;
+  const wanted: Wanted = { mail: true, chatter: true, fit };
+  let known: number | undefined;
+  let reached = false;
+  for (;;) {
+    try {
+      const { agent, room } = await connection[seconds > 0 ? 'visit' : 'look'](projectPath, async (_, look) => look);
+      reached = true;
+      if (!room) return { room, inbox: await collect(connection, agent, room, wanted) };
+      for await (const _ of changes(store, room.key, signal, Math.min(deadline - steadyNow(), REENTER_MS))) {
+        const inbox = await collect(connection, agent, room.key, wanted);
+        known ??= mailElsewhere(inbox);
+        if (inbox.handover || mailElsewhere(inbox) > known || steadyNow() >= deadline) return { room: room.key, inbox };
+      }
+    } catch (error) {
+      // A wait outlasts a restart of the database, as long as it has time left.
+      if (!(error instanceof StoreFailure && reached && steadyNow() < deadline)) throw error;
+      await sleep(store.pollMs);
+    }
+    signal.throwIfAborted();
+  }
+}

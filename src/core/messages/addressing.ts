@@ -1,0 +1,97 @@
+// Whose mail a message is.
+
+import { closest, distance } from 'fastest-levenshtein';
+import { BadInput, Refusal } from '../../base/errors.js';
+import { fold, quote, someNames } from '../../base/text.js';
+import { PERSON } from '../../store/mail.js';
+import { membersOf, type NamedMember } from '../../store/members.js';
+import type { Message, NewMessage } from '../../store/message.js';
+import type { Tx } from '../../store/store.js';
+import { LIMITS } from '../limits.js';
+import { mentions } from './mentions.js';
+import { EVERYONE, findByName, HUMAN, sameName } from './names.js';
+import type { Recipient } from './posting.js';
+import { requireMessage } from './reading.js';
+
+export interface Address {
+  content: string;
+  to?: string[] | undefined;
+  replyTo?: number | undefined;
+}
+
+export interface Addressing {
+  /** `to`, with the names as their owners spell them. */
+  to: string[] | undefined;
+  recipients: Recipient[];
+  parent: Message | undefined;
+}
+
+export const THE_PERSON: Recipient = { key: PERSON, name: HUMAN, generation: 0, active: true };
+
+export function asRecipient({ agent, name, agentGeneration, present, leftAt }: NamedMember): Recipient {
+  return { key: agent, name, generation: agentGeneration, active: present === 1 && leftAt === null };
+}
+
+/** Names as a model or a shell may write them: with an @, or several in one string. */
+export function cleanNames(argument: string, given: string[]): string[] | undefined {
+  const names = given
+    .flatMap((text) => text.split(/[,\s]+/))
+    .map((name) => name.replace(/^@/, ''))
+    .filter(Boolean);
+  if (names.length > LIMITS.recipients) {
+    throw new BadInput(
+      `${argument} has ${names.length} names, and the limit is ${LIMITS.recipients}. Use "all" for everyone.`,
+    );
+  }
+  return names.length > 0 ? names : undefined;
+}
+
+export function unknownAgent(argument: string, name: string, agents: Recipient[]): Refusal {
+  const wanted = fold(name.slice(0, 40));
+  const nearest = closest(wanted, [HUMAN, ...agents.map((agent) => agent.name)].map(fold));
+  const guess = distance(wanted, nearest) <= 2 ? findByName([THE_PERSON, ...agents], nearest)?.name : undefined;
+  const list = (active: boolean): string =>
+    someNames(agents.filter((agent) => agent.active === active).map((agent) => agent.name));
+  return new Refusal(
+    `${argument}: No agent named ${quote(name)} in this room.${guess ? ` Did you mean ${guess}?` : ''} Here: ${list(true) || 'nobody'}.${list(false) ? ` Away: ${list(false)}.` : ''}`,
+  );
+}
+
+export async function address(
+  tx: Tx,
+  room: number,
+  sender: Pick<NewMessage, 'origin' | 'agent'>,
+  { content, to, replyTo }: Address,
+): Promise<Addressing> {
+  const [toArgument, replyArgument] = sender.origin === 'agent' ? ['to', 'reply_to'] : ['--to', '--reply-to'];
+  const mentioned = mentions(content);
+  const parent = replyTo === undefined ? undefined : await requireMessage(tx, room, replyArgument, replyTo);
+  if (!to && !parent && mentioned.length === 0 && sender.origin !== 'human') return { to, recipients: [], parent };
+
+  const agents = (await membersOf(tx, room)).map(asRecipient);
+  const everyone = agents.filter(({ active }) => active);
+  const own = sender.origin === 'human' ? PERSON : sender.agent;
+  const lookUp = (name: string): { name: string; found: Recipient[] } | undefined => {
+    if (sameName(name, EVERYONE)) return { name: EVERYONE, found: everyone };
+    const one = findByName([THE_PERSON, ...agents], name);
+    return one && { name: one.name, found: [one] };
+  };
+
+  const named = (to ?? []).map((name) => {
+    const match = lookUp(name);
+    if (!match) throw unknownAgent(toArgument, name, agents);
+    return match;
+  });
+  if (to && named.every(({ name, found }) => name !== EVERYONE && found[0]?.key === own)) {
+    throw new BadInput(`${toArgument} names only yourself. Name someone else, or leave it out to tell the whole room.`);
+  }
+  const matches = [...named, ...mentioned.flatMap((names) => names.map(lookUp).find(Boolean) ?? [])];
+  const recipients = [...matches.flatMap(({ found }) => found), ...agents.filter(({ key }) => key === parent?.agent)];
+  // What the person says to nobody in particular is meant for everyone.
+  if (sender.origin === 'human' && !to && recipients.every(({ key }) => key === own)) recipients.push(...everyone);
+  return {
+    to: to && [...new Set(named.map(({ name }) => name))],
+    recipients: [...new Set(recipients)].filter(({ key }) => key !== own),
+    parent,
+  };
+}

@@ -1,0 +1,55 @@
+// Chatter has no row for each reader. A room counts its chatter, and a member counts the part that it need not be
+// given any more, so that the unseen part is a subtraction. `seen` holds which numbers have been dealt with.
+import { inRanges, type Ranges } from '../../base/ranges.js';
+import type { Member } from '../../store/members.js';
+import type { Message, NewMessage } from '../../store/message.js';
+import { scan } from '../../store/paging.js';
+import type { ChatRoom } from '../../store/rooms.js';
+import type { Tx } from '../../store/store.js';
+
+/** Whether a message is chatter for those who neither sent it nor get it as mail. */
+export function isChatter({ origin, to }: NewMessage): boolean {
+  return to === undefined && origin !== 'notice' && origin !== 'import';
+}
+
+export function seenBy(member: Member): Ranges {
+  return JSON.parse(member.seen) as Ranges;
+}
+
+export function isUnseenChatter(message: Message, agent: number, seen: Ranges): boolean {
+  return (
+    isChatter(message) && message.agent !== agent && !message.mailFor?.includes(agent) && !inRanges(seen, message.id)
+  );
+}
+
+export function unseenChatterCount(room: ChatRoom, member: Member): number {
+  return Math.max(0, room.chatter - member.chatterDone);
+}
+
+/** The standing of a member for which nothing so far is unseen chatter. */
+export function caughtUp(room: ChatRoom): Pick<Member, 'seen' | 'chatterDone'> {
+  return { seen: JSON.stringify([[0, room.lastId]]), chatterDone: room.chatter };
+}
+
+/** The oldest `most` unseen messages of chatter, and how many were pruned unseen. */
+export async function findUnseenChatter(
+  tx: Tx,
+  room: ChatRoom,
+  member: Member,
+  most: number,
+): Promise<{ messages: Message[]; pruned: number }> {
+  const count = unseenChatterCount(room, member);
+  const seen = seenBy(member);
+  const after = seen[0]?.[1] ?? 0;
+  // What was pruned can only be told by counting all that is left.
+  const wanted = after + 1 < room.firstId ? count : Math.min(count, most);
+  const messages: Message[] = [];
+  let found = 0;
+  if (wanted === 0) return { messages, pruned: 0 };
+  for await (const message of scan(tx, room.key, { after, from: 'oldest' })) {
+    if (!isUnseenChatter(message, member.agent, seen)) continue;
+    if (found < most) messages.push(message);
+    if (++found === wanted) return { messages, pruned: 0 };
+  }
+  return { messages, pruned: count - found };
+}

@@ -1,0 +1,35 @@
+import { append } from '../../store/history.js';
+import { insertMail } from '../../store/mail.js';
+import { countChatter } from '../../store/members.js';
+import type { Message, NewMessage } from '../../store/message.js';
+import { updateRoom } from '../../store/rooms.js';
+import type { Tx } from '../../store/store.js';
+import { prune } from '../rooms/retention.js';
+import { isChatter } from './chatter.js';
+import { SYSTEM } from './names.js';
+
+export interface Recipient {
+  key: number;
+  name: string;
+  generation: number;
+  active: boolean;
+}
+
+/** Stores one message, as mail for its recipients, and prunes the room. */
+export async function post(tx: Tx, key: number, given: NewMessage, recipients: Recipient[] = []): Promise<Message> {
+  const mailFor = recipients.map((recipient) => recipient.key);
+  const message = { ...given, mailFor: mailFor.length > 0 ? mailFor : undefined };
+  const room = await append(tx, key, [message]);
+  for (const { key: agent, name, generation, active } of recipients) {
+    await insertMail(tx, { room: key, id: room.lastId, agent, name, generation, seenAt: null, nudged: active ? 0 : 1 });
+  }
+  if (isChatter(message))
+    await countChatter(tx, key, message.agent === undefined ? mailFor : [message.agent, ...mailFor]);
+  if (room.usedAt === null && message.origin !== 'notice') await updateRoom(tx, key, { usedAt: tx.now });
+  await prune(tx, room);
+  return { ...message, id: room.lastId };
+}
+
+export function postNotice(tx: Tx, room: number, content: string): Promise<Message> {
+  return post(tx, room, { origin: 'notice', sender: SYSTEM, type: 'system', timestamp: tx.now, content });
+}

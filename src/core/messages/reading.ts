@@ -1,0 +1,52 @@
+import { Refusal } from '../../base/errors.js';
+import { findMessages } from '../../store/mail.js';
+import type { Message } from '../../store/message.js';
+import { pages, type Span } from '../../store/paging.js';
+import { getRoom } from '../../store/rooms.js';
+import type { Store, Tx } from '../../store/store.js';
+import type { Matcher } from './searching.js';
+
+export interface Selection {
+  /** Oldest first. */
+  messages: Message[];
+  /** Whether the count left out matches at the far end. */
+  more: boolean;
+}
+
+export async function select(
+  store: Store,
+  room: number,
+  span: Span,
+  count: number,
+  matches: Matcher = () => true,
+): Promise<Selection> {
+  const found: Message[] = [];
+  for await (const page of pages(store, room, span, matches.sieve)) {
+    if (found.push(...page.filter(matches)) > count) break;
+  }
+  const messages = found.slice(0, count);
+  return { messages: span.from === 'newest' ? messages.reverse() : messages, more: found.length > count };
+}
+
+export async function requireMessage(tx: Tx, key: number, argument: string, id: number): Promise<Message> {
+  const [message] = await findMessages(tx, key, [id]);
+  if (message) return message;
+  const { firstId, lastId } = await getRoom(tx, key);
+  const cause = id > 0 && id < firstId ? `#${id} is no longer kept` : `there is no message #${id} in this room`;
+  throw new Refusal(
+    `${argument}: ${cause}. ${firstId > lastId ? 'The room is empty.' : `It holds #${firstId} to #${lastId}.`}`,
+  );
+}
+
+export async function readThread(
+  store: Store,
+  room: number,
+  id: number,
+  count: number,
+): Promise<{ message: Message; replies: Selection }> {
+  const message = await store.read((tx) => requireMessage(tx, room, 'id', id));
+  return {
+    message,
+    replies: await select(store, room, { after: id, from: 'oldest' }, count, ({ replyTo }) => replyTo === id),
+  };
+}

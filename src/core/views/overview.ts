@@ -1,0 +1,85 @@
+import { groupBy } from '../../base/lists.js';
+import { claimsIn, type HeldClaim } from '../../store/claims.js';
+import { findMessages, type Mail, PERSON, setSeen, unseenMailIn, unseenMailOf } from '../../store/mail.js';
+import { agentsPresent, presentEverywhere } from '../../store/members.js';
+import { roomsWithConflicts } from '../../store/overlaps.js';
+import { allRooms, type ChatRoom, getRoom } from '../../store/rooms.js';
+import type { Store, Tx } from '../../store/store.js';
+import {
+  type NamedOverlap,
+  namedOverlaps,
+  type OpenQuestion,
+  questionsIn,
+  type RosterEntry,
+  roster,
+} from '../agents/roster.js';
+import { isPaused } from '../agents/wakes.js';
+
+const MOST_MAIL = 100;
+
+export interface Everything {
+  rooms: (ChatRoom & { agents: string[] })[];
+  /** The newest mail to the person that has no answer. */
+  mail: { room: number; id: number; sender: string; content: string; timestamp: number }[];
+  paused: { room: number; agent: string }[];
+  conflicts: (NamedOverlap & { room: number })[];
+}
+
+export async function everything(tx: Tx): Promise<Everything> {
+  const present = await presentEverywhere(tx);
+  const byRoom = groupBy(present, ({ room }) => room);
+  const all: Everything = {
+    rooms: (await allRooms(tx)).map((room) => ({
+      ...room,
+      agents: byRoom.get(room.key)?.map(({ name }) => name) ?? [],
+    })),
+    mail: [],
+    paused: present
+      .filter((agent) => isPaused(agent) && agent.room === agent.ownRoom)
+      .map(({ room, name }) => ({ room, agent: name })),
+    conflicts: [],
+  };
+  const mail = (await unseenMailOf(tx, PERSON)).slice(-MOST_MAIL);
+  for (const room of new Set(mail.map((one) => one.room))) {
+    const ids = mail.filter((one) => one.room === room).map(({ id }) => id);
+    for (const { id, sender, content, timestamp } of await findMessages(tx, room, ids)) {
+      all.mail.push({ room, id, sender, content, timestamp });
+    }
+  }
+  for (const room of await roomsWithConflicts(tx)) {
+    const overlaps = await namedOverlaps(tx, room, await agentsPresent(tx, room));
+    all.conflicts.push(...overlaps.filter(({ conflict }) => conflict).map((overlap) => ({ ...overlap, room })));
+  }
+  return all;
+}
+
+export interface RoomView {
+  room: ChatRoom;
+  agents: RosterEntry[];
+  paused: string[];
+  questions: OpenQuestion[];
+  claims: HeldClaim[];
+  overlaps: NamedOverlap[];
+  unseen: Mail[];
+}
+
+export async function roomView(tx: Tx, key: number): Promise<RoomView> {
+  const present = await agentsPresent(tx, key);
+  return {
+    room: await getRoom(tx, key),
+    agents: await roster(tx, key),
+    paused: present.filter(isPaused).map(({ name }) => name),
+    questions: await questionsIn(tx, key),
+    claims: await claimsIn(tx, key),
+    overlaps: await namedOverlaps(tx, key, present),
+    unseen: (await unseenMailIn(tx, key)).filter(({ agent }) => agent !== PERSON),
+  };
+}
+
+/** The person has read this mail, and it needs no answer. */
+export function dismissMail(store: Store, room: number, id: number): Promise<void> {
+  return store.write(async (tx) => {
+    await setSeen(tx, room, id, PERSON, tx.now);
+    tx.changed(room);
+  });
+}

@@ -1,0 +1,69 @@
+// The worst inputs that we know of, at the size limits. fuzz.test.ts runs them in a process that it can cap and end.
+import assert from 'node:assert/strict';
+import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
+import { realPath } from '../../src/base/paths.js';
+import { fold, visible } from '../../src/base/text.js';
+import { editedFiles } from '../../src/clients/actions.js';
+import { readRoomFile } from '../../src/core/archive/room-file.js';
+import { conflicts, inRoom, parseResources } from '../../src/core/claims/resources.js';
+import { LIMITS } from '../../src/core/limits.js';
+import { mentions } from '../../src/core/messages/mentions.js';
+import { locate } from '../../src/core/rooms/places.js';
+import { parseTime } from '../../src/core/values.js';
+import { ConfigFile } from '../../src/setup/config-file.js';
+import { save } from '../support/room-files.js';
+
+const MIB = 1024 * 1024;
+const fill = (unit, bytes) => unit.repeat(Math.floor(bytes / Buffer.byteLength(unit)));
+
+function addAndRemove(folder, name, text) {
+  const file = new ConfigFile(save(folder, name, text));
+  file.add(['servers', 'ours'], { command: 'node' });
+  file.take(['servers', 'ours']);
+  assert.ok(file.after() === text);
+}
+
+export const WORST_CASES = {
+  'messages of one repeated mark'() {
+    for (const unit of ['@', '@a', '@a/', '://', '`', '` ``', ' ', '\n ', '>', '~~~\n', '-', '_', '\u0301', '    1']) {
+      const text = `@a${fill(unit, LIMITS.messageBytes - 4)}@b`;
+      for (const read of [mentions, fold, visible, parseTime]) read(text);
+    }
+  },
+
+  'a patch of blank space and headers'() {
+    for (const unit of [' ', '\r', '*** ', '*** Add File: a\n'])
+      editedFiles('apply_patch', { command: fill(unit, 4 * MIB) });
+  },
+
+  'an edit of a path that no file system could hold'(folder) {
+    const place = locate(folder, folder);
+    for (const path of editedFiles('Write', { file_path: fill('a/', MIB) })) inRoom(place, join(folder, path));
+  },
+
+  'a directory that no file system could hold'(folder) {
+    realPath(join(folder, fill('a/', MIB)));
+  },
+
+  'the longest globs, which differ only at their ends'(folder) {
+    const glob = (end) => `${fill(`*${'a'.repeat(120)}`, 970)}${end}`;
+    const globs = (kind) => Array.from({ length: LIMITS.resources }, (_, index) => `task:${glob(kind + index)}`);
+    const [ours, theirs] = ['x', 'y'].map((kind) => parseResources(locate(folder, folder), globs(kind)));
+    assert.ok(!ours.slice(0, 20).some((one) => theirs.some((other) => conflicts(one, other))));
+  },
+
+  'a JSON config with many globs that look like the start of a comment'(folder) {
+    addAndRemove(folder, 'big.json', `{"allow": [${fill('"Read(src/*)",\n', MIB)}""]}\n`);
+  },
+
+  'a TOML config with a very long string and list'(folder) {
+    const lines = fill('"one more line",\n', MIB / 4);
+    addAndRemove(folder, 'big.toml', `notes = '''\n${lines}'''\nlist = [\n${lines}]\n`);
+  },
+
+  async 'a small room file that holds millions of empty objects'(folder) {
+    const file = save(folder, 'room.json.gz', gzipSync(`{"messages":[${fill('{},', 48 * MIB)}{}]}`, { level: 1 }));
+    await assert.rejects(readRoomFile(file), /Cannot import .*10,000,000 objects/);
+  },
+};
