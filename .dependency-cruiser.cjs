@@ -8,12 +8,25 @@ const LAYERS = {
   render: ['base', 'core'],
   clients: ['base'],
   hooks: ['base', 'core', 'render', 'clients'],
-  plugin: ['base', 'clients'],
   setup: ['base', 'core', 'render', 'clients', 'hooks'],
   mcp: ['base', 'core', 'render', 'clients', 'hooks'],
   http: ['base', 'core', 'render', 'clients', 'mcp'],
   cli: ['base', 'core', 'render', 'clients', 'hooks', 'setup', 'http'],
 };
+
+/** The folders of src/core. Each may import those before it. */
+const CONCEPTS = [
+  'rooms',
+  'config',
+  'messages',
+  'agents',
+  'archive',
+  'mail',
+  'claims',
+  'upkeep',
+  'connections',
+  'views',
+];
 
 module.exports = {
   forbidden: [
@@ -28,6 +41,36 @@ module.exports = {
       severity: 'error',
       from: { path: '^src/.+/', pathNot: `^src/(${Object.keys(LAYERS).join('|')})/` },
       to: {},
+    },
+    ...CONCEPTS.map((concept, index) => ({
+      name: `concept-${concept}`,
+      severity: 'error',
+      from: { path: `^src/core/${concept}/` },
+      to: { path: '^src/core/.+/', pathNot: `^src/core/(${CONCEPTS.slice(0, index + 1).join('|')})/` },
+    })),
+    {
+      name: 'unlisted-concept',
+      severity: 'error',
+      from: { path: '^src/core/.+/', pathNot: `^src/core/(${CONCEPTS.join('|')})/` },
+      to: {},
+    },
+    {
+      name: 'core-root-takes-only-types',
+      severity: 'error',
+      from: { path: '^src/core/[^/]+$' },
+      to: { path: '^src/core/.+/', dependencyTypesNot: ['type-only'] },
+    },
+    {
+      name: 'one-client-only-through-the-list',
+      severity: 'error',
+      from: { path: '^src/', pathNot: '^src/clients/(index\\.ts$|[^/]+/)' },
+      to: { path: '^src/clients/[^/]+/' },
+    },
+    {
+      name: 'engines-only-behind-the-store',
+      severity: 'error',
+      from: { path: '^src/', pathNot: '^src/store/' },
+      to: { path: '^src/store/(sqlite|postgres)/' },
     },
     { name: 'no-cycles', severity: 'error', from: { path: '^src/' }, to: { circular: true } },
     { name: 'unresolved', severity: 'error', from: { path: '^src/' }, to: { couldNotResolve: true } },

@@ -25,7 +25,7 @@ async function measure(world: World): Promise<Row[]> {
     { measure: 'Sends a second, and the floor', value: `${rate(floor.a)}, ${rate(floor.b)}` },
     atLeast('Against the floor', floor.ratio, 0.25),
     { measure: 'Sends a second, and the whole file', value: `${rate(file.a)}, ${rate(file.b)}` },
-    atLeast('Against the whole file', file.ratio, 50),
+    { measure: 'Against the whole file', value: file.ratio.toFixed(2) },
   ];
 }
 

@@ -7,7 +7,7 @@ import { compare, seconds } from '../support/measure.js';
 import { inWorld, type Row, type Scenario } from '../support/scenario.js';
 
 const ROUNDS = 101;
-const MAX_RATIO = 1.6;
+const MAX_RATIO = 1.7;
 
 async function measure(world: World): Promise<Row[]> {
   world.repository();

@@ -1,4 +1,4 @@
-/** Milliseconds on a clock that never jumps. `performance` would do too, but a hook would have to load it. */
+/** Milliseconds on a clock that never jumps. */
 export function steadyNow(): number {
   return process.uptime() * 1000;
 }

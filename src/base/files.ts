@@ -2,20 +2,11 @@ import { readFileSync } from 'node:fs';
 import { errorCode, errorText, Refusal } from './errors.js';
 import { visible } from './text.js';
 
-function encodingOf(bytes: Uint8Array): string {
-  const mark = ((bytes[0] ?? 0) << 8) | (bytes[1] ?? 0);
-  return mark === 0xfffe ? 'utf-16le' : mark === 0xfeff ? 'utf-16be' : 'utf-8';
-}
-
-/** Like `decodeText`, but bytes that are no text become U+FFFD. */
-export function decodeLeniently(bytes: Uint8Array): string {
-  return new TextDecoder(encodingOf(bytes)).decode(bytes);
-}
-
 /** Text as editors and shells save it: UTF-8 with or without a BOM, or UTF-16 with one. */
 export function decodeText(bytes: Uint8Array): string {
+  const encoding = { fffe: 'utf-16le', feff: 'utf-16be' }[Buffer.from(bytes.subarray(0, 2)).toString('hex')];
   try {
-    return new TextDecoder(encodingOf(bytes), { fatal: true }).decode(bytes);
+    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
   } catch (cause) {
     throw new Error('it is not UTF-8 text', { cause });
   }
@@ -42,16 +33,14 @@ export function readJsonObject(file: string, fix: string): Record<string, unknow
       cause instanceof SyntaxError
         ? `it is not valid JSON${/ at position \d+/.exec(cause.message) ?? ''}`
         : errorText(cause);
-    throw new Refusal(visible(`Cannot read ${file}: ${reason}. ${fix}`));
+    throw new Refusal('bad-file', visible(`Cannot read ${file}: ${reason}.`), fix);
   }
 }
 
 /** A file's text, or undefined if it cannot be read for any reason. */
-export function peek(file: string): string | undefined {
+export function peek(file: string, decode: (bytes: Buffer) => string = String): string | undefined {
   try {
-    // Reading as UTF-8 is the fastest way, and this runs on every call. Only a file with a BOM is read again.
-    const text = readFileSync(file, 'utf8');
-    return /^[\ufeff\ufffd]/.test(text) ? decodeLeniently(readFileSync(file)) : text;
+    return decode(readFileSync(file));
   } catch {
     return undefined;
   }

@@ -13,7 +13,7 @@ function pathOfUrl(url: string): string {
     const path = fileURLToPath(url);
     if (!path.includes('\0')) return path;
   } catch {}
-  throw new BadInput(`${quote(url)} is not the URL of a local file. Give a plain path.`);
+  throw new BadInput(`${quote(url)} is not the URL of a local file.`, 'Give a plain path.');
 }
 
 /** An absolute path for any spelling. `..` stays in, because after a symlink only the file system knows its meaning. */

@@ -19,7 +19,9 @@ export function replaceFile(file: string, content: string | Uint8Array): void {
     } catch {}
     const reason = errorText(cause).split(',')[0];
     throw new Refusal(
-      visible(`Cannot write ${file} (${reason}). Check that its folder exists, may be written to and has space.`),
+      'bad-file',
+      visible(`Cannot write ${file} (${reason}).`),
+      'Check that its folder exists, may be written to and has space.',
       { cause },
     );
   }

@@ -16,7 +16,7 @@ export interface RoomOptions {
 /** An unset shell variable must not turn into the current project. */
 function notEmpty(option: string): (value: string) => string {
   return (value) => {
-    if (value.trim() === '') throw new BadInput(`${option} is empty. Give it a value, or leave it out.`);
+    if (value.trim() === '') throw new BadInput(`${option} is empty.`, 'Give it a value, or leave it out.');
     return value;
   };
 }
@@ -47,12 +47,20 @@ export function choiceOf(context: Context, options: RoomOptions): RoomChoice {
   return options.room || placeOf(context, options);
 }
 
+function noRoom({ path }: Place): Refusal {
+  return new Refusal(
+    'not-found',
+    `${visible(path)} has no room yet.`,
+    '`agent-messaging rooms` lists those that exist.',
+  );
+}
+
 export function noRoomAt(place: Place): string {
-  return `${visible(place.path)} has no room yet. \`agent-messaging rooms\` lists those that exist.`;
+  return noRoom(place).message;
 }
 
 export async function existingRoom(context: Context, options: RoomOptions): Promise<ChatRoom> {
   const room = await viewRoom(context, choiceOf(context, options));
-  if (!room) throw new Refusal(noRoomAt(placeOf(context, options)));
+  if (!room) throw noRoom(placeOf(context, options));
   return room;
 }

@@ -1,5 +1,6 @@
 import { Command, CommanderError } from 'commander';
 import { description, version } from '../../package.json';
+import type { Spelling } from '../base/errors.js';
 import { BadInput, errorCode, explain } from '../base/errors.js';
 import { withoutAddresses } from '../base/text.js';
 import { type Context, openContext } from '../core/config/context.js';
@@ -8,6 +9,8 @@ import { note } from './terminal.js';
 
 const FAILED = 1;
 const WRONG_USAGE = 2;
+
+const FLAGS: Spelling = { to: '--to', reply_to: '--reply-to', as: '--as' };
 
 const AFTER_HELP = `
 With no command it serves MCP on standard input and output, for a coding client.
@@ -46,7 +49,7 @@ export async function main(args: string[]): Promise<void> {
     if (error instanceof CommanderError) {
       process.exitCode = error.exitCode === 0 ? 0 : WRONG_USAGE;
     } else {
-      note(`error: ${explain(error)}`);
+      note(`error: ${explain(error, FLAGS)}`);
       process.exitCode = error instanceof BadInput ? WRONG_USAGE : FAILED;
     }
   } finally {

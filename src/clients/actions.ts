@@ -1,6 +1,6 @@
-import { type Payload, textOf } from './client.js';
+import type { Client, Payload } from './client.js';
+import { textOf } from './common.js';
 
-const EDIT_TOOL = /^(write|edit|multiedit|notebookedit|write_file|replace|apply_patch|patch|strreplace|delete)$/i;
 const PATCH_HEADER = /^[ \t]*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.*)/s;
 
 /** Every file that a patch adds, changes, deletes, or moves from or to. */
@@ -9,16 +9,21 @@ function filesOfPatch(patch: string): string[] {
   return patch.split(/\r?\n/).flatMap((line) => PATCH_HEADER.exec(line)?.[1]?.trim() || []);
 }
 
-export function isEditTool(tool: string | undefined): boolean {
-  return EDIT_TOOL.test(tool ?? '');
-}
-
 /** The files that a call of a client's edit tool would change. */
-export function editedFiles(tool: string | undefined, input: Payload = {}): string[] {
-  if (!isEditTool(tool)) return [];
+export function editedFiles(input: Payload): string[] {
   const named = [input.file_path, input.filePath, input.notebook_path, input.path].flatMap(
     (value) => textOf(value) ?? [],
   );
   const patches = [input.command, input.patchText].flat().flatMap((value) => textOf(value) ?? []);
   return [...named, ...patches.flatMap(filesOfPatch)].filter((path) => !path.includes('\0'));
+}
+
+/** What a call of one of a client's own tools would do. */
+export type Action = { kind: 'edit'; paths: string[] } | { kind: 'shell'; command: string } | { kind: 'other' };
+
+export function actionOf({ tools }: Pick<Client, 'tools'>, tool = '', input: Payload = {}): Action {
+  const isAmong = (names: string[]): boolean => names.some((name) => name.toLowerCase() === tool.toLowerCase());
+  if (isAmong(tools.edit)) return { kind: 'edit', paths: editedFiles(input) };
+  const command = isAmong(tools.shell) ? textOf(input.command) : undefined;
+  return command === undefined ? { kind: 'other' } : { kind: 'shell', command };
 }

@@ -1,6 +1,3 @@
-import { isRecord } from '../base/files.js';
-import { quote } from '../base/text.js';
-
 export type Payload = Record<string, unknown>;
 
 export type HookKind = 'start' | 'prompt' | 'before-tool' | 'after-tool' | 'stop' | 'wake' | 'end';
@@ -56,6 +53,18 @@ export interface ClientProfile {
   link?: 'session' | 'directory';
 }
 
+export interface Caller {
+  /** The session's id, where one server may serve several. */
+  session: string | undefined;
+  subagent: boolean;
+}
+
+export interface Waker {
+  /** The variable that turns waking on. It holds the path of the client's command. */
+  variable: string;
+  wake(program: string, session: string, notice: string): Promise<void>;
+}
+
 export interface Client extends ClientProfile {
   /** Its word in `setup` and `hook`. */
   id: string;
@@ -65,6 +74,14 @@ export interface Client extends ClientProfile {
   watchesBell?: true;
   /** What its command hooks are told through the environment. */
   variables?: { pid?: string; directory?: string };
+  /** The names of its tools that change files, and of those that run a shell command. */
+  tools: { edit: string[]; shell: string[] };
+  /** Arguments that it, or our hook in it, adds to calls of our tools. */
+  addedArguments?: string[];
+  /** What a call of our tools says about the session that makes it. */
+  readCall?(meta: Payload, args: Payload, hookSession: string | undefined): Caller | undefined;
+  /** For a client that cannot watch a bell: how our server wakes it, if the person has turned that on. */
+  waker?: Waker;
   /** Undefined for an event that is not for us. */
   readHook(payload: Payload): HookEvent | undefined;
   writeHook(event: HookEvent, result: HookResult): HookOutput;
@@ -75,65 +92,3 @@ export const USUAL_WAIT_SECONDS = 50;
 
 /** Our hook or plugin adds this argument to a subagent's calls. */
 export const SUBAGENT_ARGUMENT = '_subagent';
-
-export function textOf(value: unknown): string | undefined {
-  return typeof value === 'string' && value !== '' ? value : undefined;
-}
-
-/** A client may pass an object as a JSON string. */
-function objectOf(value: unknown): Payload | undefined {
-  try {
-    const parsed: unknown = typeof value === 'string' ? JSON.parse(value) : value;
-    return isRecord(parsed) ? parsed : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
-/** Reads the fields that all clients spell alike. `kinds` maps the client's event names to ours. */
-export function readCommonFields(payload: Payload, kinds: Record<string, HookKind>): HookEvent {
-  const name = textOf(payload.hook_event_name);
-  if (name === undefined) throw new Error('its input has no hook_event_name');
-  const kind = Object.hasOwn(kinds, name) ? kinds[name] : undefined;
-  if (!kind) throw new Error(`its event ${quote(name)} is unknown`);
-  const sessionId = textOf(payload.session_id);
-  if (sessionId === undefined) throw new Error(`its ${name} input has no session_id`);
-  return {
-    kind,
-    name,
-    sessionId,
-    cwd: textOf(payload.cwd),
-    subagent: textOf(payload.agent_id) !== undefined,
-    cause: textOf(payload.source) ?? textOf(payload.reason),
-    prompt: textOf(payload.prompt),
-    tool: textOf(payload.tool_name),
-    toolInput: objectOf(payload.tool_input),
-  };
-}
-
-/** The event names of Claude Code, which Codex and our OpenCode plugin use too. */
-export const COMMON_EVENTS: Record<string, HookKind> = {
-  SessionStart: 'start',
-  UserPromptSubmit: 'prompt',
-  PreToolUse: 'before-tool',
-  PostToolUse: 'after-tool',
-  Stop: 'stop',
-  SessionEnd: 'end',
-};
-
-/** The output format that Claude Code, Codex and Gemini CLI share. */
-export function writeCommonOutput(
-  { name }: HookEvent,
-  { context, notice, denial }: HookResult,
-  more?: Payload,
-): HookOutput {
-  if (notice) return { json: { decision: 'block', reason: notice } };
-  if (denial)
-    return {
-      json: {
-        hookSpecificOutput: { hookEventName: name, permissionDecision: 'deny', permissionDecisionReason: denial },
-      },
-    };
-  if (!context && !more) return {};
-  return { json: { hookSpecificOutput: { hookEventName: name, additionalContext: context, ...more } } };
-}

@@ -1,15 +1,33 @@
 import { excerpt } from '../base/text.js';
 import { claude } from './claude/hooks.js';
+import { claudeSetup } from './claude/setup.js';
+import type { Caller, Payload } from './client.js';
 import { type Client, type ClientProfile, SUBAGENT_ARGUMENT, USUAL_WAIT_SECONDS } from './client.js';
 import { codex } from './codex/hooks.js';
+import { codexSetup } from './codex/setup.js';
 import { cursor } from './cursor/hooks.js';
+import { cursorSetup } from './cursor/setup.js';
 import { gemini } from './gemini/hooks.js';
+import { geminiSetup } from './gemini/setup.js';
 import { opencode } from './opencode/hooks.js';
+import { opencodeSetup } from './opencode/setup.js';
+import type { ClientSetup } from './setup.js';
 
 export const CLIENTS: Client[] = [claude, codex, gemini, opencode, cursor];
 
+export const SETUPS: ClientSetup[] = [claudeSetup, codexSetup, geminiSetup, opencodeSetup, cursorSetup];
+
 /** Arguments that a client, or our hook in it, adds to calls. */
-export const CLIENT_ARGUMENTS = ['wait_for_previous', 'sessionID', SUBAGENT_ARGUMENT];
+export const CLIENT_ARGUMENTS = [SUBAGENT_ARGUMENT, ...CLIENTS.flatMap(({ addedArguments = [] }) => addedArguments)];
+
+/** Every client is asked, since a call's own marks say more than the name under which its client connected. */
+export function callerOf(meta: Payload = {}, args: Payload = {}, hookSession?: string): Caller {
+  const caller = CLIENTS.map(({ readCall }) => readCall?.(meta, args, hookSession)).find(Boolean);
+  return {
+    session: caller?.session ?? hookSession,
+    subagent: args[SUBAGENT_ARGUMENT] === true || caller?.subagent === true,
+  };
+}
 
 export function profileOf(mcpName: string | undefined): ClientProfile {
   const known = CLIENTS.find((client) => client.mcpName.test(mcpName ?? ''));

@@ -1,5 +1,4 @@
 import { dirname, join } from 'node:path';
-import type { Path } from '../setup/formats/document.js';
 
 export const SERVER_NAME = 'agent-messaging';
 
@@ -25,11 +24,13 @@ export interface Hook {
 }
 
 /** All that `setup` knows about one client. */
-export interface Client {
+export interface ClientSetup {
   id: string;
   title: string;
   /** Its commands, any of which on PATH shows that it is installed. */
   commands: string[];
+  /** If `--wake-<id>` turns waking on: the variable of the server's entry that gets the path of the client's command. */
+  wakeVariable?: string;
   /** `server` lists the files that may hold the entry. The last is made if none exists. */
   files(where: Surroundings): { folder: string; server: string[]; hooks: string };
   server: {
@@ -46,7 +47,7 @@ export interface Client {
         grouped: boolean;
         list(command: string): Hook[];
         /** A list in the same file that must hold a text. */
-        allow?: { path: Path; item: string };
+        allow?: { path: string[]; item: string };
         /** The format's version, for a file that states none. */
         version?: number;
         /** A key that turns all hooks off. */

@@ -19,7 +19,8 @@ export const HOUR = 60 * MINUTE;
 export const DAY = 24 * HOUR;
 
 function checkNoNul(argument: string, text: string): void {
-  if (text.includes('\0')) throw new BadInput(`${argument} holds a NUL character. Remove it: only text can be stored.`);
+  if (text.includes('\0'))
+    throw new BadInput(`${argument} holds a NUL character.`, 'Remove it: only text can be stored.', { argument });
 }
 
 /** For a query, status, reason, note or path. */
@@ -28,7 +29,9 @@ export function checkShortText(argument: string, text: string): string {
   const length = text.length > LIMITS.shortText ? [...text].length : text.length;
   if (length > LIMITS.shortText) {
     throw new BadInput(
-      `${argument} has ${figure(length)} characters, and the limit is ${figure(LIMITS.shortText)}. Shorten it.`,
+      `${argument} has ${figure(length)} characters, and the limit is ${figure(LIMITS.shortText)}.`,
+      'Shorten it.',
+      { argument },
     );
   }
   return text;
@@ -41,7 +44,9 @@ export function isDeeperThan(value: unknown, levels: number): boolean {
 
 function metadataBytes(metadata: Record<string, unknown>): number {
   if (isDeeperThan(metadata, LIMITS.metadataDepth)) {
-    throw new BadInput(`metadata is nested more than ${LIMITS.metadataDepth} levels deep. Flatten it.`);
+    throw new BadInput(`metadata is nested more than ${LIMITS.metadataDepth} levels deep.`, 'Flatten it.', {
+      argument: 'metadata',
+    });
   }
   const json = JSON.stringify(metadata, (key, value: unknown) => {
     checkNoNul('metadata', typeof value === 'string' ? key + value : key);
@@ -50,7 +55,9 @@ function metadataBytes(metadata: Record<string, unknown>): number {
   const bytes = Buffer.byteLength(json);
   if (bytes > LIMITS.metadataBytes) {
     throw new BadInput(
-      `metadata has ${figure(bytes)} bytes, and the limit is 8 KiB. Put the data in a file and send its path.`,
+      `metadata has ${figure(bytes)} bytes, and the limit is 8 KiB.`,
+      'Put the data in a file and send its path.',
+      { argument: 'metadata' },
     );
   }
   return bytes;
@@ -58,12 +65,15 @@ function metadataBytes(metadata: Record<string, unknown>): number {
 
 export function messageTooLarge(): BadInput {
   return new BadInput(
-    "message, with its metadata, is over the limit of 32 KiB. Write it to a file and send the file's path instead.",
+    'message, with its metadata, is over the limit of 32 KiB.',
+    "Write it to a file and send the file's path instead.",
+    { argument: 'message' },
   );
 }
 
 export function checkMessage(content: string, metadata: Record<string, unknown> | undefined): void {
-  if (content.trim() === '') throw new BadInput('message is blank. Write what the others should know.');
+  if (content.trim() === '')
+    throw new BadInput('message is blank.', 'Write what the others should know.', { argument: 'message' });
   checkNoNul('message', content);
   if (Buffer.byteLength(content) + (metadata ? metadataBytes(metadata) : 0) > LIMITS.messageBytes)
     throw messageTooLarge();

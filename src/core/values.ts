@@ -4,7 +4,7 @@ import { isRecord } from '../base/files.js';
 import { figure, quote } from '../base/text.js';
 
 function refuse(argument: string, expected: string, value: unknown): never {
-  throw new BadInput(`${argument} must be ${expected}, not ${quote(value)}.`);
+  throw new BadInput(`${argument} must be ${expected}, not ${quote(value)}.`, '', { argument });
 }
 
 function fromJson(value: unknown): unknown {

@@ -6,8 +6,8 @@ import { BadInput, explain } from '../base/errors.js';
 import { isRecord } from '../base/files.js';
 import { freeClaim } from '../core/claims/releasing.js';
 import type { Context } from '../core/config/context.js';
+import { sendToRoom } from '../core/connections/person.js';
 import { LIMITS } from '../core/limits.js';
-import { sendToRoom } from '../core/mail/sending.js';
 import { cleanNames } from '../core/messages/addressing.js';
 import { type Selection, select } from '../core/messages/reading.js';
 import { receiptsFor } from '../core/messages/receipts.js';
@@ -28,7 +28,7 @@ async function bodyOf(request: HonoRequest): Promise<Record<string, unknown>> {
   const body: unknown = await request.json().catch((error: unknown) => {
     if (!(error instanceof SyntaxError)) throw error;
   });
-  if (!isRecord(body)) throw new BadInput('The request must hold a JSON object.');
+  if (!isRecord(body)) throw new BadInput('The request must hold a JSON object.', '');
   return body;
 }
 

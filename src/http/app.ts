@@ -6,6 +6,7 @@ import { getCookie, setCookie } from 'hono/cookie';
 import { HTTPException } from 'hono/http-exception';
 import { BadInput, explain, Refusal, StoreFailure } from '../base/errors.js';
 import type { Context } from '../core/config/context.js';
+import { pingStore } from '../core/views/watching.js';
 import { api } from './api.js';
 import { type OriginOf, ownOriginOnly, safetyHeaders } from './guards.js';
 import { mcp } from './mcp.js';
@@ -48,7 +49,7 @@ export function createApp(context: Context, { secret, secure, originOf, web, sto
             error:
               error instanceof StoreFailure && c.req.path === '/mcp'
                 ? 'The store is unavailable. Try again.'
-                : explain(error),
+                : explain(error, { reply_to: 'replyTo' }),
           },
           statusOf(error),
         ),
@@ -57,12 +58,10 @@ export function createApp(context: Context, { secret, secure, originOf, web, sto
   app.use(safetyHeaders);
   // Before the check of the host, since a load balancer asks under its own name for us. It tells nothing of the rooms.
   app.get('/health', (c) =>
-    context.store
-      .read(async () => {})
-      .then(
-        () => c.json({ status: 'ok' }),
-        () => c.json({ status: 'store unavailable' }, 503),
-      ),
+    pingStore(context).then(
+      () => c.json({ status: 'ok' }),
+      () => c.json({ status: 'store unavailable' }, 503),
+    ),
   );
   app.use(ownOriginOnly(originOf));
   app.use(

@@ -2,8 +2,7 @@ import type { SSEStreamingApi } from 'hono/streaming';
 import { steadyNow } from '../base/clock.js';
 import type { Context } from '../core/config/context.js';
 import { changes } from '../core/rooms/changes.js';
-import { catchUp } from '../core/upkeep/housekeeping.js';
-import { everything, roomView } from '../core/views/overview.js';
+import { viewDashboard } from '../core/views/overview.js';
 import { overview, roomState } from './views.js';
 
 const PING_MS = 15_000;
@@ -14,7 +13,7 @@ const NO_ROOM = 0;
 
 /** Pushes the overview and a room's state whenever they change. A failure ends the stream, and the page reconnects. */
 export async function pushChanges(
-  { store }: Context,
+  context: Context,
   room: number | undefined,
   stream: SSEStreamingApi,
   stopping: AbortSignal,
@@ -31,15 +30,8 @@ export async function pushChanges(
   }
 
   try {
-    for await (const _ of changes(store, room ?? NO_ROOM, gone.signal)) {
-      await catchUp(store);
-      const { all, view } = await store.read(async (tx) => {
-        const all = await everything(tx);
-        return {
-          all,
-          view: room !== undefined && all.rooms.some(({ key }) => key === room) ? await roomView(tx, room) : undefined,
-        };
-      });
+    for await (const _ of changes(context.store, room ?? NO_ROOM, gone.signal)) {
+      const { all, view } = await viewDashboard(context, room);
       await push('overview', overview(all));
       if (view) await push('room', roomState(view));
       await push('ping', Math.floor(steadyNow() / PING_MS));

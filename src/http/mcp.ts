@@ -51,7 +51,7 @@ export function mcp(context: Context, stopping: AbortSignal): Hono<{ Bindings: H
   const callers = new Map<string, { session: TokenSession; allowance: Allowance }>();
   const unwatch = watchTokens(context.store, {
     inUse: () => [...callers].flatMap(([hash, { session }]) => (session.running > 0 ? hash : [])),
-    revoked: (hash) => callers.get(hash)?.session.interrupt(REVOKED),
+    revoked: (hash) => callers.get(hash)?.session.interrupt(REVOKED.message),
     cancelled: ({ hash, request }) => callers.get(hash)?.session.cancel(request),
   });
   const forgetting = setInterval(() => {

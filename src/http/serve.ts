@@ -9,6 +9,7 @@ import { getRequestListener } from '@hono/node-server';
 import { BadInput, errorCode, errorText, Refusal } from '../base/errors.js';
 import { quote, visible } from '../base/text.js';
 import type { Context } from '../core/config/context.js';
+import { pingStore } from '../core/views/watching.js';
 import { createApp } from './app.js';
 import type { OriginOf } from './guards.js';
 import { dashboardSecret } from './secret.js';
@@ -39,12 +40,15 @@ function proxyUrl(given: string): URL {
   if (url?.protocol === 'https:' && url.pathname === '/') return url;
   throw new BadInput(
     `--behind-proxy must be the proxy's public address with no path, such as https://chat.example.com, not ${quote(given)}.`,
+    '',
+    { argument: '--behind-proxy' },
   );
 }
 
 function loadTls({ cert, key }: ServeOptions): { server: Server; covers(name: string): boolean } | undefined {
   if (cert === undefined && key === undefined) return undefined;
-  if (cert === undefined || key === undefined) throw new BadInput('--cert and --key go together. Give both.');
+  if (cert === undefined || key === undefined)
+    throw new BadInput('--cert and --key go together.', 'Give both.', { argument: '--cert' });
   try {
     const pem = readFileSync(cert);
     const certificate = new X509Certificate(pem);
@@ -55,7 +59,9 @@ function loadTls({ cert, key }: ServeOptions): { server: Server; covers(name: st
     return { server: createTlsServer({ cert: pem, key: readFileSync(key) }), covers };
   } catch (cause) {
     throw new Refusal(
-      visible(`Cannot use ${cert} and ${key} (${errorText(cause)}). Give a certificate and its key as PEM files.`),
+      'bad-file',
+      visible(`Cannot use ${cert} and ${key} (${errorText(cause)}).`),
+      'Give a certificate and its key as PEM files.',
       { cause },
     );
   }
@@ -64,16 +70,11 @@ function loadTls({ cert, key }: ServeOptions): { server: Server; covers(name: st
 function listen(server: Server, { host, port }: ServeOptions): Promise<number> {
   return new Promise((resolve, reject) => {
     server.once('error', (cause) => {
-      const problem =
+      const [problem, fix] =
         errorCode(cause) === 'EADDRINUSE'
-          ? `Port ${port} is in use. Stop what uses it, or choose another with --port (0 picks one).`
-          : undefined;
-      reject(
-        new Refusal(
-          problem ?? visible(`Cannot listen on ${host} port ${port} (${cause.message}). Check --host and --port.`),
-          { cause },
-        ),
-      );
+          ? [`Port ${port} is in use.`, 'Stop what uses it, or choose another with --port (0 picks one).']
+          : [visible(`Cannot listen on ${host} port ${port} (${cause.message}).`), 'Check --host and --port.'];
+      reject(new Refusal('conflict', problem, fix, { cause }));
     });
     server.listen({ port, host, backlog: 2048 }, () => resolve((server.address() as AddressInfo).port));
   });
@@ -84,10 +85,12 @@ export async function serve(context: Context, options: ServeOptions): Promise<Se
   const tls = loadTls(options);
   if (!isLoopback(options.host) && !tls && !proxy) {
     throw new BadInput(
-      `--host ${visible(options.host)} can be reached from the network, where secrets need TLS. Add --cert and --key, or --behind-proxy URL.`,
+      `--host ${visible(options.host)} can be reached from the network, where secrets need TLS.`,
+      'Add --cert and --key, or --behind-proxy URL.',
+      { argument: '--host' },
     );
   }
-  await context.store.read(async () => {});
+  await pingStore(context);
   const secret = dashboardSecret(context.settings.home);
   const server = tls?.server ?? createServer();
   const port = await listen(server, options);

@@ -3,7 +3,7 @@ import { groupBy } from '../base/lists.js';
 import type { Receipts } from '../core/messages/receipts.js';
 import { messageCount } from '../core/rooms/rooms.js';
 import type { Message } from '../core/types.js';
-import type { Everything, RoomView } from '../core/views/overview.js';
+import type { AllRooms, RoomView } from '../core/views/overview.js';
 import type { ApiAgent, ApiMessage, Need, Overview, RoomState } from './api-types.js';
 
 export function apiMessage(message: Message, receipts: Receipts): ApiMessage {
@@ -23,7 +23,7 @@ export function apiMessage(message: Message, receipts: Receipts): ApiMessage {
   };
 }
 
-export function overview({ rooms, mail, paused, conflicts }: Everything): Overview {
+export function overview({ rooms, mail, paused, conflicts }: AllRooms): Overview {
   const pairs = [...groupBy(conflicts, ({ room, agents }) => `${room} ${agents}`).values()].map(
     (files): Need => ({
       kind: 'conflict',

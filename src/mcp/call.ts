@@ -21,23 +21,16 @@ export class Interruption extends Error {}
 async function run(name: string, given: Record<string, unknown>, call: Call): Promise<Reply> {
   const tool = TOOLS.find((candidate) => candidate.name === name);
   if (!tool)
-    throw new BadInput(`Unknown tool ${quote(name)}. Valid tools: ${TOOLS.map((known) => known.name).join(', ')}.`);
+    throw new BadInput(`Unknown tool ${quote(name)}.`, `Valid tools: ${TOOLS.map((known) => known.name).join(', ')}.`);
   return tool.run(given, call);
 }
 
-/** A refusal starts with the agent's name and ends with its mail too, and a first call has not been given a name. */
+/** A refusal is a result like any other: it starts with the agent's name and ends with its mail. */
 async function refuse(error: unknown, { project_path }: Record<string, unknown>, { connection }: Call): Promise<Reply> {
   if (!(error instanceof Refusal)) process.stderr.write(`${error instanceof Error ? error.stack : error}\n`);
   const lines = [explain(error)];
   if (error instanceof StoreFailure) return { lines, room: undefined };
-  const roomOf = (path: string | undefined): Promise<number | undefined> =>
-    connection.look(path, async (_, { room }) => room?.key);
-  const own = await roomOf(undefined).catch(() => undefined);
-  return {
-    lines,
-    room:
-      project_path && !connection.session.confined ? await roomOf(String(project_path)).catch(() => undefined) : own,
-  };
+  return { lines, room: await connection.roomForRefusal(project_path ? String(project_path) : undefined) };
 }
 
 /** The call itself has taken effect by now, so a failure here must not turn it into an error. */

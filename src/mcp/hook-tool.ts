@@ -21,7 +21,12 @@ async function run(
   if (!read) return NOTHING;
   const { connection, subagent } = sessions.connect({ ...client, name: clientName }, meta, {}, read.sessionId);
   const event = { ...read, subagent: read.subagent || subagent };
-  const { result, handover } = await handleHook(connection, event, sessions.waker?.watch(connection));
+  const { result, handover } = await handleHook(
+    connection,
+    client,
+    event,
+    sessions.wakers.watch(client, connection.session),
+  );
   return { text: JSON.stringify(client.writeHook(event, result).json ?? {}), isError: false, handover };
 }
 

@@ -3,17 +3,16 @@
 import { randomUUID } from 'node:crypto';
 import { createMcpHandler } from '@modelcontextprotocol/server';
 import { isRecord } from '../base/files.js';
+import { sha256 } from '../base/hash.js';
 import type { ClientProfile } from '../clients/client.js';
-import { profileOf } from '../clients/index.js';
+import { callerOf, profileOf } from '../clients/index.js';
 import type { Context } from '../core/config/context.js';
 import { REVOKED, TokenConnection } from '../core/connections/token.js';
 import { announceCancellation } from '../core/connections/token-news.js';
 import { findToken, type Token } from '../core/connections/tokens.js';
-import { sha256 } from '../core/rooms/places.js';
 import { callTool, Interruption, type Outcome } from './call.js';
 import { Outbox } from './outbox.js';
 import { serverFor, type ToolRequest } from './server.js';
-import { isSubagent } from './sessions.js';
 
 const SESSION_HEADER = 'mcp-session-id';
 
@@ -39,7 +38,7 @@ function clientInSessionId(id: string | null): string {
 /** What one process does for one token. */
 export class TokenSession {
   readonly #token: Token;
-  readonly #connection: TokenConnection;
+  #connection: TokenConnection;
   readonly #outbox = new Outbox();
   /** The requests in progress, each with the key by which a cancellation names it. */
   readonly #running = new Map<AbortController, string>();
@@ -107,12 +106,14 @@ export class TokenSession {
   }
 
   async #call({ name, args, meta }: ToolRequest, client: ClientProfile, signal: AbortSignal): Promise<Outcome> {
+    const { context, awaited } = this.#connection;
+    if (this.#connection.client !== client.name)
+      this.#connection = new TokenConnection(context, this.#token, client.name, awaited);
     const connection = this.#connection;
-    connection.session.client = client.name;
-    const outcome = await callTool(name, args, { connection, client, signal, subagent: isSubagent(meta, args) });
+    const outcome = await callTool(name, args, { connection, client, signal, subagent: callerOf(meta, args).subagent });
     // A wait may have been ended by a message that was sent just after the token was revoked.
     if (await findToken(connection.context.store, this.#token.hash).catch(() => true)) return outcome;
     await outcome.handover?.abandon();
-    return { text: REVOKED, isError: true };
+    return { text: REVOKED.message, isError: true };
   }
 }

@@ -5,7 +5,7 @@ import { once } from '../base/once.js';
 import { clientProcess, isRunning, pidOf } from '../base/processes.js';
 import { BEAT_INTERVAL } from '../core/agents/presence.js';
 import { bellOf } from '../core/agents/session.js';
-import { openContext, relayBell } from '../core/config/context.js';
+import { openContext } from '../core/config/context.js';
 import { Outbox } from './outbox.js';
 import { createServer } from './server.js';
 import { Sessions } from './sessions.js';
@@ -42,7 +42,7 @@ export function main(): void {
   process.stderr.on('error', () => {});
 
   // Not at once, because a client's throw-away process should cost the database no connection.
-  setTimeout(() => relayBell(context, bellOf(pidOf(clientProcess()))), RELAY_DELAY_MS).unref();
+  setTimeout(() => context.store.relayToFile(bellOf(pidOf(clientProcess()))), RELAY_DELAY_MS).unref();
 
   // Standard input does not end when the client dies while a child of it holds the pipe open.
   const [parent, client] = [process.ppid, clientProcess()];

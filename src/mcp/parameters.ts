@@ -91,14 +91,17 @@ export function readArguments<P extends Parameters>(parameters: P, given: Record
     (name) => !Object.hasOwn(parameters, name) && !CLIENT_ARGUMENTS.includes(name),
   );
   if (unknown !== undefined) {
-    throw new BadInput(`Unknown argument ${quote(unknown)}. Valid arguments: ${Object.keys(parameters).join(', ')}.`);
+    throw new BadInput(
+      `Unknown argument ${quote(unknown)}.`,
+      `Valid arguments: ${Object.keys(parameters).join(', ')}.`,
+    );
   }
   const values: Record<string, unknown> = {};
   for (const [name, parameter] of Object.entries(parameters)) {
     const value = given[name] ?? '';
     if (value !== '') values[name] = parameter.read(name, value);
     else if (parameter.required)
-      throw new BadInput(`${name} is blank or missing. It is required: ${parameter.schema.description}`);
+      throw new BadInput(`${name} is blank or missing.`, `It is required: ${parameter.schema.description}`);
   }
   return values as Arguments<P>;
 }

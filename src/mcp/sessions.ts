@@ -1,28 +1,30 @@
+import { once } from '../base/once.js';
 import { realPath } from '../base/paths.js';
-import { clientProcess, thisProcess } from '../base/processes.js';
-import { excerpt } from '../base/text.js';
-import { type ClientProfile, type Payload, SUBAGENT_ARGUMENT, textOf } from '../clients/client.js';
+import type { ProcessRef } from '../base/processes.js';
+import { clientProcess } from '../base/processes.js';
+import type { ClientProfile, Payload } from '../clients/client.js';
+import { callerOf } from '../clients/index.js';
+import type { Session } from '../core/agents/session.js';
+import { serverSession } from '../core/agents/session.js';
 import type { Context } from '../core/config/context.js';
-import { AgentConnection } from '../core/connections/local.js';
+import { LocalConnection } from '../core/connections/local.js';
 import { OverlapWatch } from './overlap-watch.js';
-import { CodexWaker } from './waker.js';
+import { Wakers } from './waker.js';
 
-export function isSubagent(meta: Payload = {}, args: Payload = {}, session = textOf(meta.sessionId)): boolean {
-  const thread = textOf(meta.threadId);
-  return args[SUBAGENT_ARGUMENT] === true || (thread !== undefined && thread !== (session ?? thread));
-}
-
-/** The sessions that one server process serves: usually one, but Codex sends several to the same process. */
+/** The sessions that one server process serves: usually one, but some clients send several to the same process. */
 export class Sessions {
   readonly context: Context;
-  readonly waker: CodexWaker | undefined;
+  readonly wakers: Wakers;
+  readonly #host: ProcessRef;
+  readonly #directory = once(() => realPath(this.context.settings.cwd));
   readonly #overlaps: OverlapWatch;
-  readonly #connections = new Map<string | undefined, AgentConnection>();
+  readonly #connections = new Map<string | undefined, LocalConnection>();
 
-  constructor(context: Context) {
+  constructor(context: Context, host = clientProcess()) {
+    this.#host = host;
     this.context = context;
     this.#overlaps = new OverlapWatch(context);
-    this.waker = context.settings.wakeCodex ? new CodexWaker(context, context.settings.wakeCodex) : undefined;
+    this.wakers = new Wakers(context);
   }
 
   /** The session behind a request. `hookSession` is the id that a hook call carries. */
@@ -31,29 +33,24 @@ export class Sessions {
     meta: Payload = {},
     args: Payload = {},
     hookSession?: string,
-  ): { connection: AgentConnection; subagent: boolean } {
-    const thread = textOf(meta.threadId);
-    const given =
-      textOf(meta.sessionId) ??
-      (client.link === 'session' ? hookSession : undefined) ??
-      thread ??
-      textOf(args.sessionID);
-    const id = given && excerpt(given, 200);
-    let connection = this.#connections.get(id);
-    if (!connection) {
-      connection = new AgentConnection(this.context, {
+  ): { connection: LocalConnection; subagent: boolean } {
+    const caller = callerOf(meta, args, client.link === 'session' ? hookSession : undefined);
+    const sessionWith = (id: string | undefined): Session =>
+      serverSession({
         client: client.name,
-        directory: realPath(this.context.settings.cwd),
-        server: thisProcess(),
-        host: clientProcess(),
+        directory: this.#directory(),
+        host: this.#host,
         id,
-        shared: id !== undefined,
-        byDirectory: client.link === 'directory',
+        link: caller.session ? 'session' : client.link === 'directory' ? 'directory' : 'process',
       });
-      this.#connections.set(id, connection);
-    }
-    if (id === undefined) connection.session.id = hookSession && excerpt(hookSession, 200);
-    return { connection, subagent: isSubagent(meta, args, given) };
+    const connection =
+      this.#connections.get(caller.session) ?? new LocalConnection(this.context, sessionWith(caller.session));
+    this.#connections.set(caller.session, connection);
+    const tellsId = caller.session === undefined && hookSession !== undefined;
+    return {
+      connection: tellsId ? connection.withSession(sessionWith(hookSession)) : connection,
+      subagent: caller.subagent,
+    };
   }
 
   /** After a call, and now and then for agents whose edits we do not hear of. */
@@ -65,7 +62,7 @@ export class Sessions {
   }
 
   /** A failure is left for the next beat, or for whoever next looks and finds this process gone. */
-  async each(action: (connection: AgentConnection) => Promise<void>): Promise<void> {
+  async each(action: (connection: LocalConnection) => Promise<void>): Promise<void> {
     await Promise.allSettled([...this.#connections.values()].map(action));
   }
 }

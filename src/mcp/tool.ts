@@ -1,11 +1,11 @@
 import type { ClientProfile } from '../clients/client.js';
-import type { AgentConnection } from '../core/connections/local.js';
+import type { Connection } from '../core/connection.js';
 import type { Inbox } from '../core/mail/inbox.js';
 import type { Message } from '../core/types.js';
 import { type Arguments, type Parameter, type Parameters, readArguments, text } from './parameters.js';
 
 export interface Call {
-  connection: AgentConnection;
+  connection: Connection;
   client: ClientProfile;
   /** A subagent acts as its parent, but its results must not use up the parent's mail. */
   subagent: boolean;

@@ -1,39 +1,39 @@
 import { errorText } from '../base/errors.js';
-import { codex, wakeCodex } from '../clients/codex/hooks.js';
+import type { Client } from '../clients/client.js';
+import type { Session } from '../core/agents/session.js';
 import { bellOf } from '../core/agents/session.js';
 import { takeWake } from '../core/agents/turns.js';
 import type { Context } from '../core/config/context.js';
-import type { AgentConnection } from '../core/connections/local.js';
 import { logHookFailure } from '../hooks/failures.js';
 import { WAKE_NOTICE } from '../render/hook.js';
 
-/** Nothing in Codex can watch a bell, so the server does it for its sessions, if the user has turned that on. */
-export class CodexWaker {
+/** The server watches the bell for those of its sessions whose client cannot, if the person has turned that on. */
+export class Wakers {
   readonly #context: Context;
-  readonly #program: string;
-  readonly #connections = new Set<AgentConnection>();
+  /** By session id. Each wakes its session if it is due. */
+  readonly #sessions = new Map<string, () => Promise<void>>();
 
-  constructor(context: Context, program: string) {
+  constructor(context: Context) {
     this.#context = context;
-    this.#program = program;
   }
 
-  /** Returns the bell that wakes this session, or undefined if it is not one of Codex. */
-  watch(connection: AgentConnection): string | undefined {
-    if (connection.session.client !== codex.name) return undefined;
+  /** Returns the bell that wakes this session, or undefined if the server cannot wake it. */
+  watch({ id: client, waker }: Client, session: Session): string | undefined {
+    const program = waker && process.env[waker.variable];
+    const { id } = session;
+    if (!waker || !program || id === undefined) return undefined;
+    const { store, settings } = this.#context;
     const bell = bellOf(process.pid);
-    if (this.#connections.size === 0) this.#context.store.watch(bell, () => this.#wakeWhoeverIsDue());
-    this.#connections.add(connection);
+    if (this.#sessions.size === 0) store.watch(bell, () => this.#wakeWhoeverIsDue());
+    this.#sessions.set(id, () =>
+      takeWake(this.#context, session)
+        .then((due) => (due ? waker.wake(program, id, WAKE_NOTICE) : undefined))
+        .catch((error: unknown) => logHookFailure(settings.home, client, `waking failed: ${errorText(error)}`)),
+    );
     return bell;
   }
 
   #wakeWhoeverIsDue(): void {
-    for (const { session } of this.#connections) {
-      takeWake(this.#context, session)
-        .then((due) => (due && session.id ? wakeCodex(this.#program, session.id, WAKE_NOTICE) : undefined))
-        .catch((error: unknown) =>
-          logHookFailure(this.#context.settings.home, codex.id, `waking failed: ${errorText(error)}`),
-        );
-    }
+    for (const wakeIfDue of this.#sessions.values()) void wakeIfDue();
   }
 }

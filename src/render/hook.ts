@@ -2,8 +2,8 @@
 
 import { someLabels } from '../base/lists.js';
 import { excerpt } from '../base/text.js';
-import type { OpenQuestion, RosterEntry } from '../core/agents/roster.js';
 import type { Inbox, Wanted } from '../core/mail/inbox.js';
+import type { Briefing } from '../core/views/briefing.js';
 import { describeAgent } from './agents.js';
 import { describeRest, fitting, listInbox } from './inbox.js';
 import { fitLines } from './listing.js';
@@ -21,22 +21,10 @@ export function isWakeNotice(prompt: string): boolean {
   return prompt.includes(WAKE_NOTICE.slice(0, 55));
 }
 
-export interface Briefing {
-  agents: RosterEntry[];
-  questions: OpenQuestion[];
-}
-
-export function describeBriefing(me: string, { agents, questions }: Briefing): string[] {
-  const peers = agents.filter(({ active, name }) => active && name !== me);
-  const mine = describeQuestions(
-    questions.filter(({ asker, asked }) => asker === me || asked.includes(me)),
-    me,
-  );
-  const claims = agents.find(({ name }) => name === me)?.claims ?? [];
-  if (peers.length + mine.length + claims.length === 0) return [];
+export function describeBriefing(me: string, { peers, claims, questions }: Briefing): string[] {
   const lines = [
     ...(claims.length > 0 ? [`Your claims: ${someLabels(claims, 10)}`] : []),
-    ...mine,
+    ...describeQuestions(questions, me),
     ...(peers.length > 0 ? ['Also working on this project:'] : []),
     ...peers.map((peer) => describeAgent({ ...peer, status: peer.status && excerpt(peer.status, 150) })),
   ];

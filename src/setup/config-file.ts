@@ -17,7 +17,12 @@ export function about<T>(file: string, work: () => T): T {
     return work();
   } catch (cause) {
     if (cause instanceof Refusal) throw cause;
-    throw new Refusal(visible(`Cannot use ${file}: ${errorText(cause)}. Mend it, then run setup again.`), { cause });
+    throw new Refusal(
+      'bad-file',
+      visible(`Cannot use ${file}: ${errorText(cause)}.`),
+      'Mend it, then run setup again.',
+      { cause },
+    );
   }
 }
 

@@ -1,7 +1,8 @@
 // A file cannot show whether `setup` made it, or how an empty list in it was written. `--remove` looks that up here.
+
 import { existsSync, mkdirSync, rmdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { isRecord, peek } from '../base/files.js';
+import { decodeText, isRecord, peek } from '../base/files.js';
 import { upwards } from '../base/paths.js';
 import { replaceFile } from '../base/replace-file.js';
 
@@ -27,7 +28,7 @@ export class Ledger {
 
   constructor(private readonly home: string) {
     this.file = join(home, 'setup.json');
-    const { notes, folders } = parse(peek(this.file));
+    const { notes, folders } = parse(peek(this.file, decodeText));
     this.notes = isRecord(notes) ? notes : {};
     this.folders = Array.isArray(folders) ? folders.filter(isText) : [];
   }

@@ -4,7 +4,7 @@ import { homedir } from 'node:os';
 import { delimiter, isAbsolute, join } from 'node:path';
 import { Refusal } from '../base/errors.js';
 import { realPath } from '../base/paths.js';
-import type { Client, Launch, Surroundings } from '../clients/setup.js';
+import type { ClientSetup, Launch, Surroundings } from '../clients/setup.js';
 import type { Settings } from '../core/config/settings.js';
 
 /** Clients filter the environment, so these go into the server's entry. A name does not: every agent would ask for it. */
@@ -18,7 +18,7 @@ export function surroundings(project?: string): Surroundings {
 export function thisLaunch({ home }: Settings): Launch {
   const program = realPath(process.argv[1] ?? '');
   if (program.endsWith('.ts'))
-    throw new Refusal('Clients need the built program. Run `npm run build`, then `npm start`.');
+    throw new Refusal('conflict', 'Clients need the built program.', 'Run `npm run build`, then `npm start`.');
   const env = Object.fromEntries(CARRIED.flatMap((name) => (process.env[name] ? [[name, process.env[name]]] : [])));
   return {
     node: process.execPath,
@@ -45,11 +45,11 @@ export function findOnPath(command: string): string | undefined {
     .find(isExecutable);
 }
 
-function isOnPath(client: Client): boolean {
+function isOnPath(client: ClientSetup): boolean {
   return client.commands.some(findOnPath);
 }
 
-export function isInstalled(client: Client): boolean {
+export function isInstalled(client: ClientSetup): boolean {
   const { folder, server } = client.files(surroundings());
   return isOnPath(client) || [folder, ...server].some((path) => existsSync(path));
 }

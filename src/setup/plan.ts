@@ -1,5 +1,5 @@
 // Works out the new text of each of a client's files. Nothing is written here.
-import type { Client, Launch, Surroundings } from '../clients/setup.js';
+import type { ClientSetup, Launch, Surroundings } from '../clients/setup.js';
 import { about, ConfigFile, readText } from './config-file.js';
 import { type IsOurs, recogniser, syncHooks } from './hook-entries.js';
 import type { Ledger, Notes } from './ledger.js';
@@ -16,12 +16,12 @@ export interface Change {
   notes: Notes;
 }
 
-type JsonHooks = Exclude<Client['hooks'], { plugin: unknown }>;
+type JsonHooks = Exclude<ClientSetup['hooks'], { plugin: unknown }>;
 
 const ADDED_VERSION = 'version';
 
 /** The hooks must use the store that the server uses. */
-export function hookCommand(client: Client, { node, program, env }: Launch): string[] {
+export function hookCommand(client: ClientSetup, { node, program, env }: Launch): string[] {
   const home = env.AGENT_MESSAGING_HOME;
   return [node, program, 'hook', client.id, ...(typeof home === 'string' && home ? ['--home', home] : [])];
 }
@@ -63,7 +63,7 @@ function pluginChange(file: string, text: string | undefined): Change {
  */
 export function plan(
   action: 'add' | 'remove',
-  client: Client,
+  client: ClientSetup,
   where: Surroundings,
   launch: Launch,
   ledger: Ledger,

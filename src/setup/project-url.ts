@@ -13,7 +13,7 @@ export const LOCAL = 'local';
 
 /** Puts one project on PostgreSQL, once the address has proved to work, or with `local` back. Returns what to say. */
 export async function setProjectUrl(settings: Settings, place: Place, url: string, dryRun: boolean): Promise<string[]> {
-  if (!place.onDisk) throw new BadInput(`${visible(place.directory)} does not exist. Check --project.`);
+  if (!place.onDisk) throw new BadInput(`${visible(place.directory)} does not exist.`, 'Check --project.');
   const file = join(settings.home, 'config.json');
   const config = readJsonObject(file, 'Mend the file or delete it.') ?? {};
   const store = openStore({ ...settings, url: url === LOCAL ? undefined : url });

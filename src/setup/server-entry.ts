@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { isRecord } from '../base/files.js';
-import { type Client, type Launch, SERVER_NAME, type Surroundings } from '../clients/setup.js';
+import { type ClientSetup, type Launch, SERVER_NAME, type Surroundings } from '../clients/setup.js';
 import { about, ConfigFile } from './config-file.js';
 import type { Path } from './formats/document.js';
 
@@ -12,9 +12,9 @@ export interface Registered {
   switchedOff: boolean;
 }
 
-const pathOf = (client: Client): Path => [client.server.under, SERVER_NAME];
+const pathOf = (client: ClientSetup): Path => [client.server.under, SERVER_NAME];
 
-export function registeredIn(file: ConfigFile, client: Client): Registered | undefined {
+export function registeredIn(file: ConfigFile, client: ClientSetup): Registered | undefined {
   const entry = file.document.get(pathOf(client));
   if (!isRecord(entry)) return undefined;
   const env = entry[client.server.envKey];
@@ -25,27 +25,27 @@ export function registeredIn(file: ConfigFile, client: Client): Registered | und
   };
 }
 
-function readRegistered(path: string, client: Client): Registered | undefined {
+function readRegistered(path: string, client: ClientSetup): Registered | undefined {
   return about(path, () => registeredIn(new ConfigFile(path), client));
 }
 
 /** The file that has our entry, or else the one that it should go into. */
-export function serverFile(client: Client, where: Surroundings): string {
+export function serverFile(client: ClientSetup, where: Surroundings): string {
   const { server } = client.files(where);
   const existing = server.filter((path) => existsSync(path));
   return existing.find((path) => readRegistered(path, client)) ?? existing[0] ?? server.at(-1) ?? '';
 }
 
-export function findRegistered(client: Client, where: Surroundings): Registered | undefined {
+export function findRegistered(client: ClientSetup, where: Surroundings): Registered | undefined {
   return readRegistered(serverFile(client, where), client);
 }
 
-function isRemote(file: ConfigFile, client: Client): boolean {
+function isRemote(file: ConfigFile, client: ClientSetup): boolean {
   return ['url', 'httpUrl'].some((key) => file.document.get([...pathOf(client), key]) !== undefined);
 }
 
 /** Keys that the person added to the entry stay. */
-export function addServer(file: ConfigFile, client: Client, launch: Launch): void {
+export function addServer(file: ConfigFile, client: ClientSetup, launch: Launch): void {
   if (isRemote(file, client))
     throw new Error(`it has a server "${SERVER_NAME}" with a URL, which setup does not replace`);
   const { entry, envKey, defaults } = client.server;
@@ -59,6 +59,6 @@ export function addServer(file: ConfigFile, client: Client, launch: Launch): voi
   file.add(pathOf(client), wanted);
 }
 
-export function removeServer(file: ConfigFile, client: Client): void {
+export function removeServer(file: ConfigFile, client: ClientSetup): void {
   if (!isRemote(file, client)) file.take(pathOf(client));
 }

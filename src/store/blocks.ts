@@ -60,16 +60,13 @@ export function unpack(block: Block): Message[] {
   }
 }
 
-/** Is asked about the JSON of many messages at once. If it says no, they are left out unparsed. */
-export type Sieve = (json: Buffer) => boolean;
-
 /** Unzips on another thread, so it must not be awaited inside a transaction. */
-export async function unpackAside(block: Block, sieve?: Sieve): Promise<Message[]> {
+export async function unpackAside(block: Block): Promise<Message[]> {
   try {
     const json = await new Promise<Buffer>((resolve, reject) =>
       gunzip(block.data, UNZIP, (error, bytes) => (error ? reject(error) : resolve(bytes))),
     );
-    return sieve?.(json) === false ? [] : parse(block, json);
+    return parse(block, json);
   } catch (cause) {
     throw damagedAt(block.firstId, cause);
   }

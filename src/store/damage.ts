@@ -9,7 +9,8 @@ export interface MessageRow {
 
 export function damagedAt(id: number, cause?: unknown): StoreDamage {
   return new StoreDamage(
-    `The stored history is damaged at #${id}. \`agent-messaging doctor\` says how to save the rest and recover.`,
+    `The stored history is damaged at #${id}.`,
+    '`agent-messaging doctor` says how to save the rest and recover.',
     { cause },
   );
 }

@@ -1,11 +1,9 @@
 // Reads a room's rows and blocks as one sequence of messages.
-import { type Block, type Sieve, unpack, unpackAside } from './blocks.js';
+import { type Block, unpack, unpackAside } from './blocks.js';
 import { damagedAt, type MessageRow, messageOf } from './damage.js';
 import type { Message } from './message.js';
 import { getRoom } from './rooms.js';
 import type { Store, Tx } from './store.js';
-
-export type { Sieve };
 
 const ROWS_PER_PAGE = 32;
 /** Enough blocks that the threads that unzip never run out of work. More gain nothing. */
@@ -93,7 +91,7 @@ export async function* scan(tx: Tx, room: number, span: Span): AsyncGenerator<Me
  * Reads a span with a transaction for each page, so that it holds no lock for long and the process's other calls run.
  * Once it has gone through a few blocks, it unzips the next ones in parallel.
  */
-export async function* pages(store: Store, room: number, span: Span, sieve?: Sieve): AsyncGenerator<Message[]> {
+export async function* pages(store: Store, room: number, span: Span): AsyncGenerator<Message[]> {
   const ahead: Promise<Message[]>[] = [];
   let blocks = 0;
   for (let rest: Span | undefined = span; rest; ) {
@@ -107,7 +105,7 @@ export async function* pages(store: Store, room: number, span: Span, sieve?: Sie
       if (rest) await new Promise((resume) => setImmediate(resume));
       continue;
     }
-    const unpacking = unpackAside(stored, sieve).then(trim);
+    const unpacking = unpackAside(stored).then(trim);
     // Damage matters only if the reader gets this far.
     unpacking.catch(() => {});
     ahead.push(unpacking);

@@ -65,7 +65,7 @@ export function allRooms(tx: Tx): Promise<ChatRoom[]> {
 }
 
 export function insertRoom(tx: Tx, id: string, path: string): Promise<ChatRoom> {
-  tx.reach();
+  tx.lock();
   return insertReturning(tx, 'rooms', { id, path, machine: tx.machine, createdAt: tx.now, activeAt: tx.now }, ROOM);
 }
 
@@ -75,7 +75,7 @@ export function updateRoom(tx: Tx, key: number, changes: Partial<ChatRoom>): Pro
 
 /** Takes the room's next `count` message numbers, and returns the room as it then is. */
 export async function takeIds(tx: Tx, key: number, count: number): Promise<ChatRoom> {
-  tx.reach(key);
+  tx.lock(key);
   const sql = `UPDATE rooms SET last_id = last_id + $2, active_at = $3 WHERE key = $1 RETURNING ${ROOM}`;
   return required(await tx.get<ChatRoom>(sql, key, count, tx.now), 'rooms');
 }

@@ -12,9 +12,9 @@ export interface Tx {
   all<Row>(sql: string, ...params: Value[]): Promise<Row[]>;
   get<Row>(sql: string, ...params: Value[]): Promise<Row | undefined>;
   run(sql: string, ...params: Value[]): Promise<void>;
-  /** Says that a write goes on to this room, or with none, to the store as a whole. If it has not locked that, it starts again. */
-  reach(room?: number): void;
-  /** Reaches a room, and tells the topic's watchers once the transaction has committed. */
+  /** Declares that this write touches a room, or with none, the whole store. A write that lacks that lock starts again with it. */
+  lock(room?: number): void;
+  /** Tells the topic's watchers once the transaction has committed. A room is locked too. */
   changed(topic: Topic): void;
 }
 
@@ -25,10 +25,18 @@ export interface Store {
   /** How often a watcher should look even without a hint. */
   readonly pollMs: number;
   read<T>(work: (tx: Tx) => Promise<T>): Promise<T>;
-  /** With `rooms` it may run beside writes to other rooms. Without, it runs alone. */
+  /** `rooms` are those that it expects to touch, so that it may run beside writes to others. Without, it runs alone. */
   write<T>(work: (tx: Tx) => Promise<T>, rooms?: number[]): Promise<T>;
   /** A hint that may be missed or repeated. Returns the function that ends it. */
   watch(topic: Topic, onChange: () => void): () => void;
+  /** A client can watch only a file. This makes sure that rings of a bell reach its file for as long as we run. */
+  relayToFile(bell: string): void;
+  /** Whether the database finds its own structures sound. */
+  isIntact(): Promise<boolean>;
+  /** Writes as much as a few sends would, and changes nothing. Throws if that fails. */
+  tryWriting(): Promise<void>;
+  /** What the person can do about damage. */
+  readonly recovery: string;
   close(): Promise<void>;
 }
 
@@ -36,4 +44,11 @@ export interface StoreOptions {
   clock?: () => number;
   /** How long a transaction waits for a lock or a restart before it is refused. */
   patienceMs?: number;
+}
+
+export interface StoreAddress {
+  /** Of a PostgreSQL database. Without one, the store is the SQLite file in `home`. */
+  url: string | undefined;
+  home: string;
+  machine: string;
 }

@@ -102,7 +102,7 @@ describe('any input gives a result or a refusal', () => {
     const header = fc.tuple(oneOf(['Add File', 'Update File', 'Delete File', 'Move to']), name, soup(['+', '@@']));
     const property = fc.property(fc.array(header), oneOf(['\n', '\r\n']), (headers, eol) => {
       const command = headers.map(([verb, file, body]) => `*** ${verb}: ${file}${eol}${body}${eol}`).join('');
-      expect(editedFiles('apply_patch', { command })).toEqual(headers.map(([, file]) => file.trim()));
+      expect(editedFiles({ command })).toEqual(headers.map(([, file]) => file.trim()));
     });
     fc.assert(property, runs(300));
   });
@@ -158,7 +158,7 @@ describe('any input gives a result or a refusal', () => {
       } catch (error) {
         expect(error.message).toMatch(/^its .*(has no \w+|is unknown)$/);
       }
-      const handled = event && (await orRefused(() => handleHook(connection, event, undefined)));
+      const handled = event && (await orRefused(() => handleHook(connection, client, event, undefined)));
       await handled?.handover?.confirm();
       if (handled) client.writeHook(event, handled.result);
     });

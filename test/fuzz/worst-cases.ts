@@ -33,13 +33,12 @@ export const WORST_CASES = {
   },
 
   'a patch of blank space and headers'() {
-    for (const unit of [' ', '\r', '*** ', '*** Add File: a\n'])
-      editedFiles('apply_patch', { command: fill(unit, 4 * MIB) });
+    for (const unit of [' ', '\r', '*** ', '*** Add File: a\n']) editedFiles({ command: fill(unit, 4 * MIB) });
   },
 
   'an edit of a path that no file system could hold'(folder) {
     const place = locate(folder, folder);
-    for (const path of editedFiles('Write', { file_path: fill('a/', MIB) })) inRoom(place, join(folder, path));
+    for (const path of editedFiles({ file_path: fill('a/', MIB) })) inRoom(place, join(folder, path));
   },
 
   'a directory that no file system could hold'(folder) {

@@ -1,10 +1,10 @@
 // The real rules and the real database in the test's own process, under a clock that the test moves.
 
-import { thisProcess } from '../../src/base/processes.js';
 import { profileOf } from '../../src/clients/index.js';
+import { serverSession } from '../../src/core/agents/session.js';
 import { openStore } from '../../src/core/config/context.js';
 import { readSettings } from '../../src/core/config/settings.js';
-import { AgentConnection } from '../../src/core/connections/local.js';
+import { LocalConnection } from '../../src/core/connections/local.js';
 import { callTool } from '../../src/mcp/call.js';
 
 export class Simulation {
@@ -36,13 +36,10 @@ export class Simulation {
     server,
     id = server ? undefined : `s${++this.#sessions}`,
   } = {}) {
-    const connection = new AgentConnection(this.context(env, cwd), {
-      client,
-      directory: cwd,
-      server: server ?? thisProcess(),
-      id,
-      shared: id !== undefined,
-    });
+    const connection = new LocalConnection(
+      this.context(env, cwd),
+      serverSession({ client, directory: cwd, server, host: null, id, link: id === undefined ? 'process' : 'session' }),
+    );
     const prepare = (name, args = {}, { signal = new AbortController().signal, subagent = false } = {}) =>
       callTool(name, args, { connection, signal, subagent, client: profileOf(client) });
     const raw = async (...call) => {

@@ -18,14 +18,19 @@ export const exportCommand: CommandFactory = (context) =>
     .action(async (file: string, options: RoomOptions) => {
       if (!/^-$|\.json(\.gz)?$/i.test(file)) {
         throw new BadInput(
-          `The extension of ${quote(file)} names no format. End it in .json.gz or .json, or give - for standard output.`,
+          `The extension of ${quote(file)} names no format.`,
+          'End it in .json.gz or .json, or give - for standard output.',
         );
       }
       const chosen = await existingRoom(context(), options);
       const { file: room, lost } = await exportRoom(context(), chosen);
       const damage = lost.length > 0 && `The store is damaged: ${describeLoss(lost)}`;
       if (damage && file !== '-' && existsSync(file))
-        throw new Refusal(`${damage}, so ${visible(file)} was not replaced. Give a new name to save the rest.`);
+        throw new Refusal(
+          'store-damaged',
+          `${damage}, so ${visible(file)} was not replaced.`,
+          'Give a new name to save the rest.',
+        );
       const json = JSON.stringify(room, null, 2);
       if (file === '-') print(escapeControls(json));
       else {
@@ -33,7 +38,11 @@ export const exportCommand: CommandFactory = (context) =>
         print(`Exported ${figure(room.messages.length)} message(s) to ${visible(file)}`);
       }
       if (damage)
-        throw new Refusal(`${damage}. The rest was exported. \`agent-messaging doctor\` says how to recover.`);
+        throw new Refusal(
+          'store-damaged',
+          `${damage}.`,
+          'The rest was exported. `agent-messaging doctor` says how to recover.',
+        );
       const waiting = await whoHasUnseenMail(context(), chosen);
       if (waiting.length > 0)
         note(

@@ -30,7 +30,7 @@ export const forget: CommandFactory = (context) =>
         !options.yes &&
         !(await confirm(`Delete the ${figure(messageCount(room))} message(s) of ${path} for good?`))
       ) {
-        throw new Refusal('Nothing was deleted. Answer y, or add --yes.');
+        throw new Refusal('declined', 'Nothing was deleted.', 'Answer y, or add --yes.');
       }
       print(`Deleted ${figure(await forgetRoom(context(), room.key))} message(s) of ${path}`);
     });

@@ -5,7 +5,7 @@ import { figure, visible } from '../../base/text.js';
 import { importRoomFile } from '../../core/archive/importing.js';
 import { readRoomFile } from '../../core/archive/room-file.js';
 import type { Context } from '../../core/config/context.js';
-import { MARKER_FILE, type Place } from '../../core/rooms/places.js';
+import { locate, MARKER_FILE, type Place } from '../../core/rooms/places.js';
 import { type CommandFactory, command, placeOf, type RoomOptions } from '../command.js';
 import { note, print } from '../terminal.js';
 
@@ -18,7 +18,11 @@ function filesAt(path: string): string[] {
     (name) => /\.json(\.gz)?$/i.test(name) && !name.startsWith('._') && name !== MARKER_FILE,
   );
   if (names.length === 0)
-    throw new Refusal(`${visible(path)} holds no .json or .json.gz file. Name the folder that does, usually data/.`);
+    throw new Refusal(
+      'bad-file',
+      `${visible(path)} holds no .json or .json.gz file.`,
+      'Name the folder that does, usually data/.',
+    );
   return names.sort().map((name) => join(path, name));
 }
 
@@ -30,7 +34,14 @@ function showProgress(done: number, total: number): void {
 
 async function importOne(context: Context, path: string, target: Place | undefined): Promise<void> {
   const file = await readRoomFile(path);
-  const { place, added } = await importRoomFile(context, file, target, showProgress);
+  if (!target && file.projectPath === undefined)
+    throw new Refusal(
+      'bad-file',
+      `Cannot import ${visible(path)}: it has no "projectPath".`,
+      'Name the room with --project.',
+    );
+  const place = target ?? locate(file.projectPath ?? '', context.settings.cwd, `"projectPath" in ${visible(path)}`);
+  const added = await importRoomFile(context, file, place, showProgress);
   if (process.stderr.isTTY) process.stderr.clearLine(0);
   const skipped = file.messages.length - added;
   print(

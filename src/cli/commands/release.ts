@@ -1,5 +1,5 @@
 import { visible } from '../../base/text.js';
-import { freeClaims } from '../../core/claims/releasing.js';
+import { freeClaims } from '../../core/connections/person.js';
 import { type CommandFactory, command, placeOf, type RoomOptions } from '../command.js';
 import { print } from '../terminal.js';
 

@@ -1,9 +1,9 @@
 import { BadInput, errorText, Refusal } from '../../base/errors.js';
 import { decodeText } from '../../base/files.js';
 import { visible } from '../../base/text.js';
+import { sendAsPerson } from '../../core/connections/person.js';
 import { LIMITS, messageTooLarge } from '../../core/limits.js';
 import { awaitAnswer } from '../../core/mail/questions.js';
-import { sendAsPerson } from '../../core/mail/sending.js';
 import { cleanNames } from '../../core/messages/addressing.js';
 import { messageJson } from '../../core/messages/json.js';
 import { MESSAGE_TYPES, type MessageType } from '../../core/types.js';
@@ -35,7 +35,7 @@ async function readStandardInput(): Promise<string> {
   try {
     return decodeText(Buffer.concat(chunks)).replace(/\r?\n$/, '');
   } catch (cause) {
-    throw new BadInput(`Cannot send standard input: ${errorText(cause)}. Convert it, or send the file's path.`, {
+    throw new BadInput(`Cannot send standard input: ${errorText(cause)}.`, `Convert it, or send the file's path.`, {
       cause,
     });
   }
@@ -68,7 +68,8 @@ export const send: CommandFactory = (context) =>
       const content = words.length === 0 || text === '-' ? await readStandardInput() : text;
       const { type, metadata, replyTo, wait: waitSeconds, json } = options;
       const to = options.to && cleanNames('--to', options.to);
-      if (options.to && !to) throw new BadInput('--to is empty. Give it a name, or leave it out.');
+      if (options.to && !to)
+        throw new BadInput('--to is empty.', 'Give it a name, or leave it out.', { argument: '--to' });
       const sent = await sendAsPerson(
         context(),
         place,
@@ -81,7 +82,9 @@ export const send: CommandFactory = (context) =>
       const answer = await awaitAnswer(context().store, sent, waitSeconds, false);
       if (!answer.reply)
         throw new Refusal(
-          `${whyNoAnswer(sent, answer.reason, waitSeconds)} \`agent-messaging tail -f\` shows a late one.`,
+          'no-answer',
+          whyNoAnswer(sent, answer.reason, waitSeconds),
+          '`agent-messaging tail -f` shows a late one.',
         );
       note(`Answer #${answer.reply.id} from ${answer.reply.sender}:`);
       if (json) printJson(messageJson(answer.reply));

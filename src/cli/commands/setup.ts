@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { BadInput, errorText, explain, Refusal } from '../../base/errors.js';
 import { quote, visible } from '../../base/text.js';
-import type { Client, Launch } from '../../clients/setup.js';
+import { SETUPS } from '../../clients/index.js';
+import type { ClientSetup, Launch } from '../../clients/setup.js';
 import type { Context } from '../../core/config/context.js';
 import { apply } from '../../setup/apply.js';
-import { CLIENTS } from '../../setup/clients/index.js';
 import { Ledger } from '../../setup/ledger.js';
 import { findOnPath, isInstalled, surroundings, thisLaunch } from '../../setup/machine.js';
 import { type Change, plan } from '../../setup/plan.js';
@@ -21,25 +21,27 @@ interface Options extends RoomOptions {
   url?: string;
 }
 
-const IDS = CLIENTS.map(({ id }) => id).join(', ');
+const IDS = SETUPS.map(({ id }) => id).join(', ');
 
-function chooseClients(names: string[], { remove }: Options): Client[] {
+function chooseClients(names: string[], { remove }: Options): ClientSetup[] {
   const named = names.map((name) => {
-    const client = CLIENTS.find(({ id }) => id === name.toLowerCase());
-    if (!client) throw new BadInput(`No client named ${quote(name)}. Choose from: ${IDS}.`);
+    const client = SETUPS.find(({ id }) => id === name.toLowerCase());
+    if (!client) throw new BadInput(`No client named ${quote(name)}.`, `Choose from: ${IDS}.`);
     return client;
   });
-  const clients = named.length > 0 ? [...new Set(named)] : remove ? CLIENTS : CLIENTS.filter(isInstalled);
+  const clients = named.length > 0 ? [...new Set(named)] : remove ? SETUPS : SETUPS.filter(isInstalled);
   if (clients.length > 0) return clients;
-  throw new Refusal(`Found no client, on PATH or by its config folder. Name one: ${IDS}.`);
+  throw new Refusal('not-found', 'Found no client, on PATH or by its config folder.', `Name one: ${IDS}.`);
 }
 
-function launchFor(client: Client, launch: Launch, { wakeCodex, remove }: Options): Launch {
-  if (client.id !== 'codex' || wakeCodex === undefined || remove) return launch;
+function launchFor(client: ClientSetup, launch: Launch, { wakeCodex, remove }: Options): Launch {
+  if (client.wakeVariable === undefined || wakeCodex === undefined || remove) return launch;
   const codex = wakeCodex ? findOnPath('codex') : undefined;
   if (wakeCodex && !codex)
-    throw new Refusal('--wake-codex needs the command `codex` on PATH. Add it, or drop the flag.');
-  return { ...launch, env: { ...launch.env, AGENT_MESSAGING_WAKE_CODEX: codex } };
+    throw new Refusal('not-found', '--wake-codex needs the command `codex` on PATH.', 'Add it, or drop the flag.', {
+      argument: '--wake-codex',
+    });
+  return { ...launch, env: { ...launch.env, [client.wakeVariable]: codex } };
 }
 
 function describe({ file, before, after, what }: Change, { dryRun, remove }: Options): string {
@@ -48,7 +50,7 @@ function describe({ file, before, after, what }: Change, { dryRun, remove }: Opt
   return `  ${dryRun ? `would ${verb}` : `${verb}d`} ${visible(file)}: ${parts}`;
 }
 
-function report(client: Client, changes: Change[], options: Options): string[] {
+function report(client: ClientSetup, changes: Change[], options: Options): string[] {
   if (changes.length === 0) return [`${client.title}: ${options.remove ? 'nothing to remove' : 'already set up'}`];
   const next = options.remove ? [] : client.next(options.local === true);
   return [
@@ -61,10 +63,12 @@ function report(client: Client, changes: Change[], options: Options): string[] {
 function run(context: Context, names: string[], options: Options): void {
   const clients = chooseClients(names, options);
   if (options.wakeCodex && !clients.some(({ id }) => id === 'codex')) {
-    throw new BadInput('--wake-codex is for Codex. Name it: `agent-messaging setup codex --wake-codex`.');
+    throw new BadInput('--wake-codex is for Codex.', 'Name it: `agent-messaging setup codex --wake-codex`.', {
+      argument: '--wake-codex',
+    });
   }
   const { directory, onDisk } = placeOf(context, options);
-  if (options.local && !onDisk) throw new BadInput(`${visible(directory)} does not exist. Check --project.`);
+  if (options.local && !onDisk) throw new BadInput(`${visible(directory)} does not exist.`, 'Check --project.');
   if (options.project && !options.local && !options.url)
     note('Without --local, setup is for all your projects, not only that one.');
   const where = surroundings(options.local ? directory : undefined);
@@ -132,10 +136,12 @@ export const setup: CommandFactory = (context) =>
     .action(async (names: string[], options: Options) => {
       if (options.url !== undefined) {
         if (options.remove)
-          throw new BadInput(`--url and --remove do not go together. To leave PostgreSQL, use --url ${LOCAL}.`);
+          throw new BadInput('--url and --remove do not go together.', `To leave PostgreSQL, use --url ${LOCAL}.`, {
+            argument: '--url',
+          });
         const url = (options.url === '-' ? readFileSync(0, 'utf8') : options.url).trim();
         print(...(await setProjectUrl(context().settings, placeOf(context(), options), url, options.dryRun === true)));
-        if (names.length === 0 && !CLIENTS.some(isInstalled)) return;
+        if (names.length === 0 && !SETUPS.some(isInstalled)) return;
       }
       run(context(), names, options);
     });

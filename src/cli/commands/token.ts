@@ -59,10 +59,11 @@ export const token: CommandFactory = (context) =>
     .action((action: (typeof ACTIONS)[number], name: string | undefined, options: Options) => {
       if (action === 'list') {
         if (name !== undefined)
-          throw new BadInput('token list takes no name. Use --project for the tokens of one room.');
+          throw new BadInput('token list takes no name.', 'Use --project for the tokens of one room.');
         return list(context(), options);
       }
-      if (name === undefined) throw new BadInput(`Name the agent: agent-messaging token ${action} NAME.`);
-      if (options.json) throw new BadInput('--json goes only with token list. Leave it out.');
+      if (name === undefined) throw new BadInput(`Name the agent: agent-messaging token ${action} NAME.`, '');
+      if (options.json)
+        throw new BadInput('--json goes only with token list.', 'Leave it out.', { argument: '--json' });
       return { create, revoke }[action](context(), name, options);
     });

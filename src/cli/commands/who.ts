@@ -1,4 +1,4 @@
-import { viewAgents } from '../../core/views/watching.js';
+import { whoForPerson } from '../../core/views/who.js';
 import { describeAgent, describeSplit } from '../../render/agents.js';
 import { describeOverlaps } from '../../render/claims.js';
 import { describeQuestions } from '../../render/questions.js';
@@ -9,7 +9,7 @@ export const who: CommandFactory = (context) =>
   command('who', "list the room's agents", ['agent-messaging who', 'agent-messaging who --project ~/shop --json'])
     .option('--json', 'a JSON array')
     .action(async (options: RoomOptions & { json?: boolean }) => {
-      const { agents, questions, overlaps, split } = await viewAgents(context(), placeOf(context(), options));
+      const { agents, questions, overlaps, split } = await whoForPerson(context(), placeOf(context(), options));
       if (options.json) return printJson(agents);
       const describe = (active: boolean): string[] =>
         agents.filter((agent) => agent.active === active).map((agent) => describeAgent(agent, paintSender));

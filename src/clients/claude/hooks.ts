@@ -1,4 +1,6 @@
-import { type Client, COMMON_EVENTS, readCommonFields, SUBAGENT_ARGUMENT, writeCommonOutput } from '../client.js';
+import type { Client } from '../client.js';
+import { SUBAGENT_ARGUMENT } from '../client.js';
+import { COMMON_EVENTS, readCommonFields, writeCommonOutput } from '../common.js';
 
 /** With `asyncRewake`, this exit code starts a turn with the hook's standard error. */
 const REWAKE = 2;
@@ -10,6 +12,7 @@ export const claude: Client = {
   longestWaitSeconds: 110,
   watchesBell: true,
   variables: { pid: 'CLAUDE_PID', directory: 'CLAUDE_PROJECT_DIR' },
+  tools: { edit: ['Write', 'Edit', 'MultiEdit', 'NotebookEdit'], shell: ['Bash', 'PowerShell'] },
 
   readHook(payload) {
     // Cursor can run Claude Code's hooks beside its own.

@@ -1,8 +1,9 @@
 import { join, resolve } from 'node:path';
-import { type Client, commandHook, SERVER_NAME, toolHook } from '../setup.js';
+import { type ClientSetup, commandHook, SERVER_NAME, toolHook } from '../setup.js';
+import { claude } from './hooks.js';
 
-export const claude: Client = {
-  id: 'claude',
+export const claudeSetup: ClientSetup = {
+  id: claude.id,
   title: 'Claude Code',
   commands: ['claude'],
   files({ env, userHome, project }) {
@@ -27,7 +28,7 @@ export const claude: Client = {
       toolHook('claude', 'UserPromptSubmit', 'prompt'),
       {
         ...toolHook('claude', 'PreToolUse', 'agent_id', 'cwd', 'tool_name', 'tool_input'),
-        matcher: `Write|Edit|MultiEdit|NotebookEdit|mcp__${SERVER_NAME}__.*`,
+        matcher: [...claude.tools.edit, `mcp__${SERVER_NAME}__.*`].join('|'),
       },
       toolHook('claude', 'PostToolBatch', 'agent_id'),
       toolHook('claude', 'Stop', 'agent_id'),

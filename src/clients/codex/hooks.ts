@@ -1,6 +1,6 @@
-import { execFile } from 'node:child_process';
-import { delimiter, dirname } from 'node:path';
-import { type Client, COMMON_EVENTS, readCommonFields, writeCommonOutput } from '../client.js';
+import type { Client } from '../client.js';
+import { COMMON_EVENTS, readCommonFields, textOf, writeCommonOutput } from '../common.js';
+import { codexWaker } from './waker.js';
 
 export const codex: Client = {
   id: 'codex',
@@ -9,20 +9,16 @@ export const codex: Client = {
   // In code mode the model goes on without the result after 31 seconds.
   longestWaitSeconds: 30,
   link: 'session',
+  tools: { edit: ['apply_patch'], shell: ['Bash'] },
+  waker: codexWaker,
+
+  // A subagent has a thread of its own, and its parent's session.
+  readCall(meta, _args, hookSession) {
+    const thread = textOf(meta.threadId);
+    const session = textOf(meta.sessionId) ?? hookSession ?? thread;
+    return thread || meta.sessionId ? { session, subagent: thread !== undefined && thread !== session } : undefined;
+  },
+
   readHook: (payload) => readCommonFields(payload, COMMON_EVENTS),
   writeHook: writeCommonOutput,
 };
-
-/** Starts a turn in an idle thread. `program` is the path of the codex command. */
-export function wakeCodex(program: string, thread: string, notice: string): Promise<void> {
-  // The command is a Node script, and the PATH that Codex gives us may lack Node.
-  const env = { ...process.env, PATH: [process.env.PATH, dirname(process.execPath)].join(delimiter) };
-  return new Promise((resolve, reject) => {
-    execFile(
-      program,
-      ['queue', `--thread=${thread}`, `--message=${notice}`],
-      { env, timeout: 20_000, windowsHide: true },
-      (error) => (error ? reject(error) : resolve()),
-    );
-  });
-}

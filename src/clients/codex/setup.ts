@@ -1,20 +1,23 @@
 import { join, resolve } from 'node:path';
-import { type Client, commandHook, toolHook } from '../setup.js';
+import { type ClientSetup, commandHook, toolHook } from '../setup.js';
+import { codex } from './hooks.js';
+import { codexWaker } from './waker.js';
 
 /** Codex gives a server only the variables that are named. */
 const PASSED_ON = [
   'AGENT_MESSAGING_HOME',
   'AGENT_MESSAGING_NAME',
   'AGENT_MESSAGING_URL',
-  'AGENT_MESSAGING_WAKE_CODEX',
+  codexWaker.variable,
   'AGENT_MESSAGING_WAKE_LIMIT',
   'MCP_MESSAGE_RETENTION_LIMIT',
 ];
 
-export const codex: Client = {
-  id: 'codex',
+export const codexSetup: ClientSetup = {
+  id: codex.id,
   title: 'Codex',
   commands: ['codex'],
+  wakeVariable: codexWaker.variable,
   files({ env, userHome, project }) {
     const folder = project ? join(project, '.codex') : resolve(env.CODEX_HOME || join(userHome, '.codex'));
     return { folder, server: [join(folder, 'config.toml')], hooks: join(folder, 'hooks.json') };
@@ -30,7 +33,7 @@ export const codex: Client = {
     list: (command) => [
       toolHook('codex', 'SessionStart', 'source'),
       toolHook('codex', 'UserPromptSubmit', 'prompt'),
-      { ...toolHook('codex', 'PreToolUse', 'cwd', 'tool_name', 'tool_input'), matcher: 'apply_patch' },
+      { ...toolHook('codex', 'PreToolUse', 'cwd', 'tool_name', 'tool_input'), matcher: codex.tools.edit.join('|') },
       toolHook('codex', 'PostToolUse'),
       toolHook('codex', 'Stop'),
       commandHook('SessionEnd', command),

@@ -1,4 +1,6 @@
-import { type Client, readCommonFields, textOf, USUAL_WAIT_SECONDS } from '../client.js';
+import type { Client } from '../client.js';
+import { USUAL_WAIT_SECONDS } from '../client.js';
+import { readCommonFields, textOf } from '../common.js';
 
 export const cursor: Client = {
   id: 'cursor',
@@ -7,6 +9,10 @@ export const cursor: Client = {
   longestWaitSeconds: USUAL_WAIT_SECONDS,
   link: 'directory',
   variables: { directory: 'CURSOR_PROJECT_DIR' },
+  tools: {
+    edit: ['Write', 'Edit', 'MultiEdit', 'StrReplace', 'NotebookEdit', 'Delete', 'apply_patch'],
+    shell: ['Shell'],
+  },
 
   readHook(payload) {
     const [root] = Array.isArray(payload.workspace_roots) ? payload.workspace_roots : [];

@@ -1,10 +1,11 @@
 import { join } from 'node:path';
-import { type Client, SERVER_NAME } from '../setup.js';
+import { type ClientSetup, SERVER_NAME } from '../setup.js';
+import { cursor } from './hooks.js';
 
 const EVENTS = ['sessionStart', 'sessionEnd', 'beforeSubmitPrompt', 'preToolUse', 'postToolUse', 'stop'];
 
-export const cursor: Client = {
-  id: 'cursor',
+export const cursorSetup: ClientSetup = {
+  id: cursor.id,
   title: 'Cursor',
   commands: ['cursor', 'cursor-agent'],
   files({ userHome, project }) {

@@ -1,4 +1,7 @@
-import { type Client, readCommonFields, writeCommonOutput } from '../client.js';
+import type { Client } from '../client.js';
+import { readCommonFields, writeCommonOutput } from '../common.js';
+
+export const SUBAGENT_TOOL = 'invoke_agent';
 
 export const gemini: Client = {
   id: 'gemini',
@@ -6,6 +9,8 @@ export const gemini: Client = {
   mcpName: /^gemini-cli/,
   longestWaitSeconds: 550,
   variables: { directory: 'GEMINI_PROJECT_DIR' },
+  tools: { edit: ['write_file', 'replace'], shell: ['run_shell_command'] },
+  addedArguments: ['wait_for_previous'],
 
   readHook(payload) {
     const event = readCommonFields(payload, {
@@ -19,7 +24,7 @@ export const gemini: Client = {
     return (
       event && {
         ...event,
-        delegates: event.tool === 'invoke_agent',
+        delegates: event.tool === SUBAGENT_TOOL,
         mute: event.kind === 'before-tool' || (event.kind === 'start' && event.cause === 'clear'),
       }
     );

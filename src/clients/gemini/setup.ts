@@ -1,10 +1,11 @@
 import { join, resolve } from 'node:path';
-import { type Client, commandHook } from '../setup.js';
+import { type ClientSetup, commandHook } from '../setup.js';
+import { gemini, SUBAGENT_TOOL } from './hooks.js';
 
 const EVENTS = ['SessionStart', 'SessionEnd', 'BeforeAgent', 'AfterTool', 'AfterAgent'];
 
-export const gemini: Client = {
-  id: 'gemini',
+export const geminiSetup: ClientSetup = {
+  id: gemini.id,
   title: 'Gemini CLI',
   commands: ['gemini'],
   files({ env, userHome, project }) {
@@ -22,7 +23,7 @@ export const gemini: Client = {
     grouped: true,
     list: (command) => [
       ...EVENTS.map((event) => commandHook(event, command)),
-      { ...commandHook('BeforeTool', command), matcher: '^(write_file|replace|invoke_agent)$' },
+      { ...commandHook('BeforeTool', command), matcher: `^(${[...gemini.tools.edit, SUBAGENT_TOOL].join('|')})$` },
     ],
   },
   next: () => ['Restart Gemini CLI, and trust the folder if it asks.'],

@@ -1,5 +1,8 @@
-// OpenCode has no hooks of its own. Our plugin (src/plugin) runs the hook command, and reads the result as it is.
-import { type Client, COMMON_EVENTS, readCommonFields, USUAL_WAIT_SECONDS } from '../client.js';
+// OpenCode has no hooks of its own. Our plugin (plugin.ts) runs the hook command, and reads the result as it is.
+
+import type { Client } from '../client.js';
+import { USUAL_WAIT_SECONDS } from '../client.js';
+import { COMMON_EVENTS, readCommonFields, textOf } from '../common.js';
 
 export const opencode: Client = {
   id: 'opencode',
@@ -9,6 +12,12 @@ export const opencode: Client = {
   cancelsFinishedCalls: true,
   link: 'session',
   watchesBell: true,
+  tools: { edit: ['write', 'edit', 'multiedit', 'apply_patch', 'patch'], shell: ['bash'] },
+  addedArguments: ['sessionID'],
+  readCall(_meta, args) {
+    const session = textOf(args.sessionID);
+    return session ? { session, subagent: false } : undefined;
+  },
   readHook: (payload) => readCommonFields(payload, { ...COMMON_EVENTS, Wake: 'wake' }),
   writeHook: (_event, result) => ({ json: Object.values(result).some(Boolean) ? { ...result } : undefined }),
 };

@@ -3,8 +3,11 @@
 import { execFile } from 'node:child_process';
 import { type FSWatcher, watch } from 'node:fs';
 import { isRecord } from '../../base/files.js';
-import { isEditTool } from '../actions.js';
-import { type HookResult, type Payload, SUBAGENT_ARGUMENT, textOf } from '../client.js';
+import { actionOf } from '../actions.js';
+import type { HookResult, Payload } from '../client.js';
+import { SUBAGENT_ARGUMENT } from '../client.js';
+import { textOf } from '../common.js';
+import { opencode } from './hooks.js';
 
 interface Host {
   directory: string;
@@ -133,7 +136,7 @@ export function createPlugin([program = '', ...args]: string[]): (host: Host) =>
       },
 
       async 'tool.execute.before'({ tool, sessionID }, output) {
-        if (isEditTool(tool)) {
+        if (actionOf(opencode, tool).kind === 'edit') {
           const { denial, context } = await hook('PreToolUse', sessionID, { tool_name: tool, tool_input: output.args });
           if (denial) throw new Error(denial);
           if (context) pending.set(sessionID, withPending(sessionID, context));

@@ -1,8 +1,9 @@
 import { join, resolve } from 'node:path';
-import { type Client, pluginOf, SERVER_NAME } from '../setup.js';
+import { type ClientSetup, pluginOf, SERVER_NAME } from '../setup.js';
+import { opencode } from './hooks.js';
 
-export const opencode: Client = {
-  id: 'opencode',
+export const opencodeSetup: ClientSetup = {
+  id: opencode.id,
   title: 'OpenCode',
   commands: ['opencode'],
   files({ env, userHome, project }) {

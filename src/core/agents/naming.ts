@@ -1,11 +1,9 @@
 import { type Agent, deleteAgent } from '../../store/agents.js';
-import { countClaims } from '../../store/claims.js';
-import { countUnseenMail } from '../../store/mail.js';
 import type { Tx } from '../../store/store.js';
 import { hasToken } from '../../store/tokens.js';
 import { findByName, isGivenName, nameProblem, unusedName } from '../messages/names.js';
 
-export async function askFor(
+export async function requestName(
   tx: Tx,
   name: string,
   agents: Agent[],
@@ -26,20 +24,12 @@ export function byAbsence(agents: Agent[]): Agent[] {
     .sort((a, b) => (a.leftAt ?? 0) - (b.leftAt ?? 0) || a.actedAt - b.actedAt);
 }
 
-async function canBeRetired(tx: Tx, agent: Agent): Promise<boolean> {
-  return (
-    isGivenName(agent.name) &&
-    !(await hasToken(tx, agent.key)) &&
-    (await countUnseenMail(tx, agent.key)).length === 0 &&
-    (await countClaims(tx, agent.key)) === 0
-  );
-}
-
-export async function freeName(tx: Tx, agents: Agent[]): Promise<string> {
+/** A name for a new agent. When all are taken, it deletes the agent that has been away longest and `isKept` does not keep. */
+export async function freeName(tx: Tx, agents: Agent[], isKept: (agent: Agent) => Promise<boolean>): Promise<string> {
   const taken = agents.map(({ name }) => name);
   let name = unusedName(taken, 1);
   for (const agent of name === undefined ? byAbsence(agents) : []) {
-    if (!(await canBeRetired(tx, agent))) continue;
+    if (!isGivenName(agent.name) || (await isKept(agent))) continue;
     await deleteAgent(tx, agent.key);
     return agent.name;
   }

@@ -9,8 +9,6 @@ import {
   membershipsOf,
   updateMember,
 } from '../../store/members.js';
-import { deleteOverlapsOf } from '../../store/overlaps.js';
-import { closeQuestionsOf } from '../../store/questions.js';
 import { type ChatRoom, getRoom } from '../../store/rooms.js';
 import type { Tx } from '../../store/store.js';
 import { checkoutId } from '../config/context.js';
@@ -20,6 +18,7 @@ import { postNotice } from '../messages/posting.js';
 import type { Place } from '../rooms/places.js';
 import { settleRetention } from '../rooms/retention.js';
 import { livesWithHost } from './session.js';
+import { isDueForWake, ringBell } from './wakes.js';
 
 /** How often a server shows that it runs, for those who cannot check its process. */
 export const BEAT_INTERVAL = 30_000;
@@ -34,45 +33,15 @@ export function hasEnded(agent: Agent, now: number): boolean {
   return !(isRunning(process) ?? now - agent.beatAt <= SILENCE_LIMIT);
 }
 
-async function leaveRoom(tx: Tx, agent: Agent, member: Member | undefined): Promise<void> {
-  if (!member?.present) return;
-  await updateMember(tx, member, { present: 0 });
-  await closeQuestionsOf(tx, member.room, agent.key);
-  await deleteOverlapsOf(tx, member.room, agent.key);
-  await postNotice(tx, member.room, `${agent.name} has left the chat`);
-}
-
-export async function leave(tx: Tx, agent: Agent, leftAt = tx.now): Promise<void> {
-  tx.reach();
-  await updateAgent(tx, agent, { leftAt, ownRoom: null });
-  for (const member of await membershipsOf(tx, agent.key)) await leaveRoom(tx, agent, member);
-}
-
-/** When the file from `init` comes or goes, the agent must not seem to be in a room that it no longer reads. */
-export async function moveHome(tx: Tx, agent: Agent, room: number): Promise<void> {
-  if (agent.ownRoom !== null) await leaveRoom(tx, agent, await getMember(tx, agent.ownRoom, agent.key));
-  await updateAgent(tx, agent, { ownRoom: room });
-}
-
-/** Makes those leave whose sessions ended without a word, and returns the others. */
-export async function dropEnded<T extends Agent>(tx: Tx, agents: T[]): Promise<T[]> {
-  const living: T[] = [];
-  for (const agent of agents) {
-    if (hasEnded(agent, tx.now)) await leave(tx, agent, Math.min(tx.now, agent.beatAt + BEAT_INTERVAL));
-    else living.push(agent);
-  }
-  return living;
-}
-
-/** The room's active agents, in order of joining. */
-export async function lookAround(tx: Tx, room: number): Promise<Agent[]> {
-  return dropEnded(tx, await agentsPresent(tx, room));
+/** The room's active agents, in order of joining. It only reads, so it posts no notice for those who have ended. */
+export async function livingIn(tx: Tx, room: number): Promise<Agent[]> {
+  return (await agentsPresent(tx, room)).filter((agent) => !hasEnded(agent, tx.now));
 }
 
 type Arrival = Pick<Member, 'present' | 'joinedId' | 'directory' | 'repository' | 'branch' | 'checkout'>;
 
 export async function join(tx: Tx, room: ChatRoom, agent: Agent, place: Place): Promise<void> {
-  await settleRetention(tx, room, await lookAround(tx, room.key), agent.retention);
+  await settleRetention(tx, room, await livingIn(tx, room.key), agent.retention);
   const notice = await postNotice(tx, room.key, `${agent.name} has joined the chat`);
   const arrival: Arrival = {
     present: 1,
@@ -127,10 +96,17 @@ export async function enrol(
   return member;
 }
 
-/** Other machines, and agents with a token, cannot look at this one's checkouts. */
-export async function reportBranches(tx: Tx, agent: Agent): Promise<void> {
+/** Stores the agent's current branches, for readers that cannot look at this machine's disk. */
+async function reportBranches(tx: Tx, agent: Agent): Promise<void> {
   for (const member of await membershipsOf(tx, agent.key)) {
     const branch = currentBranch(member.directory) ?? null;
     if (member.present && branch !== member.branch) await updateMember(tx, member, { branch });
   }
+}
+
+export async function recordBeat(tx: Tx, agent: Agent): Promise<void> {
+  await updateAgent(tx, agent, { beatAt: tx.now });
+  await reportBranches(tx, agent);
+  // Rings again, in case an earlier ring was missed or came while the agent seemed busy.
+  if (await isDueForWake(tx, agent)) ringBell(tx, agent);
 }

@@ -9,7 +9,7 @@ import { openQuestions } from '../../store/questions.js';
 import type { Tx } from '../../store/store.js';
 import { HUMAN } from '../messages/names.js';
 import type { Place } from '../rooms/places.js';
-import { dropEnded } from './presence.js';
+import { hasEnded } from './presence.js';
 
 export interface RosterEntry {
   name: string;
@@ -54,7 +54,7 @@ export async function findSplit(tx: Tx, { checkout }: Place, present: Agent[]): 
   const elsewhere = (await agentsInRepository(tx, checkout.repository)).filter(
     ({ key }) => !present.some((agent) => agent.key === key),
   );
-  const living = await dropEnded(tx, elsewhere);
+  const living = elsewhere.filter((agent) => !hasEnded(agent, tx.now));
   const rooms = [...groupBy(living, ({ room }) => room).values()].map((agents) => ({
     directory: agents[0].via,
     names: agents.map(({ name }) => name),

@@ -1,13 +1,13 @@
 import { getMember, updateMember } from '../../store/members.js';
-import type { AgentConnection } from '../connections/local.js';
+import type { Connection } from '../connection.js';
 import { checkShortText, MINUTE } from '../limits.js';
 import { postNotice } from '../messages/posting.js';
 
 const NOTICE_INTERVAL = 5 * MINUTE;
 
 /** Sets the agent's status if one is given, and returns the status that it now has. */
-export function recordHeartbeat(
-  connection: AgentConnection,
+export function setStatus(
+  connection: Connection,
   projectPath: string | undefined,
   given: string | undefined,
 ): Promise<{ room: number; status: string | null }> {

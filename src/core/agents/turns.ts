@@ -1,11 +1,12 @@
 // What the moments of a client's turn mean for its agent.
-import { type Agent, activeAgents, updateAgent } from '../../store/agents.js';
+
+import { type Agent, updateAgent } from '../../store/agents.js';
 import { unseeMailSince } from '../../store/mail.js';
 import type { Tx } from '../../store/store.js';
 import type { Context } from '../config/context.js';
-import { leave } from './presence.js';
-import { agentOfSession, type Session } from './session.js';
-import { isDueForWake, nudge, resetWakes } from './wakes.js';
+import { activeAgentOf } from './matching.js';
+import type { Session } from './session.js';
+import { isDueForWake, resetWakes, spendWake } from './wakes.js';
 
 export interface Moment {
   kind: 'start' | 'prompt' | 'before-tool' | 'after-tool' | 'stop';
@@ -14,6 +15,8 @@ export interface Moment {
   typedByPerson: boolean;
   /** A stop that the person asked for. */
   interrupted: boolean;
+  /** The client drops what this hook adds to the model's context. */
+  mute: boolean;
   subagent: boolean;
   /** The tool runs a subagent that cannot be told from its parent. */
   delegates: boolean;
@@ -41,7 +44,7 @@ export async function noteMoment(tx: Tx, before: Agent, moment: Moment): Promise
     delegatedAt = null;
   }
 
-  const keepGoing = kind === 'stop' && !moment.interrupted && (await nudge(tx, agent));
+  const keepGoing = kind === 'stop' && !moment.interrupted && (await spendWake(tx, agent));
   const resting = kind === 'stop' ? !keepGoing : kind === 'start' && (!moment.midTurn || agent.state !== 'busy');
   agent = await change(tx, agent, {
     state: resting ? 'idle' : 'busy',
@@ -53,14 +56,6 @@ export async function noteMoment(tx: Tx, before: Agent, moment: Moment): Promise
   return { agent, keepGoing };
 }
 
-export async function noteBriefed(tx: Tx, agent: Agent): Promise<void> {
-  await updateAgent(tx, agent, { briefed: 1 });
-}
-
-async function activeAgentOf(tx: Tx, session: Session): Promise<Agent | undefined> {
-  return agentOfSession(await activeAgents(tx), session);
-}
-
 /** A hook is told where its session is now. The session's room stays that of the directory it started in. */
 export async function startDirectory({ store }: Context, session: Session): Promise<string> {
   return (await store.read((tx) => activeAgentOf(tx, session)))?.directory ?? session.directory;
@@ -70,13 +65,6 @@ export async function startDirectory({ store }: Context, session: Session): Prom
 export function takeWake({ store }: Context, session: Session): Promise<boolean> {
   return store.write(async (tx) => {
     const agent = await activeAgentOf(tx, session);
-    return agent !== undefined && (await isDueForWake(tx, agent)) && nudge(tx, agent);
-  });
-}
-
-export function endSession({ store }: Context, session: Session): Promise<void> {
-  return store.write(async (tx) => {
-    const agent = await activeAgentOf(tx, session);
-    if (agent && agent.sessionId === session.id) await leave(tx, agent);
+    return agent !== undefined && (await isDueForWake(tx, agent)) && spendWake(tx, agent);
   });
 }

@@ -33,7 +33,7 @@ export async function isDueForWake(tx: Tx, agent: Agent): Promise<boolean> {
  * Whether to wake the agent, or keep it from stopping, now. Each message does that once. The count is the agent's
  * own, so it ends a ring of any size.
  */
-export async function nudge(tx: Tx, agent: Agent): Promise<boolean> {
+export async function spendWake(tx: Tx, agent: Agent): Promise<boolean> {
   const limit = limitOf(agent);
   const rooms = limit === 0 || isPaused(agent) ? [] : await roomsToNudgeFor(tx, agent);
   if (rooms.length === 0) return false;

@@ -1,15 +1,13 @@
 import { createHash } from 'node:crypto';
-import { Refusal } from '../../base/errors.js';
-import { visible } from '../../base/text.js';
 import { append } from '../../store/history.js';
 import type { NewMessage } from '../../store/message.js';
 import { scan } from '../../store/paging.js';
 import { type ChatRoom, getRoom, recordImport, updateRoom, wasImported } from '../../store/rooms.js';
 import type { Tx } from '../../store/store.js';
-import { lookAround } from '../agents/presence.js';
+import { livingIn } from '../agents/presence.js';
 import type { Context } from '../config/context.js';
 import type { Settings } from '../config/settings.js';
-import { locate, type Place } from '../rooms/places.js';
+import type { Place } from '../rooms/places.js';
 import { raiseRetentionToFit, settleRetention } from '../rooms/retention.js';
 import { messageCount, openRoom } from '../rooms/rooms.js';
 import type { RoomFile } from './room-file.js';
@@ -55,7 +53,7 @@ export async function addRoomFile(
   if (await wasImported(tx, room.key, digest)) return 0;
   await recordImport(tx, room.key, digest);
 
-  await settleRetention(tx, room, await lookAround(tx, room.key), settings.retention);
+  await settleRetention(tx, room, await livingIn(tx, room.key), settings.retention);
   const before = await getRoom(tx, room.key);
   const known = await knownMessages(tx, room.key);
   const numbers = new Map<string | undefined, number>();
@@ -78,21 +76,15 @@ export async function addRoomFile(
   return fresh.length;
 }
 
-function placeNamedBy({ file, projectPath }: RoomFile, cwd: string): Place {
-  if (projectPath !== undefined) return locate(projectPath, cwd, `"projectPath" in ${visible(file)}`);
-  throw new Refusal(`Cannot import ${visible(file)}: it has no "projectPath". Name the room with --project.`);
-}
-
-/** All or nothing, into `target` or else the room that the file names. */
+/** All or nothing. */
 export function importRoomFile(
   { store, settings }: Context,
   file: RoomFile,
-  target: Place | undefined,
+  place: Place,
   onProgress?: Progress,
-): Promise<{ place: Place; added: number }> {
-  const place = target ?? placeNamedBy(file, settings.cwd);
+): Promise<number> {
   return store.write(async (tx) => {
     const { room } = await openRoom(tx, place);
-    return { place, added: await addRoomFile(tx, room, file, settings, onProgress) };
+    return addRoomFile(tx, room, file, settings, onProgress);
   });
 }

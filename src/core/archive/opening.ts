@@ -2,17 +2,18 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { Refusal } from '../../base/errors.js';
+import { sha256 } from '../../base/hash.js';
 import { visible } from '../../base/text.js';
 import { type ChatRoom, getRoom } from '../../store/rooms.js';
 import type { Tx } from '../../store/store.js';
 import type { Context } from '../config/context.js';
 import type { Settings } from '../config/settings.js';
-import { type Place, sha256 } from '../rooms/places.js';
+import type { Place } from '../rooms/places.js';
 import { findRoom, openRoom } from '../rooms/rooms.js';
 import { addRoomFile } from './importing.js';
 import { type RoomFile, readRoomFile } from './room-file.js';
 
-export interface Entrance {
+export interface Opening {
   place: Place;
   /** What to import if the room is new. */
   roomFile?: RoomFile;
@@ -21,7 +22,7 @@ export interface Entrance {
 }
 
 /** Reads the room file, if one is needed, before any lock is taken. */
-export async function prepareEntrance({ store, settings }: Context, place: Place): Promise<Entrance> {
+export async function prepareOpening({ store, settings }: Context, place: Place): Promise<Opening> {
   // The file is named after the path as its writer was given it, which need not be the canonical one.
   const file = [place.spelling, place.directory, place.path, `${place.directory}/`]
     .map((path) => join(settings.cwd, 'data', `${sha256(path)}.json.gz`))
@@ -39,8 +40,13 @@ export async function prepareEntrance({ store, settings }: Context, place: Place
 }
 
 /** Adds to `remarks` what the caller should be told about a room that it created. */
-export async function enterRoom(tx: Tx, entrance: Entrance, settings: Settings, remarks: string[]): Promise<ChatRoom> {
-  const { place, roomFile, problem } = entrance;
+export async function openPreparedRoom(
+  tx: Tx,
+  opening: Opening,
+  settings: Settings,
+  remarks: string[],
+): Promise<ChatRoom> {
+  const { place, roomFile, problem } = opening;
   const { room, created } = await openRoom(tx, place);
   if (settings.urlOf(place.directory) !== settings.url) {
     remarks.push(

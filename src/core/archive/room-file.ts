@@ -130,6 +130,11 @@ export async function readRoomFile(file: string): Promise<RoomFile> {
     const projectPath = typeof room.projectPath === 'string' && room.projectPath ? room.projectPath : undefined;
     return { file, projectPath, createdAt: timeOf(room.createdAt), messages: room.messages.map(checkedMessage) };
   } catch (cause) {
-    throw new Refusal(visible(`Cannot import ${file}: ${reasonFor(cause)}. Nothing was taken from it.`), { cause });
+    throw new Refusal(
+      'bad-file',
+      visible(`Cannot import ${file}: ${reasonFor(cause)}.`),
+      'Nothing was taken from it.',
+      { cause },
+    );
   }
 }

@@ -4,7 +4,7 @@ import { claimsIn, countClaims, type HeldClaim, putClaim, type Resource } from '
 import { countUnseenMail } from '../../store/mail.js';
 import type { Tx } from '../../store/store.js';
 import { checkoutId } from '../config/context.js';
-import type { AgentConnection, Visit } from '../connections/local.js';
+import type { Connection, Visit } from '../connection.js';
 import { checkShortText, LIMITS } from '../limits.js';
 import { changes } from '../rooms/changes.js';
 import { lapseClaims } from './lapsing.js';
@@ -15,14 +15,17 @@ export async function liveClaims(tx: Tx, room: number): Promise<HeldClaim[]> {
   return claimsIn(tx, room);
 }
 
-export function inTheWay(claims: HeldClaim[], resources: Resource[]): HeldClaim[] {
+export function conflicting(claims: HeldClaim[], resources: Resource[]): HeldClaim[] {
   return claims.filter((claim) => resources.some((resource) => conflicts(claim, resource)));
 }
 
 export async function checkClaimLimit(tx: Tx, agent: number, whose: string): Promise<void> {
   if ((await countClaims(tx, agent)) > LIMITS.claims) {
     throw new Refusal(
-      `resources: that would take ${whose} past the limit of ${figure(LIMITS.claims)} claims. Release some, or claim a folder instead.`,
+      'limit',
+      `resources: that would take ${whose} past the limit of ${figure(LIMITS.claims)} claims.`,
+      'Release some, or claim a folder instead.',
+      { argument: 'resources' },
     );
   }
 }
@@ -48,7 +51,7 @@ export interface ClaimOutcome {
 async function tryClaim(tx: Tx, { agent, room, place, present }: Visit, request: ClaimRequest): Promise<ClaimOutcome> {
   const resources = parseResources(place, request.resources);
   const claims = await liveClaims(tx, room.key);
-  const blockers = inTheWay(
+  const blockers = conflicting(
     claims.filter((held) => held.agent !== agent.key),
     resources,
   );
@@ -70,12 +73,13 @@ async function tryClaim(tx: Tx, { agent, room, place, present }: Visit, request:
 
 /** Takes all of the resources or none. */
 export async function claim(
-  connection: AgentConnection,
+  connection: Connection,
   projectPath: string | undefined,
   request: ClaimRequest,
   signal: AbortSignal,
 ): Promise<ClaimOutcome> {
-  if (request.resources.length === 0) throw new BadInput('resources is empty. Name a file, folder, glob or kind:name.');
+  if (request.resources.length === 0)
+    throw new BadInput('resources is empty.', 'Name a file, folder, glob or kind:name.', { argument: 'resources' });
   if (request.reason) checkShortText('reason', request.reason);
   const { store } = connection.context;
   const attempt = (): Promise<ClaimOutcome> =>

@@ -1,11 +1,11 @@
 // What an agent is about to edit, against claims and what its peers have just edited.
+
 import { absolutePath } from '../../base/paths.js';
 import { claimsNear, type HeldClaim } from '../../store/claims.js';
 import { type Edit, editorsOf, recordEdit } from '../../store/edits.js';
-import { addNote } from '../../store/notes.js';
 import type { Tx } from '../../store/store.js';
 import { checkoutId } from '../config/context.js';
-import type { Visit } from '../connections/local.js';
+import type { Connection, Visit } from '../connection.js';
 import { MINUTE } from '../limits.js';
 import { lapseClaims } from './lapsing.js';
 import { conflicts, fileResource, inRoom } from './resources.js';
@@ -24,8 +24,12 @@ export interface EditCheck {
   justEdited: { path: string; by: string }[];
 }
 
-/** `paths` may be relative to `cwd`. Files outside the room are not our business. */
-export async function checkEdit(
+/** `paths` may be relative to `cwd`. Files outside the room are not checked. */
+export function checkEdit(connection: Connection, paths: string[], cwd: string | undefined): Promise<EditCheck> {
+  return connection.visit(undefined, (tx, visit) => checkFiles(tx, visit, paths, cwd ?? visit.place.directory));
+}
+
+async function checkFiles(
   tx: Tx,
   { agent, room, place, present }: Visit,
   paths: string[],
@@ -66,9 +70,4 @@ export async function checkEdit(
     await recordEdit(tx, edit, warns ? tx.now : warnedAt);
   }
   return check;
-}
-
-/** For a client that cannot show a warning before the edit: it follows with the next hook or result. */
-export function warnLater(tx: Tx, { room, agent }: Visit, warning: string): Promise<void> {
-  return addNote(tx, room.key, agent.key, warning);
 }

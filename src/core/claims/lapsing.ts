@@ -12,7 +12,7 @@ const GRACE = 2 * MINUTE;
 export const CLAIM_IDLE_LIMIT = HOUR;
 
 /** Ends claims, and tells each holder why, in the claim's room or in `tellIn`. */
-export async function takeAway(tx: Tx, claims: HeldClaim[], why: string, tellIn?: number): Promise<void> {
+export async function endClaims(tx: Tx, claims: HeldClaim[], why: string, tellIn?: number): Promise<void> {
   for (const claim of claims) await deleteClaim(tx, claim);
   for (const group of groupBy(claims, ({ room, agent }) => `${room} ${agent}`).values()) {
     const [{ room, agent }] = group;
@@ -36,7 +36,7 @@ export async function hasLapsedClaims(tx: Tx): Promise<boolean> {
 export async function lapseClaims(tx: Tx): Promise<void> {
   await bringTimesBack(tx, tx.now + MINUTE);
   for (const { key, leftAt } of await lapsedHolders(tx)) {
-    await takeAway(
+    await endClaims(
       tx,
       await claimsOf(tx, key),
       leftAt === null ? 'the claim lapsed after an idle hour' : 'the claim lapsed while you were away',

@@ -3,17 +3,13 @@ import { someLabels } from '../../base/lists.js';
 import { deleteClaim, type HeldClaim, putClaim, type Resource } from '../../store/claims.js';
 import { getMember, membersOf } from '../../store/members.js';
 import type { Store, Tx } from '../../store/store.js';
-import { lookAround } from '../agents/presence.js';
-import type { Context } from '../config/context.js';
-import type { AgentConnection, Visit } from '../connections/local.js';
+import type { Connection, Visit } from '../connection.js';
 import { checkShortText } from '../limits.js';
 import { type Sent, sendInVisit } from '../mail/sending.js';
 import { asRecipient, unknownAgent } from '../messages/addressing.js';
 import { findByName } from '../messages/names.js';
-import type { Place } from '../rooms/places.js';
-import { findRoom } from '../rooms/rooms.js';
-import { checkClaimLimit, inTheWay, liveClaims } from './claiming.js';
-import { takeAway } from './lapsing.js';
+import { checkClaimLimit, conflicting, liveClaims } from './claiming.js';
+import { endClaims } from './lapsing.js';
 import { conflicts, needleOf, parseResources } from './resources.js';
 
 export interface ReleaseRequest {
@@ -43,17 +39,20 @@ function chooseOwn(claims: HeldClaim[], agent: number, named: Resource[]): { fre
     (resource.kind === 'glob' && held.kind === 'file' && conflicts(resource, held));
   const unheld = named.filter((resource) => !own.some((held) => covers(resource, held)));
   for (const resource of unheld) {
-    const [other] = inTheWay(claims, [resource]);
+    const [other] = conflicting(claims, [resource]);
     if (!other) continue;
     const fix = other.agent === agent ? 'Release that as a whole' : `Only ${other.holder} or the person can release it`;
     throw new Refusal(
-      `resources: ${someLabels([resource])} falls under ${other.agent === agent ? 'your' : `${other.holder}'s`} claim on ${someLabels([other])}. ${fix}. Nothing was released.`,
+      'conflict',
+      `resources: ${someLabels([resource])} falls under ${other.agent === agent ? 'your' : `${other.holder}'s`} claim on ${someLabels([other])}.`,
+      `${fix}. Nothing was released.`,
+      { argument: 'resources' },
     );
   }
   return { freed: own.filter((held) => named.some((resource) => covers(resource, held))), unheld };
 }
 
-async function handOver(
+async function transferClaims(
   tx: Tx,
   { agent, room }: Visit,
   freed: HeldClaim[],
@@ -63,14 +62,26 @@ async function handOver(
   const agents = (await membersOf(tx, room.key)).map(asRecipient);
   const heir = findByName(agents, to);
   if (!heir) throw unknownAgent('to', to, agents);
-  if (heir.key === agent.key) throw new BadInput('to names yourself. Name the agent that takes over, or leave it out.');
+  if (heir.key === agent.key)
+    throw new BadInput('to names yourself.', 'Name the agent that takes over, or leave it out.', { argument: 'to' });
   if (!heir.active)
-    throw new Refusal(`to: ${heir.name} is away, so the claim would lapse. Release it without "to", and send mail.`);
-  if (freed.length === 0) throw new Refusal('resources: you hold nothing of that to hand over. Claim it first.');
+    throw new Refusal(
+      'conflict',
+      `to: ${heir.name} is away, so the claim would lapse.`,
+      'Release it without "to", and send mail.',
+      { argument: 'to' },
+    );
+  if (freed.length === 0)
+    throw new Refusal('not-found', 'resources: you hold nothing of that to hand over.', 'Claim it first.', {
+      argument: 'resources',
+    });
 
   if (kept.length > 0)
     throw new Refusal(
-      `resources: you would still hold ${someLabels(kept)}, which conflicts with that. Hand it over too, or release it first.`,
+      'conflict',
+      `resources: you would still hold ${someLabels(kept)}, which conflicts with that.`,
+      'Hand it over too, or release it first.',
+      { argument: 'resources' },
     );
 
   const checkout = (await getMember(tx, room.key, heir.key))?.checkout ?? '';
@@ -86,7 +97,7 @@ async function handOver(
 }
 
 export function release(
-  connection: AgentConnection,
+  connection: Connection,
   projectPath: string | undefined,
   request: ReleaseRequest,
 ): Promise<Released> {
@@ -97,12 +108,12 @@ export function release(
     const visit = { ...look, room };
     const claims = await liveClaims(tx, room.key);
     const { freed, unheld } = chooseOwn(claims, look.agent.key, named);
-    const kept = inTheWay(
+    const kept = conflicting(
       claims.filter((held) => held.agent === look.agent.key && !freed.includes(held)),
       freed,
     );
     const heir =
-      request.to === undefined ? undefined : await handOver(tx, visit, freed, kept, { to: request.to, note });
+      request.to === undefined ? undefined : await transferClaims(tx, visit, freed, kept, { to: request.to, note });
     if (heir === undefined) for (const held of freed) await deleteClaim(tx, held);
     // In backticks, so that a folder such as @all mentions nobody.
     const content = `${heir ? 'Handed over to you' : 'Released'}: \`${someLabels(freed, 20)}\`.${note ? ` ${note}` : ''}`;
@@ -125,38 +136,37 @@ const BY_THE_PERSON = 'the person released it';
 export function freeClaim(store: Store, room: number, pattern: string): Promise<void> {
   return store.write(async (tx) => {
     const held = (await liveClaims(tx, room)).filter((claim) => claim.pattern === pattern);
-    if (held.length === 0) throw new Refusal('That claim has ended already.');
-    await takeAway(tx, held, BY_THE_PERSON);
+    if (held.length === 0) throw new Refusal('not-found', 'That claim has ended already.', '');
+    await endClaims(tx, held, BY_THE_PERSON);
   });
 }
 
 /** The person frees the claims that stand in the way of these resources, whoever holds them. */
-export function freeClaims(
-  { store }: Context,
-  place: Place,
-  given: string[],
-): Promise<{ freed: HeldClaim[]; kept: HeldClaim[] }> {
-  const resources = parseResources(place, given, 'resource');
-  return store.write(async (tx) => {
-    const room = await findRoom(tx, place);
-    if (room) await lookAround(tx, room.key);
-    const claims = room ? await liveClaims(tx, room.key) : [];
-    const freed = resources.flatMap((resource) => {
-      const exact = claims.filter(({ pattern }) => pattern === resource.pattern);
-      const found = exact.length > 0 ? exact : inTheWay(claims, [resource]);
-      if (found.length === 0)
-        throw new Refusal(
-          `Nobody holds ${someLabels([resource])}, so nothing was released. \`agent-messaging who\` lists the claims.`,
-        );
-      return found;
-    });
-    await takeAway(tx, [...new Set(freed)], BY_THE_PERSON);
-    return {
-      freed: [...new Set(freed)],
-      kept: inTheWay(
-        claims.filter((held) => !freed.includes(held)),
-        resources,
-      ),
-    };
+export async function freeConflicting(tx: Tx, room: number | undefined, resources: Resource[]): Promise<Freed> {
+  const claims = room === undefined ? [] : await liveClaims(tx, room);
+  const freed = resources.flatMap((resource) => {
+    const exact = claims.filter(({ pattern }) => pattern === resource.pattern);
+    const found = exact.length > 0 ? exact : conflicting(claims, [resource]);
+    if (found.length === 0)
+      throw new Refusal(
+        'not-found',
+        `Nobody holds ${someLabels([resource])}, so nothing was released.`,
+        '`agent-messaging who` lists the claims.',
+      );
+    return found;
   });
+  await endClaims(tx, [...new Set(freed)], BY_THE_PERSON);
+  return {
+    freed: [...new Set(freed)],
+    kept: conflicting(
+      claims.filter((held) => !freed.includes(held)),
+      resources,
+    ),
+  };
+}
+
+export interface Freed {
+  freed: HeldClaim[];
+  /** Other claims that still cover some of it. */
+  kept: HeldClaim[];
 }

@@ -81,34 +81,47 @@ function parseResource(place: Place, text: string, argument: string): Resource {
     checkShortText(argument, text).trim() && !place.remote && existsSync(resolve(place.directory, text))
       ? text
       : text.trim();
-  if (given === '') throw new BadInput(`${argument} holds a blank entry. Name a file, folder, glob or kind:name.`);
+  if (given === '')
+    throw new BadInput(`${argument} holds a blank entry.`, 'Name a file, folder, glob or kind:name.', { argument });
   const wildcards = given.match(/\*+/g)?.length ?? 0;
   if (wildcards > LIMITS.wildcards) {
     throw new BadInput(
-      `${argument}: ${quote(given)} has ${wildcards} wildcards, and the limit is ${LIMITS.wildcards}. Claim its folder instead.`,
+      `${argument}: ${quote(given)} has ${wildcards} wildcards, and the limit is ${LIMITS.wildcards}.`,
+      'Claim its folder instead.',
+      { argument },
     );
   }
   if (/^file:(?!\/\/)/.test(given))
-    throw new BadInput(`${argument}: ${quote(given)} would protect no file. Give the path alone.`);
+    throw new BadInput(`${argument}: ${quote(given)} would protect no file.`, 'Give the path alone.', { argument });
   if (!NAME.test(given) && NAME.test(given.toLowerCase())) {
     throw new BadInput(
       `${argument}: write the kind of ${quote(given)} in lower case, or put ./ before it if it is a file.`,
+      '',
+      { argument },
     );
   }
   if (NAME.test(given)) {
     const label = given.trim().replace(/:\s+/, ':').normalize();
     if (/^[a-z]+:$/.test(label))
-      throw new BadInput(`${argument}: ${quote(given)} has no name after its kind. Write it like task:login.`);
+      throw new BadInput(`${argument}: ${quote(given)} has no name after its kind.`, 'Write it like task:login.', {
+        argument,
+      });
     return { kind: 'name', label, pattern: fold(label) };
   }
   if (/\*.*[/\\]\.\.([/\\]|$)/s.test(given))
-    throw new BadInput(`${argument}: ${quote(given)} has .. after a wildcard. Write it without.`);
+    throw new BadInput(`${argument}: ${quote(given)} has .. after a wildcard.`, 'Write it without.', { argument });
   const found = (place.remote ? findRemote : findOnDisk)(place, given);
   if (!found && place.remote)
-    throw new BadInput(`${argument}: ${quote(given)} is outside the project. Give a path relative to its top folder.`);
+    throw new BadInput(
+      `${argument}: ${quote(given)} is outside the project.`,
+      'Give a path relative to its top folder.',
+      { argument },
+    );
   if (!found)
     throw new BadInput(
-      `${argument}: ${quote(given)} is outside the project ${visible(place.root)}. Give a path inside it.`,
+      `${argument}: ${quote(given)} is outside the project ${visible(place.root)}.`,
+      'Give a path inside it.',
+      { argument },
     );
   const asFolder = /[/\\]$/.test(given);
   if (found.path.includes('*')) return pathResource(asFolder ? `${found.path}/**` : found.path, 'glob');
@@ -118,7 +131,9 @@ function parseResource(place: Place, text: string, argument: string): Resource {
 export function parseResources(place: Place, given: string[], argument = 'resources'): Resource[] {
   if (given.length > LIMITS.resources) {
     throw new BadInput(
-      `${argument} has ${given.length} entries, and the limit is ${LIMITS.resources}. Claim a folder or a glob instead.`,
+      `${argument} has ${given.length} entries, and the limit is ${LIMITS.resources}.`,
+      'Claim a folder or a glob instead.',
+      { argument },
     );
   }
   const resources = given.map((text) => parseResource(place, text, argument));

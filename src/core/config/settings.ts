@@ -1,7 +1,7 @@
 import { homedir, hostname, userInfo } from 'node:os';
 import { join, resolve } from 'node:path';
 import { errorText } from '../../base/errors.js';
-import { peek, readJsonObject } from '../../base/files.js';
+import { decodeText, peek, readJsonObject } from '../../base/files.js';
 import { absolutePath } from '../../base/paths.js';
 import { toInteger } from '../values.js';
 import { urlOfProject } from './project-store.js';
@@ -19,8 +19,6 @@ export interface Settings {
   name: string | undefined;
   retention: number | undefined;
   wakeLimit: number | undefined;
-  /** The path of the codex command, if Codex may be woken. */
-  wakeCodex: string | undefined;
 }
 
 function loginName(env: NodeJS.ProcessEnv): string {
@@ -61,7 +59,7 @@ export function readSettings(
 
   const config = orWarn(() => readJsonObject(file, 'Mend the file or delete it.'));
   // A broken file that may name a database must not quietly put the project on the local store.
-  const unreadable = !config && peek(file)?.includes('postgres') ? '' : undefined;
+  const unreadable = !config && peek(file, decodeText)?.includes('postgres') ? '' : undefined;
   const configured = (directory: string): string | undefined => (config ? urlOfProject(config, directory) : unreadable);
   const urlOf = (directory: string): string | undefined => env.AGENT_MESSAGING_URL?.trim() || configured(directory);
 
@@ -81,6 +79,5 @@ export function readSettings(
     name: env.AGENT_MESSAGING_NAME?.trim().normalize() || undefined,
     retention: integer('MCP_MESSAGE_RETENTION_LIMIT', 'retention', 100, 50_000),
     wakeLimit: integer('AGENT_MESSAGING_WAKE_LIMIT', 'wakeLimit', 0, 1_000_000),
-    wakeCodex: env.AGENT_MESSAGING_WAKE_CODEX || undefined,
   };
 }

@@ -2,16 +2,18 @@
 
 import { isRunning } from '../../base/processes.js';
 import { type Agent, activeAgents, agentsOfServer, allAgents, insertAgent, updateAgent } from '../../store/agents.js';
-import { claimsOf, deleteClaim } from '../../store/claims.js';
-import { addNote, deleteNotesOf } from '../../store/notes.js';
 import type { Tx } from '../../store/store.js';
-import { askFor, byAbsence, freeName } from '../agents/naming.js';
-import { BEAT_INTERVAL, dropEnded, hasEnded, leave } from '../agents/presence.js';
-import { agentOfSession, hasNoServer, type Session } from '../agents/session.js';
+import { matchSession } from '../agents/matching.js';
+import { byAbsence, freeName, requestName } from '../agents/naming.js';
+import { BEAT_INTERVAL, hasEnded } from '../agents/presence.js';
+import type { Session } from '../agents/session.js';
+import { hasNoServer } from '../agents/session.js';
 import { CLAIM_IDLE_LIMIT, lapseClaims } from '../claims/lapsing.js';
 import { accountOf } from '../config/context.js';
 import type { Settings } from '../config/settings.js';
+import { CONCEPTS } from '../upkeep/concepts.js';
 import { tidy } from '../upkeep/housekeeping.js';
+import { dropEnded, isKept, leave } from '../upkeep/leaving.js';
 
 export interface Identity {
   agent: Agent;
@@ -20,7 +22,8 @@ export interface Identity {
 }
 
 export async function identify(tx: Tx, session: Session, settings: Settings): Promise<Identity> {
-  const known = agentOfSession(await (session.server ? agentsOfServer(tx, session.server) : activeAgents(tx)), session);
+  const candidates = await (session.via === 'server' ? agentsOfServer(tx, session.server) : activeAgents(tx));
+  const known = matchSession(candidates, session)?.agent;
   if (known && known.leftAt === null && !hasEnded(known, tx.now))
     return { agent: await refresh(tx, known, session, settings) };
   await tidy(tx);
@@ -38,8 +41,11 @@ async function refresh(tx: Tx, agent: Agent, session: Session, settings: Setting
   const changes: Partial<Agent> = {
     ...(isActivityStale(agent, tx.now) && { actedAt: tx.now, beatAt: tx.now }),
     ...(session.id !== undefined && session.id !== agent.sessionId && { sessionId: session.id }),
-    ...(session.start && session.host && session.host !== agent.host && { host: session.host }),
-    ...(session.server &&
+    ...(session.via === 'hook' &&
+      session.start &&
+      session.host &&
+      session.host !== agent.host && { host: session.host }),
+    ...(session.via === 'server' &&
       hasNoServer(agent) && {
         server: session.server,
         retention: settings.retention ?? null,
@@ -59,18 +65,19 @@ function hookFacts(
 }
 
 async function admit(tx: Tx, session: Session, settings: Settings, agents: Agent[]): Promise<Identity> {
-  const same = agentOfSession(agents, session);
-  const asked = settings.name === undefined ? undefined : await askFor(tx, settings.name, agents, same);
+  const same = matchSession(agents, session)?.agent;
+  const asked = settings.name === undefined ? undefined : await requestName(tx, settings.name, agents, same);
   const remarkFor = ({ name }: Agent): string | undefined =>
     asked?.problem && `AGENT_MESSAGING_NAME was not used: ${asked.problem}. You are ${name} instead.`;
   if (same?.leftAt === null) {
-    // A name in the server's entry is not known to the hook that came first.
+    // The start hook made this agent without knowing the name in the server's entry. The server now takes that name.
     const renames = asked?.granted !== undefined && asked.holder !== same && same.server === null;
     if (!renames) return { agent: await refresh(tx, same, session, settings), remark: remarkFor(same) };
     await leave(tx, same);
   }
 
-  const continued = same && (same.leftAt === null || same.host === session.host) ? same : undefined;
+  const continued =
+    same && (same.leftAt === null || (same.host !== null && same.host === session.host)) ? same : undefined;
   const binding: Omit<Agent, 'key' | 'name' | 'generation'> = {
     ...hookFacts(continued),
     client: session.client,
@@ -78,9 +85,14 @@ async function admit(tx: Tx, session: Session, settings: Settings, agents: Agent
     directory: continued?.directory ?? session.directory,
     ownRoom: null,
     sessionId: session.id ?? continued?.sessionId ?? null,
-    server: session.server ?? (continued?.server && isRunning(continued.server) ? continued.server : null),
-    host: continued?.host ?? session.host ?? null,
-    shared: session.shared ? 1 : 0,
+    server:
+      session.via === 'server'
+        ? session.server
+        : continued?.server && isRunning(continued.server)
+          ? continued.server
+          : null,
+    host: continued?.host ?? session.host,
+    shared: session.link === 'session' ? 1 : 0,
     retention: settings.retention ?? null,
     wakeLimit: settings.wakeLimit ?? null,
     actedAt: tx.now,
@@ -89,10 +101,14 @@ async function admit(tx: Tx, session: Session, settings: Settings, agents: Agent
   };
   const existing = asked?.granted ? asked.holder : (same ?? lastToLeave(agents, binding));
   if (same && same !== existing) await updateAgent(tx, same, { sessionId: null, server: null, host: null });
-  if (existing && existing !== same) await disown(tx, existing);
+  if (existing && existing !== same) await endEarlierSession(tx, existing);
   const agent = existing
     ? await updateAgent(tx, existing, { ...binding, generation: existing.generation + (existing === same ? 0 : 1) })
-    : await insertAgent(tx, { ...binding, generation: 1, name: asked?.granted ?? (await freeName(tx, agents)) });
+    : await insertAgent(tx, {
+        ...binding,
+        generation: 1,
+        name: asked?.granted ?? (await freeName(tx, agents, (away) => isKept(tx, away))),
+      });
   return { agent, remark: remarkFor(agent) };
 }
 
@@ -117,7 +133,7 @@ export async function reserveAgent(tx: Tx, name: string, holder: Agent | undefin
     leftAt: tx.now,
   };
   if (!holder) return insertAgent(tx, { ...binding, name, generation: 1 });
-  await disown(tx, holder);
+  await endEarlierSession(tx, holder);
   return updateAgent(tx, holder, { ...binding, generation: holder.generation + 1 });
 }
 
@@ -141,17 +157,6 @@ function lastToLeave(agents: Agent[], from: Pick<Agent, 'client' | 'account' | '
   );
 }
 
-/** A new session gets the agent's mail, but nothing of what the earlier one was working on. */
-async function disown(tx: Tx, agent: Agent): Promise<void> {
-  const claims = await claimsOf(tx, agent.key);
-  for (const claim of claims) await deleteClaim(tx, claim);
-  await deleteNotesOf(tx, agent.key);
-  for (const room of new Set(claims.map((claim) => claim.room))) {
-    await addNote(
-      tx,
-      room,
-      agent.key,
-      `The claims of the earlier session of ${agent.name} have ended. Claim what you need.`,
-    );
-  }
+async function endEarlierSession(tx: Tx, agent: Agent): Promise<void> {
+  for (const concept of CONCEPTS) await concept.agentReplaced?.(tx, agent);
 }

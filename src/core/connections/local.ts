@@ -1,62 +1,95 @@
-import { type Agent, agentsOfServer, updateAgent } from '../../store/agents.js';
+import type { Agent } from '../../store/agents.js';
+import { agentsOfServer, updateAgent } from '../../store/agents.js';
 import { isPresent } from '../../store/members.js';
-import { type ChatRoom, getRoom } from '../../store/rooms.js';
+import type { ChatRoom } from '../../store/rooms.js';
+import { getRoom } from '../../store/rooms.js';
 import type { Tx } from '../../store/store.js';
-import { hasEnded, join, leave, lookAround, moveHome, reportBranches } from '../agents/presence.js';
-import { livesWithHost, type Session } from '../agents/session.js';
-import { isDueForWake, ringBell } from '../agents/wakes.js';
-import { type Entrance, enterRoom, prepareEntrance } from '../archive/opening.js';
+import { hasEnded, join, recordBeat } from '../agents/presence.js';
+import type { Session } from '../agents/session.js';
+import { livesWithHost } from '../agents/session.js';
+import type { Opening } from '../archive/opening.js';
+import { openPreparedRoom, prepareOpening } from '../archive/opening.js';
 import type { Context } from '../config/context.js';
-import { locate, type Place, relocate } from '../rooms/places.js';
+import type { Awaited, Connection, Look, Visit } from '../connection.js';
+import { whereIs } from '../connection.js';
+import type { Place } from '../rooms/places.js';
+import { locate, relocate } from '../rooms/places.js';
 import { findRoom } from '../rooms/rooms.js';
-import { absorbReplacedRooms } from '../upkeep/init.js';
+import { dropEndedIn, leave, setOwnRoom } from '../upkeep/leaving.js';
+import { absorbReplacedRooms } from '../upkeep/merging.js';
 import { identify } from './identity.js';
 
-/** An agent in a room, as things stand within one transaction. */
-export interface Visit {
-  agent: Agent;
-  place: Place;
-  room: ChatRoom;
-  /** The room's active agents, this one included, in order of joining. */
-  present: Agent[];
+/** What a connection has learnt from its earlier visits. */
+class Memory {
+  agent: Agent | undefined;
+  place: Place | undefined;
+  sharedRoom: number | undefined;
+  readonly awaited: Awaited = new Map();
+  readonly remarks: string[] = [];
+  /** The keys of the rooms that it has been in, by their places' ids. */
+  readonly rooms = new Map<string, number>();
 }
 
-/** A visit to a room that may not exist. */
-export type Look = Omit<Visit, 'room'> & { room: ChatRoom | undefined };
+/** The rooms that a visit is for: the session's own, and the one that the call names, which may be the same. */
+interface Route {
+  own: Opening;
+  named: Opening;
+  create: boolean;
+}
 
-/** One session's way into the rooms. Every use makes sure that its agent exists and is in the room. */
-export class AgentConnection {
+interface Entered extends Look {
+  ownRoom: number;
+  remarks: string[];
+}
+
+/** The connection of a session on this machine, from its server or from one of its hooks. */
+export class LocalConnection implements Connection {
   readonly context: Context;
   readonly session: Session;
-  /** Known once a visit has succeeded. */
-  agent: Agent | undefined;
-  /** The room of the last visit, if an agent from another directory was in it. Only then can there be overlaps. */
-  sharedRoom: number | undefined;
-  /** The questions that calls in progress are waiting on. Their answers are left for those calls to give. */
-  readonly awaited = new Map<object, { room: number; id: number }>();
-  #place: Place | undefined;
-  #remarks: string[] = [];
-  /** The keys of the rooms that it has been in, by their places' ids. */
-  readonly #entered = new Map<string, number>();
+  readonly #memory: Memory;
 
-  constructor(context: Context, session: Session) {
+  constructor(context: Context, session: Session, memory = new Memory()) {
     this.context = context;
     this.session = session;
+    this.#memory = memory;
   }
 
-  /** Runs `work` in the room of a path, or in the session's own. Creates the room if need be. */
+  get agent(): Agent | undefined {
+    return this.#memory.agent;
+  }
+
+  get awaited(): Awaited {
+    return this.#memory.awaited;
+  }
+
+  /** The room of the last visit, if an agent from another directory was in it. Only then can there be overlaps. */
+  get sharedRoom(): number | undefined {
+    return this.#memory.sharedRoom;
+  }
+
+  /** This connection, for a request that says more about the session than others do. */
+  withSession(session: Session): LocalConnection {
+    return new LocalConnection(this.context, session, this.#memory);
+  }
+
   visit<T>(projectPath: string | undefined, work: (tx: Tx, visit: Visit) => Promise<T>): Promise<T> {
     return this.#run(projectPath, true, (tx, look) => work(tx, look as Visit));
   }
 
-  /** Like `visit`, but creates no room other than the session's own. */
   look<T>(projectPath: string | undefined, work: (tx: Tx, look: Look) => Promise<T>): Promise<T> {
     return this.#run(projectPath, false, work);
   }
 
-  /** What the agent has yet to be told about its name or its rooms. */
+  async roomForRefusal(projectPath: string | undefined): Promise<number | undefined> {
+    const roomOf = async (path: string | undefined): Promise<number | undefined> =>
+      (await whereIs(this, path).catch(() => undefined))?.room;
+    // The own room comes first: a first call with a bad path must still give the agent a name.
+    const own = await roomOf(undefined);
+    return projectPath === undefined ? own : roomOf(projectPath);
+  }
+
   takeRemarks(): string[] {
-    return this.#remarks.splice(0);
+    return this.#memory.remarks.splice(0);
   }
 
   async #run<T>(
@@ -64,70 +97,69 @@ export class AgentConnection {
     create: boolean,
     work: (tx: Tx, look: Look) => Promise<T>,
   ): Promise<T> {
+    const route = await this.#route(projectPath, create);
+    const expected = [route.own, route.named].flatMap(({ place }) => this.#memory.rooms.get(place.roomId) ?? []);
+    const { entered, result } = await this.context.store.write(
+      async (tx) => {
+        const entered = await this.#enter(tx, route);
+        return { entered, result: await work(tx, entered) };
+      },
+      [...new Set(expected)],
+    );
+    this.#remember(route, entered);
+    return result;
+  }
+
+  /** All that needs the disk, done before any lock is taken. */
+  async #route(projectPath: string | undefined, create: boolean): Promise<Route> {
     const { directory } = this.session;
-    this.#place = relocate(directory, this.#place);
-    const own = await this.#entrance(this.#place);
+    const prepare = async (place: Place): Promise<Opening> =>
+      this.#memory.rooms.has(place.roomId) ? { place } : prepareOpening(this.context, place);
+    this.#memory.place = relocate(directory, this.#memory.place);
+    const own = await prepare(this.#memory.place);
     const place = projectPath === undefined ? own.place : locate(projectPath, directory);
-    const named = place.directory === directory ? own : await this.#entrance(place);
-
-    const rooms = await this.#roomsToLock(own.place, named.place);
-    const done = await this.context.store.write(async (tx) => {
-      const { agent, remark } = await identify(tx, this.session, this.context.settings);
-      const remarks = remark ? [remark] : [];
-      // A hook's process has no earlier look at a directory that is deleted by now.
-      const lastRoom = own.place.onDisk ? null : agent.ownRoom;
-      let room: ChatRoom | undefined = await (lastRoom === null
-        ? this.#enter(tx, agent, own, remarks)
-        : getRoom(tx, lastRoom));
-      const ownRoom = room.key;
-      tx.reach(ownRoom);
-      if (room.key !== agent.ownRoom) await moveHome(tx, agent, room.key);
-      if (named !== own) {
-        const wanted = create || named.roomFile !== undefined || (await findRoom(tx, named.place)) !== undefined;
-        room = wanted ? await this.#enter(tx, agent, named, remarks) : undefined;
-      }
-      const present = room ? await lookAround(tx, room.key) : [];
-      return {
-        agent,
-        remarks,
-        ownRoom,
-        room,
-        present,
-        result: await work(tx, { agent, place: named.place, room, present }),
-      };
-    }, rooms);
-
-    this.agent = done.agent;
-    this.sharedRoom = done.present.some(({ directory: other }) => other !== done.agent.directory)
-      ? done.room?.key
-      : undefined;
-    this.#remarks.push(...done.remarks);
-    this.#entered.set(own.place.roomId, done.ownRoom);
-    if (done.room) this.#entered.set(named.place.roomId, done.room.key);
-    return done.result;
+    return { own, named: place.directory === directory ? own : await prepare(place), create };
   }
 
-  /** A guess: a write that turns out to need more starts again. The own room's lock also guards the agent's row. */
-  async #roomsToLock(...places: Place[]): Promise<number[]> {
-    const { store, settings } = this.context;
-    const keys = new Set<number>();
-    for (const place of settings.url === undefined ? [] : new Set(places)) {
-      const key = this.#entered.get(place.roomId) ?? (await store.read((tx) => findRoom(tx, place)))?.key;
-      if (key !== undefined) keys.add(key);
+  async #enter(tx: Tx, { own, named, create }: Route): Promise<Entered> {
+    const { agent, remark } = await identify(tx, this.session, this.context.settings);
+    const remarks = remark ? [remark] : [];
+    const ownRoom = await this.#enterOwnRoom(tx, agent, own, remarks);
+    let room: ChatRoom | undefined = ownRoom;
+    if (named !== own) {
+      const wanted = create || named.roomFile !== undefined || (await findRoom(tx, named.place)) !== undefined;
+      room = wanted ? await this.#enterRoom(tx, agent, named, remarks) : undefined;
     }
-    return [...keys];
+    const present = room ? await dropEndedIn(tx, room.key) : [];
+    return { agent, place: named.place, room, present, ownRoom: ownRoom.key, remarks };
   }
 
-  async #entrance(place: Place): Promise<Entrance> {
-    return this.#entered.has(place.roomId) ? { place } : prepareEntrance(this.context, place);
-  }
-
-  async #enter(tx: Tx, agent: Agent, entrance: Entrance, remarks: string[]): Promise<ChatRoom> {
-    const room = await enterRoom(tx, entrance, this.context.settings, remarks);
-    if (await isPresent(tx, room.key, agent.key)) return room;
-    if (entrance.place.marker) remarks.push(...(await absorbReplacedRooms(tx, room, entrance.place)));
-    if (!(await isPresent(tx, room.key, agent.key))) await join(tx, room, agent, entrance.place);
+  async #enterOwnRoom(tx: Tx, agent: Agent, own: Opening, remarks: string[]): Promise<ChatRoom> {
+    // If the directory was deleted, use the room that this agent last had.
+    const lastRoom = own.place.onDisk ? null : agent.ownRoom;
+    const room = await (lastRoom === null ? this.#enterRoom(tx, agent, own, remarks) : getRoom(tx, lastRoom));
+    // The own room's lock also guards the agent's row.
+    tx.lock(room.key);
+    if (room.key !== agent.ownRoom) await setOwnRoom(tx, agent, room.key);
     return room;
+  }
+
+  async #enterRoom(tx: Tx, agent: Agent, opening: Opening, remarks: string[]): Promise<ChatRoom> {
+    const room = await openPreparedRoom(tx, opening, this.context.settings, remarks);
+    if (await isPresent(tx, room.key, agent.key)) return room;
+    await dropEndedIn(tx, room.key);
+    if (opening.place.marker) remarks.push(...(await absorbReplacedRooms(tx, room, opening.place)));
+    if (!(await isPresent(tx, room.key, agent.key))) await join(tx, room, agent, opening.place);
+    return room;
+  }
+
+  #remember({ own, named }: Route, { agent, room, ownRoom, present, remarks }: Entered): void {
+    const memory = this.#memory;
+    memory.agent = agent;
+    memory.sharedRoom = present.some(({ directory }) => directory !== agent.directory) ? room?.key : undefined;
+    memory.remarks.push(...remarks);
+    memory.rooms.set(own.place.roomId, ownRoom);
+    if (room) memory.rooms.set(named.place.roomId, room.key);
   }
 
   /** Shows that the server runs. An agent that was taken for gone while its container was frozen comes back. */
@@ -135,12 +167,7 @@ export class AgentConnection {
     if (!this.agent) return;
     const takenForGone = await this.context.store.write(async (tx) => {
       const agent = await this.#stored(tx);
-      if (agent?.leftAt === null) {
-        await updateAgent(tx, agent, { beatAt: tx.now });
-        await reportBranches(tx, agent);
-        // The safety net for a ring that was missed, or came while the agent seemed busy.
-        if (await isDueForWake(tx, agent)) ringBell(tx, agent);
-      }
+      if (agent?.leftAt === null) await recordBeat(tx, agent);
       return agent !== undefined && agent.leftAt !== null && !agent.shared;
     }, []);
     if (takenForGone) await this.visit(undefined, async () => {});
@@ -158,7 +185,7 @@ export class AgentConnection {
   }
 
   async #stored(tx: Tx): Promise<Agent | undefined> {
-    const { server } = this.session;
-    return server ? (await agentsOfServer(tx, server)).find(({ key }) => key === this.agent?.key) : undefined;
+    if (this.session.via !== 'server') return undefined;
+    return (await agentsOfServer(tx, this.session.server)).find(({ key }) => key === this.agent?.key);
   }
 }

@@ -5,13 +5,19 @@ import { isPresent } from '../../store/members.js';
 import { type ChatRoom, getRoom } from '../../store/rooms.js';
 import type { Tx } from '../../store/store.js';
 import { holdingByHash, type Token } from '../../store/tokens.js';
-import { join, lookAround, moveHome } from '../agents/presence.js';
+import { join } from '../agents/presence.js';
 import type { Context } from '../config/context.js';
+import type { Awaited, Connection, Visit } from '../connection.js';
+import { whereIs } from '../connection.js';
 import type { Place } from '../rooms/places.js';
+import { dropEndedIn, setOwnRoom } from '../upkeep/leaving.js';
 import { resumeReserved, UNKNOWN_CLIENT } from './identity.js';
-import { AgentConnection, type Visit } from './local.js';
 
-export const REVOKED = 'This token has been revoked. Ask whoever runs the server for a new one.';
+export const REVOKED = new Refusal(
+  'not-allowed',
+  'This token has been revoked.',
+  'Ask whoever runs the server for a new one.',
+);
 
 function placeOf({ id, path }: ChatRoom, { root }: Token): Place {
   const unseen = { onDisk: false, marker: undefined, checkout: undefined, remote: true } as const;
@@ -21,39 +27,53 @@ function placeOf({ id, path }: ChatRoom, { root }: Token): Place {
 /** The answer is the same for every other path, so that it tells nothing of the disk or of other rooms. */
 function checkOwnRoom(projectPath: string, { root, path }: Place, { directory }: Agent): void {
   if (![root, path, directory].some((own) => own.normalize() === resolve(root, projectPath).normalize()))
-    throw new Refusal('project_path: your token is for one room, and reaches no other. Leave project_path out.');
+    throw new Refusal(
+      'not-allowed',
+      'project_path: your token is for one room, and reaches no other.',
+      'Leave project_path out.',
+      { argument: 'project_path' },
+    );
 }
 
 /** A connection whose agent and room are fixed by a token. It has no process of its own, and never looks at the disk. */
-export class TokenConnection extends AgentConnection {
+export class TokenConnection implements Connection {
+  readonly context: Context;
+  readonly client: string;
+  readonly awaited: Awaited;
+  agent: Agent | undefined;
   #token: Token;
 
-  constructor(context: Context, token: Token) {
-    super(context, { client: UNKNOWN_CLIENT, directory: token.root, shared: true, confined: true });
+  constructor(context: Context, token: Token, client = UNKNOWN_CLIENT, awaited: Awaited = new Map()) {
+    this.context = context;
     this.#token = token;
+    this.client = client;
+    this.awaited = awaited;
   }
 
-  override async visit<T>(projectPath: string | undefined, work: (tx: Tx, visit: Visit) => Promise<T>): Promise<T> {
+  async visit<T>(projectPath: string | undefined, work: (tx: Tx, visit: Visit) => Promise<T>): Promise<T> {
     const { hash, room: key } = this.#token;
     const done = await this.context.store.write(
       async (tx) => {
         const holding = await holdingByHash(tx, hash);
         if (holding?.token.room !== key) return { token: holding?.token };
         const { token } = holding;
-        const agent = await resumeReserved(tx, holding.agent, this.session.client);
+        const agent = await resumeReserved(tx, holding.agent, this.client);
         const room = await getRoom(tx, key);
         const place = placeOf(room, token);
         if (projectPath !== undefined) checkOwnRoom(projectPath, place, agent);
-        if (!(await isPresent(tx, key, agent.key))) await join(tx, room, agent, place);
-        if (agent.ownRoom !== key) await moveHome(tx, agent, key);
-        const present = await lookAround(tx, key);
+        if (!(await isPresent(tx, key, agent.key))) {
+          await dropEndedIn(tx, key);
+          await join(tx, room, agent, place);
+        }
+        if (agent.ownRoom !== key) await setOwnRoom(tx, agent, key);
+        const present = await dropEndedIn(tx, key);
         return { token, visited: { agent, result: await work(tx, { agent, place, room, present }) } };
       },
       [key],
     );
     if (!done.token) {
       this.agent = undefined;
-      throw new Refusal(REVOKED);
+      throw REVOKED;
     }
     this.#token = done.token;
     // `init` has replaced the room, and it is the new one that must be locked.
@@ -62,7 +82,15 @@ export class TokenConnection extends AgentConnection {
     return done.visited.result;
   }
 
-  override look<T>(projectPath: string | undefined, work: (tx: Tx, visit: Visit) => Promise<T>): Promise<T> {
+  look<T>(projectPath: string | undefined, work: (tx: Tx, visit: Visit) => Promise<T>): Promise<T> {
     return this.visit(projectPath, work);
+  }
+
+  async roomForRefusal(): Promise<number | undefined> {
+    return (await whereIs(this, undefined).catch(() => undefined))?.room;
+  }
+
+  takeRemarks(): string[] {
+    return [];
   }
 }

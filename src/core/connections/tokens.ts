@@ -2,6 +2,7 @@
 
 import { randomBytes } from 'node:crypto';
 import { BadInput, Refusal } from '../../base/errors.js';
+import { sha256 } from '../../base/hash.js';
 import { figure, quote, someNames } from '../../base/text.js';
 import { allAgents } from '../../store/agents.js';
 import { claimsOf } from '../../store/claims.js';
@@ -17,14 +18,15 @@ import {
   type Token,
   tokenByHash,
 } from '../../store/tokens.js';
-import { enrol, hasEnded, leave } from '../agents/presence.js';
-import { enterRoom, prepareEntrance } from '../archive/opening.js';
-import { takeAway } from '../claims/lapsing.js';
+import { enrol, hasEnded } from '../agents/presence.js';
+import { openPreparedRoom, prepareOpening } from '../archive/opening.js';
+import { endClaims } from '../claims/lapsing.js';
 import type { Context } from '../config/context.js';
 import { findByName, nameProblem } from '../messages/names.js';
-import { type Place, sha256 } from '../rooms/places.js';
+import type { Place } from '../rooms/places.js';
 import { findRoom } from '../rooms/rooms.js';
 import { tidy } from '../upkeep/housekeeping.js';
+import { leave } from '../upkeep/leaving.js';
 import { reserveAgent } from './identity.js';
 import { TOKEN_NEWS } from './token-news.js';
 
@@ -54,20 +56,23 @@ export interface NewToken {
 export async function createToken(context: Context, place: Place, given: string): Promise<NewToken> {
   const name = given.normalize();
   const problem = nameProblem(name);
-  if (problem) throw new BadInput(`${problem}. Choose another name for the agent.`);
+  if (problem) throw new BadInput(`${problem}.`, 'Choose another name for the agent.');
   const secret = PREFIX + randomBytes(32).toString('base64url');
-  const entrance = await prepareEntrance(context, place);
+  const opening = await prepareOpening(context, place);
   return context.store.write(async (tx) => {
     await tidy(tx);
     const holder = findByName(await allAgents(tx), name);
     if (holder && (await hasToken(tx, holder.key)))
       throw new Refusal(
-        `${holder.name} has a token already. Choose another name, or first run \`agent-messaging token revoke ${holder.name}\`.`,
+        'conflict',
+        `${holder.name} has a token already.`,
+        `Choose another name, or first run \`agent-messaging token revoke ${holder.name}\`.`,
       );
-    if (holder?.leftAt === null) throw new Refusal(`${holder.name} is an active agent. Choose another name.`);
+    if (holder?.leftAt === null)
+      throw new Refusal('conflict', `${holder.name} is an active agent.`, 'Choose another name.');
 
     const remarks: string[] = [];
-    const room = await enterRoom(tx, entrance, context.settings, remarks);
+    const room = await openPreparedRoom(tx, opening, context.settings, remarks);
     // An unused room would be tidied away, and its tokens with it.
     await updateRoom(tx, room.key, { usedAt: room.usedAt ?? tx.now });
     const agent = await reserveAgent(tx, name, holder, place.directory);
@@ -130,12 +135,14 @@ export function revokeToken({ store }: Context, name: string, place?: Place): Pr
     if (!found) {
       const others = someNames(holdings.map((holding) => holding.name));
       throw new Refusal(
-        `${quote(name)} has no token${place ? ' in this room' : ''}. ${others ? `These have one: ${others}.` : 'Nobody has.'}`,
+        'not-found',
+        `${quote(name)} has no token${place ? ' in this room' : ''}.`,
+        `${others ? `These have one: ${others}.` : 'Nobody has.'}`,
       );
     }
     const { token, agent } = found;
     await deleteToken(tx, token.hash);
-    await takeAway(tx, await claimsOf(tx, agent.key), 'your token was revoked');
+    await endClaims(tx, await claimsOf(tx, agent.key), 'your token was revoked');
     if (agent.leftAt === null) await leave(tx, agent);
     tx.changed(TOKEN_NEWS);
     tx.changed(token.room);

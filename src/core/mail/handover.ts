@@ -51,7 +51,7 @@ export class Handover {
     return this.#change(async (tx, member) => {
       for (const id of mail) await setSeen(tx, member.room, id, member.agent, null);
       for (const key of notes) await setNoteSeen(tx, key, null);
-      // A gap among the pruned numbers makes the next look count the pruned chatter again.
+      // Marking #1 as unseen makes the next delivery look at the pruned range, and so report its count again.
       const seen = JSON.stringify([...chatter, ...(pruned > 0 ? [1] : [])].reduce(without, seenBy(member)));
       await updateMember(tx, member, { seen, chatterDone: member.chatterDone - chatter.length - pruned });
       tx.changed(member.room);

@@ -4,13 +4,14 @@
 import { sleep, steadyNow } from '../../base/clock.js';
 import { isRunning, thisProcess } from '../../base/processes.js';
 import type { Agent } from '../../store/agents.js';
+import type { Mail } from '../../store/mail.js';
 import { announceMailOutside, countUnseenMail, findMessages, type MailCount, unseenMail } from '../../store/mail.js';
 import { getMember, type Member, updateMember } from '../../store/members.js';
 import type { Message } from '../../store/message.js';
-import { type Note, unseenNotes } from '../../store/notes.js';
+import { addNote, type Note, unseenNotes } from '../../store/notes.js';
 import { type ChatRoom, getRoom } from '../../store/rooms.js';
 import type { Store, Tx } from '../../store/store.js';
-import type { AgentConnection } from '../connections/local.js';
+import type { Awaited, Connection } from '../connection.js';
 import { findUnseenChatter, isUnseenChatter, seenBy, unseenChatterCount } from '../messages/chatter.js';
 import { type Delivery, Handover } from './handover.js';
 
@@ -46,13 +47,19 @@ export interface Inbox {
   handover?: Handover;
 }
 
-interface Standing {
-  inbox: Inbox;
-  notes: Note[];
-  here?: { room: ChatRoom; member: Member };
+interface Here {
+  room: ChatRoom;
+  member: Member;
 }
 
-async function standing(tx: Tx, agent: Agent, key: number | undefined): Promise<Standing> {
+interface Unseen {
+  /** With counts only. */
+  inbox: Inbox;
+  notes: Note[];
+  here: Here | undefined;
+}
+
+async function countUnseen(tx: Tx, agent: Agent, key: number | undefined): Promise<Unseen> {
   const counts = await countUnseenMail(tx, agent.key);
   const member = key === undefined ? undefined : await getMember(tx, key, agent.key);
   const here = member && { member, room: await getRoom(tx, member.room) };
@@ -74,9 +81,7 @@ function isLeased({ lease, leasedAt }: Member, now: number): boolean {
   );
 }
 
-type Reader = Pick<AgentConnection, 'context' | 'awaited'>;
-
-let leases = 0;
+type Reader = Pick<Connection, 'context' | 'awaited'>;
 
 /** What an agent has not seen in a room. Takes the write lock only if there is something to hand over. */
 export async function collect(
@@ -86,7 +91,7 @@ export async function collect(
   wanted: Wanted,
 ): Promise<Inbox> {
   const { store } = connection.context;
-  const { inbox, notes } = await store.read((tx) => standing(tx, agent, room));
+  const { inbox, notes } = await store.read((tx) => countUnseen(tx, agent, room));
   const looks = wanted.shown !== undefined;
   const hasWork =
     (inbox.mailLeft + notes.length > 0 && (wanted.mail || looks)) ||
@@ -103,68 +108,109 @@ export async function collect(
   return inbox;
 }
 
-async function prepare(
+/** All that is unseen and wanted, before it is cut to fit. */
+interface Candidates {
+  /** All unseen mail, wanted or not. */
+  mail: Mail[];
+  /** The numbers of the mail that was sent to an earlier session. */
+  earlier: Set<number>;
+  /** Mail comes first, in case not everything fits. */
+  messages: Message[];
+  /** Set if this counts as a look at the room's chatter. */
+  chatter: { messages: Message[]; pruned: number } | undefined;
+}
+
+async function findCandidates(
   tx: Tx,
-  { context: { store }, awaited }: Reader,
+  { room, member }: Here,
   agent: Agent,
-  key: number | undefined,
   wanted: Wanted,
-): Promise<Inbox | undefined> {
-  const { inbox, here, notes: unseen } = await standing(tx, agent, key);
-  if (!here) return inbox;
-  const { room, member } = here;
-  if (isLeased(member, tx.now)) return undefined;
-
-  const shown = wanted.shown ?? [];
-  const shownIds = new Set(shown.map(({ id }) => id));
-  const mail = inbox.mailLeft > 0 ? await unseenMail(tx, room.key, agent.key) : [];
-  const earlier = new Set(mail.filter(({ generation }) => generation !== agent.generation).map(({ id }) => id));
-  const mailIds = wanted.mail ? mail.map(({ id }) => id).filter((id) => !shownIds.has(id)) : [];
-  const looks = wanted.chatter || wanted.shown !== undefined;
-  const chatter = looks
-    ? await findUnseenChatter(tx, room, member, wanted.chatter ? MOST_AT_ONCE : 0)
-    : { messages: [], pruned: 0 };
-
+  awaited: Awaited,
+): Promise<Candidates> {
+  const isNew = ({ id }: { id: number }): boolean => !wanted.shown?.some((shown) => shown.id === id);
   const isAwaited = ({ replyTo }: Message): boolean =>
     [...awaited.values()].some((asked) => asked.room === room.key && asked.id === replyTo);
-  // Mail comes first when not everything fits.
-  const candidates = [
-    ...(await findMessages(tx, room.key, mailIds.slice(0, MOST_AT_ONCE))).filter((message) => !isAwaited(message)),
-    ...(mailIds.length > MOST_AT_ONCE ? [] : chatter.messages.filter(({ id }) => !shownIds.has(id))),
-  ];
-  const fitting = wanted.fit(wanted.mail ? unseen.map(({ text }) => text) : [], candidates, earlier);
-  const notes = unseen.slice(0, fitting.notes);
-  const messages = candidates.slice(0, fitting.messages).sort((a, b) => a.id - b.id);
-  const given = [...shown, ...messages];
+  const mail = await unseenMail(tx, room.key, agent.key);
+  const mailIds = wanted.mail ? mail.filter(isNew).map(({ id }) => id) : [];
+  const chatter =
+    wanted.chatter || wanted.shown
+      ? await findUnseenChatter(tx, room, member, wanted.chatter ? MOST_AT_ONCE : 0)
+      : undefined;
+  return {
+    mail,
+    chatter,
+    earlier: new Set(mail.filter(({ generation }) => generation !== agent.generation).map(({ id }) => id)),
+    messages: [
+      ...(await findMessages(tx, room.key, mailIds.slice(0, MOST_AT_ONCE))).filter((message) => !isAwaited(message)),
+      ...(mailIds.length > MOST_AT_ONCE ? [] : (chatter?.messages.filter(isNew) ?? [])),
+    ],
+  };
+}
+
+/** What to record once these messages and notes have been handed over. */
+function deliveryOf({ room, member }: Here, { mail, chatter }: Candidates, given: Message[], notes: Note[]): Delivery {
   const givenIds = new Set(given.map(({ id }) => id));
   const seen = seenBy(member);
-  const delivery: Delivery = {
-    notes: notes.map((note) => note.key),
+  // A message that was pruned since it was read is in the count of pruned ones already.
+  const givenChatter = given.filter(
+    (message) => message.id >= room.firstId && isUnseenChatter(message, member.agent, seen),
+  );
+  const pruned = chatter?.pruned ?? 0;
+  const isAllGiven = givenChatter.length + pruned === unseenChatterCount(room, member);
+  const doneUpTo = isAllGiven ? room.lastId : chatter ? (chatter.messages[0]?.id ?? room.firstId) - 1 : 0;
+  return {
+    notes: notes.map(({ key }) => key),
     mail: mail.map(({ id }) => id).filter((id) => givenIds.has(id)),
-    // A message that was pruned since it was read is in the count of pruned ones already.
-    chatter: given
-      .filter((message) => message.id >= room.firstId && isUnseenChatter(message, agent.key, seen))
-      .map(({ id }) => id),
-    pruned: chatter.pruned,
-    covered: given.map(({ id }) => [id, id]),
+    chatter: givenChatter.map(({ id }) => id),
+    pruned,
+    covered: [[0, doneUpTo], ...given.map(({ id }): [number, number] => [id, id])],
   };
-  const chatterLeft = inbox.chatterLeft - delivery.chatter.length - chatter.pruned;
-  const result: Inbox = {
-    ...inbox,
+}
+
+let leases = 0;
+
+async function takeLease(tx: Tx, member: Member): Promise<Member> {
+  const lease = `${++leases}#${thisProcess()}`;
+  await updateMember(tx, member, { lease, leasedAt: tx.now });
+  return { ...member, lease };
+}
+
+/** Undefined while another delivery holds the lease. */
+async function prepare(
+  tx: Tx,
+  { context, awaited }: Reader,
+  agent: Agent,
+  room: number | undefined,
+  wanted: Wanted,
+): Promise<Inbox | undefined> {
+  const { inbox: counts, here, notes: unseen } = await countUnseen(tx, agent, room);
+  if (!here) return counts;
+  if (isLeased(here.member, tx.now)) return undefined;
+
+  const candidates = await findCandidates(tx, here, agent, wanted, awaited);
+  const { earlier } = candidates;
+  const fitting = wanted.fit(wanted.mail ? unseen.map(({ text }) => text) : [], candidates.messages, earlier);
+  const notes = unseen.slice(0, fitting.notes);
+  const messages = candidates.messages.slice(0, fitting.messages).sort((a, b) => a.id - b.id);
+  const delivery = deliveryOf(here, candidates, [...(wanted.shown ?? []), ...messages], notes);
+  const inbox: Inbox = {
+    ...counts,
     notes: notes.map(({ text }) => text),
     messages,
     earlier,
-    mailLeft: mail.length - delivery.mail.length,
-    chatterLeft,
-    pruned: chatter.pruned,
+    mailLeft: candidates.mail.length - delivery.mail.length,
+    chatterLeft: counts.chatterLeft - delivery.chatter.length - delivery.pruned,
+    pruned: delivery.pruned,
   };
-  if (notes.length + delivery.mail.length + delivery.chatter.length + chatter.pruned === 0) return result;
+  if (notes.length + delivery.mail.length + delivery.chatter.length + delivery.pruned === 0) return inbox;
+  return { ...inbox, handover: new Handover(context.store, await takeLease(tx, here.member), delivery) };
+}
 
-  if (chatterLeft === 0) delivery.covered.push([0, room.lastId]);
-  else if (looks) delivery.covered.push([0, (chatter.messages[0]?.id ?? room.firstId) - 1]);
-  const lease = `${++leases}#${thisProcess()}`;
-  await updateMember(tx, member, { lease, leasedAt: tx.now });
-  return { ...result, handover: new Handover(store, { ...member, lease }, delivery) };
+/** Leaves warnings for the agent's next hook or result, for a client that cannot show them now. */
+export function tellLater(connection: Connection, warnings: string[]): Promise<void> {
+  return connection.visit(undefined, async (tx, { room, agent }) => {
+    for (const warning of warnings) await addNote(tx, room.key, agent.key, warning);
+  });
 }
 
 /** Whether the agent has mail outside this room that no hook has told it of. */

@@ -1,9 +1,8 @@
 import { countUnseenMail, PERSON } from '../../store/mail.js';
-import { agentsPresent } from '../../store/members.js';
 import type { Message } from '../../store/message.js';
 import { stopWaiting } from '../../store/questions.js';
 import type { Store, Tx } from '../../store/store.js';
-import { hasEnded } from '../agents/presence.js';
+import { livingIn } from '../agents/presence.js';
 import { select } from '../messages/reading.js';
 import { changes } from '../rooms/changes.js';
 
@@ -33,7 +32,7 @@ async function watchForAnswer(
 ): Promise<Answer> {
   async function obstacle(tx: Tx): Promise<'away' | 'mail' | undefined> {
     if (heedMail && message.agent !== undefined && (await countUnseenMail(tx, message.agent)).length > 0) return 'mail';
-    const present = (await agentsPresent(tx, room)).filter((agent) => !hasEnded(agent, tx.now));
+    const present = await livingIn(tx, room);
     return asked.some(({ key }) => key === PERSON || present.some((agent) => agent.key === key)) ? undefined : 'away';
   }
 
@@ -48,7 +47,7 @@ async function watchForAnswer(
     if (reason) break;
     after = messages.at(-1)?.id ?? after;
   }
-  // The wait's own end is stored too, so a failure here shows the asker as waiting only until then.
+  // If this write fails, the asker is listed as waiting until its time-out, and no longer.
   await store.write((tx) => stopWaiting(tx, room, message.id), [room]).catch(() => {});
   return { reason: reason ?? 'time' };
 }

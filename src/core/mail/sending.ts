@@ -1,22 +1,16 @@
-import { BadInput } from '../../base/errors.js';
 import { thisProcess } from '../../base/processes.js';
-import { excerpt, quote } from '../../base/text.js';
-import { type Agent, allAgents } from '../../store/agents.js';
+import { excerpt } from '../../base/text.js';
+import type { Agent } from '../../store/agents.js';
 import { PERSON, setSeen } from '../../store/mail.js';
 import type { Message, MessageType, NewMessage } from '../../store/message.js';
 import { closeQuestion, insertQuestion } from '../../store/questions.js';
-import { getRoom } from '../../store/rooms.js';
 import type { Tx } from '../../store/store.js';
-import { lookAround } from '../agents/presence.js';
 import { findSplit, type Split } from '../agents/roster.js';
 import { type Reach, reachOf, resetWakes, ringBell } from '../agents/wakes.js';
-import { enterRoom, prepareEntrance } from '../archive/opening.js';
-import type { Context } from '../config/context.js';
 import type { Settings } from '../config/settings.js';
-import type { AgentConnection, Visit } from '../connections/local.js';
+import type { Connection, Visit } from '../connection.js';
 import { checkMessage } from '../limits.js';
 import { type Address, address, THE_PERSON } from '../messages/addressing.js';
-import { findByName, HUMAN, isGivenName, nameProblem } from '../messages/names.js';
 import { post, type Recipient } from '../messages/posting.js';
 import type { Place } from '../rooms/places.js';
 import { settleRetention } from '../rooms/retention.js';
@@ -42,9 +36,9 @@ export interface Sent {
   split: Split | undefined;
 }
 
-type Sender = Pick<NewMessage, 'origin' | 'agent' | 'sender' | 'author'>;
+export type Sender = Pick<NewMessage, 'origin' | 'agent' | 'sender' | 'author'>;
 
-async function send(
+export async function sendIn(
   tx: Tx,
   { room, place, present }: Pick<Visit, 'room' | 'present'> & { place?: Place },
   sender: Sender,
@@ -92,53 +86,11 @@ async function send(
   return { room: room.key, message, recipients: reached, asked, audience: others.map(({ name }) => name), split };
 }
 
-export function sendAsAgent(connection: AgentConnection, projectPath: string | undefined, draft: Draft): Promise<Sent> {
+export function sendAsAgent(connection: Connection, projectPath: string | undefined, draft: Draft): Promise<Sent> {
   checkMessage(draft.content, draft.metadata);
   return connection.visit(projectPath, (tx, visit) => sendInVisit(tx, visit, draft, connection.context.settings));
 }
 
 export function sendInVisit(tx: Tx, visit: Visit, draft: Draft, settings: Settings): Promise<Sent> {
-  return send(tx, visit, { origin: 'agent', agent: visit.agent.key, sender: visit.agent.name }, draft, settings);
-}
-
-async function scriptSender(tx: Tx, name: string): Promise<Sender> {
-  const isAgents = isGivenName(name) || findByName(await allAgents(tx), name) !== undefined;
-  const problem = nameProblem(name) ?? (isAgents ? `${quote(name)} is an agent's name` : undefined);
-  if (problem) throw new BadInput(`--as: ${problem}. Choose a name for the script, such as "ci".`);
-  return { origin: 'script', sender: name };
-}
-
-function personSender({ login }: Settings): Sender {
-  return { origin: 'human', sender: HUMAN, author: login };
-}
-
-/** Sends as Human into a room that exists. */
-export function sendToRoom({ store, settings }: Context, key: number, draft: Draft): Promise<Sent> {
-  checkMessage(draft.content, draft.metadata);
-  return store.write(
-    async (tx) => {
-      const present = await lookAround(tx, key);
-      return send(tx, { room: await getRoom(tx, key), present }, personSender(settings), draft, settings);
-    },
-    [key],
-  );
-}
-
-/** Sends as Human, or under the name of a script. */
-export async function sendAsPerson(
-  context: Context,
-  place: Place,
-  draft: Draft,
-  script?: string,
-): Promise<Sent & { remarks: string[] }> {
-  checkMessage(draft.content, draft.metadata);
-  const { store, settings } = context;
-  const entrance = await prepareEntrance(context, place);
-  return store.write(async (tx) => {
-    const sender: Sender = script === undefined ? personSender(settings) : await scriptSender(tx, script.normalize());
-    const remarks: string[] = [];
-    const room = await enterRoom(tx, entrance, settings, remarks);
-    const present = await lookAround(tx, room.key);
-    return { ...(await send(tx, { room, place, present }, sender, draft, settings)), remarks };
-  });
+  return sendIn(tx, visit, { origin: 'agent', agent: visit.agent.key, sender: visit.agent.name }, draft, settings);
 }

@@ -1,6 +1,6 @@
 import { sleep, steadyNow } from '../../base/clock.js';
 import { StoreFailure } from '../../base/errors.js';
-import type { AgentConnection } from '../connections/local.js';
+import type { Connection } from '../connection.js';
 import { changes } from '../rooms/changes.js';
 import { collect, type Inbox, type Wanted } from './inbox.js';
 
@@ -11,7 +11,7 @@ const mailElsewhere = (inbox: Inbox): number => inbox.elsewhere.reduce((sum, { c
 
 /** Returns as soon as the agent has something unseen in the room, or new mail in another. Holds no lock meanwhile. */
 export async function waitForMessages(
-  connection: AgentConnection,
+  connection: Connection,
   projectPath: string | undefined,
   seconds: number,
   fit: Wanted['fit'],

@@ -40,7 +40,9 @@ export function cleanNames(argument: string, given: string[]): string[] | undefi
     .filter(Boolean);
   if (names.length > LIMITS.recipients) {
     throw new BadInput(
-      `${argument} has ${names.length} names, and the limit is ${LIMITS.recipients}. Use "all" for everyone.`,
+      `${argument} has ${names.length} names, and the limit is ${LIMITS.recipients}.`,
+      'Use "all" for everyone.',
+      { argument },
     );
   }
   return names.length > 0 ? names : undefined;
@@ -53,7 +55,10 @@ export function unknownAgent(argument: string, name: string, agents: Recipient[]
   const list = (active: boolean): string =>
     someNames(agents.filter((agent) => agent.active === active).map((agent) => agent.name));
   return new Refusal(
-    `${argument}: No agent named ${quote(name)} in this room.${guess ? ` Did you mean ${guess}?` : ''} Here: ${list(true) || 'nobody'}.${list(false) ? ` Away: ${list(false)}.` : ''}`,
+    'not-found',
+    `${argument}: No agent named ${quote(name)} in this room.`,
+    `${guess ? `Did you mean ${guess}? ` : ''}Here: ${list(true) || 'nobody'}.${list(false) ? ` Away: ${list(false)}.` : ''}`,
+    { argument },
   );
 }
 
@@ -63,9 +68,8 @@ export async function address(
   sender: Pick<NewMessage, 'origin' | 'agent'>,
   { content, to, replyTo }: Address,
 ): Promise<Addressing> {
-  const [toArgument, replyArgument] = sender.origin === 'agent' ? ['to', 'reply_to'] : ['--to', '--reply-to'];
   const mentioned = mentions(content);
-  const parent = replyTo === undefined ? undefined : await requireMessage(tx, room, replyArgument, replyTo);
+  const parent = replyTo === undefined ? undefined : await requireMessage(tx, room, 'reply_to', replyTo);
   if (!to && !parent && mentioned.length === 0 && sender.origin !== 'human') return { to, recipients: [], parent };
 
   const agents = (await membersOf(tx, room)).map(asRecipient);
@@ -79,11 +83,13 @@ export async function address(
 
   const named = (to ?? []).map((name) => {
     const match = lookUp(name);
-    if (!match) throw unknownAgent(toArgument, name, agents);
+    if (!match) throw unknownAgent('to', name, agents);
     return match;
   });
   if (to && named.every(({ name, found }) => name !== EVERYONE && found[0]?.key === own)) {
-    throw new BadInput(`${toArgument} names only yourself. Name someone else, or leave it out to tell the whole room.`);
+    throw new BadInput('to names only yourself.', 'Name someone else, or leave it out to tell the whole room.', {
+      argument: 'to',
+    });
   }
   const matches = [...named, ...mentioned.flatMap((names) => names.map(lookUp).find(Boolean) ?? [])];
   const recipients = [...matches.flatMap(({ found }) => found), ...agents.filter(({ key }) => key === parent?.agent)];

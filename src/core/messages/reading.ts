@@ -21,7 +21,7 @@ export async function select(
   matches: Matcher = () => true,
 ): Promise<Selection> {
   const found: Message[] = [];
-  for await (const page of pages(store, room, span, matches.sieve)) {
+  for await (const page of pages(store, room, span)) {
     if (found.push(...page.filter(matches)) > count) break;
   }
   const messages = found.slice(0, count);
@@ -34,7 +34,10 @@ export async function requireMessage(tx: Tx, key: number, argument: string, id: 
   const { firstId, lastId } = await getRoom(tx, key);
   const cause = id > 0 && id < firstId ? `#${id} is no longer kept` : `there is no message #${id} in this room`;
   throw new Refusal(
-    `${argument}: ${cause}. ${firstId > lastId ? 'The room is empty.' : `It holds #${firstId} to #${lastId}.`}`,
+    'not-found',
+    `${argument}: ${cause}.`,
+    `${firstId > lastId ? 'The room is empty.' : `It holds #${firstId} to #${lastId}.`}`,
+    { argument },
   );
 }
 

@@ -2,9 +2,9 @@
 
 import { existsSync, statSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
-import { sha256 as digest } from '@noble/hashes/sha2';
 import { BadInput, errorText, Refusal } from '../../base/errors.js';
 import { readJsonObject } from '../../base/files.js';
+import { sha256 } from '../../base/hash.js';
 import { absolutePath, realPath, upwards } from '../../base/paths.js';
 import { quote, visible } from '../../base/text.js';
 import { type Checkout, findCheckout, worktreeTops } from '../../git/checkout.js';
@@ -30,19 +30,11 @@ export interface Place {
   remote?: true;
 }
 
-let lastHashed: { text: string; hex: string } | undefined;
-
-/** Not from node:crypto, which takes longer to load than a hook takes to run. */
-export function sha256(text: string): string {
-  // Every call of a session hashes the same path.
-  if (lastHashed?.text !== text) lastHashed = { text, hex: Buffer.from(digest(Buffer.from(text))).toString('hex') };
-  return lastHashed.hex;
-}
-
 function readMarker(file: string): string {
   const fix = 'It must hold {"room": "<id>"}. Restore it from git, or delete it and run `agent-messaging init`.';
   const room = readJsonObject(file, fix)?.room;
-  if (typeof room !== 'string' || room.trim() === '') throw new Refusal(`${visible(file)} names no room. ${fix}`);
+  if (typeof room !== 'string' || room.trim() === '')
+    throw new Refusal('bad-file', `${visible(file)} names no room.`, fix);
   return room.trim();
 }
 
@@ -52,7 +44,9 @@ function directoryOf(argument: string, spelling: string, cwd: string): string {
     return realPath(absolutePath(spelling, cwd));
   } catch (cause) {
     throw new BadInput(
-      `${argument} ${quote(spelling)} is no path (${errorText(cause)}). Give the project's directory.`,
+      `${argument} ${quote(spelling)} is no path (${errorText(cause)}).`,
+      `Give the project's directory.`,
+      { argument },
     );
   }
 }
@@ -63,7 +57,9 @@ export function locate(spelling: string, cwd: string, argument = 'project_path')
   const onDisk = existsSync(directory);
   if (onDisk && !statSync(directory).isDirectory()) {
     throw new BadInput(
-      visible(`${argument} ${directory} is a file. Give the project's directory, such as ${dirname(directory)}.`),
+      visible(`${argument} ${directory} is a file.`),
+      visible(`Give the project's directory, such as ${dirname(directory)}.`),
+      { argument },
     );
   }
   const checkout = findCheckout(directory);

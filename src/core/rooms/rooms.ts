@@ -1,12 +1,9 @@
 import { Refusal } from '../../base/errors.js';
+import { sha256 } from '../../base/hash.js';
 import { quote } from '../../base/text.js';
-import { agentsPresent } from '../../store/members.js';
 import { allRooms, type ChatRoom, hasRoom, insertRoom, roomById, roomByPath, updateRoom } from '../../store/rooms.js';
 import type { Store, Tx } from '../../store/store.js';
-import type { Context } from '../config/context.js';
-import { tidy } from '../upkeep/housekeeping.js';
-import { type Place, sha256 } from './places.js';
-import { retentionOf } from './retention.js';
+import type { Place } from './places.js';
 
 /**
  * A directory keeps its room when the file from `init` arrives (by `git pull`, say), and when it goes again
@@ -29,9 +26,9 @@ function idOf(tx: Tx, place: Place): string {
 export async function openRoom(tx: Tx, place: Place): Promise<{ room: ChatRoom; created: boolean }> {
   const room = await findRoom(tx, place);
   if (!room) return { room: await insertRoom(tx, idOf(tx, place), place.path), created: true };
-  tx.reach(room.key);
+  tx.lock(room.key);
   if (!place.marker || room.id === place.roomId) return { room, created: false };
-  tx.reach();
+  tx.lock();
   await updateRoom(tx, room.key, { id: place.roomId });
   return { room: { ...room, id: place.roomId }, created: false };
 }
@@ -41,36 +38,14 @@ export async function roomByIdPrefix(tx: Tx, prefix: string): Promise<ChatRoom> 
   const [room, ...others] = (await allRooms(tx)).filter(({ id }) => id.startsWith(prefix));
   if (room && others.length === 0) return room;
   throw new Refusal(
-    `${room ? 'More than one' : 'No'} room's id starts with ${quote(prefix)}. \`agent-messaging rooms\` lists them.`,
+    'not-found',
+    `${room ? 'More than one' : 'No'} room's id starts with ${quote(prefix)}.`,
+    '`agent-messaging rooms` lists them.',
   );
 }
 
 export function messageCount(room: ChatRoom): number {
   return room.lastId - room.firstId + 1;
-}
-
-export interface RoomSummary {
-  id: string;
-  path: string;
-  messages: number;
-  retention: number;
-  /** The names of the active agents. */
-  agents: string[];
-  activeAt: number;
-}
-
-/** By recent activity. */
-export function listRooms({ store }: Context): Promise<RoomSummary[]> {
-  return store.write(async (tx) => {
-    await tidy(tx);
-    const summaries: RoomSummary[] = [];
-    for (const room of await allRooms(tx)) {
-      const agents = (await agentsPresent(tx, room.key)).map(({ name }) => name);
-      const { id, path, activeAt } = room;
-      summaries.push({ id, path, messages: messageCount(room), retention: retentionOf(room), agents, activeAt });
-    }
-    return summaries;
-  });
 }
 
 export function shortId({ id }: { id: string }): string {

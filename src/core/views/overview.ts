@@ -14,10 +14,12 @@ import {
   roster,
 } from '../agents/roster.js';
 import { isPaused } from '../agents/wakes.js';
+import type { Context } from '../config/context.js';
+import { tidyIfStale } from '../upkeep/housekeeping.js';
 
 const MOST_MAIL = 100;
 
-export interface Everything {
+export interface AllRooms {
   rooms: (ChatRoom & { agents: string[] })[];
   /** The newest mail to the person that has no answer. */
   mail: { room: number; id: number; sender: string; content: string; timestamp: number }[];
@@ -25,10 +27,10 @@ export interface Everything {
   conflicts: (NamedOverlap & { room: number })[];
 }
 
-export async function everything(tx: Tx): Promise<Everything> {
+async function viewAllRooms(tx: Tx): Promise<AllRooms> {
   const present = await presentEverywhere(tx);
   const byRoom = groupBy(present, ({ room }) => room);
-  const all: Everything = {
+  const all: AllRooms = {
     rooms: (await allRooms(tx)).map((room) => ({
       ...room,
       agents: byRoom.get(room.key)?.map(({ name }) => name) ?? [],
@@ -63,7 +65,7 @@ export interface RoomView {
   unseen: Mail[];
 }
 
-export async function roomView(tx: Tx, key: number): Promise<RoomView> {
+async function roomView(tx: Tx, key: number): Promise<RoomView> {
   const present = await agentsPresent(tx, key);
   return {
     room: await getRoom(tx, key),
@@ -81,5 +83,18 @@ export function dismissMail(store: Store, room: number, id: number): Promise<voi
   return store.write(async (tx) => {
     await setSeen(tx, room, id, PERSON, tx.now);
     tx.changed(room);
+  });
+}
+
+/** All that the dashboard shows: every room in brief, and one in full if it exists. */
+export async function viewDashboard(
+  { store }: Context,
+  room: number | undefined,
+): Promise<{ all: AllRooms; view: RoomView | undefined }> {
+  await tidyIfStale(store);
+  return store.read(async (tx) => {
+    const all = await viewAllRooms(tx);
+    const exists = room !== undefined && all.rooms.some(({ key }) => key === room);
+    return { all, view: exists ? await roomView(tx, room) : undefined };
   });
 }

@@ -3,47 +3,19 @@
 import { sleep } from '../../base/clock.js';
 import type { Message } from '../../store/message.js';
 import type { ChatRoom } from '../../store/rooms.js';
-import { lookAround } from '../agents/presence.js';
-import {
-  findSplit,
-  type NamedOverlap,
-  namedOverlaps,
-  type OpenQuestion,
-  questionsIn,
-  type RosterEntry,
-  roster,
-  type Split,
-} from '../agents/roster.js';
 import type { Context } from '../config/context.js';
 import { select } from '../messages/reading.js';
 import { changes } from '../rooms/changes.js';
 import type { Place } from '../rooms/places.js';
 import { findRoom, roomByIdPrefix } from '../rooms/rooms.js';
-import { catchUp } from '../upkeep/housekeeping.js';
+import { tidyIfStale } from '../upkeep/housekeeping.js';
 
 /** A room by its directory, or by the start of its id. */
 export type RoomChoice = Place | string;
 
 export async function viewRoom({ store }: Context, choice: RoomChoice): Promise<ChatRoom | undefined> {
-  await catchUp(store);
+  await tidyIfStale(store);
   return store.read((tx) => (typeof choice === 'string' ? roomByIdPrefix(tx, choice) : findRoom(tx, choice)));
-}
-
-export async function viewAgents(
-  context: Context,
-  place: Place,
-): Promise<{ agents: RosterEntry[]; questions: OpenQuestion[]; overlaps: NamedOverlap[]; split: Split | undefined }> {
-  await catchUp(context.store);
-  return context.store.write(async (tx) => {
-    const room = await findRoom(tx, place);
-    const present = room ? await lookAround(tx, room.key) : [];
-    return {
-      agents: room ? await roster(tx, room.key) : [],
-      questions: room ? await questionsIn(tx, room.key) : [],
-      overlaps: room ? await namedOverlaps(tx, room.key, present) : [],
-      split: await findSplit(tx, place, present),
-    };
-  });
 }
 
 const ROOM_POLL_MS = 250;
@@ -69,4 +41,14 @@ export async function* follow(
       if (messages.length > 0) yield { room: room.key, messages };
     }
   }
+}
+
+/** Unlike `viewRoom`, this writes nothing, not even the leave notices of agents that died. */
+export function hasRoomAt({ store }: Context, place: Place): Promise<boolean> {
+  return store.read(async (tx) => (await findRoom(tx, place)) !== undefined);
+}
+
+/** Throws unless the store can be read. */
+export function pingStore({ store }: Context): Promise<void> {
+  return store.read(async () => {});
 }

@@ -1,5 +1,5 @@
 import { visible } from '../../base/text.js';
-import { recordHeartbeat } from '../../core/agents/status.js';
+import { setStatus } from '../../core/agents/status.js';
 import { text } from '../parameters.js';
 import { defineTool } from '../tool.js';
 
@@ -9,7 +9,7 @@ export const heartbeat = defineTool({
   effect: 'set',
   parameters: { status: text('One line: what you are working on.') },
   async run(args, { connection }) {
-    const { room, status } = await recordHeartbeat(connection, args.project_path, args.status);
+    const { room, status } = await setStatus(connection, args.project_path, args.status);
     return { room, lines: [`Heartbeat recorded.${status ? ` Your status: ${visible(status)}` : ''}`] };
   },
 });

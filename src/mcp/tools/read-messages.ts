@@ -1,4 +1,5 @@
 import { Refusal } from '../../base/errors.js';
+import { whereIs } from '../../core/connection.js';
 import { LIMITS } from '../../core/limits.js';
 import { readThread, select } from '../../core/messages/reading.js';
 import { receiptsFor } from '../../core/messages/receipts.js';
@@ -24,10 +25,7 @@ export const readMessages = defineTool({
   },
   async run(args, { connection, subagent }) {
     const { store } = connection.context;
-    const { room, now } = await connection.look(args.project_path, async (tx, look) => ({
-      room: look.room?.key,
-      now: tx.now,
-    }));
+    const { room, now } = await whereIs(connection, args.project_path);
     async function reply(messages: Message[], describe: (style: MessageStyle) => Listing): Promise<Reply> {
       const { lines, shown } = describe(
         receiptStyle(room === undefined ? new Map() : await receiptsFor(store, room, messages), connection.agent),
@@ -37,7 +35,12 @@ export const readMessages = defineTool({
 
     if (args.id !== undefined) {
       if (room === undefined)
-        throw new Refusal(`id: there is no message #${args.id}, because that project has no room. Check project_path.`);
+        throw new Refusal(
+          'not-found',
+          `id: there is no message #${args.id}, because that project has no room.`,
+          'Check project_path.',
+          { argument: 'id' },
+        );
       const thread = await readThread(store, room, args.id, args.count ?? LIMITS.count);
       return reply([thread.message, ...thread.replies.messages], (style) => describeThread(thread, style));
     }

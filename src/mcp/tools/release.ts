@@ -10,7 +10,8 @@ import { defineTool } from '../tool.js';
 /** Models know `to` as a list from send_message. */
 function oneName(argument: string, value: unknown): string | undefined {
   const [name, ...more] = cleanNames(argument, toList(argument, value)) ?? [];
-  if (more.length > 0) throw new BadInput(`${argument} names several agents. A claim has one holder: name one.`);
+  if (more.length > 0)
+    throw new BadInput(`${argument} names several agents.`, 'A claim has one holder: name one.', { argument });
   return name;
 }
 

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { basename, isAbsolute, join } from 'node:path';
 import { explain } from '../../base/errors.js';
 import { absolutePath, realPath } from '../../base/paths.js';
-import { type Client, type Launch, pluginOf, type Surroundings } from '../../clients/setup.js';
+import { type ClientSetup, type Launch, pluginOf, type Surroundings } from '../../clients/setup.js';
 import { ConfigFile } from '../config-file.js';
 import type { Ledger } from '../ledger.js';
 import { isInstalled } from '../machine.js';
@@ -27,17 +27,16 @@ export interface Examination {
 
 type Finding = Omit<Check, 'name'>;
 
-function runSetup(client: Client, { project }: Surroundings): string {
+function runSetup(client: ClientSetup, { project }: Surroundings, ...flags: string[]): string {
   const local = project ? ['--local', '--project', project] : [];
-  return `Run \`${shellCommand(['agent-messaging', 'setup', client.id, ...local])}\`.`;
+  return `Run \`${shellCommand(['agent-messaging', 'setup', client.id, ...flags, ...local])}\`.`;
 }
 
-function missingPath({ words, env }: Registered): string | undefined {
-  const paths = [...words, env.AGENT_MESSAGING_WAKE_CODEX].filter((path) => typeof path === 'string');
-  return paths.find((path) => isAbsolute(path) && !existsSync(path));
+function missingPath(paths: unknown[]): string | undefined {
+  return paths.filter((path) => typeof path === 'string').find((path) => isAbsolute(path) && !existsSync(path));
 }
 
-function switchedOffIn(client: Client, where: Surroundings, entry: Registered): string | undefined {
+function switchedOffIn(client: ClientSetup, where: Surroundings, entry: Registered): string | undefined {
   if (entry.switchedOff) return `the server is switched off in ${serverFile(client, where)}`;
   if ('plugin' in client.hooks || !client.hooks.offSwitch) return undefined;
   const file = client.files(where).hooks;
@@ -46,13 +45,18 @@ function switchedOffIn(client: Client, where: Surroundings, entry: Registered): 
     : undefined;
 }
 
-async function examine(client: Client, where: Surroundings, entry: Registered, exam: Examination): Promise<Finding> {
+async function examine(
+  client: ClientSetup,
+  where: Surroundings,
+  entry: Registered,
+  exam: Examination,
+): Promise<Finding> {
   const fix = runSetup(client, where);
   const file = serverFile(client, where);
-  const missing = missingPath(entry);
+  const waker = client.wakeVariable && entry.env[client.wakeVariable];
+  const missing = missingPath([...entry.words, waker]);
   if (missing) {
-    const isCodex = missing === entry.env.AGENT_MESSAGING_WAKE_CODEX;
-    const remedy = isCodex ? fix.replace('setup codex', 'setup codex --wake-codex') : fix;
+    const remedy = missing === waker ? runSetup(client, where, `--wake-${client.id}`) : fix;
     return { status: 'fail', detail: `${file} names ${missing}, which does not exist`, fix: remedy };
   }
 
@@ -76,7 +80,7 @@ async function examine(client: Client, where: Surroundings, entry: Registered, e
   return { status: 'ok', detail: `set up in ${file}; its server and hook answer` };
 }
 
-function otherStore(client: Client, where: Surroundings, { env }: Registered, exam: Examination): Finding[] {
+function otherStore(client: ClientSetup, where: Surroundings, { env }: Registered, exam: Examination): Finding[] {
   const named = env.AGENT_MESSAGING_HOME;
   const home =
     typeof named === 'string' && named ? absolutePath(named, exam.project) : join(where.userHome, '.agent-messaging');
@@ -87,7 +91,7 @@ function otherStore(client: Client, where: Surroundings, { env }: Registered, ex
   return [{ status: 'warn', detail, fix }];
 }
 
-async function checkScope(client: Client, where: Surroundings, exam: Examination): Promise<Finding[]> {
+async function checkScope(client: ClientSetup, where: Surroundings, exam: Examination): Promise<Finding[]> {
   try {
     const entry = findRegistered(client, where);
     if (entry?.words.length === 0) return [{ status: 'skip', detail: 'its entry has no command to check' }];
@@ -102,7 +106,7 @@ async function checkScope(client: Client, where: Surroundings, exam: Examination
 }
 
 /** Empty if the client has nothing of ours. */
-export async function checkClient(client: Client, exam: Examination): Promise<Check[]> {
+export async function checkClient(client: ClientSetup, exam: Examination): Promise<Check[]> {
   const checks: Check[] = [];
   for (const where of scopesOf(client, exam.project)) {
     const name = where.project ? `${client.id} (project)` : client.id;

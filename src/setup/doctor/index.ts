@@ -1,12 +1,12 @@
-import { explain } from '../../base/errors.js';
-import type { Client, Launch } from '../../clients/setup.js';
+import { explain, Refusal } from '../../base/errors.js';
+import { SETUPS } from '../../clients/index.js';
+import type { ClientSetup, Launch } from '../../clients/setup.js';
 import type { Context } from '../../core/config/context.js';
 import { readSettings } from '../../core/config/settings.js';
 import type { Place } from '../../core/rooms/places.js';
-import { findRoom } from '../../core/rooms/rooms.js';
 import { examineStore } from '../../core/upkeep/health.js';
+import { hasRoomAt } from '../../core/views/watching.js';
 import { recentHookFailures } from '../../hooks/failures.js';
-import { CLIENTS } from '../clients/index.js';
 import { Ledger } from '../ledger.js';
 import { isInstalled, thisLaunch } from '../machine.js';
 import type { Check } from './check.js';
@@ -16,10 +16,9 @@ import { roundTrip } from './round-trip.js';
 const RECENT_MS = 7 * 24 * 60 * 60 * 1000;
 const MOST_FAILURES = 5;
 
-/** A refusal gives its cause in the first sentence and the fix in the rest. */
 function failure(name: string, error: unknown): Check {
-  const [detail = '', ...rest] = explain(error).split(/(?<=\.) (?=[A-Z])/);
-  return { name, status: 'fail', detail, fix: rest.join(' ') || 'Mend that, and run doctor again.' };
+  const { problem, fix } = error instanceof Refusal ? error : { problem: explain(error), fix: '' };
+  return { name, status: 'fail', detail: problem, fix: fix || 'Mend that, and run doctor again.' };
 }
 
 function checkSettings(cwd: string): Check[] {
@@ -38,13 +37,12 @@ async function checkStore(context: Context): Promise<Check> {
   }
 }
 
-/** Only reads: the other ways of looking at a room post the leaving of agents that died. */
-async function checkRoom({ store }: Context, place: Place, storeWorks: boolean): Promise<Check> {
+async function checkRoom(context: Context, place: Place, storeWorks: boolean): Promise<Check> {
   const name = 'room';
   if (!place.onDisk)
     return { name, status: 'fail', detail: `${place.directory} does not exist`, fix: 'Check --project.' };
   if (!storeWorks) return { name, status: 'skip', detail: `${place.path} (needs the store)` };
-  const room = await store.read((tx) => findRoom(tx, place));
+  const room = await hasRoomAt(context, place);
   return { name, status: 'ok', detail: room ? place.path : `${place.path} (made when the first agent joins)` };
 }
 
@@ -60,7 +58,7 @@ async function checkProgram(launch: Launch): Promise<Check> {
 }
 
 /** Leaving one client out is a choice. With none set up, nothing can work. */
-function notSetUp(client: Client, anySetUp: boolean): Check {
+function notSetUp(client: ClientSetup, anySetUp: boolean): Check {
   const name = client.id;
   if (!isInstalled(client)) return { name, status: 'skip', detail: 'not installed' };
   const fix = `Run \`agent-messaging setup ${name}\`.`;
@@ -95,8 +93,8 @@ export async function diagnose(context: Context, locate: () => Place): Promise<C
   const server = await checkProgram(launch).catch((error: unknown) => failure('server', error));
 
   // One at a time: a hook has a deadline, which it could miss on a machine that doctor itself keeps busy.
-  const found = new Map<Client, Check[]>();
-  for (const client of CLIENTS) found.set(client, await checkClient(client, exam));
+  const found = new Map<ClientSetup, Check[]>();
+  for (const client of SETUPS) found.set(client, await checkClient(client, exam));
   const anySetUp = [...found.values()].some((checks) => checks.length > 0);
   const clients = [...found].flatMap(([client, checks]) => (checks.length > 0 ? checks : notSetUp(client, anySetUp)));
   return [store, room, ...checkSettings(cwd), server, ...clients, ...checkHookLogs(exam.homes)];

@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { errorText } from '../../base/errors.js';
-import type { Client, Launch } from '../../clients/setup.js';
+import type { ClientSetup, Launch } from '../../clients/setup.js';
 import { recentHookFailures } from '../../hooks/failures.js';
 import { hookCommand } from '../plan.js';
 import { shellCommand } from '../shell.js';
@@ -46,7 +46,7 @@ async function tryServer({ node, program }: Launch, box: Sandbox): Promise<strin
   }
 }
 
-async function tryHook(client: Client, launch: Launch, box: Sandbox): Promise<string | undefined> {
+async function tryHook(client: ClientSetup, launch: Launch, box: Sandbox): Promise<string | undefined> {
   const command = shellCommand(hookCommand(client, { ...launch, env: box.env }));
   const event = 'plugin' in client.hooks ? 'SessionStart' : client.hooks.list(command)[0]?.event;
   const input = JSON.stringify({ hook_event_name: event, session_id: 'doctor', cwd: box.cwd, source: 'startup' });
@@ -57,7 +57,7 @@ async function tryHook(client: Client, launch: Launch, box: Sandbox): Promise<st
 }
 
 /** What went wrong, or undefined. Without a client, only the server is tried. */
-export async function roundTrip(launch: Launch, client?: Client): Promise<string | undefined> {
+export async function roundTrip(launch: Launch, client?: ClientSetup): Promise<string | undefined> {
   const folder = mkdtempSync(join(tmpdir(), 'agent-messaging-doctor-'));
   try {
     const box = sandbox(folder, launch);

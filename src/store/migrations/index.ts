@@ -15,7 +15,8 @@ export async function checkSchema(tx: Tx, location: string): Promise<{ outdated:
   );
   if ((row?.breaking ?? 0) > MIGRATIONS.length) {
     throw new StoreFailure(
-      `The store at ${location} was written by a newer agent-messaging, and is unchanged. Upgrade this copy and restart it.`,
+      `The store at ${location} was written by a newer agent-messaging, and is unchanged.`,
+      'Upgrade this copy and restart it.',
     );
   }
   return { outdated: (row?.newest ?? 0) < MIGRATIONS.length };

@@ -42,5 +42,5 @@ export function withRemedy(error: unknown, url: string): unknown {
   if (!(error instanceof DatabaseFault)) return error;
   const [, problem = 'failed', remedy = 'Nothing was changed.'] =
     REMEDIES.find(([state]) => state.test(error.state)) ?? [];
-  return new StoreFailure(`The store at ${describeAddress(url)} ${problem} (${error.message}). ${remedy}`);
+  return new StoreFailure(`The store at ${describeAddress(url)} ${problem} (${error.message}).`, remedy);
 }

@@ -2,8 +2,15 @@
 const LOCKS = 0x616d7367;
 const NOW = 'SELECT (extract(epoch FROM clock_timestamp()) * 1000)::bigint AS now';
 
-/** A write that was to stay within some rooms has reached beyond them. It is run again, alone. */
-export class OutOfScope extends Error {}
+/** A write has touched more than it had locked. It is run again with the locks that it needs. */
+export class OutOfScope extends Error {
+  readonly needed: Locks;
+
+  constructor(needed: Locks) {
+    super();
+    this.needed = needed;
+  }
+}
 
 /** `all` excludes every other write; a list of rooms only those to the same rooms. */
 export type Locks = 'none' | 'all' | number[];
@@ -21,6 +28,8 @@ export function begin(locks: Locks): string {
   return ['BEGIN ISOLATION LEVEL READ COMMITTED', ...taken.map((lock) => `SELECT ${lock}`), NOW].join('; ');
 }
 
-export function checkReach(locks: Locks, room: number | undefined): void {
-  if (Array.isArray(locks) && (room === undefined || !locks.includes(room))) throw new OutOfScope();
+export function checkLocked(locks: Locks, room: number | undefined): void {
+  if (!Array.isArray(locks)) return;
+  if (room === undefined) throw new OutOfScope('all');
+  if (!locks.includes(room)) throw new OutOfScope([...locks, room]);
 }

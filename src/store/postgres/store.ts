@@ -1,15 +1,16 @@
 import { sleep, steadyNow } from '../../base/clock.js';
 import { StoreFailure } from '../../base/errors.js';
-import { checkSchema, migrate } from '../migrations/index.js';
+import { ring } from '../bells.js';
+import { checkSchema, migrate, touch } from '../migrations/index.js';
 import type { Dialect } from '../migrations/migration.js';
-import type { Store, StoreOptions, Topic, Tx, Value } from '../store.js';
-import { Turnstile } from '../turnstile.js';
+import { Queue } from '../queue.js';
+import type { Store, StoreAddress, StoreOptions, Topic, Tx, Value } from '../store.js';
 import { addressProblem, describeAddress } from './address.js';
 import { COMMITS_TABLE, CommitMarks } from './commits.js';
 import { Connection, SCHEMA } from './connection.js';
 import { DatabaseFault, withRemedy } from './failures.js';
 import { channelOf, Listener } from './listener.js';
-import { begin, checkReach, type Locks, OutOfScope } from './locks.js';
+import { begin, checkLocked, type Locks, OutOfScope } from './locks.js';
 
 const DIALECT: Dialect = { key: 'BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY', bytes: 'BYTEA', compact: '' };
 const RECONNECT_MS = 200;
@@ -18,19 +19,23 @@ const RECONNECT_MS = 200;
 export class PostgresStore implements Store {
   /** NOTIFY is lost only with the connection, and then every watcher is told, so the poll can be slow. */
   readonly pollMs = 3000;
+  readonly recovery =
+    'Restore the database from a backup, or `export` the room, which saves all that can be read, `forget` it and `import` the file.';
   readonly location: string;
+  readonly #home: string;
   readonly #url: string;
   readonly #machine: string;
   readonly #clock: (() => number) | undefined;
   readonly #patienceMs: number;
-  readonly #turnstile = new Turnstile();
+  readonly #queue = new Queue();
   readonly #listener: Listener;
   readonly #marks = new CommitMarks();
   #connection: Connection | undefined;
 
-  constructor(url: string, machine: string, { clock, patienceMs = 10_000 }: StoreOptions = {}) {
+  constructor(url: string, { home, machine }: StoreAddress, { clock, patienceMs = 10_000 }: StoreOptions = {}) {
     this.location = describeAddress(url);
     this.#url = url;
+    this.#home = home;
     this.#machine = machine;
     this.#clock = clock;
     this.#patienceMs = patienceMs;
@@ -49,13 +54,26 @@ export class PostgresStore implements Store {
     return addressProblem(this.#url) ? () => {} : this.#listener.watch(topic, onChange);
   }
 
+  relayToFile(bell: string): void {
+    this.watch(bell, () => ring(this.#home, bell));
+  }
+
+  /** PostgreSQL has no such check that an ordinary user may run. */
+  async isIntact(): Promise<boolean> {
+    return true;
+  }
+
+  tryWriting(): Promise<void> {
+    return this.write(touch);
+  }
+
   async close(): Promise<void> {
-    await Promise.all([this.#turnstile.pass(async () => this.#connection?.close()), this.#listener.close()]);
+    await Promise.all([this.#queue.run(async () => this.#connection?.close()), this.#listener.close()]);
   }
 
   #run<T>(wanted: Locks, work: (tx: Tx) => Promise<T>): Promise<T> {
     let locks = wanted;
-    return this.#turnstile.pass(async (waitedMs) => {
+    return this.#queue.run(async (waitedMs) => {
       for (;;) {
         try {
           return await this.#transact(await this.#connect(), locks, async (tx) => {
@@ -63,7 +81,7 @@ export class PostgresStore implements Store {
             return work(tx);
           });
         } catch (error) {
-          if (error instanceof OutOfScope) locks = 'all';
+          if (error instanceof OutOfScope) locks = error.needed;
           else await this.#pauseOrGiveUp(error, waitedMs());
         }
       }
@@ -83,7 +101,8 @@ export class PostgresStore implements Store {
     const problem = addressProblem(this.#url);
     if (problem)
       throw new StoreFailure(
-        `The store's address, from AGENT_MESSAGING_URL or config.json, ${problem}. No other store is used instead.`,
+        `The store's address, from AGENT_MESSAGING_URL or config.json, ${problem}.`,
+        'No other store is used instead.',
       );
     const connection = await Connection.open(this.#url, this.#patienceMs);
     try {
@@ -119,9 +138,9 @@ export class PostgresStore implements Store {
       all: <Row>(sql: string, ...params: Value[]) => connection.query<Row>(sql, params),
       get: async <Row>(sql: string, ...params: Value[]) => (await connection.query<Row>(sql, params))[0],
       run: async (sql, ...params) => void (await connection.query(sql, params)),
-      reach: (room) => checkReach(locks, room),
+      lock: (room) => checkLocked(locks, room),
       changed: (topic) => {
-        if (typeof topic === 'number') checkReach(locks, topic);
+        if (typeof topic === 'number') checkLocked(locks, topic);
         changed.add(topic);
       },
     };
@@ -158,7 +177,8 @@ export class PostgresStore implements Store {
         void this.#connection?.close();
         await this.#pauseOrGiveUp(error, steadyNow() - started).catch(() => {
           throw new StoreFailure(
-            `The store at ${this.location} went away while saving, so it is unknown whether this took effect. When it is back, check with read_messages before you repeat it.`,
+            `The store at ${this.location} went away while saving, so it is unknown whether this took effect.`,
+            'When it is back, check with read_messages before you repeat it.',
           );
         });
       }

@@ -35,8 +35,8 @@ const REMEDIES: [wording: RegExp, problem: string, remedy: string][] = [
 /** Turns an error of the database or the disk into advice. Any other error passes unchanged. */
 export function withRemedy(error: unknown, folder: string): unknown {
   if (errorCode(error) === undefined && !(error instanceof NoWal)) return error;
-  const [, problem, remedy] = REMEDIES.find(([wording]) => wording.test(errorText(error))) ?? [];
+  const [, problem, remedy = ''] = REMEDIES.find(([wording]) => wording.test(errorText(error))) ?? [];
   if (!problem) return error;
   const Failure = DAMAGED.test(errorText(error)) ? StoreDamage : StoreFailure;
-  return new Failure(`The store in ${folder} ${problem} (${errorText(error)}). ${remedy}`, { cause: error });
+  return new Failure(`The store in ${folder} ${problem} (${errorText(error)}).`, remedy, { cause: error });
 }

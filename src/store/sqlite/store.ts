@@ -1,25 +1,29 @@
 import { join } from 'node:path';
 import { sleep } from '../../base/clock.js';
-import { checkSchema, migrate } from '../migrations/index.js';
+import { listen, ring } from '../bells.js';
+import { checkSchema, migrate, touch } from '../migrations/index.js';
 import type { Dialect } from '../migrations/migration.js';
+import { Queue } from '../queue.js';
 import type { Store, StoreOptions, Topic, Tx, Value } from '../store.js';
-import { Turnstile } from '../turnstile.js';
-import { listen, ring } from './bell.js';
 import { Connection } from './connection.js';
-import { isBusy, withRemedy } from './failures.js';
+import { isBusy, SQLITE_RECOVERY, withRemedy } from './failures.js';
 
 const DIALECT: Dialect = { key: 'INTEGER PRIMARY KEY AUTOINCREMENT', bytes: 'BLOB', compact: 'WITHOUT ROWID' };
+
+/** Each writes one page. A full disk may still have room for one, but not for a few sends. */
+const TRIAL_WRITES = 32;
 
 type Begin = 'BEGIN' | 'BEGIN IMMEDIATE';
 
 /** Touches the disk at its first transaction, not before. */
 export class SqliteStore implements Store {
   readonly pollMs = 1000;
+  readonly recovery = SQLITE_RECOVERY;
   readonly location: string;
   readonly #clock: () => number;
   readonly #patienceMs: number;
   #connection: Connection | undefined;
-  readonly #turnstile = new Turnstile();
+  readonly #queue = new Queue();
 
   constructor(folder: string, { clock = Date.now, patienceMs = 10_000 }: StoreOptions = {}) {
     this.location = folder;
@@ -40,8 +44,20 @@ export class SqliteStore implements Store {
     return listen(this.location, topic, onChange);
   }
 
+  /** Writers ring the file themselves. */
+  relayToFile(): void {}
+
+  async isIntact(): Promise<boolean> {
+    const verdict = await this.read((tx) => tx.get<{ quick_check: string }>('PRAGMA quick_check(1)'));
+    return verdict?.quick_check === 'ok';
+  }
+
+  async tryWriting(): Promise<void> {
+    for (let left = TRIAL_WRITES; left > 0; left--) await this.write(touch);
+  }
+
   close(): Promise<void> {
-    return this.#turnstile.pass(async () => {
+    return this.#queue.run(async () => {
       this.#connection?.checkpoint();
       this.#disconnect();
     });
@@ -53,7 +69,7 @@ export class SqliteStore implements Store {
   }
 
   #enqueue<T>(begin: Begin, work: (tx: Tx) => Promise<T>): Promise<T> {
-    return this.#turnstile.pass(async (waitedMs) => {
+    return this.#queue.run(async (waitedMs) => {
       for (;;) {
         try {
           return await this.#transact(await this.#connect(), begin, async (tx) => {
@@ -93,7 +109,7 @@ export class SqliteStore implements Store {
       const result = await work({
         now: this.#clock(),
         machine: '',
-        reach: () => {},
+        lock: () => {},
         all: async <Row>(sql: string, ...params: Value[]) => connection.all<Row>(sql, params),
         get: async <Row>(sql: string, ...params: Value[]) => connection.all<Row>(sql, params)[0],
         run: async (sql, ...params) => connection.run(sql, params),

@@ -1,7 +1,8 @@
 import { symlinkSync, writeFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect } from 'vitest';
-import { editedFiles } from '../../../src/clients/actions.js';
+import { actionOf, editedFiles } from '../../../src/clients/actions.js';
+import { claude } from '../../../src/clients/claude/hooks.js';
 import { conflicts, fileResource, needleOf, parseResources } from '../../../src/core/claims/resources.js';
 import { locate } from '../../../src/core/rooms/places.js';
 import { test } from '../../support/test.js';
@@ -87,7 +88,7 @@ test('a patch names every file that it adds, changes, moves or deletes', () => {
     '*** End Patch',
   ].join('\r\n');
   for (const input of [{ command: patch }, { command: ['apply_patch', patch] }, { patchText: patch }]) {
-    expect(editedFiles('apply_patch', input)).toEqual(['a b.ts', 'old.ts', 'new.ts', 'gone.ts']);
+    expect(editedFiles(input)).toEqual(['a b.ts', 'old.ts', 'new.ts', 'gone.ts']);
   }
-  expect(editedFiles('Read', { file_path: 'a.ts' })).toEqual([]);
+  expect(actionOf(claude, 'Read', { file_path: 'a.ts' })).toEqual({ kind: 'other' });
 });

@@ -1,7 +1,7 @@
 import { expect } from 'vitest';
-import { sendAsPerson } from '../../../src/core/mail/sending.js';
+import { sendAsPerson } from '../../../src/core/connections/person.js';
 import { locate } from '../../../src/core/rooms/places.js';
-import { listRooms } from '../../../src/core/rooms/rooms.js';
+import { listRooms } from '../../../src/core/views/room-list.js';
 import { generatedRoom } from '../../support/room-files.js';
 import { headings, idsIn, range, test } from '../../support/test.js';
 

@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { expect } from 'vitest';
-import { listRooms } from '../../../src/core/rooms/rooms.js';
+import { listRooms } from '../../../src/core/views/room-list.js';
 import { idsIn, range, test } from '../../support/test.js';
 
 const limit = (value) => ({ env: { MCP_MESSAGE_RETENTION_LIMIT: String(value) } });

@@ -3,7 +3,7 @@ import { readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { pathToFileURL } from 'node:url';
 import { expect } from 'vitest';
-import { listRooms } from '../../../src/core/rooms/rooms.js';
+import { listRooms } from '../../../src/core/views/room-list.js';
 import { test } from '../../support/test.js';
 import { POSTGRES } from '../../support/world.js';
 

@@ -2,7 +2,7 @@
 
 import { closeSync, existsSync, mkdirSync, openSync, watch, writeSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import type { Topic } from '../store.js';
+import type { Topic } from './store.js';
 
 function bellFile(folder: string, topic: Topic): string {
   return join(folder, 'bells', String(topic));
@@ -22,7 +22,7 @@ export function ring(folder: string, topic: Topic): void {
 }
 
 /** Makes sure that a bell's file exists, and returns its path. */
-export function hang(folder: string, topic: Topic): string {
+export function createBell(folder: string, topic: Topic): string {
   const file = bellFile(folder, topic);
   mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
   closeSync(openSync(file, 'a', 0o600));
@@ -31,7 +31,7 @@ export function hang(folder: string, topic: Topic): string {
 
 export function listen(folder: string, topic: Topic, onRing: () => void): () => void {
   try {
-    const watcher = watch(hang(folder, topic), { persistent: false }, onRing).on('error', () => watcher.close());
+    const watcher = watch(createBell(folder, topic), { persistent: false }, onRing).on('error', () => watcher.close());
     return () => watcher.close();
   } catch {
     return () => {};

@@ -1,0 +1,67 @@
+// The parts of the hook format that several clients share.
+
+import { isRecord } from '../base/files.js';
+import { quote } from '../base/text.js';
+import type { HookEvent, HookKind, HookOutput, HookResult, Payload } from './client.js';
+
+export function textOf(value: unknown): string | undefined {
+  return typeof value === 'string' && value !== '' ? value : undefined;
+}
+
+/** A client may pass an object as a JSON string. */
+function objectOf(value: unknown): Payload | undefined {
+  try {
+    const parsed: unknown = typeof value === 'string' ? JSON.parse(value) : value;
+    return isRecord(parsed) ? parsed : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Reads the fields that all clients spell alike. `kinds` maps the client's event names to ours. */
+export function readCommonFields(payload: Payload, kinds: Record<string, HookKind>): HookEvent {
+  const name = textOf(payload.hook_event_name);
+  if (name === undefined) throw new Error('its input has no hook_event_name');
+  const kind = Object.hasOwn(kinds, name) ? kinds[name] : undefined;
+  if (!kind) throw new Error(`its event ${quote(name)} is unknown`);
+  const sessionId = textOf(payload.session_id);
+  if (sessionId === undefined) throw new Error(`its ${name} input has no session_id`);
+  return {
+    kind,
+    name,
+    sessionId,
+    cwd: textOf(payload.cwd),
+    subagent: textOf(payload.agent_id) !== undefined,
+    cause: textOf(payload.source) ?? textOf(payload.reason),
+    prompt: textOf(payload.prompt),
+    tool: textOf(payload.tool_name),
+    toolInput: objectOf(payload.tool_input),
+  };
+}
+
+/** The event names of Claude Code, which other clients use too. */
+export const COMMON_EVENTS: Record<string, HookKind> = {
+  SessionStart: 'start',
+  UserPromptSubmit: 'prompt',
+  PreToolUse: 'before-tool',
+  PostToolUse: 'after-tool',
+  Stop: 'stop',
+  SessionEnd: 'end',
+};
+
+/** The output format that Claude Code, Codex and Gemini CLI share. */
+export function writeCommonOutput(
+  { name }: HookEvent,
+  { context, notice, denial }: HookResult,
+  more?: Payload,
+): HookOutput {
+  if (notice) return { json: { decision: 'block', reason: notice } };
+  if (denial)
+    return {
+      json: {
+        hookSpecificOutput: { hookEventName: name, permissionDecision: 'deny', permissionDecisionReason: denial },
+      },
+    };
+  if (!context && !more) return {};
+  return { json: { hookSpecificOutput: { hookEventName: name, additionalContext: context, ...more } } };
+}

@@ -1,0 +1,71 @@
+// What the person and scripts do in a room. They have no agent, and so no connection.
+
+import { BadInput } from '../../base/errors.js';
+import { quote } from '../../base/text.js';
+import { allAgents } from '../../store/agents.js';
+import { getRoom } from '../../store/rooms.js';
+import type { Tx } from '../../store/store.js';
+import { openPreparedRoom, prepareOpening } from '../archive/opening.js';
+import type { Freed } from '../claims/releasing.js';
+import { freeConflicting } from '../claims/releasing.js';
+import { parseResources } from '../claims/resources.js';
+import type { Context } from '../config/context.js';
+import type { Settings } from '../config/settings.js';
+import { checkMessage } from '../limits.js';
+import type { Draft, Sender, Sent } from '../mail/sending.js';
+import { sendIn } from '../mail/sending.js';
+import { findByName, HUMAN, isGivenName, nameProblem } from '../messages/names.js';
+import type { Place } from '../rooms/places.js';
+import { findRoom } from '../rooms/rooms.js';
+import { dropEndedIn } from '../upkeep/leaving.js';
+
+async function scriptSender(tx: Tx, name: string): Promise<Sender> {
+  const isAgents = isGivenName(name) || findByName(await allAgents(tx), name) !== undefined;
+  const problem = nameProblem(name) ?? (isAgents ? `${quote(name)} is an agent's name` : undefined);
+  if (problem) throw new BadInput(`as: ${problem}.`, 'Choose a name for the script, such as "ci".', { argument: 'as' });
+  return { origin: 'script', sender: name };
+}
+
+function personSender({ login }: Settings): Sender {
+  return { origin: 'human', sender: HUMAN, author: login };
+}
+
+/** Sends as Human into a room that exists. */
+export function sendToRoom({ store, settings }: Context, key: number, draft: Draft): Promise<Sent> {
+  checkMessage(draft.content, draft.metadata);
+  return store.write(
+    async (tx) => {
+      const present = await dropEndedIn(tx, key);
+      return sendIn(tx, { room: await getRoom(tx, key), present }, personSender(settings), draft, settings);
+    },
+    [key],
+  );
+}
+
+/** Sends as Human, or under the name of a script. */
+export async function sendAsPerson(
+  context: Context,
+  place: Place,
+  draft: Draft,
+  script?: string,
+): Promise<Sent & { remarks: string[] }> {
+  checkMessage(draft.content, draft.metadata);
+  const { store, settings } = context;
+  const opening = await prepareOpening(context, place);
+  return store.write(async (tx) => {
+    const sender: Sender = script === undefined ? personSender(settings) : await scriptSender(tx, script.normalize());
+    const remarks: string[] = [];
+    const room = await openPreparedRoom(tx, opening, settings, remarks);
+    const present = await dropEndedIn(tx, room.key);
+    return { ...(await sendIn(tx, { room, place, present }, sender, draft, settings)), remarks };
+  });
+}
+
+export function freeClaims({ store }: Context, place: Place, given: string[]): Promise<Freed> {
+  const resources = parseResources(place, given, 'resource');
+  return store.write(async (tx) => {
+    const room = await findRoom(tx, place);
+    if (room) await dropEndedIn(tx, room.key);
+    return freeConflicting(tx, room?.key, resources);
+  });
+}

@@ -1,0 +1,26 @@
+import type { Agent } from '../store/agents.js';
+import type { ChatRoom } from '../store/rooms.js';
+import type { Tx } from '../store/store.js';
+
+/** One room takes the place of another, as after `init`. */
+export interface Merge {
+  from: ChatRoom;
+  into: ChatRoom;
+  /** The top directory of `into`, in the worktree where the merge was noticed. */
+  root: string;
+  /** What to tell whoever caused it. Handlers add to it. */
+  remarks: string[];
+}
+
+/** What a concept does with its own tables when agents and rooms come and go. upkeep/concepts.ts lists them all. */
+export interface Lifecycle {
+  agentLeft?(tx: Tx, room: number, agent: Agent): Promise<void>;
+  /** A new session or a token takes the agent's name. `agent` is as the earlier session left it. */
+  agentReplaced?(tx: Tx, agent: Agent): Promise<void>;
+  /** Whether something still waits for an agent that is away, so that its name must not be given to another. */
+  keepsAgent?(tx: Tx, agent: Agent): Promise<boolean>;
+  roomsMerged?(tx: Tx, merge: Merge): Promise<void>;
+  roomForgotten?(tx: Tx, room: ChatRoom): Promise<void>;
+  /** Deletes what has grown old, in all rooms. */
+  tidy?(tx: Tx): Promise<void>;
+}

@@ -1,0 +1,15 @@
+import { agentsLifecycle } from '../agents/lifecycle.js';
+import { claimsLifecycle } from '../claims/lifecycle.js';
+import type { Lifecycle } from '../lifecycle.js';
+import { mailLifecycle } from '../mail/lifecycle.js';
+import { messagesLifecycle } from '../messages/lifecycle.js';
+import { roomsLifecycle } from '../rooms/lifecycle.js';
+
+/** Handlers run in this order, so each may rely on those before it. */
+export const CONCEPTS: Lifecycle[] = [
+  roomsLifecycle,
+  messagesLifecycle,
+  agentsLifecycle,
+  mailLifecycle,
+  claimsLifecycle,
+];

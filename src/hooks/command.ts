@@ -1,0 +1,44 @@
+// What the hook command does between reading its input and writing its output.
+import type { ProcessRef } from '../base/processes.js';
+import { pidOf } from '../base/processes.js';
+import type { Client, HookEvent, HookOutput } from '../clients/client.js';
+import type { Session } from '../core/agents/session.js';
+import { bellOf, hookSession } from '../core/agents/session.js';
+import { startDirectory } from '../core/agents/turns.js';
+import type { Context } from '../core/config/context.js';
+import { installBell } from '../core/config/context.js';
+import { LocalConnection } from '../core/connections/local.js';
+import type { Handover } from '../core/mail/handover.js';
+import { handleHook } from './handler.js';
+
+/** Where the hook runs: the directory that its session started in, as far as it knows, and its client's process. */
+export interface Origin {
+  directory: string;
+  host: ProcessRef;
+}
+
+export interface Answered {
+  output: HookOutput;
+  /** To be confirmed once the output has gone out. */
+  handover: Handover | undefined;
+  connection: LocalConnection;
+}
+
+async function sessionOf(context: Context, client: Client, event: HookEvent, origin: Origin): Promise<Session> {
+  const start = event.kind !== 'start' ? undefined : event.cause === 'startup' ? 'launch' : 'other';
+  const session = hookSession({ ...origin, client: client.name, id: event.sessionId, link: client.link, start });
+  return hookSession({ ...session, directory: await startDirectory(context, session) });
+}
+
+export async function answerHook(
+  context: Context,
+  client: Client,
+  event: HookEvent,
+  origin: Origin,
+): Promise<Answered> {
+  const connection = new LocalConnection(context, await sessionOf(context, client, event, origin));
+  const bell = client.watchesBell && event.kind === 'start' ? bellOf(pidOf(origin.host)) : undefined;
+  const { result, handover } = await handleHook(connection, client, event, bell);
+  const output = client.writeHook(event, { ...result, bell: bell && installBell(context.settings, bell) });
+  return { output, handover, connection };
+}
