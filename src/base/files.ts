@@ -2,11 +2,11 @@ import { readFileSync } from 'node:fs';
 import { errorCode, errorText, Refusal } from './errors.js';
 import { visible } from './text.js';
 
-/** Text as editors and shells save it: UTF-8 with or without a BOM, or UTF-16 with one. */
-export function decodeText(bytes: Uint8Array): string {
+/** Text as editors and shells save it: UTF-8 with or without a BOM, or UTF-16 with one. Unless `fatal`, other bytes become U+FFFD. */
+export function decodeText(bytes: Uint8Array, fatal = true): string {
   const encoding = { fffe: 'utf-16le', feff: 'utf-16be' }[Buffer.from(bytes.subarray(0, 2)).toString('hex')];
   try {
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
+    return new TextDecoder(encoding, { fatal }).decode(bytes);
   } catch (cause) {
     throw new Error('it is not UTF-8 text', { cause });
   }
@@ -38,9 +38,9 @@ export function readJsonObject(file: string, fix: string): Record<string, unknow
 }
 
 /** A file's text, or undefined if it cannot be read for any reason. */
-export function peek(file: string, decode: (bytes: Buffer) => string = String): string | undefined {
+export function peek(file: string): string | undefined {
   try {
-    return decode(readFileSync(file));
+    return decodeText(readFileSync(file), false);
   } catch {
     return undefined;
   }

@@ -1,4 +1,4 @@
-import { isRecord } from '../base/files.js';
+import { decodeText, isRecord } from '../base/files.js';
 import type { Payload } from '../clients/client.js';
 
 const MOST_INPUT_BYTES = 32 * 1024 * 1024;
@@ -11,7 +11,7 @@ async function readInput(): Promise<string> {
     if (bytes > MOST_INPUT_BYTES) throw new Error('its input is over 32 MiB');
     chunks.push(chunk);
   }
-  return new TextDecoder().decode(Buffer.concat(chunks));
+  return decodeText(Buffer.concat(chunks), false);
 }
 
 export async function readPayload(): Promise<Payload> {

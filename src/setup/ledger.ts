@@ -2,7 +2,7 @@
 
 import { existsSync, mkdirSync, rmdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { decodeText, isRecord, peek } from '../base/files.js';
+import { isRecord, peek } from '../base/files.js';
 import { upwards } from '../base/paths.js';
 import { replaceFile } from '../base/replace-file.js';
 
@@ -28,7 +28,7 @@ export class Ledger {
 
   constructor(private readonly home: string) {
     this.file = join(home, 'setup.json');
-    const { notes, folders } = parse(peek(this.file, decodeText));
+    const { notes, folders } = parse(peek(this.file));
     this.notes = isRecord(notes) ? notes : {};
     this.folders = Array.isArray(folders) ? folders.filter(isText) : [];
   }

@@ -1,7 +1,7 @@
 import { homedir, hostname, userInfo } from 'node:os';
 import { join, resolve } from 'node:path';
 import { errorText } from '../../base/errors.js';
-import { decodeText, peek, readJsonObject } from '../../base/files.js';
+import { peek, readJsonObject } from '../../base/files.js';
 import { absolutePath } from '../../base/paths.js';
 import { toInteger } from '../values.js';
 import { urlOfProject } from './project-store.js';
@@ -59,7 +59,7 @@ export function readSettings(
 
   const config = orWarn(() => readJsonObject(file, 'Mend the file or delete it.'));
   // A broken file that may name a database must not quietly put the project on the local store.
-  const unreadable = !config && peek(file, decodeText)?.includes('postgres') ? '' : undefined;
+  const unreadable = !config && peek(file)?.includes('postgres') ? '' : undefined;
   const configured = (directory: string): string | undefined => (config ? urlOfProject(config, directory) : unreadable);
   const urlOf = (directory: string): string | undefined => env.AGENT_MESSAGING_URL?.trim() || configured(directory);
 
