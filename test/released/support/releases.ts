@@ -1,0 +1,13 @@
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+/** Every test runs once for each of these. Add the full id of a commit when it is released. */
+const COMMITS = ['4aa2ca0dff3de13e88e7959b33d1090d9916ac60'];
+
+export const CHECKOUT = fileURLToPath(new URL('../../..', import.meta.url));
+
+export const RELEASES = COMMITS.map((commit) => ({
+  commit,
+  name: commit.slice(0, 7),
+  folder: join(CHECKOUT, 'node_modules', '.cache', 'released', commit),
+}));
