@@ -1,6 +1,7 @@
 export type Payload = Record<string, unknown>;
 
-export type HookKind = 'start' | 'prompt' | 'before-tool' | 'after-tool' | 'stop' | 'wake' | 'end';
+export type HookKind =
+  'start' | 'prompt' | 'before-tool' | 'permission' | 'after-tool' | 'stop' | 'failure' | 'wake' | 'end';
 
 /** A hook's input, in the same words for every client. */
 export interface HookEvent {
@@ -10,7 +11,10 @@ export interface HookEvent {
   sessionId: string;
   /** Where the session is now, which need not be where it started. */
   cwd: string | undefined;
-  subagent: boolean;
+  /** The id of the subagent that it comes from. */
+  subagent: string | undefined;
+  /** For `stop`: the person has ended the turn. */
+  interrupted?: boolean;
   /** For `start` and `end`: startup, resume, clear, compact and the like. */
   cause?: string | undefined;
   /** For `prompt`, if the person may have written it. */
@@ -56,7 +60,8 @@ export interface ClientProfile {
 export interface Caller {
   /** The session's id, where one server may serve several. */
   session: string | undefined;
-  subagent: boolean;
+  /** The id of the subagent that makes the call. */
+  subagent: string | undefined;
 }
 
 export interface Waker {
@@ -72,6 +77,8 @@ export interface Client extends ClientProfile {
   mcpName: RegExp;
   /** Whether something in the client watches the bell file, and then runs the `wake` hook. */
   watchesBell?: true;
+  /** Its hooks around tools call our server, so they do nothing in a session that has the server turned off. */
+  toolHooksNeedServer?: true;
   /** What its command hooks are told through the environment. */
   variables?: { pid?: string; directory?: string };
   /** The names of its tools that change files, and of those that run a shell command. */
@@ -90,5 +97,5 @@ export interface Client extends ClientProfile {
 /** For a client that we know nothing about. */
 export const USUAL_WAIT_SECONDS = 50;
 
-/** Our hook or plugin adds this argument to a subagent's calls. */
+/** Our hook or plugin adds this argument to a subagent's calls, with the subagent's id. */
 export const SUBAGENT_ARGUMENT = '_subagent';

@@ -31,7 +31,7 @@ export function readCommonFields(payload: Payload, kinds: Record<string, HookKin
     name,
     sessionId,
     cwd: textOf(payload.cwd),
-    subagent: textOf(payload.agent_id) !== undefined,
+    subagent: textOf(payload.agent_id),
     cause: textOf(payload.source) ?? textOf(payload.reason),
     prompt: textOf(payload.prompt),
     tool: textOf(payload.tool_name),

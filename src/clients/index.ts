@@ -22,10 +22,12 @@ export const CLIENT_ARGUMENTS = [SUBAGENT_ARGUMENT, ...CLIENTS.flatMap(({ addedA
 
 /** Every client is asked, since a call's own marks say more than the name under which its client connected. */
 export function callerOf(meta: Payload = {}, args: Payload = {}, hookSession?: string): Caller {
+  // A plugin that was loaded before an upgrade stamps `true`, and no id.
+  const stamp = args[SUBAGENT_ARGUMENT];
   const caller = CLIENTS.map(({ readCall }) => readCall?.(meta, args, hookSession)).find(Boolean);
   return {
     session: caller?.session ?? hookSession,
-    subagent: args[SUBAGENT_ARGUMENT] === true || caller?.subagent === true,
+    subagent: stamp ? String(stamp) : caller?.subagent,
   };
 }
 

@@ -52,6 +52,7 @@ export async function handleHook(
   const { context, session } = connection;
   const { kind } = event;
   if (kind === 'wake') return { result: (await takeWake(context, session)) ? { notice: WAKE_NOTICE } : {} };
+  if (kind === 'permission') return { result: {} };
   if (kind === 'end') {
     // After /clear and /resume the same process goes on, and so does its agent.
     const goesOn = session.link !== 'session' && (event.cause === 'clear' || event.cause === 'resume');
@@ -62,9 +63,9 @@ export async function handleHook(
   const turn = await reportMoment(connection, {
     kind,
     bell,
-    subagent: event.subagent,
+    subagent: event.subagent !== undefined,
     mute: event.mute === true,
-    interrupted: event.cause === 'aborted',
+    interrupted: event.interrupted === true,
     midTurn: event.cause === 'compact',
     delegates: event.delegates === true,
     typedByPerson: kind === 'prompt' && event.prompt !== undefined && !isWakeNotice(event.prompt),

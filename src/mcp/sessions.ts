@@ -33,7 +33,7 @@ export class Sessions {
     meta: Payload = {},
     args: Payload = {},
     hookSession?: string,
-  ): { connection: LocalConnection; subagent: boolean } {
+  ): { connection: LocalConnection; subagent: string | undefined } {
     const caller = callerOf(meta, args, client.link === 'session' ? hookSession : undefined);
     const sessionWith = (id: string | undefined): Session =>
       serverSession({

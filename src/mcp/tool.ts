@@ -7,8 +7,8 @@ import { type Arguments, type Parameter, type Parameters, readArguments, text } 
 export interface Call {
   connection: Connection;
   client: ClientProfile;
-  /** A subagent acts as its parent, but its results must not use up the parent's mail. */
-  subagent: boolean;
+  /** The id of the subagent that calls. It acts as its parent, but its results must not use up the parent's mail. */
+  subagent: string | undefined;
   signal: AbortSignal;
 }
 

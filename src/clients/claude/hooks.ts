@@ -11,6 +11,7 @@ export const claude: Client = {
   mcpName: /^claude-code$/,
   longestWaitSeconds: 110,
   watchesBell: true,
+  toolHooksNeedServer: true,
   variables: { pid: 'CLAUDE_PID', directory: 'CLAUDE_PROJECT_DIR' },
   tools: { edit: ['Write', 'Edit', 'MultiEdit', 'NotebookEdit'], shell: ['Bash', 'PowerShell'] },
 
@@ -26,7 +27,9 @@ export const claude: Client = {
     if (event.kind === 'wake') return result.notice ? { stderr: result.notice, exitCode: REWAKE } : {};
     if (event.kind === 'start' && result.bell) return writeCommonOutput(event, result, { watchPaths: [result.bell] });
     if (event.kind === 'before-tool' && event.subagent && event.tool?.startsWith('mcp__agent-messaging__')) {
-      return writeCommonOutput(event, result, { updatedInput: { ...event.toolInput, [SUBAGENT_ARGUMENT]: true } });
+      return writeCommonOutput(event, result, {
+        updatedInput: { ...event.toolInput, [SUBAGENT_ARGUMENT]: event.subagent },
+      });
     }
     return writeCommonOutput(event, result);
   },

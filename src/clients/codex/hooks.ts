@@ -16,7 +16,7 @@ export const codex: Client = {
   readCall(meta, _args, hookSession) {
     const thread = textOf(meta.threadId);
     const session = textOf(meta.sessionId) ?? hookSession ?? thread;
-    return thread || meta.sessionId ? { session, subagent: thread !== undefined && thread !== session } : undefined;
+    return thread || meta.sessionId ? { session, subagent: thread === session ? undefined : thread } : undefined;
   },
 
   readHook: (payload) => readCommonFields(payload, COMMON_EVENTS),

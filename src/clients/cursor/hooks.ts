@@ -1,6 +1,6 @@
 import type { Client } from '../client.js';
 import { USUAL_WAIT_SECONDS } from '../client.js';
-import { readCommonFields, textOf } from '../common.js';
+import { readCommonFields } from '../common.js';
 
 export const cursor: Client = {
   id: 'cursor',
@@ -31,7 +31,7 @@ export const cursor: Client = {
     return (
       event && {
         ...event,
-        cause: textOf(payload.status),
+        interrupted: payload.status === 'aborted',
         mute: event.kind === 'prompt' || event.kind === 'before-tool',
       }
     );

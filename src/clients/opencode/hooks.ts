@@ -16,7 +16,7 @@ export const opencode: Client = {
   addedArguments: ['sessionID'],
   readCall(_meta, args) {
     const session = textOf(args.sessionID);
-    return session ? { session, subagent: false } : undefined;
+    return session ? { session, subagent: undefined } : undefined;
   },
   readHook: (payload) => readCommonFields(payload, { ...COMMON_EVENTS, Wake: 'wake' }),
   writeHook: (_event, result) => ({ json: Object.values(result).some(Boolean) ? { ...result } : undefined }),

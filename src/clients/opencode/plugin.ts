@@ -145,7 +145,7 @@ export function createPlugin([program = '', ...args]: string[]): (host: Host) =>
         Object.assign(
           output.args,
           { sessionID: rootOf(sessionID) },
-          parents.has(sessionID) && { [SUBAGENT_ARGUMENT]: true },
+          parents.has(sessionID) && { [SUBAGENT_ARGUMENT]: sessionID },
         );
       },
 

@@ -9,7 +9,7 @@ import type { Session } from './session.js';
 import { isDueForWake, resetWakes, spendWake } from './wakes.js';
 
 export interface Moment {
-  kind: 'start' | 'prompt' | 'before-tool' | 'after-tool' | 'stop';
+  kind: 'start' | 'prompt' | 'before-tool' | 'after-tool' | 'stop' | 'failure';
   /** A start in the middle of a turn, after compaction. */
   midTurn: boolean;
   typedByPerson: boolean;
@@ -35,8 +35,9 @@ export async function noteMoment(tx: Tx, before: Agent, moment: Moment): Promise
   if (moment.subagent) return { agent: before, keepGoing: false };
   let agent = moment.typedByPerson ? await resetWakes(tx, before) : before;
 
+  const ends = kind === 'stop' || kind === 'failure';
   const step = delegates ? (kind === 'before-tool' ? 1 : -1) : 0;
-  const delegations = kind === 'stop' || kind === 'prompt' ? 0 : Math.max(0, agent.delegations + step);
+  const delegations = ends || kind === 'prompt' ? 0 : Math.max(0, agent.delegations + step);
   let delegatedAt = agent.delegatedAt ?? (delegations > 0 ? tx.now : null);
   if (delegatedAt !== null && delegations === 0) {
     // The subagent may have been given mail that its parent never saw. Twice is better than never.
@@ -45,7 +46,7 @@ export async function noteMoment(tx: Tx, before: Agent, moment: Moment): Promise
   }
 
   const keepGoing = kind === 'stop' && !moment.interrupted && (await spendWake(tx, agent));
-  const resting = kind === 'stop' ? !keepGoing : kind === 'start' && (!moment.midTurn || agent.state !== 'busy');
+  const resting = ends ? !keepGoing : kind === 'start' && (!moment.midTurn || agent.state !== 'busy');
   agent = await change(tx, agent, {
     state: resting ? 'idle' : 'busy',
     delegatedAt,

@@ -45,7 +45,12 @@ export interface Turn {
 export function reportMoment(connection: Connection, moment: Moment): Promise<Turn> {
   return connection.visit(undefined, async (tx, visit) => {
     const { agent, keepGoing } = await noteMoment(tx, visit.agent, moment);
-    const isHeard = moment.kind !== 'stop' && !moment.subagent && !moment.mute && agent.delegatedAt === null;
+    const isHeard =
+      moment.kind !== 'stop' &&
+      moment.kind !== 'failure' &&
+      !moment.subagent &&
+      !moment.mute &&
+      agent.delegatedAt === null;
     const due = isHeard && !agent.briefed && (moment.kind === 'start' || moment.kind === 'prompt');
     const briefing = due ? await takeBriefing(tx, { ...visit, agent }) : undefined;
     return { agent, room: visit.room.key, keepGoing, isHeard, briefing };
