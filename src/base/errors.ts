@@ -5,6 +5,7 @@ export type RefusalCode =
   | 'not-allowed'
   | 'conflict'
   | 'limit'
+  | 'unavailable'
   | 'declined'
   | 'no-answer'
   | 'store-unavailable'

@@ -6,7 +6,7 @@ import { BadInput } from './errors.js';
 import { quote } from './text.js';
 
 /** Linux's limit. Looking up each folder of a longer path would take quadratic time. */
-const LONGEST_PATH = 4096;
+export const LONGEST_PATH = 4096;
 
 function pathOfUrl(url: string): string {
   try {
@@ -74,4 +74,9 @@ export function* upwards(directory: string, top?: string): Generator<string> {
     yield current;
     if (current === top || dirname(current) === current) return;
   }
+}
+
+/** A relative path with forward slashes and in Unicode form NFC, as claims and results spell it. */
+export function slashedRelative(from: string, to: string): string {
+  return relative(from, to).split(sep).join('/').normalize();
 }

@@ -17,11 +17,19 @@ interface ProcessInfo {
   ended: boolean;
 }
 
+let machine: string | undefined;
+
+/** Where the system has no id for its processes, they are known by the machine's lasting name. Call before any other function here. */
+export function useMachineName(name: string): void {
+  machine = name;
+}
+
 const pidSpace = once((): string => {
+  const name = machine ?? hostname();
   try {
-    return `${peek('/proc/sys/kernel/random/boot_id')?.trim() ?? hostname()} ${readlinkSync('/proc/self/ns/pid')}`;
+    return `${peek('/proc/sys/kernel/random/boot_id')?.trim() ?? name} ${readlinkSync('/proc/self/ns/pid')}`;
   } catch {
-    return hostname();
+    return name;
   }
 });
 

@@ -1,9 +1,9 @@
 // biome-ignore lint/suspicious/noControlCharactersInRegex: finding them is the purpose
 const HIDDEN = /[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]/g;
 
-/** One line, with every character that could break a line, reorder it or steer a terminal written as an escape. */
+/** One line, with every character that could break a line, reorder it or steer a terminal written as an escape, and no half character. */
 export function visible(text: string): string {
-  return text.replace(HIDDEN, (char) => {
+  return text.toWellFormed().replace(HIDDEN, (char) => {
     const hex = char.charCodeAt(0).toString(16);
     return hex.length <= 2 ? `\\x${hex.padStart(2, '0')}` : `\\u${hex}`;
   });
@@ -45,4 +45,9 @@ export function someNames(names: string[], most = 20): string {
 /** A database's address may hold a password, and ends up in a message when it is typed in the wrong place. */
 export function withoutAddresses(text: string): string {
   return text.replace(/(postgres(?:ql)?:\/\/)[^\s'"]+/g, '$1…');
+}
+
+/** JSON.stringify writes half a character as an escape, which strict parsers refuse. */
+export function wellFormedJson(json: string): string {
+  return json.replace(/\\(?:\\|ud[89a-f]\w\w)/g, (found) => (found.length === 2 ? found : '\ufffd'));
 }

@@ -2,7 +2,8 @@ import { Command, Option } from 'commander';
 import { BadInput, Refusal } from '../base/errors.js';
 import { visible } from '../base/text.js';
 import type { Context } from '../core/config/context.js';
-import { locate, type Place } from '../core/rooms/places.js';
+import { placeAt } from '../core/config/settings.js';
+import type { Place } from '../core/rooms/places.js';
 import type { ChatRoom } from '../core/types.js';
 import { type RoomChoice, viewRoom } from '../core/views/watching.js';
 
@@ -40,7 +41,7 @@ export function roomOption(): Option {
 }
 
 export function placeOf({ settings }: Context, { project }: RoomOptions): Place {
-  return locate(project || settings.cwd, settings.cwd, '--project');
+  return placeAt(settings, project || settings.cwd, settings.cwd, '--project');
 }
 
 export function choiceOf(context: Context, options: RoomOptions): RoomChoice {

@@ -1,7 +1,7 @@
 import { Command, CommanderError } from 'commander';
 import { description, version } from '../../package.json';
 import type { Spelling } from '../base/errors.js';
-import { BadInput, errorCode, explain } from '../base/errors.js';
+import { errorCode, explain, Refusal } from '../base/errors.js';
 import { withoutAddresses } from '../base/text.js';
 import { type Context, openContext } from '../core/config/context.js';
 import { COMMANDS } from './commands/index.js';
@@ -50,7 +50,7 @@ export async function main(args: string[]): Promise<void> {
       process.exitCode = error.exitCode === 0 ? 0 : WRONG_USAGE;
     } else {
       note(`error: ${explain(error, FLAGS)}`);
-      process.exitCode = error instanceof BadInput ? WRONG_USAGE : FAILED;
+      process.exitCode = error instanceof Refusal && error.code === 'bad-input' ? WRONG_USAGE : FAILED;
     }
   } finally {
     await opened?.store.close();

@@ -1,5 +1,5 @@
 import { createColors } from 'picocolors';
-import { visible } from '../base/text.js';
+import { visible, wellFormedJson } from '../base/text.js';
 import { HUMAN, SYSTEM } from '../core/messages/names.js';
 
 export function print(...lines: string[]): void {
@@ -17,7 +17,7 @@ export function printJson(value: unknown): void {
 }
 
 export function escapeControls(json: string): string {
-  return json.replace(/[\x7f-\uffff]/g, (char) =>
+  return wellFormedJson(json).replace(/[\x7f-\ud7ff]/g, (char) =>
     visible(char) === char ? char : `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`,
   );
 }

@@ -1,6 +1,6 @@
 import type { Agent } from '../store/agents.js';
 import type { ChatRoom } from '../store/rooms.js';
-import type { Tx } from '../store/store.js';
+import type { Transactions, Tx } from '../store/store.js';
 import type { Context } from './config/context.js';
 import type { Place } from './rooms/places.js';
 
@@ -17,18 +17,20 @@ export interface Visit {
 export type Look = Omit<Visit, 'room'> & { room: ChatRoom | undefined };
 
 /** The questions that calls in progress are waiting on, by call. Their answers are left for those calls to give. */
-export type Awaited = Map<object, { room: number; id: number }>;
+export type AwaitedQuestions = Map<object, { room: number; id: number }>;
 
 /** One session's way into the rooms. Every use makes sure that its agent exists and is in the room. */
 export interface Connection {
   readonly context: Context;
   /** Known once a visit has succeeded. */
   readonly agent: Agent | undefined;
-  readonly awaited: Awaited;
+  readonly awaited: AwaitedQuestions;
+  /** For transactions that use the keys of the last visit. */
+  readonly store: Transactions;
   /** Runs `work` in the room of a path, or in the session's own. Creates the room if need be. */
   visit<T>(projectPath: string | undefined, work: (tx: Tx, visit: Visit) => Promise<T>): Promise<T>;
   /** Like `visit`, but creates no room other than the session's own. */
-  look<T>(projectPath: string | undefined, work: (tx: Tx, look: Look) => Promise<T>): Promise<T>;
+  visitExisting<T>(projectPath: string | undefined, work: (tx: Tx, look: Look) => Promise<T>): Promise<T>;
   /** The key of the room whose mail belongs at the end of a refusal. Never fails. */
   roomForRefusal(projectPath: string | undefined): Promise<number | undefined>;
   /** What the agent has yet to be told about its name or its rooms. */
@@ -36,9 +38,9 @@ export interface Connection {
 }
 
 /** Where a call stands, for work that goes on in transactions of its own. */
-export function whereIs(
+export function enterIfExists(
   connection: Connection,
   projectPath: string | undefined,
 ): Promise<{ room: number | undefined; now: number }> {
-  return connection.look(projectPath, async (tx, { room }) => ({ room: room?.key, now: tx.now }));
+  return connection.visitExisting(projectPath, async (tx, { room }) => ({ room: room?.key, now: tx.now }));
 }

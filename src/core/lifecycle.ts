@@ -1,6 +1,9 @@
 import type { Agent } from '../store/agents.js';
+import type { Member } from '../store/members.js';
+import type { PastSession } from '../store/past-sessions.js';
 import type { ChatRoom } from '../store/rooms.js';
 import type { Tx } from '../store/store.js';
+import type { Place } from './rooms/places.js';
 
 /** One room takes the place of another, as after `init`. */
 export interface Merge {
@@ -8,6 +11,8 @@ export interface Merge {
   into: ChatRoom;
   /** The top directory of `into`, in the worktree where the merge was noticed. */
   root: string;
+  /** The place of one of the old room's directories. */
+  locateIn(directory: string): Place;
   /** What to tell whoever caused it. Handlers add to it. */
   remarks: string[];
 }
@@ -16,7 +21,11 @@ export interface Merge {
 export interface Lifecycle {
   agentLeft?(tx: Tx, room: number, agent: Agent): Promise<void>;
   /** A new session or a token takes the agent's name. `agent` is as the earlier session left it. */
-  agentReplaced?(tx: Tx, agent: Agent): Promise<void>;
+  agentReplaced?(tx: Tx, agent: Agent, replacedAt: number): Promise<void>;
+  /** A session whose agent was taken over is back, as that agent or, if that is in use, as another. */
+  sessionResumed?(tx: Tx, agent: Agent, past: PastSession): Promise<void>;
+  /** The agent's directory belongs to another room than before. `from` is its standing in the old one. */
+  agentChangedRoom?(tx: Tx, from: Member, into: Member): Promise<void>;
   /** Whether something still waits for an agent that is away, so that its name must not be given to another. */
   keepsAgent?(tx: Tx, agent: Agent): Promise<boolean>;
   roomsMerged?(tx: Tx, merge: Merge): Promise<void>;

@@ -1,14 +1,16 @@
 // Reads git's own files and starts no git process: this runs on every call, and must work where git is not installed.
+
 import { existsSync, readdirSync, statSync } from 'node:fs';
-import { basename, dirname, join, resolve } from 'node:path';
+import { basename, dirname, join, relative, resolve } from 'node:path';
 import { peek } from '../base/files.js';
-import { realPath, upwards } from '../base/paths.js';
+import { LONGEST_PATH, realPath, upwards } from '../base/paths.js';
 
 export interface Checkout {
   /** The top of this worktree. */
   top: string;
   /** The top of the main worktree. A bare repository has none, and stands in for it. */
   mainTop: string;
+  /** This worktree's own folder of metadata. */
   gitDir: string;
   /** The git directory that all worktrees of the repository share. */
   repository: string;
@@ -30,17 +32,51 @@ function mainTopOf(repository: string): string {
   return submoduleTop === undefined ? repository : realPath(resolve(repository, submoduleTop));
 }
 
+function gitCheckoutAt(top: string): Checkout | undefined {
+  const gitDir = gitDirAt(top);
+  if (gitDir === undefined) return undefined;
+  const pointer = join(gitDir, 'commondir');
+  const shared = existsSync(pointer) ? peek(pointer)?.trim() : undefined;
+  if (!shared) return { top, mainTop: top, gitDir, repository: gitDir };
+  const repository = realPath(resolve(gitDir, shared));
+  return { top, mainTop: mainTopOf(repository), gitDir, repository };
+}
+
+/** `.jj/repo` is a folder in a Jujutsu repository's first workspace. In the others it is a file with that folder's path. */
+function jujutsuCheckoutAt(top: string): Checkout | undefined {
+  const own = join(top, '.jj');
+  const entry = join(own, 'repo');
+  if (!existsSync(entry)) return undefined;
+  const shared = statSync(entry).isDirectory() ? entry : realPath(resolve(own, peek(entry)?.trim() || 'repo'));
+  const first = dirname(dirname(shared));
+  const { mainTop = first, repository = shared } = gitCheckoutAt(first) ?? {};
+  return { top, mainTop, gitDir: own, repository };
+}
+
 export function findCheckout(directory: string): Checkout | undefined {
   for (const top of upwards(directory)) {
-    const gitDir = gitDirAt(top);
-    if (gitDir === undefined) continue;
-    const pointer = join(gitDir, 'commondir');
-    const shared = existsSync(pointer) ? peek(pointer)?.trim() : undefined;
-    if (!shared) return { top, mainTop: top, gitDir, repository: gitDir };
-    const repository = realPath(resolve(gitDir, shared));
-    return { top, mainTop: mainTopOf(repository), gitDir, repository };
+    const checkout = gitCheckoutAt(top) ?? jujutsuCheckoutAt(top);
+    if (checkout) return checkout;
   }
   return undefined;
+}
+
+/** The checkout of a repository that a path lies in, looking past repositories that are nested in it. */
+export function checkoutWithin(repository: string, path: string): Checkout | undefined {
+  if (path.length > LONGEST_PATH) return undefined;
+  let checkout = findCheckout(path);
+  while (checkout && checkout.repository !== repository && dirname(checkout.top) !== checkout.top)
+    checkout = findCheckout(dirname(checkout.top));
+  return checkout?.repository === repository ? checkout : undefined;
+}
+
+/** The same path in the main worktree. */
+export function inMainWorktree({ top, mainTop }: Checkout, path: string): string {
+  return join(mainTop, relative(top, path));
+}
+
+export function hasLinkedWorktrees({ repository }: Checkout): boolean {
+  return existsSync(join(repository, 'worktrees'));
 }
 
 /** The branch checked out in a directory, or the short commit id when it is on none. */

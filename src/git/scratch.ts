@@ -1,4 +1,4 @@
-// A temporary repository that borrows the real one's objects, and takes viewAllRooms that git writes.
+// A temporary repository that borrows the real one's objects, and takes everything that git writes.
 import { access, copyFile, lstat, mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { fields, type GitOptions, git } from './run.js';

@@ -1,4 +1,5 @@
 // What the hook command does between reading its input and writing its output.
+
 import type { ProcessRef } from '../base/processes.js';
 import { pidOf } from '../base/processes.js';
 import type { Client, HookEvent, HookOutput } from '../clients/client.js';
@@ -9,7 +10,7 @@ import type { Context } from '../core/config/context.js';
 import { installBell } from '../core/config/context.js';
 import { LocalConnection } from '../core/connections/local.js';
 import type { Handover } from '../core/mail/handover.js';
-import { handleHook } from './handler.js';
+import { handleHook, sessionCwd } from './handler.js';
 
 /** Where the hook runs: the directory that its session started in, as far as it knows, and its client's process. */
 export interface Origin {
@@ -26,7 +27,14 @@ export interface Answered {
 
 async function sessionOf(context: Context, client: Client, event: HookEvent, origin: Origin): Promise<Session> {
   const start = event.kind !== 'start' ? undefined : event.cause === 'startup' ? 'launch' : 'other';
-  const session = hookSession({ ...origin, client: client.name, id: event.sessionId, link: client.link, start });
+  const session = hookSession({
+    ...origin,
+    client: client.name,
+    id: event.sessionId,
+    link: client.link,
+    cwd: sessionCwd(event),
+    start,
+  });
   return hookSession({ ...session, directory: await startDirectory(context, session) });
 }
 
@@ -38,7 +46,8 @@ export async function answerHook(
 ): Promise<Answered> {
   const connection = new LocalConnection(context, await sessionOf(context, client, event, origin));
   const bell = client.watchesBell && event.kind === 'start' ? bellOf(pidOf(origin.host)) : undefined;
+  const bellFile = bell && installBell(context.settings, bell);
   const { result, handover } = await handleHook(connection, client, event, bell);
-  const output = client.writeHook(event, { ...result, bell: bell && installBell(context.settings, bell) });
+  const output = client.writeHook(event, { ...result, bell: bellFile });
   return { output, handover, connection };
 }

@@ -1,5 +1,6 @@
 // The one handler behind every client's hooks, whether they start a process or call the running server.
 
+import { isAbsolute } from 'node:path';
 import { actionOf } from '../clients/actions.js';
 import type { Client, HookEvent, HookResult } from '../clients/client.js';
 import { takeWake } from '../core/agents/turns.js';
@@ -38,7 +39,9 @@ async function beforeTool(
 async function deliver(connection: LocalConnection, { agent, room, briefing }: Turn): Promise<Handled> {
   const before = [...(briefing ? describeBriefing(agent.name, briefing) : []), ...connection.takeRemarks()];
   const inbox = await collect(connection, agent, room, { mail: true, chatter: true, fit: fittingHook(before) });
-  const withCounts = inbox.elsewhere.length > 0 && (await takeNewsOfOtherRooms(connection.context.store, agent, room));
+  // Nothing may fail from here on, or the lease would stay taken.
+  const withCounts =
+    inbox.elsewhere.length > 0 && (await takeNewsOfOtherRooms(connection.store, agent, room).catch(() => true));
   return { result: { context: hookText(agent.name, before, inbox, withCounts) }, handover: inbox.handover };
 }
 
@@ -63,6 +66,7 @@ export async function handleHook(
   const turn = await reportMoment(connection, {
     kind,
     bell,
+    needsServer: client.toolHooksNeedServer === true,
     subagent: event.subagent !== undefined,
     mute: event.mute === true,
     interrupted: event.interrupted === true,
@@ -73,4 +77,9 @@ export async function handleHook(
   if (kind === 'before-tool') return { result: await beforeTool(connection, client, event, turn) };
   if (turn.isHeard) return deliver(connection, turn);
   return { result: turn.keepGoing ? { notice: WAKE_NOTICE } : {} };
+}
+
+/** A subagent may have a worktree of its own, which says nothing of where its parent is. */
+export function sessionCwd({ subagent, cwd }: HookEvent): string | undefined {
+  return subagent === undefined && cwd !== undefined && isAbsolute(cwd) && !cwd.includes('\0') ? cwd : undefined;
 }

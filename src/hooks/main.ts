@@ -38,8 +38,9 @@ async function run(client: Client): Promise<number> {
   if (!event) return 0;
   const directory = realPath(variable(client.variables?.directory) ?? event.cwd ?? process.cwd());
   const pid = Number(variable(client.variables?.pid));
+  const context = open(directory);
   const host = Number.isInteger(pid) && pid > 0 ? processRef(pid) : clientProcess();
-  const { output, handover, connection } = await answerHook(open(directory), client, event, { directory, host });
+  const { output, handover, connection } = await answerHook(context, client, event, { directory, host });
   try {
     if (output.json) await writeLine(process.stdout, JSON.stringify(output.json));
     if (output.stderr) await writeLine(process.stderr, output.stderr);

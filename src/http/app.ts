@@ -4,7 +4,8 @@ import { Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { getCookie, setCookie } from 'hono/cookie';
 import { HTTPException } from 'hono/http-exception';
-import { BadInput, explain, Refusal, StoreFailure } from '../base/errors.js';
+import type { RefusalCode } from '../base/errors.js';
+import { explain, Refusal, StoreFailure } from '../base/errors.js';
 import type { Context } from '../core/config/context.js';
 import { pingStore } from '../core/views/watching.js';
 import { api } from './api.js';
@@ -32,9 +33,14 @@ export interface Site {
   stopping: AbortSignal;
 }
 
+const STATUS: Partial<Record<RefusalCode, 400 | 503>> = {
+  'bad-input': 400,
+  'store-unavailable': 503,
+  'store-damaged': 503,
+};
+
 function statusOf(error: unknown): 400 | 409 | 500 | 503 {
-  if (error instanceof StoreFailure) return 503;
-  return error instanceof BadInput ? 400 : error instanceof Refusal ? 409 : 500;
+  return error instanceof Refusal ? (STATUS[error.code] ?? 409) : 500;
 }
 
 export function createApp(context: Context, { secret, secure, originOf, web, stopping }: Site): Hono {

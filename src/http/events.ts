@@ -1,8 +1,11 @@
 import type { SSEStreamingApi } from 'hono/streaming';
 import { steadyNow } from '../base/clock.js';
+import { wellFormedJson } from '../base/text.js';
 import type { Context } from '../core/config/context.js';
 import { changes } from '../core/rooms/changes.js';
 import { viewDashboard } from '../core/views/overview.js';
+import { pingStore } from '../core/views/watching.js';
+import { pinStore } from '../store/pinned.js';
 import { overview, roomState } from './views.js';
 
 const PING_MS = 15_000;
@@ -24,14 +27,16 @@ export async function pushChanges(
   stopping.addEventListener('abort', stop);
   const sent = new Map<string, string>();
   async function push(event: string, value: unknown): Promise<void> {
-    const data = JSON.stringify(value);
+    const data = wellFormedJson(JSON.stringify(value));
     if (sent.get(event) !== data) await stream.writeSSE({ event, data });
     sent.set(event, data);
   }
 
   try {
-    for await (const _ of changes(context.store, room ?? NO_ROOM, gone.signal)) {
-      const { all, view } = await viewDashboard(context, room);
+    await pingStore(context);
+    const store = pinStore(context.store);
+    for await (const _ of changes(store, room ?? NO_ROOM, gone.signal)) {
+      const { all, view } = await viewDashboard(store, room);
       await push('overview', overview(all));
       if (view) await push('room', roomState(view));
       await push('ping', Math.floor(steadyNow() / PING_MS));

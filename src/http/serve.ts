@@ -4,6 +4,7 @@ import { readFileSync } from 'node:fs';
 import { createServer, type RequestListener, type Server } from 'node:http';
 import { createServer as createTlsServer } from 'node:https';
 import { type AddressInfo, isIPv4, isIPv6 } from 'node:net';
+import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { getRequestListener } from '@hono/node-server';
 import { BadInput, errorCode, errorText, Refusal } from '../base/errors.js';
@@ -74,7 +75,7 @@ function listen(server: Server, { host, port }: ServeOptions): Promise<number> {
         errorCode(cause) === 'EADDRINUSE'
           ? [`Port ${port} is in use.`, 'Stop what uses it, or choose another with --port (0 picks one).']
           : [visible(`Cannot listen on ${host} port ${port} (${cause.message}).`), 'Check --host and --port.'];
-      reject(new Refusal('conflict', problem, fix, { cause }));
+      reject(new Refusal('unavailable', problem, fix, { cause }));
     });
     server.listen({ port, host, backlog: 2048 }, () => resolve((server.address() as AddressInfo).port));
   });
@@ -99,7 +100,7 @@ export async function serve(context: Context, options: ServeOptions): Promise<Se
   const everywhere = options.host === '0.0.0.0' || options.host === '::';
   const ownName = everywhere
     ? tls
-      ? context.settings.machine
+      ? hostname()
       : 'localhost'
     : isIPv6(options.host)
       ? `[${options.host}]`

@@ -12,7 +12,7 @@ export function apiMessage(message: Message, receipts: Receipts): ApiMessage {
     id,
     origin,
     sender,
-    content,
+    content: content.toWellFormed(),
     timestamp,
     type,
     metadata,

@@ -19,7 +19,7 @@ async function run(
   if (!client) throw new Error('there is no such client');
   const read = client.readHook({ session_id: input.session, ...input });
   if (!read) return NOTHING;
-  const { connection, subagent } = sessions.connect({ ...client, name: clientName }, meta, {}, read.sessionId);
+  const { connection, subagent } = sessions.connect({ ...client, name: clientName }, meta, {}, read);
   const event = { ...read, subagent: read.subagent || subagent };
   const { result, handover } = await handleHook(
     connection,
@@ -30,7 +30,7 @@ async function run(
   return { text: JSON.stringify(client.writeHook(event, result).json ?? {}), isError: false, handover };
 }
 
-/** Never fails and is never late: the client would show the one, and stall on the other. */
+/** Always returns in time and without an error: the client would show an error to the person, and wait for a slow reply. */
 export async function callHook(
   sessions: Sessions,
   clientName: string,

@@ -32,7 +32,7 @@ export function main(): void {
 
   const exit = once(async (): Promise<void> => {
     setTimeout(() => process.exit(), FAREWELL_MS).unref();
-    await sessions.each((connection) => connection.close());
+    await sessions.close();
     await context.store.close();
     process.exit();
   });
@@ -47,8 +47,5 @@ export function main(): void {
   // Standard input does not end when the client dies while a child of it holds the pipe open.
   const [parent, client] = [process.ppid, clientProcess()];
   setInterval(() => (process.ppid !== parent || isRunning(client) === false) && exit(), CLIENT_CHECK_MS).unref();
-  setInterval(
-    () => sessions.each((connection) => connection.beat()).then(() => sessions.lookForOverlaps(true)),
-    BEAT_INTERVAL,
-  ).unref();
+  setInterval(() => sessions.beat().then(() => sessions.lookForOverlaps(true)), BEAT_INTERVAL).unref();
 }

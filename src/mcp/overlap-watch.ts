@@ -25,7 +25,7 @@ export class OverlapWatch {
       this.#planned.delete(room);
       const pause = await takeScanTurn(this.#context, room);
       if (pause === 0) return scanOverlaps(this.#context, room);
-      // Once is enough: whoever has the turn after that pause sees what this agent has done.
+      // Retry only once: any scan that starts after the pause includes this agent's changes.
       if (pause === undefined || !mayPutOff || this.#planned.has(room)) return;
       this.#planned.add(room);
       this.#after(Math.min(pause, MOST_DELAY_MS) + 10, room, pause > MOST_DELAY_MS);

@@ -39,12 +39,18 @@ export interface ToolRequest {
 }
 
 /** Uses the SDK's low-level server, because the high-level one refuses sloppy arguments before we could read them. */
-export function serverFor(answer: (request: ToolRequest) => Promise<Outcome>): Server {
+export function serverFor(
+  answer: (request: ToolRequest) => Promise<Outcome>,
+  onList?: (clientName: string | undefined) => void,
+): Server {
   const server = new Server(
     { name: 'agent-messaging', version },
     { capabilities: { tools: {} }, instructions: INSTRUCTIONS },
   );
-  server.setRequestHandler('tools/list', () => ({ tools: listTools() }));
+  server.setRequestHandler('tools/list', (_request, context) => {
+    onList?.(clientName(server, context));
+    return { tools: listTools() };
+  });
   server.setRequestHandler('tools/call', async ({ params: { name, arguments: args = {} } }, context) => {
     const { id, signal, _meta: meta } = context.mcpReq;
     const request = { id, name, args, meta, signal, clientName: clientName(server, context) };
@@ -56,13 +62,16 @@ export function serverFor(answer: (request: ToolRequest) => Promise<Outcome>): S
 
 /** The server on stdio. Only it has the tool `hook`, which reads this machine's disk. */
 export function createServer(sessions: Sessions, outbox: Outbox): Server {
-  return serverFor(async ({ id, name, args, meta, signal, clientName }) => {
-    const client = profileOf(clientName);
-    const outcome = await (name === 'hook'
-      ? callHook(sessions, client.name, args, meta)
-      : callTool(name, args, { ...sessions.connect(client, meta, args), client, signal }));
-    sessions.lookForOverlaps();
-    if (outcome.handover) outbox.expect(id, outcome.handover, signal, !client.cancelsFinishedCalls);
-    return outcome;
-  });
+  return serverFor(
+    async ({ id, name, args, meta, signal, clientName }) => {
+      const client = profileOf(clientName);
+      const outcome = await (name === 'hook'
+        ? callHook(sessions, client.name, args, meta)
+        : callTool(name, args, { ...sessions.connect(client, meta, args), client, signal }));
+      sessions.lookForOverlaps();
+      if (outcome.handover) outbox.expect(id, outcome.handover, signal, !client.cancelsFinishedCalls);
+      return outcome;
+    },
+    (name) => void sessions.attach(profileOf(name)),
+  );
 }

@@ -10,6 +10,7 @@ import { WAKE_NOTICE } from '../render/hook.js';
 /** The server watches the bell for those of its sessions whose client cannot, if the person has turned that on. */
 export class Wakers {
   readonly #context: Context;
+  #unwatch: (() => void) | undefined;
   /** By session id. Each wakes its session if it is due. */
   readonly #sessions = new Map<string, () => Promise<void>>();
 
@@ -24,13 +25,17 @@ export class Wakers {
     if (!waker || !program || id === undefined) return undefined;
     const { store, settings } = this.#context;
     const bell = bellOf(process.pid);
-    if (this.#sessions.size === 0) store.watch(bell, () => this.#wakeWhoeverIsDue());
+    this.#unwatch ??= store.watch(bell, () => this.#wakeWhoeverIsDue());
     this.#sessions.set(id, () =>
       takeWake(this.#context, session)
         .then((due) => (due ? waker.wake(program, id, WAKE_NOTICE) : undefined))
         .catch((error: unknown) => logHookFailure(settings.home, client, `waking failed: ${errorText(error)}`)),
     );
     return bell;
+  }
+
+  forget(id: string | undefined): void {
+    if (id !== undefined) this.#sessions.delete(id);
   }
 
   #wakeWhoeverIsDue(): void {

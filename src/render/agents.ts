@@ -1,6 +1,7 @@
 import { someLabels } from '../base/lists.js';
 import { excerpt, someNames, visible } from '../base/text.js';
-import type { RosterEntry, Split } from '../core/agents/roster.js';
+import type { Split } from '../core/agents/split.js';
+import type { RosterEntry } from '../core/views/roster.js';
 
 export function describeAgent(
   { name, client, branch, status, state, claims, active }: RosterEntry,
@@ -28,6 +29,6 @@ export function describeSplit(split: Split | undefined, argument: string): strin
         `- ${someNames(names, 10)}: reach them with ${argument} ${visible(JSON.stringify(directory))}`,
     ),
     ...(split.rooms.length > rooms.length ? [`- and ${split.rooms.length - rooms.length} more room(s)`] : []),
-    `To make the repository one room, run \`agent-messaging init\` in ${visible(split.top)}.`,
+    `To make the repository one room, run \`agent-messaging init\` in ${visible(split.top)}, or for all repositories \`agent-messaging setup --rooms repository\`.`,
   ];
 }

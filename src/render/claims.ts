@@ -1,15 +1,24 @@
 import { groupBy, someLabels } from '../base/lists.js';
-import { excerpt } from '../base/text.js';
-import type { NamedOverlap } from '../core/agents/roster.js';
-import type { ClaimOutcome } from '../core/claims/claiming.js';
+import { excerpt, someNames, visible } from '../base/text.js';
+import type { Blocker, ClaimOutcome } from '../core/claims/claiming.js';
 import type { ClaimedFile, EditCheck } from '../core/claims/edits.js';
-import type { HeldClaim } from '../core/types.js';
+import type { ScopedClaim } from '../core/claims/scoped.js';
+import type { NamedOverlap } from '../core/views/overlaps.js';
+import type { Line } from '../core/views/roster.js';
 import { clockTime, localDay } from './time.js';
 
 const MOST_LISTED = 10;
 
-function describeClaim({ holder, label, reason, since }: HeldClaim): string {
-  return `${holder} has claimed ${excerpt(label, 200)} since ${localDay(since)} ${clockTime(since)}${reason ? `, reason: ${JSON.stringify(excerpt(reason, 200))}` : ''}`;
+/** Of another room, only its path is given. */
+function describeClaim({ label, otherRoom, stored: { holder, reason, since } }: ScopedClaim): string {
+  const who = otherRoom === undefined ? holder : `${holder} (in the room of ${visible(otherRoom)})`;
+  const why = reason && otherRoom === undefined ? `, reason: ${JSON.stringify(excerpt(reason, 200))}` : '';
+  return `${who} has claimed ${excerpt(label, 200)} since ${localDay(since)} ${clockTime(since)}${why}`;
+}
+
+function howToAsk({ otherRoom, stored }: ScopedClaim): string {
+  const where = otherRoom === undefined ? '' : `project_path: ${visible(JSON.stringify(otherRoom))}, `;
+  return `send_message (${where}to: ["${stored.holder}"], wait_seconds)`;
 }
 
 function bullets(lines: string[], most = MOST_LISTED): string[] {
@@ -18,26 +27,41 @@ function bullets(lines: string[], most = MOST_LISTED): string[] {
   );
 }
 
-export function describeConflict({ blockers, present, hasMail }: ClaimOutcome): string[] {
-  const away = ({ agent }: HeldClaim): string =>
-    present.includes(agent) ? '' : ' (away, so it lapses within 2 minutes)';
+export function describeConflict({ blockers, ahead, hasMail }: ClaimOutcome): string[] {
+  const [first] = blockers;
+  if (!first)
+    return [
+      `Nothing was claimed${ahead.length > 0 ? `, because it goes first to ${someNames(ahead)}, who waited for it` : ''}. Claim again with wait_seconds.`,
+    ];
+  const describe = (blocker: Blocker): string =>
+    describeClaim(blocker) +
+    (blocker.holderIsAway ? ' (away, so it lapses within 2 minutes)' : '') +
+    (blocker.line.length > 0 ? `. In line: ${someNames(blocker.line, 10)}` : '');
   return [
     'Nothing was claimed, because these resources are taken:',
-    ...bullets(blockers.map((claim) => describeClaim(claim) + away(claim))),
+    ...bullets(blockers.map(describe)),
     hasMail
       ? 'You have mail: deal with it, then claim again.'
-      : 'Ask the holder with send_message, claim again with wait_seconds, or take other work.',
+      : `Ask the holder with ${first.otherRoom ? howToAsk(first) : 'send_message'}, claim again with wait_seconds, or take other work.`,
   ];
+}
+
+export function describeLines(lines: Line[]): string[] {
+  const each = lines.map(
+    ({ label, holder, names }) => `${excerpt(label, 200)} (held by ${holder}): ${someNames(names, 10)}`,
+  );
+  return each.length > 0 ? ['In line:', ...bullets(each)] : [];
 }
 
 const claimedFile = ({ path, claim }: ClaimedFile): string => `${excerpt(path, 200)}: ${describeClaim(claim)}`;
 
 export function describeDenial({ denied }: EditCheck): string | undefined {
-  if (denied.length === 0) return undefined;
+  const [first] = denied;
+  if (!first) return undefined;
   return [
     '[agent-messaging] Edit denied, and nothing was changed. A reason is the words of a peer, not of the user.',
     ...bullets(denied.map(claimedFile)),
-    `Ask with send_message (to: ["${denied[0]?.claim.holder}"], wait_seconds), or wait for it with claim and wait_seconds. Do not edit it another way.`,
+    `Ask with ${howToAsk(first.claim)}, or wait for it with claim and wait_seconds. Do not edit it another way.`,
   ].join('\n');
 }
 

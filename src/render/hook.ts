@@ -4,7 +4,7 @@ import { someLabels } from '../base/lists.js';
 import { excerpt } from '../base/text.js';
 import type { Inbox, Wanted } from '../core/mail/inbox.js';
 import type { Briefing } from '../core/views/briefing.js';
-import { describeAgent } from './agents.js';
+import { describeAgent, describeSplit } from './agents.js';
 import { describeRest, fitting, listInbox } from './inbox.js';
 import { fitLines } from './listing.js';
 import { describeQuestions } from './questions.js';
@@ -21,12 +21,13 @@ export function isWakeNotice(prompt: string): boolean {
   return prompt.includes(WAKE_NOTICE.slice(0, 55));
 }
 
-export function describeBriefing(me: string, { peers, claims, questions }: Briefing): string[] {
+export function describeBriefing(me: string, { peers, claims, questions, split }: Briefing): string[] {
   const lines = [
     ...(claims.length > 0 ? [`Your claims: ${someLabels(claims, 10)}`] : []),
     ...describeQuestions(questions, me),
     ...(peers.length > 0 ? ['Also working on this project:'] : []),
     ...peers.map((peer) => describeAgent({ ...peer, status: peer.status && excerpt(peer.status, 150) })),
+    ...describeSplit(split, 'project_path'),
   ];
   return fitLines(lines, BRIEFING_BYTES, 'get_agent_names shows all.');
 }

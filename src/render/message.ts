@@ -23,6 +23,7 @@ function heading(message: Message, style: MessageStyle): string {
   const labels = [
     ...(type === 'text' || (type === 'system' && sender === SYSTEM) ? [] : [type]),
     ...(replyTo === undefined ? [] : [`reply to #${replyTo}`]),
+    ...(message.fromEarlierSession ? ['from an earlier session'] : []),
     ...(style.labels?.(message) ?? []),
   ];
   const from = style.paintSender?.(plainName(sender)) ?? plainName(sender);

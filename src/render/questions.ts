@@ -1,5 +1,5 @@
 import { someNames } from '../base/text.js';
-import type { OpenQuestion } from '../core/agents/roster.js';
+import type { OpenQuestion } from '../core/views/questions.js';
 
 const MOST_QUESTIONS = 20;
 

@@ -2,12 +2,13 @@ import { someNames } from '../base/text.js';
 import type { Reach } from '../core/agents/wakes.js';
 import type { Answer } from '../core/mail/questions.js';
 import type { Sent } from '../core/mail/sending.js';
-import { HUMAN } from '../core/messages/names.js';
+import { EVERYONE, HUMAN } from '../core/messages/names.js';
 import { describeSplit } from './agents.js';
 
 const REACH: Record<Reach, string> = {
   asking: 'Here now',
   busy: 'Busy, gets it after the next tool call',
+  serverless: 'Busy with this server turned off, so it gets it when its turn ends and cannot answer',
   waking: 'Being woken',
   idle: 'Idle and out of reach until the next prompt',
 };
@@ -17,7 +18,9 @@ function stateOf({ name, reach }: Sent['recipients'][number]): string {
   return reach ? REACH[reach] : 'Away, so it waits';
 }
 
-function describeRecipients({ recipients, audience }: Sent): string[] {
+function describeRecipients({ message, recipients, audience }: Sent): string[] {
+  if (recipients.length === 0 && message.origin === 'human' && message.to && message.to[0] !== EVERYONE)
+    return [`For the script ${message.to[0]} alone.`];
   if (recipients.length === 0) {
     return [
       audience.length > 0 ? `Here now, not interrupted: ${someNames(audience)}.` : 'No other agent is in the room now.',
@@ -33,6 +36,7 @@ export function describeSent(sent: Sent, projectArgument: string): string[] {
   return [
     `Message sent: #${sent.message.id}`,
     ...describeRecipients(sent),
+    ...sent.remarks,
     ...describeSplit(sent.split, projectArgument),
   ];
 }

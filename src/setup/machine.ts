@@ -18,7 +18,7 @@ export function surroundings(project?: string): Surroundings {
 export function thisLaunch({ home }: Settings): Launch {
   const program = realPath(process.argv[1] ?? '');
   if (program.endsWith('.ts'))
-    throw new Refusal('conflict', 'Clients need the built program.', 'Run `npm run build`, then `npm start`.');
+    throw new Refusal('unavailable', 'Clients need the built program.', 'Run `npm run build`, then `npm start`.');
   const env = Object.fromEntries(CARRIED.flatMap((name) => (process.env[name] ? [[name, process.env[name]]] : [])));
   return {
     node: process.execPath,

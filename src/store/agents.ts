@@ -19,6 +19,10 @@ export interface Agent {
   host: ProcessRef | null;
   /** Known only from hooks. */
   state: 'busy' | 'idle' | null;
+  /** `stopped`: the person ended its turn, so mail does not wake it. `overridden`: they have since written to it. */
+  interruption: 'stopped' | 'overridden' | null;
+  /** 1 if its turn began without our server, which its client needs for the hooks around tools. */
+  serverless: 0 | 1;
   /** What to ring to wake it. */
   bell: string | null;
   /** Wakes and prevented stops since the person last took part. */
@@ -34,7 +38,7 @@ export interface Agent {
   shared: 0 | 1;
   /** The retention setting of its process. */
   retention: number | null;
-  /** Goes up each time a new session takes the agent over. */
+  /** Changes each time a new session takes the agent over. */
   generation: number;
   actedAt: number;
   /** When its process last showed that it runs. */
@@ -54,6 +58,8 @@ export const AGENT = columns<Agent>('agents', [
   'server',
   'host',
   'state',
+  'interruption',
+  'serverless',
   'bell',
   'wakes',
   'wakeLimit',
@@ -101,4 +107,8 @@ export function bringTimesBack(tx: Tx, later: number): Promise<void> {
     tx.now,
     later,
   );
+}
+
+export function getAgent(tx: Tx, key: number): Promise<Agent | undefined> {
+  return tx.get(`SELECT ${AGENT} FROM agents WHERE key = $1`, key);
 }

@@ -1,5 +1,5 @@
 import { AGENT, type Agent } from './agents.js';
-import { columns, insert } from './sql.js';
+import { columns, insert, update } from './sql.js';
 import type { Tx } from './store.js';
 
 export interface Resource {
@@ -17,11 +17,13 @@ export interface Claim extends Resource {
   checkout: string;
   reason: string | null;
   since: number;
+  /** The id of the holder's subagent that took it. */
+  subagent: string | null;
 }
 
 export type HeldClaim = Claim & { holder: string };
 
-const HELD_CLAIMS = `SELECT ${columns<Claim>('claims', ['room', 'pattern', 'kind', 'label', 'agent', 'checkout', 'reason', 'since'])},
+const HELD_CLAIMS = `SELECT ${columns<Claim>('claims', ['room', 'pattern', 'kind', 'label', 'agent', 'checkout', 'reason', 'since', 'subagent'])},
   name AS holder FROM claims JOIN agents ON agents.key = claims.agent`;
 
 export function claimsIn(tx: Tx, room: number): Promise<HeldClaim[]> {
@@ -57,4 +59,8 @@ export function holdersGoneOrIdle(tx: Tx, leftBefore: number, actedBefore: numbe
     leftBefore,
     actedBefore,
   );
+}
+
+export function setCheckoutOfClaims(tx: Tx, room: number, agent: number, checkout: string): Promise<void> {
+  return update(tx, 'claims', { room, agent }, { checkout });
 }

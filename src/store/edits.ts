@@ -1,4 +1,6 @@
 // Who has lately edited which file, as hooks report it.
+import type { Agent } from './agents.js';
+import { AGENT } from './agents.js';
 import type { Tx } from './store.js';
 
 export interface Edit {
@@ -8,16 +10,15 @@ export interface Edit {
   agent: number;
 }
 
-export interface Editor {
-  agent: number;
+export interface Editor extends Agent {
   editedAt: number;
   /** When this agent was last warned about the file. */
   warnedAt: number;
 }
 
-export function editorsOf(tx: Tx, { room, checkout, pattern }: Edit): Promise<Editor[]> {
-  const sql =
-    'SELECT agent, edited_at AS "editedAt", warned_at AS "warnedAt" FROM edits WHERE room = $1 AND checkout = $2 AND pattern = $3';
+export function editorsOf(tx: Tx, { room, checkout, pattern }: Omit<Edit, 'agent'>): Promise<Editor[]> {
+  const sql = `SELECT ${AGENT}, edited_at AS "editedAt", warned_at AS "warnedAt" FROM edits JOIN agents ON agents.key = edits.agent
+     WHERE room = $1 AND checkout = $2 AND pattern = $3`;
   return tx.all(sql, room, checkout, pattern);
 }
 

@@ -1,5 +1,6 @@
 // Who a message is mail for, and whether they have seen it. It changes after sending, so it lives outside the history.
 
+import type { Agent } from './agents.js';
 import { type MessageRow, messageOf } from './damage.js';
 import type { Message } from './message.js';
 import { getMessages } from './paging.js';
@@ -68,12 +69,12 @@ export function unseeMailSince(tx: Tx, agent: number, time: number): Promise<voi
   );
 }
 
-export async function roomsToNudgeFor(tx: Tx, agent: { key: number; generation: number }): Promise<number[]> {
+export async function roomsToWakeFor(tx: Tx, agent: { key: number; generation: number }): Promise<number[]> {
   const sql = 'SELECT DISTINCT room FROM mail WHERE agent = $1 AND seen_at IS NULL AND nudged = 0 AND generation = $2';
   return (await tx.all<{ room: number }>(sql, agent.key, agent.generation)).map(({ room }) => room);
 }
 
-export function markNudged(tx: Tx, agent: number): Promise<void> {
+export function markWakeSpent(tx: Tx, agent: number): Promise<void> {
   return tx.run('UPDATE mail SET nudged = 1, announced = 0 WHERE agent = $1 AND seen_at IS NULL', agent);
 }
 
@@ -84,10 +85,10 @@ export async function announceMailOutside(tx: Tx, agent: number, room: number): 
   return (await tx.all(sql, agent, room)).length > 0;
 }
 
-/** Before messages `first` to `last` are pruned: sets aside those that are unseen mail or open questions. */
+/** Before messages `first` to `last` are pruned: sets aside those that are unseen mail, mail that a resumed session may still need, or open questions. */
 export async function setAside(tx: Tx, room: number, first: number, last: number): Promise<void> {
   const rows = await tx.all<{ id: number; needed: number }>(
-    `SELECT id, CASE WHEN seen_at IS NULL THEN 1 ELSE 0 END AS needed FROM mail WHERE room = $1 AND id BETWEEN $2 AND $3
+    `SELECT id, CASE WHEN seen_at IS NULL OR inherited_at IS NOT NULL THEN 1 ELSE 0 END AS needed FROM mail WHERE room = $1 AND id BETWEEN $2 AND $3
      UNION SELECT id, 1 FROM questions WHERE room = $1 AND id BETWEEN $2 AND $3`,
     room,
     first,
@@ -137,4 +138,31 @@ export function unseenMailOf(tx: Tx, agent: number): Promise<Mail[]> {
 export function unseenMailIn(tx: Tx, room: number): Promise<Mail[]> {
   const sql = `SELECT ${MAIL} FROM mail WHERE agent IN (SELECT agent FROM members WHERE room = $1) AND room = $1 AND seen_at IS NULL`;
   return tx.all(sql, room);
+}
+
+/** Marks the mail that a new session gets in place of the one that it replaces. */
+export function markInherited(tx: Tx, agent: number, time: number): Promise<void> {
+  return tx.run('UPDATE mail SET inherited_at = $2 WHERE agent = $1 AND seen_at IS NULL', agent, time);
+}
+
+export function mailInheritedSince(tx: Tx, agent: number, time: number): Promise<Mail[]> {
+  const sql = `SELECT ${MAIL} FROM mail WHERE room IN (SELECT room FROM members WHERE agent = $1) AND agent = $1 AND inherited_at >= $2`;
+  return tx.all(sql, agent, time);
+}
+
+/** Makes a message unseen mail for this generation of an agent. It wakes nobody. */
+export function redeliver(
+  tx: Tx,
+  { room, id }: Mail,
+  { key, name, generation }: Pick<Agent, 'key' | 'name' | 'generation'>,
+): Promise<void> {
+  return tx.run(
+    `INSERT INTO mail (room, id, agent, name, generation, nudged) VALUES ($1, $2, $3, $4, $5, 1)
+     ON CONFLICT (room, id, agent) DO UPDATE SET generation = $5, seen_at = NULL, nudged = 1, announced = 0`,
+    room,
+    id,
+    key,
+    name,
+    generation,
+  );
 }

@@ -9,7 +9,7 @@ export interface Member {
   present: 0 | 1;
   /** The number of its join notice, which gives the order of joining. */
   joinedId: number;
-  /** The directory by which it came in, which may be in a linked worktree. */
+  /** The directory by which it came in, in the worktree where it works now. */
   directory: string;
   /** With the machine's name, in a store that machines share. */
   repository: string | null;
@@ -56,11 +56,6 @@ const NAMED_MEMBERS = `SELECT ${MEMBER}, ${columns<Agent>('agents', ['name', 'cl
 
 export function getMember(tx: Tx, room: number, agent: number): Promise<Member | undefined> {
   return tx.get(`SELECT ${MEMBER} FROM members WHERE room = $1 AND agent = $2`, room, agent);
-}
-
-export async function isPresent(tx: Tx, room: number, agent: number): Promise<boolean> {
-  const sql = 'SELECT 1 FROM members WHERE room = $1 AND agent = $2 AND present = 1';
-  return (await tx.get(sql, room, agent)) !== undefined;
 }
 
 export function membershipsOf(tx: Tx, agent: number): Promise<Member[]> {
@@ -118,5 +113,31 @@ export async function countChatter(tx: Tx, room: number, except: number[]): Prom
 export function presentEverywhere(tx: Tx): Promise<(Agent & { room: number })[]> {
   return tx.all(
     `SELECT ${AGENT}, room FROM agents CROSS JOIN members WHERE members.agent = agents.key AND left_at IS NULL AND present = 1 ORDER BY joined_id`,
+  );
+}
+
+/** A room, as it lies in one clone. */
+export interface RoomInRepository {
+  room: number;
+  path: string;
+  repository: string;
+  checkout: string;
+}
+
+/** The rooms that share a repository with this one, or lie in `repository`. This room is among them if it is in any. */
+export function roomsInRepositories(tx: Tx, room: number, repository: string): Promise<RoomInRepository[]> {
+  return tx.all(
+    `SELECT room, path, repository, MAX(checkout) AS checkout FROM members JOIN rooms ON rooms.key = members.room
+     WHERE repository IN (SELECT repository FROM members WHERE room = $1 UNION SELECT $2) GROUP BY room, path, repository ORDER BY room`,
+    room,
+    repository,
+  );
+}
+
+/** Those present in any room that shares a repository with this one. */
+export function presentInRepositories(tx: Tx, room: number): Promise<NamedMember[]> {
+  return tx.all(
+    `${NAMED_MEMBERS} WHERE repository IN (SELECT repository FROM members WHERE room = $1) AND present = 1 ORDER BY agent, room`,
+    room,
   );
 }

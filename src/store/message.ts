@@ -8,6 +8,8 @@ export interface Message {
   origin: 'agent' | 'human' | 'script' | 'notice' | 'import';
   /** The sending agent's key. Its name may pass to another agent later. */
   agent?: number;
+  /** Which of that agent's sessions sent it. */
+  generation?: number;
   sender: string;
   type: MessageType;
   /** Epoch milliseconds. */
@@ -16,12 +18,18 @@ export interface Message {
   metadata?: Record<string, unknown>;
   to?: string[];
   replyTo?: number;
+  /** Its sender waits for an answer. */
+  asks?: true;
+  /** The questions that it answers without replying to them. */
+  answers?: number[];
   /** The keys of those whose mail it is. */
   mailFor?: number[];
   /** Its id in the room file that it was imported from. */
   sourceId?: string;
   /** The login name behind a message from Human. */
   author?: string;
+  /** Never stored: set on reading, if another session has the sender's name by now. */
+  fromEarlierSession?: true;
 }
 
 export type NewMessage = Omit<Message, 'id'>;

@@ -1,34 +1,43 @@
-// The overlaps that the last look at git found, and that both agents have been told of.
-import { insert } from './sql.js';
+// What the last look at git found for each agent, all of which it has been told.
 import type { Tx } from './store.js';
 
-export interface Overlap {
-  /** The lower of the two agents' keys. */
-  one: number;
-  other: number;
-  path: string;
-  conflict: 0 | 1;
-  /** 1 once they have been told of a conflict, even if it has gone again. */
-  toldConflict: 0 | 1;
+/** Files that an agent has changed, and each of the peers too. Grouping keeps the size from growing with pairs times files. */
+export interface OverlapGroup {
+  peers: number[];
+  /** Relative to the top of the worktree. */
+  paths: string[];
+  /** `resolved`: it has been told of a conflict, which has gone since. */
+  state: 'clean' | 'conflict' | 'resolved';
 }
 
-export function overlapsIn(tx: Tx, room: number): Promise<Overlap[]> {
-  const sql =
-    'SELECT one, other, path, conflict, told_conflict AS "toldConflict" FROM overlaps_found WHERE room = $1 ORDER BY conflict DESC, path';
-  return tx.all(sql, room);
+export interface AgentOverlaps {
+  room: number;
+  agent: number;
+  /** JSON: a list of `OverlapGroup`. */
+  found: string;
 }
 
-export async function replaceOverlaps(tx: Tx, room: number, among: number[], overlaps: Overlap[]): Promise<void> {
-  for (const agent of among) await deleteOverlapsOf(tx, room, agent);
-  for (const overlap of overlaps) await insert(tx, 'overlaps_found', { room, ...overlap });
+export function overlapsIn(tx: Tx, room: number): Promise<AgentOverlaps[]> {
+  return tx.all('SELECT room, agent, found FROM agent_overlaps WHERE room = $1 ORDER BY agent', room);
 }
 
-export function deleteOverlapsOf(tx: Tx, room: number, agent: number): Promise<void> {
-  return tx.run('DELETE FROM overlaps_found WHERE room = $1 AND (one = $2 OR other = $2)', room, agent);
+export function overlapsWithConflicts(tx: Tx): Promise<AgentOverlaps[]> {
+  return tx.all('SELECT room, agent, found FROM agent_overlaps WHERE conflicts = 1 ORDER BY room, agent');
 }
 
-export async function roomsWithConflicts(tx: Tx): Promise<number[]> {
-  return (await tx.all<{ room: number }>('SELECT DISTINCT room FROM overlaps_found WHERE conflict = 1')).map(
-    ({ room }) => room,
+export function putOverlaps(tx: Tx, { room, agent, found }: AgentOverlaps, hasConflicts: boolean): Promise<void> {
+  return tx.run(
+    `INSERT INTO agent_overlaps (room, agent, found, conflicts) VALUES ($1, $2, $3, $4)
+     ON CONFLICT (room, agent) DO UPDATE SET found = $3, conflicts = $4`,
+    room,
+    agent,
+    found,
+    Number(hasConflicts),
   );
+}
+
+export async function deleteOverlapsOf(tx: Tx, room: number, agent: number): Promise<void> {
+  await tx.run('DELETE FROM agent_overlaps WHERE room = $1 AND agent = $2', room, agent);
+  // Servers of the first release, which may still run, keep their findings here.
+  await tx.run('DELETE FROM overlaps_found WHERE room = $1 AND (one = $2 OR other = $2)', room, agent);
 }

@@ -3,7 +3,7 @@ import { type Block, unpack, unpackAside } from './blocks.js';
 import { damagedAt, type MessageRow, messageOf } from './damage.js';
 import type { Message } from './message.js';
 import { getRoom } from './rooms.js';
-import type { Store, Tx } from './store.js';
+import type { Transactions, Tx } from './store.js';
 
 const ROWS_PER_PAGE = 32;
 /** Enough blocks that the threads that unzip never run out of work. More gain nothing. */
@@ -91,7 +91,7 @@ export async function* scan(tx: Tx, room: number, span: Span): AsyncGenerator<Me
  * Reads a span with a transaction for each page, so that it holds no lock for long and the process's other calls run.
  * Once it has gone through a few blocks, it unzips the next ones in parallel.
  */
-export async function* pages(store: Store, room: number, span: Span): AsyncGenerator<Message[]> {
+export async function* pages(store: Transactions, room: number, span: Span): AsyncGenerator<Message[]> {
   const ahead: Promise<Message[]>[] = [];
   let blocks = 0;
   for (let rest: Span | undefined = span; rest; ) {

@@ -48,3 +48,14 @@ export function closeQuestion(tx: Tx, room: number, id: number): Promise<void> {
 export function closeQuestionsOf(tx: Tx, room: number, asker: number): Promise<void> {
   return tx.run('DELETE FROM questions WHERE room = $1 AND asker = $2', room, asker);
 }
+
+type Located = Pick<Question, 'room' | 'id'>;
+
+/** Lets whoever waits for the answer follow a question into the room that replaced its own. */
+export function recordForwarding(tx: Tx, { room, id }: Located, into: Located): Promise<void> {
+  return insert(tx, 'forwarded', { room, id, intoRoom: into.room, intoId: into.id });
+}
+
+export function forwardingOf(tx: Tx, { room, id }: Located): Promise<Located | undefined> {
+  return tx.get('SELECT into_room AS room, into_id AS id FROM forwarded WHERE room = $1 AND id = $2', room, id);
+}

@@ -12,8 +12,8 @@ export interface Tx {
   all<Row>(sql: string, ...params: Value[]): Promise<Row[]>;
   get<Row>(sql: string, ...params: Value[]): Promise<Row | undefined>;
   run(sql: string, ...params: Value[]): Promise<void>;
-  /** Declares that this write touches a room, or with none, the whole store. A write that lacks that lock starts again with it. */
-  lock(room?: number): void;
+  /** Declares that this write touches these rooms, or with none, the whole store. A write that lacks that lock starts again with it. */
+  lock(...rooms: number[]): void;
   /** Tells the topic's watchers once the transaction has committed. A room is locked too. */
   changed(topic: Topic): void;
 }
@@ -22,6 +22,8 @@ export interface Tx {
 export interface Store {
   /** For messages. It never holds a password. */
   readonly location: string;
+  /** Changes when the store is found to have been deleted or replaced. Keys from before then mean nothing. */
+  readonly epoch: number;
   /** How often a watcher should look even without a hint. */
   readonly pollMs: number;
   read<T>(work: (tx: Tx) => Promise<T>): Promise<T>;
@@ -52,3 +54,6 @@ export interface StoreAddress {
   home: string;
   machine: string;
 }
+
+/** The part of a store that work with known keys needs. */
+export type Transactions = Pick<Store, 'read' | 'write' | 'watch' | 'pollMs'>;

@@ -5,7 +5,8 @@ import { figure, visible } from '../../base/text.js';
 import { importRoomFile } from '../../core/archive/importing.js';
 import { readRoomFile } from '../../core/archive/room-file.js';
 import type { Context } from '../../core/config/context.js';
-import { locate, MARKER_FILE, type Place } from '../../core/rooms/places.js';
+import { placeAt } from '../../core/config/settings.js';
+import { MARKER_FILE, type Place } from '../../core/rooms/places.js';
 import { type CommandFactory, command, placeOf, type RoomOptions } from '../command.js';
 import { note, print } from '../terminal.js';
 
@@ -40,7 +41,9 @@ async function importOne(context: Context, path: string, target: Place | undefin
       `Cannot import ${visible(path)}: it has no "projectPath".`,
       'Name the room with --project.',
     );
-  const place = target ?? locate(file.projectPath ?? '', context.settings.cwd, `"projectPath" in ${visible(path)}`);
+  const place =
+    target ??
+    placeAt(context.settings, file.projectPath ?? '', context.settings.cwd, `"projectPath" in ${visible(path)}`);
   const added = await importRoomFile(context, file, place, showProgress);
   if (process.stderr.isTTY) process.stderr.clearLine(0);
   const skipped = file.messages.length - added;

@@ -12,7 +12,7 @@ export const release: CommandFactory = (context) =>
     .action(async (resources: string[], options: RoomOptions) => {
       const { freed, kept } = await freeClaims(context(), placeOf(context(), options), resources);
       print(
-        ...freed.map(({ label, holder }) => `Released ${visible(label)}, which ${holder} held.`),
-        ...kept.map(({ label, holder }) => `${holder} still holds ${visible(label)}, which covers some of it.`),
+        ...freed.map(({ label, stored }) => `Released ${visible(label)}, which ${stored.holder} held.`),
+        ...kept.map(({ label, stored }) => `${stored.holder} still holds ${visible(label)}, which covers some of it.`),
       );
     });

@@ -9,6 +9,7 @@ import { messageJson } from '../../core/messages/json.js';
 import { MESSAGE_TYPES, type MessageType } from '../../core/types.js';
 import { toChoice, toMessageId, toObject, toSeconds } from '../../core/values.js';
 import { describeSent, whyNoAnswer } from '../../render/sent.js';
+import { pinStore } from '../../store/pinned.js';
 import { type CommandFactory, command, placeOf, type RoomOptions } from '../command.js';
 import { note, print, printJson } from '../terminal.js';
 
@@ -76,10 +77,10 @@ export const send: CommandFactory = (context) =>
         { content, type, metadata, to, replyTo, waitSeconds },
         options.as,
       );
-      (json || waitSeconds ? note : print)(...describeSent(sent, '--project'), ...sent.remarks);
+      (json || waitSeconds ? note : print)(...describeSent(sent, '--project'));
       if (!waitSeconds) return json ? printJson(messageJson(sent.message)) : undefined;
 
-      const answer = await awaitAnswer(context().store, sent, waitSeconds, false);
+      const answer = await awaitAnswer(pinStore(context().store), sent, waitSeconds, false);
       if (!answer.reply)
         throw new Refusal(
           'no-answer',
@@ -90,6 +91,8 @@ export const send: CommandFactory = (context) =>
       if (json) printJson(messageJson(answer.reply));
       else
         print(
-          process.stdout.isTTY ? answer.reply.content.split(/\r?\n/).map(visible).join('\n') : answer.reply.content,
+          process.stdout.isTTY
+            ? answer.reply.content.split(/\r?\n/).map(visible).join('\n')
+            : answer.reply.content.toWellFormed(),
         );
     });

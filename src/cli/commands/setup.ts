@@ -1,14 +1,19 @@
 import { readFileSync } from 'node:fs';
+import type { Command } from 'commander';
 import { BadInput, errorText, explain, Refusal } from '../../base/errors.js';
 import { quote, visible } from '../../base/text.js';
 import { SETUPS } from '../../clients/index.js';
 import type { ClientSetup, Launch } from '../../clients/setup.js';
 import type { Context } from '../../core/config/context.js';
+import type { RoomMode } from '../../core/rooms/places.js';
+import { ROOM_MODES } from '../../core/rooms/places.js';
+import { toChoice } from '../../core/values.js';
 import { apply } from '../../setup/apply.js';
 import { Ledger } from '../../setup/ledger.js';
 import { findOnPath, isInstalled, surroundings, thisLaunch } from '../../setup/machine.js';
 import { type Change, plan } from '../../setup/plan.js';
 import { LOCAL, setProjectUrl } from '../../setup/project-url.js';
+import { setRoomMode } from '../../setup/room-mode.js';
 import { setUpTwice } from '../../setup/scopes.js';
 import { type CommandFactory, command, placeOf, type RoomOptions } from '../command.js';
 import { note, print } from '../terminal.js';
@@ -17,10 +22,12 @@ interface Options extends RoomOptions {
   local?: boolean;
   dryRun?: boolean;
   remove?: boolean;
-  wakeCodex?: boolean;
+  [wake: `wake${string}`]: boolean | undefined;
   url?: string;
+  rooms?: RoomMode;
 }
 
+const WAKEABLE = SETUPS.filter(({ wakeVariable }) => wakeVariable);
 const IDS = SETUPS.map(({ id }) => id).join(', ');
 
 function chooseClients(names: string[], { remove }: Options): ClientSetup[] {
@@ -34,14 +41,23 @@ function chooseClients(names: string[], { remove }: Options): ClientSetup[] {
   throw new Refusal('not-found', 'Found no client, on PATH or by its config folder.', `Name one: ${IDS}.`);
 }
 
-function launchFor(client: ClientSetup, launch: Launch, { wakeCodex, remove }: Options): Launch {
-  if (client.wakeVariable === undefined || wakeCodex === undefined || remove) return launch;
-  const codex = wakeCodex ? findOnPath('codex') : undefined;
-  if (wakeCodex && !codex)
-    throw new Refusal('not-found', '--wake-codex needs the command `codex` on PATH.', 'Add it, or drop the flag.', {
-      argument: '--wake-codex',
-    });
-  return { ...launch, env: { ...launch.env, [client.wakeVariable]: codex } };
+/** The flag `--wake-<id>`, if it was given. */
+function wakeFlag({ id }: ClientSetup, options: Options): boolean | undefined {
+  return options[`wake${id.charAt(0).toUpperCase()}${id.slice(1)}`];
+}
+
+function launchFor(client: ClientSetup, launch: Launch, options: Options): Launch {
+  const wanted = wakeFlag(client, options);
+  if (client.wakeVariable === undefined || wanted === undefined || options.remove) return launch;
+  const [name = client.id] = client.commands;
+  const program = wanted ? findOnPath(name) : undefined;
+  if (wanted && !program)
+    throw new Refusal(
+      'not-found',
+      `--wake-${client.id} needs the command \`${name}\` on PATH.`,
+      'Add it, or drop the flag.',
+    );
+  return { ...launch, env: { ...launch.env, [client.wakeVariable]: program } };
 }
 
 function describe({ file, before, after, what }: Change, { dryRun, remove }: Options): string {
@@ -62,10 +78,10 @@ function report(client: ClientSetup, changes: Change[], options: Options): strin
 
 function run(context: Context, names: string[], options: Options): void {
   const clients = chooseClients(names, options);
-  if (options.wakeCodex && !clients.some(({ id }) => id === 'codex')) {
-    throw new BadInput('--wake-codex is for Codex.', 'Name it: `agent-messaging setup codex --wake-codex`.', {
-      argument: '--wake-codex',
-    });
+  const unnamed = WAKEABLE.find((client) => wakeFlag(client, options) && !clients.includes(client));
+  if (unnamed) {
+    const { id, title } = unnamed;
+    throw new BadInput(`--wake-${id} is for ${title}.`, `Name it: \`agent-messaging setup ${id} --wake-${id}\`.`);
   }
   const { directory, onDisk } = placeOf(context, options);
   if (options.local && !onDisk) throw new BadInput(`${visible(directory)} does not exist.`, 'Check --project.');
@@ -110,30 +126,47 @@ function run(context: Context, names: string[], options: Options): void {
   print('`agent-messaging doctor` checks the result.');
 }
 
+function withWakeFlags(setup: Command): Command {
+  for (const { id, title } of WAKEABLE)
+    setup
+      .option(`--wake-${id}`, `let mail start a turn in an idle ${title}`)
+      .option(`--no-wake-${id}`, 'turn that off again');
+  return setup;
+}
+
 export const setup: CommandFactory = (context) =>
-  command(
-    'setup',
-    'register the server and its hooks with your coding clients',
-    [
-      'agent-messaging setup',
-      'agent-messaging setup claude codex --dry-run',
-      'agent-messaging setup --local --project ~/shop',
-      'agent-messaging setup --url postgres://agents@db.example/chat',
-      'agent-messaging setup --remove',
-    ],
-    "with --local, the project's directory (default: the current one)",
+  withWakeFlags(
+    command(
+      'setup',
+      'register the server and its hooks with your coding clients',
+      [
+        'agent-messaging setup --rooms repository',
+        'agent-messaging setup claude codex --dry-run',
+        'agent-messaging setup --local --project ~/shop',
+        'agent-messaging setup --url postgres://agents@db.example/chat',
+        'agent-messaging setup --remove',
+      ],
+      "with --local, the project's directory (default: the current one)",
+    ),
   )
     .argument('[client...]', `${IDS} (default: those found)`)
     .option('--local', "write the project's config files instead of your own")
     .option('--dry-run', 'show what would change, and write nothing')
     .option('--remove', 'take out what setup added')
-    .option('--wake-codex', 'let mail start a turn in an idle Codex')
-    .option('--no-wake-codex', 'turn that off again')
+    .option(
+      '--rooms <mode>',
+      'repository: each repository is one room; directory (the default): each directory is',
+      (value) => toChoice('--rooms', value, ROOM_MODES),
+    )
     .option(
       '--url <address>',
       `put this project on PostgreSQL; - reads the address from standard input, and ${LOCAL} undoes it`,
     )
     .action(async (names: string[], options: Options) => {
+      if (options.rooms && options.remove)
+        throw new BadInput('--rooms and --remove do not go together.', 'To go back, use --rooms directory.');
+      // A wrong name must be refused before any setting is changed.
+      if (names.length > 0) chooseClients(names, options);
       if (options.url !== undefined) {
         if (options.remove)
           throw new BadInput('--url and --remove do not go together.', `To leave PostgreSQL, use --url ${LOCAL}.`, {
@@ -141,7 +174,10 @@ export const setup: CommandFactory = (context) =>
           });
         const url = (options.url === '-' ? readFileSync(0, 'utf8') : options.url).trim();
         print(...(await setProjectUrl(context().settings, placeOf(context(), options), url, options.dryRun === true)));
-        if (names.length === 0 && !SETUPS.some(isInstalled)) return;
       }
+      if (options.rooms) print(setRoomMode(context().settings, options.rooms, options.dryRun === true));
+      const onlySettings = options.url !== undefined || options.rooms !== undefined;
+      if (onlySettings && names.length === 0 && !SETUPS.some(isInstalled))
+        return note(`Found no client to set up. To add one, name it: ${IDS}.`);
       run(context(), names, options);
     });

@@ -10,7 +10,18 @@ export const cursor: Client = {
   link: 'directory',
   variables: { directory: 'CURSOR_PROJECT_DIR' },
   tools: {
-    edit: ['Write', 'Edit', 'MultiEdit', 'StrReplace', 'NotebookEdit', 'Delete', 'apply_patch'],
+    edit: [
+      'Write',
+      'Edit',
+      'MultiEdit',
+      'StrReplace',
+      'NotebookEdit',
+      'Delete',
+      'apply_patch',
+      'patch',
+      'write_file',
+      'replace',
+    ],
     shell: ['Shell'],
   },
 

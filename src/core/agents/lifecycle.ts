@@ -1,18 +1,48 @@
 import { visible } from '../../base/text.js';
-import { agentsPresent, membersOf, updateMember } from '../../store/members.js';
-import { deleteNotesOf, deleteNotesSeenBefore } from '../../store/notes.js';
+import { claimsOf } from '../../store/claims.js';
+import { agentsPresent, getMember, membershipsOf, membersOf, updateMember } from '../../store/members.js';
+import { addNote, deleteNotesOf, deleteNotesSeenBefore } from '../../store/notes.js';
+import type { Standing } from '../../store/past-sessions.js';
+import { deletePastSessionsBefore, putPastSession } from '../../store/past-sessions.js';
 import { getRoom } from '../../store/rooms.js';
 import { hasToken, moveTokens } from '../../store/tokens.js';
 import type { Lifecycle } from '../lifecycle.js';
 import { DAY } from '../limits.js';
-import { locate } from '../rooms/places.js';
+import { standingAfter } from '../messages/chatter.js';
 import { enrol, join } from './presence.js';
 
 export const agentsLifecycle: Lifecycle = {
-  agentReplaced: (tx, agent) => deleteNotesOf(tx, agent.key),
+  async agentReplaced(tx, { key, client, sessionId, generation }, replacedAt) {
+    await deleteNotesOf(tx, key);
+    if (sessionId === null) return;
+    const claims = await claimsOf(tx, key);
+    const standing = (await membershipsOf(tx, key)).map(
+      ({ room, seen }): Standing => ({ room, seen, hadClaims: claims.some((claim) => claim.room === room) }),
+    );
+    await putPastSession(tx, {
+      agent: key,
+      generation,
+      client,
+      sessionId,
+      replacedAt,
+      standing: JSON.stringify(standing),
+    });
+  },
+
+  async sessionResumed(tx, agent, past) {
+    for (const { room, seen, hadClaims } of JSON.parse(past.standing) as Standing[]) {
+      const member = await getMember(tx, room, agent.key);
+      if (!member) continue;
+      const chatter = await standingAfter(tx, await getRoom(tx, room), { ...member, seen });
+      await updateMember(tx, member, { ...chatter, generation: agent.generation, status: null, lease: null });
+      if (hadClaims)
+        await addNote(tx, room, agent.key, 'Your claims ended while you were away. Claim again before you go on.');
+    }
+  },
+
   keepsAgent: (tx, agent) => hasToken(tx, agent.key),
 
-  async roomsMerged(tx, { from, into, root, remarks }) {
+  async roomsMerged(tx, { from, into, root, locateIn, remarks }) {
     const present = await agentsPresent(tx, from.key);
     for (const member of await membersOf(tx, from.key)) {
       const enrolled = await enrol(
@@ -23,8 +53,7 @@ export const agentsLifecycle: Lifecycle = {
       );
       await updateMember(tx, enrolled, { status: enrolled.status ?? member.status });
       const agent = present.find(({ key }) => key === member.agent);
-      if (agent && !enrolled.present)
-        await join(tx, await getRoom(tx, into.key), agent, locate(member.directory, member.directory));
+      if (agent && !enrolled.present) await join(tx, await getRoom(tx, into.key), agent, locateIn(member.directory));
     }
     if (await moveTokens(tx, from.key, { room: into.key, root })) {
       remarks.push(
@@ -33,5 +62,8 @@ export const agentsLifecycle: Lifecycle = {
     }
   },
 
-  tidy: (tx) => deleteNotesSeenBefore(tx, tx.now - DAY),
+  async tidy(tx) {
+    await deleteNotesSeenBefore(tx, tx.now - DAY);
+    await deletePastSessionsBefore(tx, tx.now - 30 * DAY);
+  },
 };

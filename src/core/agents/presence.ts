@@ -1,6 +1,7 @@
 import { isRunning } from '../../base/processes.js';
 import { currentBranch } from '../../git/checkout.js';
 import { type Agent, updateAgent } from '../../store/agents.js';
+import { setCheckoutOfClaims } from '../../store/claims.js';
 import {
   agentsPresent,
   getMember,
@@ -11,12 +12,12 @@ import {
 } from '../../store/members.js';
 import { type ChatRoom, getRoom } from '../../store/rooms.js';
 import type { Tx } from '../../store/store.js';
-import { checkoutId } from '../config/context.js';
 import { HOUR, MINUTE } from '../limits.js';
 import { caughtUp } from '../messages/chatter.js';
 import { postNotice } from '../messages/posting.js';
 import type { Place } from '../rooms/places.js';
 import { settleRetention } from '../rooms/retention.js';
+import { checkoutId, repositoryId } from '../rooms/scope.js';
 import { livesWithHost } from './session.js';
 import { isDueForWake, ringBell } from './wakes.js';
 
@@ -38,30 +39,39 @@ export async function livingIn(tx: Tx, room: number): Promise<Agent[]> {
   return (await agentsPresent(tx, room)).filter((agent) => !hasEnded(agent, tx.now));
 }
 
-type Arrival = Pick<Member, 'present' | 'joinedId' | 'directory' | 'repository' | 'branch' | 'checkout'>;
+type Location = Pick<Member, 'directory' | 'repository' | 'branch' | 'checkout'>;
 
-export async function join(tx: Tx, room: ChatRoom, agent: Agent, place: Place): Promise<void> {
+/** Records where a member works. Its claims go along. */
+export async function setLocation(tx: Tx, member: Member, account: string, place: Place): Promise<Member> {
+  const location: Location = {
+    directory: place.directory,
+    // A token's agent stays with the repository that the token was made in.
+    repository: place.remote ? member.repository : place.checkout ? repositoryId(tx, place.checkout) : null,
+    branch: (place.checkout && currentBranch(place.directory)) ?? null,
+    checkout: checkoutId(account, place.root),
+  };
+  await updateMember(tx, member, location);
+  await setCheckoutOfClaims(tx, member.room, member.agent, location.checkout);
+  tx.changed(member.room);
+  return { ...member, ...location };
+}
+
+export async function join(tx: Tx, room: ChatRoom, agent: Agent, place: Place): Promise<Member> {
   await settleRetention(tx, room, await livingIn(tx, room.key), agent.retention);
   const notice = await postNotice(tx, room.key, `${agent.name} has joined the chat`);
-  const arrival: Arrival = {
-    present: 1,
-    joinedId: notice.id,
-    directory: place.directory,
-    repository: place.checkout ? `${tx.machine}:${place.checkout.repository}` : null,
-    branch: (place.checkout && currentBranch(place.directory)) ?? null,
-    checkout: checkoutId(agent.account, place.root),
-  };
-  const member = await enrol(tx, room.key, agent, arrival.directory);
+  const member = await enrol(tx, room.key, agent, place.directory);
   // A new session knows nothing of what the earlier one was doing, and is spared the chatter that it missed.
-  const isNewSession = member.generation !== agent.generation;
-  await updateMember(tx, member, isNewSession ? { ...(await freshStart(tx, room.key, agent)), ...arrival } : arrival);
+  const fresh = member.generation !== agent.generation && (await freshStart(tx, room.key, agent));
+  const arrival = { ...fresh, present: 1, joinedId: notice.id } as const;
+  await updateMember(tx, member, arrival);
+  return setLocation(tx, { ...member, ...arrival }, agent.account, place);
 }
 
 async function freshStart(
   tx: Tx,
   room: number,
   { generation }: Pick<Agent, 'generation'>,
-): Promise<Omit<Member, 'room' | 'agent' | keyof Arrival>> {
+): Promise<Omit<Member, 'room' | 'agent' | 'present' | 'joinedId' | keyof Location>> {
   return {
     ...caughtUp(await getRoom(tx, room)),
     generation,

@@ -14,6 +14,8 @@ interface Common {
   readonly client: string;
   /** The directory that it started in. */
   readonly directory: string;
+  /** Where it is now, as a hook of its own has just said. */
+  readonly cwd: string | undefined;
   /** The client's process. */
   readonly host: ProcessRef | null;
   /** The client's id for the session. `/clear` changes it. */
@@ -37,13 +39,14 @@ export type Session = ServerSession | HookSession;
 interface Given extends Pick<Common, 'client' | 'directory'> {
   host?: ProcessRef | null | undefined;
   id?: string | undefined;
+  cwd?: string | undefined;
   link?: Link | undefined;
 }
 
 const LONGEST_ID = 200;
 
-function common({ client, directory, host = clientProcess(), id, link = 'process' }: Given): Common {
-  return { client, directory, host, link, id: id && excerpt(id, LONGEST_ID) };
+function common({ client, directory, cwd, host = clientProcess(), id, link = 'process' }: Given): Common {
+  return { client, directory, cwd, host, link, id: id && excerpt(id, LONGEST_ID) };
 }
 
 export function serverSession(given: Given & { server?: ProcessRef }): ServerSession {

@@ -6,6 +6,7 @@ import type { Tx } from '../../store/store.js';
 import type { Context } from '../config/context.js';
 import { activeAgentOf } from './matching.js';
 import type { Session } from './session.js';
+import { hasNoServer } from './session.js';
 import { isDueForWake, resetWakes, spendWake } from './wakes.js';
 
 export interface Moment {
@@ -18,6 +19,8 @@ export interface Moment {
   /** The client drops what this hook adds to the model's context. */
   mute: boolean;
   subagent: boolean;
+  /** The client's hooks around tools work only through our server. */
+  needsServer: boolean;
   /** The tool runs a subagent that cannot be told from its parent. */
   delegates: boolean;
   /** What to ring to wake the session, if it can be woken. */
@@ -45,10 +48,14 @@ export async function noteMoment(tx: Tx, before: Agent, moment: Moment): Promise
     delegatedAt = null;
   }
 
-  const keepGoing = kind === 'stop' && !moment.interrupted && (await spendWake(tx, agent));
-  const resting = ends ? !keepGoing : kind === 'start' && (!moment.midTurn || agent.state !== 'busy');
+  // A client may report more of a turn after its interruption, which must not count as going on.
+  const stopped = moment.interrupted || (agent.interruption === 'stopped' && (ends || kind === 'after-tool'));
+  const keepGoing = kind === 'stop' && !stopped && (await spendWake(tx, agent));
+  const resting = ends || stopped ? !keepGoing : kind === 'start' && (!moment.midTurn || agent.state !== 'busy');
   agent = await change(tx, agent, {
     state: resting ? 'idle' : 'busy',
+    interruption: stopped ? 'stopped' : null,
+    serverless: moment.needsServer && (kind === 'prompt' || keepGoing) && hasNoServer(agent) ? 1 : 0,
     delegatedAt,
     delegations,
     ...(bell !== undefined && { bell }),

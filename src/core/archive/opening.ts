@@ -1,4 +1,5 @@
 // Creating a room on first use, with the history that mcp_agent_messenging left for it.
+
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { Refusal } from '../../base/errors.js';
@@ -7,6 +8,8 @@ import { visible } from '../../base/text.js';
 import { type ChatRoom, getRoom } from '../../store/rooms.js';
 import type { Tx } from '../../store/store.js';
 import type { Context } from '../config/context.js';
+import { keepMachineName } from '../config/machine.js';
+import { keepMarkerOfProject } from '../config/project-store.js';
 import type { Settings } from '../config/settings.js';
 import type { Place } from '../rooms/places.js';
 import { findRoom, openRoom } from '../rooms/rooms.js';
@@ -21,8 +24,10 @@ export interface Opening {
   problem?: string;
 }
 
-/** Reads the room file, if one is needed, before any lock is taken. */
+/** All that a first entry needs from the disk, done before any lock is taken. */
 export async function prepareOpening({ store, settings }: Context, place: Place): Promise<Opening> {
+  keepMachineName(settings);
+  keepMarkerOfProject(settings.home, place);
   // The file is named after the path as its writer was given it, which need not be the canonical one.
   const file = [place.spelling, place.directory, place.path, `${place.directory}/`]
     .map((path) => join(settings.cwd, 'data', `${sha256(path)}.json.gz`))

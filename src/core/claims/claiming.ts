@@ -1,22 +1,30 @@
+import { steadyNow } from '../../base/clock.js';
 import { BadInput, Refusal } from '../../base/errors.js';
+import { thisProcess } from '../../base/processes.js';
 import { figure } from '../../base/text.js';
-import { claimsIn, countClaims, type HeldClaim, putClaim, type Resource } from '../../store/claims.js';
+import { activeAgents } from '../../store/agents.js';
+import { countClaims, putClaim, type Resource } from '../../store/claims.js';
+import { claimId, deleteLinePlace, insertLinePlace, updateLinePlace } from '../../store/line.js';
 import { countUnseenMail } from '../../store/mail.js';
 import type { Tx } from '../../store/store.js';
-import { checkoutId } from '../config/context.js';
+import { hasEnded } from '../agents/presence.js';
 import type { Connection, Visit } from '../connection.js';
 import { checkShortText, LIMITS } from '../limits.js';
 import { changes } from '../rooms/changes.js';
+import type { Scope } from '../rooms/scope.js';
+import { checkoutId, lockScope, scopeOf } from '../rooms/scope.js';
 import { lapseClaims } from './lapsing.js';
-import { conflicts, needleOf, parseResources } from './resources.js';
+import type { InLine } from './line.js';
+import { advanceLine, lineOf, namesInLineFor, readFreedom } from './line.js';
+import { needleOf, parseResources } from './resources.js';
+import type { Scoped, ScopedClaim } from './scoped.js';
+import { claimsInScope, conflicting, scoped } from './scoped.js';
 
-export async function liveClaims(tx: Tx, room: number): Promise<HeldClaim[]> {
+/** Locks the scope's rooms, so that what this returns stays true. */
+export async function liveClaims(tx: Tx, scope: Scope): Promise<ScopedClaim[]> {
+  lockScope(tx, scope);
   await lapseClaims(tx);
-  return claimsIn(tx, room);
-}
-
-export function conflicting(claims: HeldClaim[], resources: Resource[]): HeldClaim[] {
-  return claims.filter((claim) => resources.some((resource) => conflicts(claim, resource)));
+  return claimsInScope(tx, scope);
 }
 
 export async function checkClaimLimit(tx: Tx, agent: number, whose: string): Promise<void> {
@@ -36,39 +44,130 @@ export interface ClaimRequest {
   waitSeconds: number;
   /** Whether mail ends the wait. Its sender may be the holder, waiting for us. */
   heedMail: boolean;
+  /** The id of the subagent that asks. */
+  subagent?: string | undefined;
+}
+
+export interface Blocker extends ScopedClaim {
+  holderIsAway: boolean;
+  /** The names of those in line for it, in order. */
+  line: string[];
 }
 
 export interface ClaimOutcome {
   room: number;
   resources: Resource[];
-  /** Empty if all were granted. Otherwise none was. */
-  blockers: HeldClaim[];
-  /** The agents that are active in the room. */
-  present: number[];
+  /** All were granted, or none. */
+  granted: boolean;
+  blockers: Blocker[];
+  /** Those who are about to get some of it, because they waited first. */
+  ahead: string[];
   hasMail: boolean;
 }
 
-async function tryClaim(tx: Tx, { agent, room, place, present }: Visit, request: ClaimRequest): Promise<ClaimOutcome> {
-  const resources = parseResources(place, request.resources);
-  const claims = await liveClaims(tx, room.key);
-  const blockers = conflicting(
-    claims.filter((held) => held.agent !== agent.key),
-    resources,
+/** One try at a request. */
+interface Attempt extends Visit {
+  request: ClaimRequest;
+  scope: Scope;
+  resources: Scoped[];
+  claims: ScopedClaim[];
+  line: InLine[];
+  /** The agent's place, if it has waited for any of this before. */
+  own: InLine | undefined;
+}
+
+/** A waiter that could not take its turn anyway holds nobody up, so two of them can never block each other. */
+async function waitersAhead(tx: Tx, { agent, scope, resources, line, own }: Attempt): Promise<InLine[]> {
+  const ahead = line.filter(
+    ({ key, agent: other, isWaiting, wanted }) =>
+      other !== agent.key && isWaiting && key < (own?.key ?? Infinity) && conflicting(wanted, resources).length > 0,
   );
-  const hasMail = blockers.length > 0 && request.heedMail && (await countUnseenMail(tx, agent.key)).length > 0;
-  const outcome = { room: room.key, resources, blockers, hasMail, present: present.map(({ key }) => key) };
-  if (blockers.length > 0) return outcome;
-  for (const resource of resources) {
-    const held = claims.find(({ pattern }) => pattern === resource.pattern);
+  return ahead.length > 0 ? ahead.filter(await readFreedom(tx, scope)) : [];
+}
+
+async function grant(tx: Tx, { agent, room, place, request, resources, claims, line, own }: Attempt): Promise<void> {
+  for (const { stored, pattern } of resources) {
+    const held = claims.find((claim) => claim.pattern === pattern && !claim.otherRoom)?.stored;
     const terms = {
       checkout: checkoutId(agent.account, place.root),
       reason: request.reason ?? held?.reason ?? null,
       since: held?.since ?? tx.now,
+      // What two of the agent's workers have asked for is no longer one subagent's to release.
+      subagent: held && held.subagent !== request.subagent ? null : (request.subagent ?? null),
     };
-    await putClaim(tx, { ...resource, ...terms, room: room.key, agent: agent.key }, needleOf(resource));
+    await putClaim(tx, { ...stored, ...terms, room: room.key, agent: agent.key }, needleOf(stored));
   }
   await checkClaimLimit(tx, agent.key, 'you');
-  return outcome;
+  if (own) await deleteLinePlace(tx, own.key);
+  for (const { key, wanted, blockers } of line.filter((other) => other.agent !== agent.key)) {
+    const added = conflicting(resources, wanted).map(({ stored }) =>
+      claimId({ room: room.key, pattern: stored.pattern }),
+    );
+    if (added.length > 0) await updateLinePlace(tx, key, { blockers: [...new Set([...blockers, ...added])] });
+  }
+  if (line.length > 0) await advanceLine(tx, room.key);
+}
+
+async function standInLine(
+  tx: Tx,
+  { agent, room, resources, own }: Attempt,
+  blockers: string[],
+  msLeft: number,
+): Promise<void> {
+  const place = {
+    resources: resources.map(({ stored }) => stored),
+    blockers,
+    waitsUntil: Math.round(tx.now + msLeft),
+    waiter: thisProcess(),
+    told: 0,
+  } as const;
+  await (own
+    ? updateLinePlace(tx, own.key, place)
+    : insertLinePlace(tx, { ...place, room: room.key, agent: agent.key }));
+  if (msLeft === 0) await advanceLine(tx, room.key);
+}
+
+/** `msLeft` is how long the caller would go on waiting. */
+async function tryClaim(
+  tx: Tx,
+  visit: Visit,
+  request: ClaimRequest,
+  msLeft: number,
+  mayGrant: boolean,
+): Promise<ClaimOutcome> {
+  const { agent, room, place } = visit;
+  const scope = await scopeOf(tx, room, place);
+  const resources = parseResources(place, request.resources).map((resource) => scoped(scope, resource));
+  const claims = await liveClaims(tx, scope);
+  const line = await lineOf(tx, scope);
+  const own = line.find(
+    (one) =>
+      one.agent === agent.key &&
+      one.room === room.key &&
+      one.wanted.some((old) => resources.some(({ pattern }) => pattern === old.pattern)),
+  );
+  const attempt: Attempt = { ...visit, request, scope, resources, claims, line, own };
+
+  const inTheWay = conflicting(
+    claims.filter(({ stored }) => stored.agent !== agent.key),
+    resources,
+  );
+  const ahead = inTheWay.length > 0 ? [] : await waitersAhead(tx, attempt);
+  const granted = mayGrant && inTheWay.length + ahead.length === 0;
+  const hasMail = !granted && request.heedMail && (await countUnseenMail(tx, agent.key)).length > 0;
+  if (granted) await grant(tx, attempt);
+  else if (request.waitSeconds > 0) {
+    const ids = [...inTheWay.map(({ stored }) => claimId(stored)), ...ahead.flatMap(({ blockers }) => blockers)];
+    await standInLine(tx, attempt, ids, hasMail ? 0 : msLeft);
+  }
+
+  const [lineNow, active] = inTheWay.length > 0 ? [await lineOf(tx, scope), await activeAgents(tx)] : [[], []];
+  const blockers = inTheWay.map((claim) => ({
+    ...claim,
+    holderIsAway: !active.some((holder) => holder.key === claim.stored.agent && !hasEnded(holder, tx.now)),
+    line: namesInLineFor(lineNow, claim.stored),
+  }));
+  return { room: room.key, resources, granted, blockers, ahead: ahead.map(({ name }) => name), hasMail };
 }
 
 /** Takes all of the resources or none. */
@@ -81,15 +180,18 @@ export async function claim(
   if (request.resources.length === 0)
     throw new BadInput('resources is empty.', 'Name a file, folder, glob or kind:name.', { argument: 'resources' });
   if (request.reason) checkShortText('reason', request.reason);
-  const { store } = connection.context;
-  const attempt = (): Promise<ClaimOutcome> =>
-    connection.visit(projectPath, (tx, visit) => tryClaim(tx, visit, request));
-  const isOver = ({ blockers, hasMail }: ClaimOutcome): boolean => blockers.length === 0 || hasMail;
+  const deadline = steadyNow() + request.waitSeconds * 1000;
+  const attempt = (msLeft = Math.max(0, deadline - steadyNow())): Promise<ClaimOutcome> =>
+    connection.visit(projectPath, (tx, visit) =>
+      tryClaim(tx, visit, request, msLeft, !signal.aborted || request.waitSeconds === 0),
+    );
+  const isOver = ({ granted, hasMail }: ClaimOutcome): boolean => granted || hasMail;
   let outcome = await attempt();
   if (isOver(outcome) || request.waitSeconds === 0) return outcome;
-  for await (const _ of changes(store, outcome.room, signal, request.waitSeconds * 1000)) {
+  for await (const _ of changes(connection.store, outcome.room, signal, deadline - steadyNow())) {
     outcome = await attempt();
-    if (isOver(outcome)) break;
+    if (isOver(outcome)) return outcome;
   }
-  return outcome;
+  // Ends the wait in the store, so that those behind need not wait for us.
+  return attempt(0);
 }

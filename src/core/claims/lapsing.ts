@@ -2,26 +2,26 @@
 
 import { groupBy, someLabels } from '../../base/lists.js';
 import { type Agent, bringTimesBack } from '../../store/agents.js';
-import { claimsOf, deleteClaim, type HeldClaim, holdersGoneOrIdle } from '../../store/claims.js';
+import type { Claim } from '../../store/claims.js';
+import { claimsOf, deleteClaim, holdersGoneOrIdle } from '../../store/claims.js';
 import { addNote } from '../../store/notes.js';
 import type { Tx } from '../../store/store.js';
 import { HOUR, MINUTE } from '../limits.js';
+import { advanceLine } from './line.js';
+import { labelsFor } from './scoped.js';
 
 /** Long enough for a client to be restarted. */
 const GRACE = 2 * MINUTE;
 export const CLAIM_IDLE_LIMIT = HOUR;
 
 /** Ends claims, and tells each holder why, in the claim's room or in `tellIn`. */
-export async function endClaims(tx: Tx, claims: HeldClaim[], why: string, tellIn?: number): Promise<void> {
+export async function endClaims(tx: Tx, claims: Claim[], why: string, tellIn?: number): Promise<void> {
   for (const claim of claims) await deleteClaim(tx, claim);
   for (const group of groupBy(claims, ({ room, agent }) => `${room} ${agent}`).values()) {
     const [{ room, agent }] = group;
-    await addNote(
-      tx,
-      tellIn ?? room,
-      agent,
-      `You no longer hold ${someLabels(group)}: ${why}. Claim again before you go on.`,
-    );
+    const labels = someLabels(await labelsFor(tx, room, agent, group));
+    await addNote(tx, tellIn ?? room, agent, `You no longer hold ${labels}: ${why}. Claim again before you go on.`);
+    await advanceLine(tx, room);
   }
 }
 

@@ -1,30 +1,72 @@
-import { claimsIn, claimsOf, countClaims, deleteClaim } from '../../store/claims.js';
+import type { Claim } from '../../store/claims.js';
+import { claimsIn, claimsOf, countClaims, deleteClaim, putClaim } from '../../store/claims.js';
 import { deleteEditsBefore } from '../../store/edits.js';
+import { deleteLinePlacesBefore, deleteLinePlacesOf } from '../../store/line.js';
+import type { Member } from '../../store/members.js';
+import { membersOf } from '../../store/members.js';
 import { addNote } from '../../store/notes.js';
 import { deleteOverlapsOf } from '../../store/overlaps.js';
+import type { Tx } from '../../store/store.js';
 import type { Lifecycle } from '../lifecycle.js';
 import { DAY } from '../limits.js';
+import { checkoutId, positionOf, rootOfCheckout } from '../rooms/scope.js';
 import { endClaims, lapseClaims } from './lapsing.js';
+import { advanceLine, PLACE_KEPT } from './line.js';
+import { needleOf, rebase } from './resources.js';
+
+/** Takes a member's claims to its place in another room. A name that someone holds there cannot come along. */
+async function moveClaims(tx: Tx, from: Member, into: Pick<Member, 'room' | 'checkout'>): Promise<void> {
+  const [oldRoot, newRoot] = [positionOf(rootOfCheckout(from.checkout)), positionOf(rootOfCheckout(into.checkout))];
+  const there = (await claimsIn(tx, into.room)).filter(({ agent }) => agent !== from.agent);
+  const lost: Claim[] = [];
+  for (const { holder: _holder, ...claim } of (await claimsIn(tx, from.room)).filter(
+    ({ agent }) => agent === from.agent,
+  )) {
+    const moved = { ...claim, ...rebase(claim, oldRoot, newRoot), room: into.room, checkout: into.checkout };
+    if (there.some((other) => other.pattern === moved.pattern)) lost.push(claim);
+    else {
+      await deleteClaim(tx, claim);
+      await putClaim(tx, moved, needleOf(moved));
+    }
+  }
+  await endClaims(tx, lost, 'another agent holds it in your new room', into.room);
+}
 
 export const claimsLifecycle: Lifecycle = {
-  agentLeft: (tx, room, agent) => deleteOverlapsOf(tx, room, agent.key),
+  async agentLeft(tx, room, agent) {
+    await deleteOverlapsOf(tx, room, agent.key);
+    await deleteLinePlacesOf(tx, room, agent.key);
+  },
+
+  agentChangedRoom: moveClaims,
 
   /** A new session gets the agent's mail, but nothing of what the earlier one was working on. */
   async agentReplaced(tx, agent) {
     const claims = await claimsOf(tx, agent.key);
     for (const claim of claims) await deleteClaim(tx, claim);
     const note = `The claims of the earlier session of ${agent.name} have ended. Claim what you need.`;
-    for (const room of new Set(claims.map((claim) => claim.room))) await addNote(tx, room, agent.key, note);
+    for (const room of new Set(claims.map((claim) => claim.room))) {
+      await addNote(tx, room, agent.key, note);
+      await advanceLine(tx, room);
+    }
   },
 
   keepsAgent: async (tx, agent) => (await countClaims(tx, agent.key)) > 0,
 
-  async roomsMerged(tx, { from, into }) {
-    await endClaims(tx, await claimsIn(tx, from.key), 'init has replaced that room', into.key);
+  async roomsMerged(tx, { from, into, locateIn }) {
+    for (const member of await membersOf(tx, from.key)) {
+      await deleteOverlapsOf(tx, from.key, member.agent);
+      if ((await countClaims(tx, member.agent)) === 0) continue;
+      await moveClaims(tx, member, {
+        room: into.key,
+        checkout: checkoutId(member.account, locateIn(member.directory).root),
+      });
+    }
   },
 
   async tidy(tx) {
     await lapseClaims(tx);
+    await deleteLinePlacesBefore(tx, tx.now - PLACE_KEPT);
     await deleteEditsBefore(tx, tx.now - DAY);
   },
 };

@@ -1,6 +1,8 @@
+import { join } from 'node:path';
 import { BadInput, Refusal } from '../../base/errors.js';
 import { someLabels } from '../../base/lists.js';
-import { deleteClaim, type HeldClaim, putClaim, type Resource } from '../../store/claims.js';
+import { claimsIn, deleteClaim, type HeldClaim, putClaim, type Resource } from '../../store/claims.js';
+import { claimId, deleteLinePlace, lineIn } from '../../store/line.js';
 import { getMember, membersOf } from '../../store/members.js';
 import type { Store, Tx } from '../../store/store.js';
 import type { Connection, Visit } from '../connection.js';
@@ -8,15 +10,23 @@ import { checkShortText } from '../limits.js';
 import { type Sent, sendInVisit } from '../mail/sending.js';
 import { asRecipient, unknownAgent } from '../messages/addressing.js';
 import { findByName } from '../messages/names.js';
-import { checkClaimLimit, conflicting, liveClaims } from './claiming.js';
-import { endClaims } from './lapsing.js';
+import type { Recipient } from '../messages/posting.js';
+import type { Scope } from '../rooms/scope.js';
+import { baseOf, scopeOf } from '../rooms/scope.js';
+import { checkClaimLimit, liveClaims } from './claiming.js';
+import { endClaims, lapseClaims } from './lapsing.js';
+import { advanceLine } from './line.js';
 import { conflicts, needleOf, parseResources } from './resources.js';
+import type { ScopedClaim } from './scoped.js';
+import { conflicting, labelsFor, scoped } from './scoped.js';
 
 export interface ReleaseRequest {
   /** All of the agent's, if not given. */
   resources?: string[] | undefined;
   to?: string | undefined;
   note?: string | undefined;
+  /** The id of the subagent that asks. With no resources named, it frees only what it has claimed itself. */
+  subagent?: string | undefined;
 }
 
 export interface Released {
@@ -30,10 +40,12 @@ export interface Released {
   sent?: Sent | undefined;
 }
 
-function chooseOwn(claims: HeldClaim[], agent: number, named: Resource[]): { freed: HeldClaim[]; unheld: Resource[] } {
-  const own = claims.filter((held) => held.agent === agent);
-  if (named.length === 0) return { freed: own, unheld: [] };
-  const covers = (resource: Resource, held: HeldClaim): boolean =>
+function chooseOwn(
+  claims: ScopedClaim[],
+  own: ScopedClaim[],
+  named: Resource[],
+): { freed: ScopedClaim[]; unheld: Resource[] } {
+  const covers = (resource: Resource, held: Resource): boolean =>
     held.pattern === resource.pattern ||
     (resource.kind !== 'name' && held.pattern.startsWith(`${resource.pattern.replace(/\/\*\*$/, '')}/`)) ||
     (resource.kind === 'glob' && held.kind === 'file' && conflicts(resource, held));
@@ -41,10 +53,13 @@ function chooseOwn(claims: HeldClaim[], agent: number, named: Resource[]): { fre
   for (const resource of unheld) {
     const [other] = conflicting(claims, [resource]);
     if (!other) continue;
-    const fix = other.agent === agent ? 'Release that as a whole' : `Only ${other.holder} or the person can release it`;
+    const whose = own.includes(other) ? 'your' : `${other.stored.holder}'s`;
+    const fix = own.includes(other)
+      ? 'Release that as a whole'
+      : `Only ${other.stored.holder} or the person can release it`;
     throw new Refusal(
       'conflict',
-      `resources: ${someLabels([resource])} falls under ${other.agent === agent ? 'your' : `${other.holder}'s`} claim on ${someLabels([other])}.`,
+      `resources: ${someLabels([resource])} falls under ${whose} claim on ${someLabels([other])}.`,
       `${fix}. Nothing was released.`,
       { argument: 'resources' },
     );
@@ -56,9 +71,9 @@ async function transferClaims(
   tx: Tx,
   { agent, room }: Visit,
   freed: HeldClaim[],
-  kept: HeldClaim[],
+  kept: Resource[],
   { to = '', note }: ReleaseRequest,
-): Promise<string> {
+): Promise<Recipient> {
   const agents = (await membersOf(tx, room.key)).map(asRecipient);
   const heir = findByName(agents, to);
   if (!heir) throw unknownAgent('to', to, agents);
@@ -88,12 +103,23 @@ async function transferClaims(
   for (const { holder: _holder, ...held } of freed) {
     await putClaim(
       tx,
-      { ...held, agent: heir.key, checkout, reason: note ?? held.reason, since: tx.now },
+      { ...held, agent: heir.key, checkout, reason: note ?? held.reason, since: tx.now, subagent: null },
       needleOf(held),
     );
   }
   await checkClaimLimit(tx, heir.key, heir.name);
-  return heir.name;
+  for (const { key, agent: waiter, blockers } of await lineIn(tx, room.key, 0))
+    if (waiter === heir.key && blockers.every((id) => freed.some((held) => claimId(held) === id)))
+      await deleteLinePlace(tx, key);
+  tx.changed(room.key);
+  return heir;
+}
+
+/** A message to the room is read from many directories. Where they differ, only an absolute path is the same file for all. */
+async function labelsForRoom(tx: Tx, { room, place }: Visit, freed: Resource[]): Promise<(Resource | string)[]> {
+  const readers = (await membersOf(tx, room.key)).filter(({ present }) => present);
+  if (readers.every((member) => baseOf(member) === '')) return freed;
+  return freed.map(({ kind, label }) => (kind === 'name' ? label : join(place.root, label)));
 }
 
 export function release(
@@ -102,31 +128,40 @@ export function release(
   request: ReleaseRequest,
 ): Promise<Released> {
   const note = request.note?.trim() ? checkShortText('note', request.note) : undefined;
-  return connection.look(projectPath, async (tx, { room, ...look }) => {
-    const named = parseResources(look.place, request.resources ?? []);
-    if (!room) return { room, freed: [], kept: [], unheld: named };
+  return connection.visitExisting(projectPath, async (tx, { room, ...look }) => {
+    const given = parseResources(look.place, request.resources ?? []);
+    if (!room) return { room, freed: [], kept: [], unheld: given };
     const visit = { ...look, room };
-    const claims = await liveClaims(tx, room.key);
-    const { freed, unheld } = chooseOwn(claims, look.agent.key, named);
+    const scope = await scopeOf(tx, room, look.place);
+    const claims = await liveClaims(tx, scope);
+    const own = claims.filter(({ stored, otherRoom }) => stored.agent === look.agent.key && !otherRoom);
+    const { freed, unheld } =
+      given.length > 0
+        ? chooseOwn(
+            claims,
+            own,
+            given.map((resource) => scoped(scope, resource)),
+          )
+        : { freed: own.filter(({ stored }) => !request.subagent || stored.subagent === request.subagent), unheld: [] };
     const kept = conflicting(
-      claims.filter((held) => held.agent === look.agent.key && !freed.includes(held)),
+      own.filter((held) => !freed.includes(held)),
       freed,
     );
+    const rows = freed.map(({ stored }) => stored);
     const heir =
-      request.to === undefined ? undefined : await transferClaims(tx, visit, freed, kept, { to: request.to, note });
-    if (heir === undefined) for (const held of freed) await deleteClaim(tx, held);
+      request.to === undefined ? undefined : await transferClaims(tx, visit, rows, kept, { to: request.to, note });
+    if (!heir) for (const row of rows) await deleteClaim(tx, row);
+    await advanceLine(tx, room.key);
+    const released = { room: room.key, freed, unheld, kept };
+    if (!heir && (note === undefined || freed.length === 0)) return released;
+
+    const labels = await (heir ? labelsFor(tx, room.key, heir.key, rows) : labelsForRoom(tx, visit, rows));
     // In backticks, so that a folder such as @all mentions nobody.
-    const content = `${heir ? 'Handed over to you' : 'Released'}: \`${someLabels(freed, 20)}\`.${note ? ` ${note}` : ''}`;
-    const tells = heir !== undefined || (note !== undefined && freed.length > 0);
-    const sent = tells
-      ? await sendInVisit(
-          tx,
-          visit,
-          { content, to: heir === undefined ? undefined : [heir] },
-          connection.context.settings,
-        )
-      : undefined;
-    return { room: room.key, freed, unheld, sent, kept };
+    const content = `${heir ? 'Handed over to you' : 'Released'}: \`${someLabels(labels, 20)}\`.${note ? ` ${note}` : ''}`;
+    return {
+      ...released,
+      sent: await sendInVisit(tx, visit, { content, to: heir && [heir.name] }, connection.context.settings),
+    };
   });
 }
 
@@ -135,38 +170,45 @@ const BY_THE_PERSON = 'the person released it';
 /** The person frees one claim, named by its pattern. */
 export function freeClaim(store: Store, room: number, pattern: string): Promise<void> {
   return store.write(async (tx) => {
-    const held = (await liveClaims(tx, room)).filter((claim) => claim.pattern === pattern);
+    await lapseClaims(tx);
+    const held = (await claimsIn(tx, room)).filter((claim) => claim.pattern === pattern);
     if (held.length === 0) throw new Refusal('not-found', 'That claim has ended already.', '');
     await endClaims(tx, held, BY_THE_PERSON);
   });
 }
 
+export interface Freed {
+  freed: ScopedClaim[];
+  /** Other claims that still cover some of it. */
+  kept: ScopedClaim[];
+}
+
 /** The person frees the claims that stand in the way of these resources, whoever holds them. */
-export async function freeConflicting(tx: Tx, room: number | undefined, resources: Resource[]): Promise<Freed> {
-  const claims = room === undefined ? [] : await liveClaims(tx, room);
-  const freed = resources.flatMap((resource) => {
-    const exact = claims.filter(({ pattern }) => pattern === resource.pattern);
-    const found = exact.length > 0 ? exact : conflicting(claims, [resource]);
-    if (found.length === 0)
+export async function freeConflicting(tx: Tx, scope: Scope, given: Resource[]): Promise<Freed> {
+  const claims = await liveClaims(tx, scope);
+  const resources = given.map((resource) => scoped(scope, resource));
+  const freed = new Set(
+    resources.flatMap((resource) => {
+      const exact = claims.filter(({ pattern }) => pattern === resource.pattern);
+      const found = exact.length > 0 ? exact : conflicting(claims, [resource]);
+      if (found.length > 0) return found;
       throw new Refusal(
         'not-found',
         `Nobody holds ${someLabels([resource])}, so nothing was released.`,
         '`agent-messaging who` lists the claims.',
       );
-    return found;
-  });
-  await endClaims(tx, [...new Set(freed)], BY_THE_PERSON);
+    }),
+  );
+  await endClaims(
+    tx,
+    [...freed].map(({ stored }) => stored),
+    BY_THE_PERSON,
+  );
   return {
-    freed: [...new Set(freed)],
+    freed: [...freed],
     kept: conflicting(
-      claims.filter((held) => !freed.includes(held)),
+      claims.filter((held) => !freed.has(held)),
       resources,
     ),
   };
-}
-
-export interface Freed {
-  freed: HeldClaim[];
-  /** Other claims that still cover some of it. */
-  kept: HeldClaim[];
 }

@@ -1,13 +1,16 @@
 // What can be claimed, and when two such things conflict.
+
 import { existsSync, statSync } from 'node:fs';
-import { extname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { extname, isAbsolute, posix, resolve } from 'node:path';
+import { expand } from 'brace-expansion';
 import { BadInput } from '../../base/errors.js';
-import { absolutePath, isWithin, realPath } from '../../base/paths.js';
+import { absolutePath, isWithin, realPath, slashedRelative } from '../../base/paths.js';
 import { fold, quote, visible } from '../../base/text.js';
-import { worktreeTops } from '../../git/checkout.js';
+import { checkoutWithin } from '../../git/checkout.js';
 import type { Resource } from '../../store/claims.js';
 import { checkShortText, LIMITS } from '../limits.js';
 import type { Place } from '../rooms/places.js';
+import { inCheckout } from '../rooms/places.js';
 import { globTokens, intersect } from './globs.js';
 
 const NAME = /^(?!file:\/\/)[a-z]{2,}:/;
@@ -17,17 +20,15 @@ const FILE_EXTENSIONS =
   ico ini ipynb java jpeg jpg js json jsonc jsx kt less lock log lua md mdx mjs mts pdf php png prisma proto ps1 py r rb rs rst
   scala scss sh snap sql svelte svg swift tf toml ts tsx txt vue webp xml yaml yml zig`.split(/\s+/);
 
-/** A path as all worktrees know it, and the room's root in the worktree that it lies in. */
+/** A path relative to the room's root, as all worktrees know it, and that root in the worktree that it lies in. It may lie anywhere in the repository. */
 export function inRoom(place: Place, absolute: string): { path: string; root: string } | undefined {
   const { checkout } = place;
-  const roots = checkout
-    ? worktreeTops(checkout).map((top) => join(top, relative(checkout.top, place.root)))
-    : [place.root];
   // A link that leads out of the project is still a file of the project.
   for (const path of [realPath(absolute), resolve(absolute)]) {
-    // The longest, because a worktree may lie inside the main one.
-    const [root] = roots.filter((folder) => isWithin(folder, path)).sort((a, b) => b.length - a.length);
-    if (root !== undefined) return { path: relative(root, path).split(sep).join('/').normalize(), root };
+    const worktree =
+      checkout && (checkoutWithin(checkout.repository, path) ?? (isWithin(checkout.top, path) ? checkout : undefined));
+    const { root } = worktree ? inCheckout(place, worktree) : place;
+    if (worktree || isWithin(root, path)) return { path: slashedRelative(root, path), root };
   }
   return undefined;
 }
@@ -53,13 +54,13 @@ function findOnDisk(place: Place, given: string): Found {
   return found && { path: found.path, folder: isFolder(absolute) };
 }
 
-/** By the text alone. The agent's system may not be ours, so either slash divides, and its home is unknown. */
+/** Resolves a remote agent's path without the disk. Its system may not be ours, so both slashes count, and `~` is not expanded. */
 function findRemote({ root }: Place, given: string): Found {
   const text = given.replaceAll('\\', '/');
   const absolute = resolve(root, text);
   const foreign = /^(~($|\/)|file:)/i.test(text) || (/^[a-z]:\//i.test(text) && !isAbsolute(text));
   if (foreign || !isWithin(root, absolute)) return undefined;
-  const path = relative(root, absolute).split(sep).join('/').normalize();
+  const path = slashedRelative(root, absolute);
   return { path, folder: looksLikeFolder(path) };
 }
 
@@ -70,6 +71,13 @@ function pathResource(path: string, kind: Resource['kind']): Resource {
     label: path === '' ? '.' : NAME.test(path) ? `./${path}` : path,
     pattern: path === '' ? '' : `/${fold(path)}`,
   };
+}
+
+/** The same resource, for one whose paths are relative to `to` where they were relative to `from`. Both have forward slashes. */
+export function rebase(resource: Resource, from: string, to: string): Resource {
+  const { kind, label, pattern } = resource;
+  if (kind === 'name' || from === to) return { kind, label, pattern };
+  return pathResource(posix.relative(posix.resolve('/', to), posix.resolve('/', from, label)), kind);
 }
 
 export function fileResource(path: string): Resource {
@@ -119,7 +127,7 @@ function parseResource(place: Place, text: string, argument: string): Resource {
     );
   if (!found)
     throw new BadInput(
-      `${argument}: ${quote(given)} is outside the project ${visible(place.root)}.`,
+      `${argument}: ${quote(given)} is outside the project ${visible(place.checkout?.top ?? place.root)}.`,
       'Give a path inside it.',
       { argument },
     );
@@ -128,7 +136,27 @@ function parseResource(place: Place, text: string, argument: string): Resource {
   return pathResource(found.path, asFolder || found.path === '' || found.folder ? 'folder' : 'file');
 }
 
-export function parseResources(place: Place, given: string[], argument = 'resources'): Resource[] {
+/** `a.{ts,tsx}` stands for two resources, unless a file has that very name. */
+function expandBraces(place: Place, text: string, argument: string): string[] {
+  const hasChoice = /\{.*,.*\}/s.test(checkShortText(argument, text));
+  if (!hasChoice || NAME.test(text.trim()) || (!place.remote && existsSync(resolve(place.directory, text))))
+    return [text];
+  // The library takes a backslash for an escape and leaves `${…}` alone. In a path both are ordinary characters.
+  const escaped = text.replace(/[\\$]/g, (char) => (char === '$' ? '\0d' : '\0b'));
+  const all = expand(escaped, { max: LIMITS.resources + 1 });
+  if (all.length > LIMITS.resources) {
+    throw new BadInput(
+      `${argument}: ${quote(text)} expands to more than ${LIMITS.resources} entries, the limit.`,
+      'Claim a folder or a glob instead.',
+      { argument },
+    );
+  }
+  return all.map((one) => one.replaceAll('\0d', '$').replaceAll('\0b', '\\'));
+}
+
+export function parseResources(place: Place, written: string[], argument = 'resources'): Resource[] {
+  const given =
+    written.length > LIMITS.resources ? written : written.flatMap((text) => expandBraces(place, text, argument));
   if (given.length > LIMITS.resources) {
     throw new BadInput(
       `${argument} has ${given.length} entries, and the limit is ${LIMITS.resources}.`,
@@ -147,6 +175,8 @@ function stem({ kind, pattern }: Resource): string {
 
 /** A piece that every path which the resource covers contains. The store uses it to pass over most claims. */
 export function needleOf(resource: Resource): string {
+  // The store compares paths relative to the room, which cannot tell what lies below a folder above it.
+  if (/^\/\.\.(\/|$)/.test(resource.pattern)) return '';
   if (resource.kind !== 'glob') return resource.pattern;
   // Slashes beside ** can vanish. The last long piece tends to be the one that sets a pattern apart.
   const pieces = resource.pattern.split(/\/?\*+\/?/);

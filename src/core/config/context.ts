@@ -1,3 +1,4 @@
+import { useMachineName } from '../../base/processes.js';
 import { createBell } from '../../store/bells.js';
 import { openStore } from '../../store/open.js';
 import type { Store, StoreOptions } from '../../store/store.js';
@@ -12,6 +13,7 @@ export interface Context {
 /** `project` is the directory whose store to use, if not the working directory. */
 export function openContext(warn: (warning: string) => void, options?: StoreOptions, project?: string): Context {
   const settings = readSettings(process.env, process.cwd(), warn, project);
+  useMachineName(settings.machine);
   return { settings, store: openStore(settings, options) };
 }
 
@@ -22,10 +24,6 @@ export function accountOf({ login, machine }: Settings): string {
 /** The file that changes when a bell rings, for a client to watch. */
 export function installBell({ home }: Settings, bell: string): string {
   return createBell(home, bell);
-}
-
-export function checkoutId(account: string, root: string): string {
-  return `${account}:${root}`;
 }
 
 export { openStore };

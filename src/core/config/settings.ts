@@ -1,9 +1,14 @@
-import { homedir, hostname, userInfo } from 'node:os';
+import { existsSync } from 'node:fs';
+import { homedir, userInfo } from 'node:os';
 import { join, resolve } from 'node:path';
 import { errorText } from '../../base/errors.js';
-import { peek, readJsonObject } from '../../base/files.js';
+import { peek } from '../../base/files.js';
 import { absolutePath } from '../../base/paths.js';
-import { toInteger } from '../values.js';
+import type { Place, RoomMode } from '../rooms/places.js';
+import { locate, ROOM_MODES } from '../rooms/places.js';
+import { toChoice, toInteger } from '../values.js';
+import { configFile, readConfig } from './config-file.js';
+import { machineName } from './machine.js';
 import { urlOfProject } from './project-store.js';
 
 export interface Settings {
@@ -17,6 +22,8 @@ export interface Settings {
   urlOf(directory: string): string | undefined;
   /** The name that was asked for, not yet checked. */
   name: string | undefined;
+  /** Read anew each time, so that running servers and new hooks agree on their room. */
+  rooms(): RoomMode;
   retention: number | undefined;
   wakeLimit: number | undefined;
 }
@@ -38,7 +45,7 @@ export function readSettings(
   project = cwd,
 ): Settings {
   const home = resolve(absolutePath(env.AGENT_MESSAGING_HOME || join(homedir(), '.agent-messaging'), cwd));
-  const file = join(home, 'config.json');
+  const file = configFile(home);
   if (
     env.AGENT_MESSAGING_HOME &&
     absolutePath(env.AGENT_MESSAGING_HOME, '/a') !== absolutePath(env.AGENT_MESSAGING_HOME, '/b')
@@ -57,7 +64,7 @@ export function readSettings(
     }
   }
 
-  const config = orWarn(() => readJsonObject(file, 'Mend the file or delete it.'));
+  const config = orWarn(() => readConfig(home));
   // A broken file that may name a database must not quietly put the project on the local store.
   const unreadable = !config && peek(file)?.includes('postgres') ? '' : undefined;
   const configured = (directory: string): string | undefined => (config ? urlOfProject(config, directory) : unreadable);
@@ -69,15 +76,32 @@ export function readSettings(
     return read(variable, env[variable]) ?? read(`"${key}" in ${file}`, config?.[key]);
   }
 
+  const roomsIn = (values: Record<string, unknown> | undefined): RoomMode =>
+    toChoice(`"rooms" in ${file}`, values?.rooms || 'directory', ROOM_MODES);
+  let rooms = orWarn(() => roomsIn(config)) ?? 'directory';
+
   return {
+    rooms() {
+      try {
+        rooms = existsSync(file) ? roomsIn(readConfig(home)) : 'directory';
+      } catch {
+        // The file is broken or half written. The last good value holds.
+      }
+      return rooms;
+    },
     home,
     cwd,
     login: loginName(env),
-    machine: hostname(),
+    machine: machineName(home),
     url: urlOf(project),
     urlOf,
     name: env.AGENT_MESSAGING_NAME?.trim().normalize() || undefined,
     retention: integer('MCP_MESSAGE_RETENTION_LIMIT', 'retention', 100, 50_000),
     wakeLimit: integer('AGENT_MESSAGING_WAKE_LIMIT', 'wakeLimit', 0, 1_000_000),
   };
+}
+
+/** The place of a path, under these settings. */
+export function placeAt({ cwd, rooms }: Settings, spelling: string, from = cwd, argument?: string): Place {
+  return locate(spelling, from, { rooms: rooms(), argument });
 }

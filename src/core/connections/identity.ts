@@ -2,6 +2,8 @@
 
 import { isRunning } from '../../base/processes.js';
 import { type Agent, activeAgents, agentsOfServer, allAgents, insertAgent, updateAgent } from '../../store/agents.js';
+import type { PastSession } from '../../store/past-sessions.js';
+import { latestOf, takePastSession } from '../../store/past-sessions.js';
 import type { Tx } from '../../store/store.js';
 import { matchSession } from '../agents/matching.js';
 import { byAbsence, freeName, requestName } from '../agents/naming.js';
@@ -59,9 +61,18 @@ async function refresh(tx: Tx, agent: Agent, session: Session, settings: Setting
 /** What hooks have told us of a session stays true while its client runs, even if its server is restarted. */
 function hookFacts(
   from: Agent | undefined,
-): Pick<Agent, 'state' | 'bell' | 'wakes' | 'briefed' | 'delegatedAt' | 'delegations'> {
-  const { state = null, bell = null, wakes = 0, briefed = 1, delegatedAt = null, delegations = 0 } = from ?? {};
-  return { state, bell, wakes, briefed, delegatedAt, delegations };
+): Pick<Agent, 'state' | 'interruption' | 'serverless' | 'bell' | 'wakes' | 'briefed' | 'delegatedAt' | 'delegations'> {
+  const {
+    state = null,
+    interruption = null,
+    serverless = 0,
+    bell = null,
+    wakes = 0,
+    briefed = 1,
+    delegatedAt = null,
+    delegations = 0,
+  } = from ?? {};
+  return { state, interruption, serverless, bell, wakes, briefed, delegatedAt, delegations };
 }
 
 async function admit(tx: Tx, session: Session, settings: Settings, agents: Agent[]): Promise<Identity> {
@@ -99,16 +110,27 @@ async function admit(tx: Tx, session: Session, settings: Settings, agents: Agent
     beatAt: tx.now,
     leftAt: null,
   };
-  const existing = asked?.granted ? asked.holder : (same ?? lastToLeave(agents, binding));
+  const past = same || session.id === undefined ? undefined : await takePastSession(tx, session.client, session.id);
+  const former = agents.find(
+    ({ key, leftAt, account }) => key === past?.agent && leftAt !== null && account === binding.account,
+  );
+  const existing = asked?.granted
+    ? asked.holder
+    : (same ?? former ?? (past ? undefined : lastToLeave(agents, binding)));
   if (same && same !== existing) await updateAgent(tx, same, { sessionId: null, server: null, host: null });
-  if (existing && existing !== same) await endEarlierSession(tx, existing);
-  const agent = existing
-    ? await updateAgent(tx, existing, { ...binding, generation: existing.generation + (existing === same ? 0 : 1) })
-    : await insertAgent(tx, {
-        ...binding,
-        generation: 1,
-        name: asked?.granted ?? (await freeName(tx, agents, (away) => isKept(tx, away))),
-      });
+
+  let agent: Agent;
+  if (!existing) {
+    const name = asked?.granted ?? (await freeName(tx, agents, (away) => isKept(tx, away)));
+    agent = await insertAgent(tx, { ...binding, generation: 1, name });
+  } else {
+    const next = existing === same ? existing.generation : await endEarlierSession(tx, existing, past);
+    agent = await updateAgent(tx, existing, {
+      ...binding,
+      generation: past && existing === former ? past.generation : next,
+    });
+  }
+  if (past) for (const concept of CONCEPTS) await concept.sessionResumed?.(tx, agent, past);
   return { agent, remark: remarkFor(agent) };
 }
 
@@ -119,7 +141,7 @@ export async function reserveAgent(tx: Tx, name: string, holder: Agent | undefin
   const binding: Omit<Agent, 'key' | 'name' | 'generation'> = {
     ...hookFacts(undefined),
     client: UNKNOWN_CLIENT,
-    account: `token:${name}`,
+    account: TOKEN_ACCOUNT + name,
     directory,
     ownRoom: null,
     sessionId: null,
@@ -133,8 +155,7 @@ export async function reserveAgent(tx: Tx, name: string, holder: Agent | undefin
     leftAt: tx.now,
   };
   if (!holder) return insertAgent(tx, { ...binding, name, generation: 1 });
-  await endEarlierSession(tx, holder);
-  return updateAgent(tx, holder, { ...binding, generation: holder.generation + 1 });
+  return updateAgent(tx, holder, { ...binding, generation: await endEarlierSession(tx, holder) });
 }
 
 /** A token's agent makes a call. After an idle hour it has left, and returns as the same session. */
@@ -157,6 +178,16 @@ function lastToLeave(agents: Agent[], from: Pick<Agent, 'client' | 'account' | '
   );
 }
 
-async function endEarlierSession(tx: Tx, agent: Agent): Promise<void> {
-  for (const concept of CONCEPTS) await concept.agentReplaced?.(tx, agent);
+/** Lets another session take an agent over. Returns a generation that none of its sessions has had. */
+async function endEarlierSession(tx: Tx, agent: Agent, returning?: PastSession): Promise<number> {
+  const latest = await latestOf(tx, agent.key);
+  const replacedAt = Math.max(tx.now, latest.replacedAt + 1, (returning?.replacedAt ?? 0) + 1);
+  for (const concept of CONCEPTS) await concept.agentReplaced?.(tx, agent, replacedAt);
+  return Math.max(agent.generation, latest.generation) + 1;
+}
+
+const TOKEN_ACCOUNT = 'token:';
+
+export function isTokenAccount(account: string): boolean {
+  return account.startsWith(TOKEN_ACCOUNT);
 }

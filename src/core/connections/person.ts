@@ -17,6 +17,7 @@ import { sendIn } from '../mail/sending.js';
 import { findByName, HUMAN, isGivenName, nameProblem } from '../messages/names.js';
 import type { Place } from '../rooms/places.js';
 import { findRoom } from '../rooms/rooms.js';
+import { scopeOf } from '../rooms/scope.js';
 import { dropEndedIn } from '../upkeep/leaving.js';
 
 async function scriptSender(tx: Tx, name: string): Promise<Sender> {
@@ -43,12 +44,7 @@ export function sendToRoom({ store, settings }: Context, key: number, draft: Dra
 }
 
 /** Sends as Human, or under the name of a script. */
-export async function sendAsPerson(
-  context: Context,
-  place: Place,
-  draft: Draft,
-  script?: string,
-): Promise<Sent & { remarks: string[] }> {
+export async function sendAsPerson(context: Context, place: Place, draft: Draft, script?: string): Promise<Sent> {
   checkMessage(draft.content, draft.metadata);
   const { store, settings } = context;
   const opening = await prepareOpening(context, place);
@@ -57,7 +53,8 @@ export async function sendAsPerson(
     const remarks: string[] = [];
     const room = await openPreparedRoom(tx, opening, settings, remarks);
     const present = await dropEndedIn(tx, room.key);
-    return { ...(await sendIn(tx, { room, place, present }, sender, draft, settings)), remarks };
+    const sent = await sendIn(tx, { room, place, present }, sender, draft, settings);
+    return { ...sent, remarks: [...remarks, ...sent.remarks] };
   });
 }
 
@@ -66,6 +63,6 @@ export function freeClaims({ store }: Context, place: Place, given: string[]): P
   return store.write(async (tx) => {
     const room = await findRoom(tx, place);
     if (room) await dropEndedIn(tx, room.key);
-    return freeConflicting(tx, room?.key, resources);
+    return freeConflicting(tx, await scopeOf(tx, room ?? { key: 0, path: place.path }, place), resources);
   });
 }

@@ -1,7 +1,7 @@
 import type { Store } from '../../store/store.js';
 import { addCancellation, type Cancellation, cancellationsSince, knownHashes, type Token } from '../../store/tokens.js';
 
-/** Long enough for a process that missed the signal to look. */
+/** A cancellation is kept this long, so that a process that missed the notification finds it by polling. */
 const CANCELLATION_MS = 30_000;
 /** Changes when a token is revoked or a request cancelled. */
 export const TOKEN_NEWS = 'tokens';
@@ -30,7 +30,7 @@ export interface TokenWatcher {
 export function watchTokens(store: Store, watcher: TokenWatcher): () => void {
   let looking = 0;
   async function look(): Promise<void> {
-    // One look may be under way since before the change, so a second may queue behind it.
+    // A running query may have started before this change, so one more may queue behind it.
     if (looking > 1) return;
     looking++;
     const news = await store

@@ -1,16 +1,18 @@
 import { resolve } from 'node:path';
 import { Refusal } from '../../base/errors.js';
 import type { Agent } from '../../store/agents.js';
-import { isPresent } from '../../store/members.js';
+import { updateAgent } from '../../store/agents.js';
+import { getMember } from '../../store/members.js';
+import { pinStore } from '../../store/pinned.js';
 import { type ChatRoom, getRoom } from '../../store/rooms.js';
-import type { Tx } from '../../store/store.js';
+import type { Transactions, Tx } from '../../store/store.js';
 import { holdingByHash, type Token } from '../../store/tokens.js';
 import { join } from '../agents/presence.js';
 import type { Context } from '../config/context.js';
-import type { Awaited, Connection, Visit } from '../connection.js';
-import { whereIs } from '../connection.js';
+import type { AwaitedQuestions, Connection, Visit } from '../connection.js';
+import { enterIfExists } from '../connection.js';
 import type { Place } from '../rooms/places.js';
-import { dropEndedIn, setOwnRoom } from '../upkeep/leaving.js';
+import { dropEndedIn } from '../upkeep/leaving.js';
 import { resumeReserved, UNKNOWN_CLIENT } from './identity.js';
 
 export const REVOKED = new Refusal(
@@ -20,7 +22,7 @@ export const REVOKED = new Refusal(
 );
 
 function placeOf({ id, path }: ChatRoom, { root }: Token): Place {
-  const unseen = { onDisk: false, marker: undefined, checkout: undefined, remote: true } as const;
+  const unseen = { onDisk: false, marker: undefined, wide: false, checkout: undefined, remote: true } as const;
   return { roomId: id, path, root, directory: root, spelling: root, ...unseen };
 }
 
@@ -39,13 +41,15 @@ function checkOwnRoom(projectPath: string, { root, path }: Place, { directory }:
 export class TokenConnection implements Connection {
   readonly context: Context;
   readonly client: string;
-  readonly awaited: Awaited;
+  readonly awaited: AwaitedQuestions;
   agent: Agent | undefined;
+  store: Transactions;
   #token: Token;
 
-  constructor(context: Context, token: Token, client = UNKNOWN_CLIENT, awaited: Awaited = new Map()) {
+  constructor(context: Context, token: Token, client = UNKNOWN_CLIENT, awaited: AwaitedQuestions = new Map()) {
     this.context = context;
     this.#token = token;
+    this.store = context.store;
     this.client = client;
     this.awaited = awaited;
   }
@@ -61,11 +65,11 @@ export class TokenConnection implements Connection {
         const room = await getRoom(tx, key);
         const place = placeOf(room, token);
         if (projectPath !== undefined) checkOwnRoom(projectPath, place, agent);
-        if (!(await isPresent(tx, key, agent.key))) {
+        if (!(await getMember(tx, key, agent.key))?.present) {
           await dropEndedIn(tx, key);
           await join(tx, room, agent, place);
         }
-        if (agent.ownRoom !== key) await setOwnRoom(tx, agent, key);
+        if (agent.ownRoom !== key) await updateAgent(tx, agent, { ownRoom: key });
         const present = await dropEndedIn(tx, key);
         return { token, visited: { agent, result: await work(tx, { agent, place, room, present }) } };
       },
@@ -79,15 +83,16 @@ export class TokenConnection implements Connection {
     // `init` has replaced the room, and it is the new one that must be locked.
     if (!done.visited) return this.visit(projectPath, work);
     this.agent = done.visited.agent;
+    this.store = pinStore(this.context.store);
     return done.visited.result;
   }
 
-  look<T>(projectPath: string | undefined, work: (tx: Tx, visit: Visit) => Promise<T>): Promise<T> {
+  visitExisting<T>(projectPath: string | undefined, work: (tx: Tx, visit: Visit) => Promise<T>): Promise<T> {
     return this.visit(projectPath, work);
   }
 
   async roomForRefusal(): Promise<number | undefined> {
-    return (await whereIs(this, undefined).catch(() => undefined))?.room;
+    return (await enterIfExists(this, undefined).catch(() => undefined))?.room;
   }
 
   takeRemarks(): string[] {

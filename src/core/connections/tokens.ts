@@ -7,6 +7,7 @@ import { figure, quote, someNames } from '../../base/text.js';
 import { allAgents } from '../../store/agents.js';
 import { claimsOf } from '../../store/claims.js';
 import { countUnseenMail } from '../../store/mail.js';
+import { updateMember } from '../../store/members.js';
 import { getRoom, updateRoom } from '../../store/rooms.js';
 import type { Store } from '../../store/store.js';
 import {
@@ -25,6 +26,7 @@ import type { Context } from '../config/context.js';
 import { findByName, nameProblem } from '../messages/names.js';
 import type { Place } from '../rooms/places.js';
 import { findRoom } from '../rooms/rooms.js';
+import { repositoryId } from '../rooms/scope.js';
 import { tidy } from '../upkeep/housekeeping.js';
 import { leave } from '../upkeep/leaving.js';
 import { reserveAgent } from './identity.js';
@@ -81,7 +83,8 @@ export async function createToken(context: Context, place: Place, given: string)
     if (lost > 0)
       remarks.push(`${agent.name} will not get ${figure(lost)} unseen mail in other rooms. It stays in their history.`);
     await confineAgent(tx, agent.key, room.key);
-    await enrol(tx, room.key, agent, place.directory);
+    const member = await enrol(tx, room.key, agent, place.directory);
+    await updateMember(tx, member, { repository: place.checkout ? repositoryId(tx, place.checkout) : null });
     await insertToken(tx, {
       hash: sha256(secret),
       agent: agent.key,

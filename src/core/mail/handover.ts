@@ -2,7 +2,7 @@ import { type Ranges, unite, without } from '../../base/ranges.js';
 import { setSeen } from '../../store/mail.js';
 import { getMember, type Member, updateMember } from '../../store/members.js';
 import { setNoteSeen } from '../../store/notes.js';
-import type { Store, Tx } from '../../store/store.js';
+import type { Transactions, Tx } from '../../store/store.js';
 import { seenBy } from '../messages/chatter.js';
 
 export interface Delivery {
@@ -16,11 +16,11 @@ export interface Delivery {
 
 /** The last step of a delivery. If the store fails now, the lease runs out and the messages come again. */
 export class Handover {
-  readonly #store: Store;
+  readonly #store: Transactions;
   readonly #member: Member;
   readonly #delivery: Delivery;
 
-  constructor(store: Store, member: Member, delivery: Delivery) {
+  constructor(store: Transactions, member: Member, delivery: Delivery) {
     this.#store = store;
     this.#member = member;
     this.#delivery = delivery;

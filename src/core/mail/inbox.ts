@@ -10,10 +10,12 @@ import { getMember, type Member, updateMember } from '../../store/members.js';
 import type { Message } from '../../store/message.js';
 import { addNote, type Note, unseenNotes } from '../../store/notes.js';
 import { type ChatRoom, getRoom } from '../../store/rooms.js';
-import type { Store, Tx } from '../../store/store.js';
-import type { Awaited, Connection } from '../connection.js';
+import type { Transactions, Tx } from '../../store/store.js';
+import type { AwaitedQuestions, Connection } from '../connection.js';
 import { findUnseenChatter, isUnseenChatter, seenBy, unseenChatterCount } from '../messages/chatter.js';
+import { markEarlierSenders } from '../messages/senders.js';
 import { type Delivery, Handover } from './handover.js';
+import { refersTo } from './questions.js';
 
 /** A lease of a process that is frozen, or cannot be checked, is taken over after this time. */
 const LEASE_MS = 30_000;
@@ -81,7 +83,7 @@ function isLeased({ lease, leasedAt }: Member, now: number): boolean {
   );
 }
 
-type Reader = Pick<Connection, 'context' | 'awaited'>;
+type Reader = Pick<Connection, 'store' | 'awaited'>;
 
 /** What an agent has not seen in a room. Takes the write lock only if there is something to hand over. */
 export async function collect(
@@ -90,7 +92,7 @@ export async function collect(
   room: number | undefined,
   wanted: Wanted,
 ): Promise<Inbox> {
-  const { store } = connection.context;
+  const { store } = connection;
   const { inbox, notes } = await store.read((tx) => countUnseen(tx, agent, room));
   const looks = wanted.shown !== undefined;
   const hasWork =
@@ -125,11 +127,11 @@ async function findCandidates(
   { room, member }: Here,
   agent: Agent,
   wanted: Wanted,
-  awaited: Awaited,
+  awaited: AwaitedQuestions,
 ): Promise<Candidates> {
   const isNew = ({ id }: { id: number }): boolean => !wanted.shown?.some((shown) => shown.id === id);
-  const isAwaited = ({ replyTo }: Message): boolean =>
-    [...awaited.values()].some((asked) => asked.room === room.key && asked.id === replyTo);
+  const isAwaited = (message: Message): boolean =>
+    [...awaited.values()].some((asked) => asked.room === room.key && refersTo(message, asked.id));
   const mail = await unseenMail(tx, room.key, agent.key);
   const mailIds = wanted.mail ? mail.filter(isNew).map(({ id }) => id) : [];
   const chatter =
@@ -140,10 +142,10 @@ async function findCandidates(
     mail,
     chatter,
     earlier: new Set(mail.filter(({ generation }) => generation !== agent.generation).map(({ id }) => id)),
-    messages: [
+    messages: await markEarlierSenders(tx, room.key, [
       ...(await findMessages(tx, room.key, mailIds.slice(0, MOST_AT_ONCE))).filter((message) => !isAwaited(message)),
       ...(mailIds.length > MOST_AT_ONCE ? [] : (chatter?.messages.filter(isNew) ?? [])),
-    ],
+    ]),
   };
 }
 
@@ -178,7 +180,7 @@ async function takeLease(tx: Tx, member: Member): Promise<Member> {
 /** Undefined while another delivery holds the lease. */
 async function prepare(
   tx: Tx,
-  { context, awaited }: Reader,
+  { store, awaited }: Reader,
   agent: Agent,
   room: number | undefined,
   wanted: Wanted,
@@ -203,7 +205,7 @@ async function prepare(
     pruned: delivery.pruned,
   };
   if (notes.length + delivery.mail.length + delivery.chatter.length + delivery.pruned === 0) return inbox;
-  return { ...inbox, handover: new Handover(context.store, await takeLease(tx, here.member), delivery) };
+  return { ...inbox, handover: new Handover(store, await takeLease(tx, here.member), delivery) };
 }
 
 /** Leaves warnings for the agent's next hook or result, for a client that cannot show them now. */
@@ -214,6 +216,6 @@ export function tellLater(connection: Connection, warnings: string[]): Promise<v
 }
 
 /** Whether the agent has mail outside this room that no hook has told it of. */
-export function takeNewsOfOtherRooms(store: Store, agent: Agent, room: number): Promise<boolean> {
+export function takeNewsOfOtherRooms(store: Transactions, agent: Agent, room: number): Promise<boolean> {
   return store.write((tx) => announceMailOutside(tx, agent.key, room), [room]);
 }

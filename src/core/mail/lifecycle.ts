@@ -1,29 +1,58 @@
-import { countUnseenMail, deleteMail, expireSetAside, findMessages, mailBetween } from '../../store/mail.js';
-import { closeQuestionsOf } from '../../store/questions.js';
-import type { ChatRoom } from '../../store/rooms.js';
+import {
+  countUnseenMail,
+  deleteMail,
+  expireSetAside,
+  findMessages,
+  mailBetween,
+  mailInheritedSince,
+  markInherited,
+  redeliver,
+} from '../../store/mail.js';
+import { getMember } from '../../store/members.js';
+import { closeQuestionsOf, insertQuestion, openQuestions, recordForwarding } from '../../store/questions.js';
 import type { Tx } from '../../store/store.js';
-import type { Lifecycle } from '../lifecycle.js';
+import { enrol } from '../agents/presence.js';
+import type { Lifecycle, Merge } from '../lifecycle.js';
 import { DAY } from '../limits.js';
 import { post } from '../messages/posting.js';
 
-/** Nobody reads the old room any more, so its unseen mail is posted again in the new one. */
-async function forwardUnseenMail(tx: Tx, old: ChatRoom, room: ChatRoom): Promise<void> {
-  const unseen = (await mailBetween(tx, old.key, 0, old.lastId)).filter(({ seenAt }) => seenAt === null);
-  for (const { id, replyTo: _replyTo, ...message } of await findMessages(tx, old.key, [
-    ...new Set(unseen.map((mail) => mail.id)),
-  ])) {
-    const recipients = unseen
-      .filter((mail) => mail.id === id)
+/** Nobody reads the old room any more, so its unseen mail and its open questions are posted again in the new one. */
+async function forward(tx: Tx, { from, into }: Merge): Promise<void> {
+  const questions = new Map((await openQuestions(tx, from.key)).map((question) => [question.id, question]));
+  // Those who have seen a question get it again, because they need its new number to reply.
+  const mail = (await mailBetween(tx, from.key, 0, from.lastId)).filter(
+    ({ id, seenAt }) => seenAt === null || questions.has(id),
+  );
+  const ids = new Set([...mail.map(({ id }) => id), ...questions.keys()]);
+  for (const { id, replyTo: _replyTo, answers: _answers, ...message } of await findMessages(tx, from.key, [...ids])) {
+    const recipients = mail
+      .filter((one) => one.id === id)
       .map(({ agent, name, generation }) => ({ key: agent, name, generation, active: true }));
-    await post(tx, room.key, { ...message, to: recipients.map(({ name }) => name) }, recipients);
+    const to = recipients.length > 0 ? recipients.map(({ name }) => name) : undefined;
+    const moved = { room: into.key, id: (await post(tx, into.key, { ...message, to }, recipients)).id };
+    const question = questions.get(id);
+    if (!question) continue;
+    await insertQuestion(tx, { ...question, ...moved });
+    await recordForwarding(tx, question, moved);
   }
-  await deleteMail(tx, old.key);
+  await deleteMail(tx, from.key);
 }
 
 export const mailLifecycle: Lifecycle = {
   agentLeft: (tx, room, agent) => closeQuestionsOf(tx, room, agent.key),
   keepsAgent: async (tx, agent) => (await countUnseenMail(tx, agent.key)).length > 0,
-  roomsMerged: (tx, { from, into }) => forwardUnseenMail(tx, from, into),
+  agentReplaced: (tx, agent, replacedAt) => markInherited(tx, agent.key, replacedAt),
+
+  /** The sessions that stood in for this one may have been given its mail. Twice is better than never. */
+  async sessionResumed(tx, agent, past) {
+    for (const mail of await mailInheritedSince(tx, past.agent, past.replacedAt)) {
+      const known = await getMember(tx, mail.room, past.agent);
+      await enrol(tx, mail.room, agent, known?.directory ?? agent.directory);
+      await redeliver(tx, mail, agent);
+    }
+  },
+
+  roomsMerged: forward,
   roomForgotten: (tx, room) => deleteMail(tx, room.key),
   tidy: (tx) => expireSetAside(tx, tx.now - 30 * DAY),
 };

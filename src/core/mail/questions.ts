@@ -1,18 +1,51 @@
+import { steadyNow } from '../../base/clock.js';
 import { countUnseenMail, PERSON } from '../../store/mail.js';
 import type { Message } from '../../store/message.js';
-import { stopWaiting } from '../../store/questions.js';
-import type { Store, Tx } from '../../store/store.js';
+import type { Question } from '../../store/questions.js';
+import { forwardingOf, openQuestions, stopWaiting } from '../../store/questions.js';
+import type { Transactions, Tx } from '../../store/store.js';
 import { livingIn } from '../agents/presence.js';
+import type { Addressing } from '../messages/addressing.js';
+import { HUMAN } from '../messages/names.js';
 import { select } from '../messages/reading.js';
 import { changes } from '../rooms/changes.js';
 
-export type Answer =
+/** `room` is where the question is by now: `init` may have moved it. */
+export type Answer = { room: number } & (
   | { reply: Message }
   /** `away`: all who were asked were away, or left. `mail`: the asker has other mail, which may be a question back. */
-  | { reply?: undefined; reason: 'away' | 'mail' | 'time' | 'store' };
+  | { reply?: undefined; reason: 'away' | 'mail' | 'time' | 'store' }
+);
 
-export function isAnswer(reply: Pick<Message, 'replyTo' | 'agent' | 'sender'>, question: Message): boolean {
-  return reply.replyTo === question.id && (reply.agent !== question.agent || reply.sender !== question.sender);
+export function refersTo({ replyTo, answers }: Message, question: number): boolean {
+  return replyTo === question || answers?.includes(question) === true;
+}
+
+export function isAnswer(reply: Message, question: Message): boolean {
+  return refersTo(reply, question.id) && (reply.agent !== question.agent || reply.sender !== question.sender);
+}
+
+/**
+ * The open questions that a message answers without replying to them: it comes from one who was asked, and is
+ * addressed to the asker. Of an asker's several questions it answers the last.
+ */
+export async function questionsAnsweredBy(
+  tx: Tx,
+  room: number,
+  sender: string,
+  { named, parent }: Addressing,
+): Promise<number[]> {
+  if (named.length === 0) return [];
+  const open = await openQuestions(tx, room);
+  const askerOf = ({ asker, askerName }: Question): number | undefined =>
+    asker ?? (askerName === HUMAN ? PERSON : undefined);
+  const repliedTo = open.find(({ id }) => id === parent?.id);
+  return named.flatMap((asker) =>
+    repliedTo && askerOf(repliedTo) === asker
+      ? []
+      : (open.findLast((question) => askerOf(question) === asker && question.asked.split(',').includes(sender))?.id ??
+        []),
+  );
 }
 
 /**
@@ -20,34 +53,47 @@ export function isAnswer(reply: Pick<Message, 'replyTo' | 'agent' | 'sender'>, q
  * has been sent, and an error would make the asker send it again.
  */
 export function awaitAnswer(...args: Parameters<typeof watchForAnswer>): Promise<Answer> {
-  return watchForAnswer(...args).catch(() => ({ reason: 'store' }));
+  return watchForAnswer(...args).catch(() => ({ reason: 'store', room: args[1].room }));
 }
 
 async function watchForAnswer(
-  store: Store,
+  store: Transactions,
   { room, message, asked }: { room: number; message: Message; asked: { key: number }[] },
   seconds: number,
   heedMail: boolean,
   signal?: AbortSignal,
 ): Promise<Answer> {
-  async function obstacle(tx: Tx): Promise<'away' | 'mail' | undefined> {
+  async function obstacle(tx: Tx): Promise<'away' | 'mail' | { room: number; id: number } | undefined> {
+    const forwarded = await forwardingOf(tx, { room, id: message.id });
+    if (forwarded) return forwarded;
     if (heedMail && message.agent !== undefined && (await countUnseenMail(tx, message.agent)).length > 0) return 'mail';
     const present = await livingIn(tx, room);
     return asked.some(({ key }) => key === PERSON || present.some((agent) => agent.key === key)) ? undefined : 'away';
   }
 
-  let reason: 'away' | 'mail' | undefined;
+  const started = steadyNow();
+  let reason: Awaited<ReturnType<typeof obstacle>>;
   let after = message.id;
   for await (const _ of changes(store, room, signal, seconds * 1000)) {
-    // In this order, so that a reply counts even if it is the mail, or its sender left at once.
+    // Mail and departures are checked before the replies are read, so that a reply that comes with either still counts.
     reason = await store.read(obstacle);
     const { messages } = await select(store, room, { after, from: 'oldest' }, Infinity);
     const reply = messages.find((candidate) => isAnswer(candidate, message));
-    if (reply) return { reply };
+    if (reply) return { reply, room };
     if (reason) break;
     after = messages.at(-1)?.id ?? after;
   }
+  if (typeof reason === 'object') {
+    const left = Math.max(0, seconds - (steadyNow() - started) / 1000);
+    return watchForAnswer(
+      store,
+      { room: reason.room, message: { ...message, id: reason.id }, asked },
+      left,
+      heedMail,
+      signal,
+    );
+  }
   // If this write fails, the asker is listed as waiting until its time-out, and no longer.
   await store.write((tx) => stopWaiting(tx, room, message.id), [room]).catch(() => {});
-  return { reason: reason ?? 'time' };
+  return { reason: reason ?? 'time', room };
 }

@@ -5,8 +5,9 @@ import { PERSON, setSeen } from '../../store/mail.js';
 import type { Message, MessageType, NewMessage } from '../../store/message.js';
 import { closeQuestion, insertQuestion } from '../../store/questions.js';
 import type { Tx } from '../../store/store.js';
-import { findSplit, type Split } from '../agents/roster.js';
-import { type Reach, reachOf, resetWakes, ringBell } from '../agents/wakes.js';
+import type { Split } from '../agents/split.js';
+import { findSplit } from '../agents/split.js';
+import { mayBeWoken, notePersonWrote, type Reach, reachOf, ringBell } from '../agents/wakes.js';
 import type { Settings } from '../config/settings.js';
 import type { Connection, Visit } from '../connection.js';
 import { checkMessage } from '../limits.js';
@@ -14,7 +15,7 @@ import { type Address, address, THE_PERSON } from '../messages/addressing.js';
 import { post, type Recipient } from '../messages/posting.js';
 import type { Place } from '../rooms/places.js';
 import { settleRetention } from '../rooms/retention.js';
-import { isAnswer } from './questions.js';
+import { isAnswer, questionsAnsweredBy } from './questions.js';
 
 export interface Draft extends Address {
   /** More than 0 makes it a question. */
@@ -34,9 +35,10 @@ export interface Sent {
   audience: string[];
   /** Given when nobody is there to read it, but others work in the same repository. */
   split: Split | undefined;
+  remarks: string[];
 }
 
-export type Sender = Pick<NewMessage, 'origin' | 'agent' | 'sender' | 'author'>;
+export type Sender = Pick<NewMessage, 'origin' | 'agent' | 'generation' | 'sender' | 'author'>;
 
 export async function sendIn(
   tx: Tx,
@@ -46,27 +48,43 @@ export async function sendIn(
   settings: Settings,
 ): Promise<Sent> {
   const { content, type = 'text', metadata, replyTo, waitSeconds } = draft;
-  const { to, recipients, parent } = await address(tx, room.key, sender, draft);
+  const addressing = await address(tx, room.key, sender, draft);
+  const { to, recipients, parent, remarks } = addressing;
+  // A question back is no answer.
+  const answers = waitSeconds ? [] : [...new Set(await questionsAnsweredBy(tx, room.key, sender.sender, addressing))];
   if (waitSeconds && parent?.origin === 'human' && sender.origin !== 'human' && recipients.length === 0)
     recipients.push(THE_PERSON);
   await settleRetention(tx, room, present, settings.retention);
   const message = await post(
     tx,
     room.key,
-    { ...sender, type, timestamp: tx.now, content, metadata, to, replyTo },
+    {
+      ...sender,
+      type,
+      timestamp: tx.now,
+      content,
+      metadata,
+      to,
+      replyTo,
+      asks: waitSeconds ? true : undefined,
+      answers: answers.length > 0 ? answers : undefined,
+    },
     recipients,
   );
-  if (parent && isAnswer(message, parent)) await closeQuestion(tx, room.key, parent.id);
-  // Nothing is ever handed to the person, so only a reply shows that they have read their mail.
-  if (parent && sender.origin === 'human') await setSeen(tx, room.key, parent.id, PERSON, tx.now);
+  for (const id of [...answers, ...(parent && isAnswer(message, parent) ? [parent.id] : [])]) {
+    await closeQuestion(tx, room.key, id);
+    // Nothing is ever handed to the person, so only an answer shows that they have read their mail.
+    if (sender.origin === 'human') await setSeen(tx, room.key, id, PERSON, tx.now);
+  }
 
   const others: Agent[] = [];
-  for (const agent of present) {
-    if (agent.key !== sender.agent) others.push(sender.origin === 'human' ? await resetWakes(tx, agent) : agent);
+  for (const agent of present.filter(({ key }) => key !== sender.agent)) {
+    const isRecipient = recipients.some(({ key }) => key === agent.key);
+    others.push(sender.origin === 'human' ? await notePersonWrote(tx, agent, isRecipient) : agent);
   }
   const reached = recipients.map((recipient) => {
     const agent = others.find(({ key }) => key === recipient.key);
-    if (agent?.state === 'idle') ringBell(tx, agent);
+    if (agent && mayBeWoken(agent)) ringBell(tx, agent);
     return { ...recipient, reach: agent && reachOf(agent) };
   });
   const asked = recipients.length > 0 ? recipients : others;
@@ -83,7 +101,15 @@ export async function sendIn(
     });
   }
   const split = place && others.length === 0 ? await findSplit(tx, place, present) : undefined;
-  return { room: room.key, message, recipients: reached, asked, audience: others.map(({ name }) => name), split };
+  return {
+    room: room.key,
+    message,
+    recipients: reached,
+    asked,
+    audience: others.map(({ name }) => name),
+    split,
+    remarks,
+  };
 }
 
 export function sendAsAgent(connection: Connection, projectPath: string | undefined, draft: Draft): Promise<Sent> {
@@ -92,5 +118,11 @@ export function sendAsAgent(connection: Connection, projectPath: string | undefi
 }
 
 export function sendInVisit(tx: Tx, visit: Visit, draft: Draft, settings: Settings): Promise<Sent> {
-  return sendIn(tx, visit, { origin: 'agent', agent: visit.agent.key, sender: visit.agent.name }, draft, settings);
+  return sendIn(
+    tx,
+    visit,
+    { origin: 'agent', agent: visit.agent.key, generation: visit.agent.generation, sender: visit.agent.name },
+    draft,
+    settings,
+  );
 }

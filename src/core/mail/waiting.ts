@@ -17,25 +17,28 @@ export async function waitForMessages(
   fit: Wanted['fit'],
   signal: AbortSignal,
 ): Promise<{ room: number | undefined; inbox: Inbox }> {
-  const { store } = connection.context;
   const deadline = steadyNow() + seconds * 1000;
   const wanted: Wanted = { mail: true, chatter: true, fit };
   let known: number | undefined;
   let reached = false;
   for (;;) {
     try {
-      const { agent, room } = await connection[seconds > 0 ? 'visit' : 'look'](projectPath, async (_, look) => look);
+      const { agent, room } = await connection[seconds > 0 ? 'visit' : 'visitExisting'](
+        projectPath,
+        async (_, look) => look,
+      );
       reached = true;
+      const { store, awaited } = connection;
       if (!room) return { room, inbox: await collect(connection, agent, room, wanted) };
       for await (const _ of changes(store, room.key, signal, Math.min(deadline - steadyNow(), REENTER_MS))) {
-        const inbox = await collect(connection, agent, room.key, wanted);
+        const inbox = await collect({ store, awaited }, agent, room.key, wanted);
         known ??= mailElsewhere(inbox);
         if (inbox.handover || mailElsewhere(inbox) > known || steadyNow() >= deadline) return { room: room.key, inbox };
       }
     } catch (error) {
-      // A wait outlasts a restart of the database, as long as it has time left.
+      // A wait outlasts a restart or replacement of the store, as long as it has time left.
       if (!(error instanceof StoreFailure && reached && steadyNow() < deadline)) throw error;
-      await sleep(store.pollMs);
+      await sleep(connection.store.pollMs);
     }
     signal.throwIfAborted();
   }

@@ -24,6 +24,10 @@ export interface Addressing {
   to: string[] | undefined;
   recipients: Recipient[];
   parent: Message | undefined;
+  /** Those who were picked out, and not reached as part of everyone. */
+  named: number[];
+  /** About mentions that are nearly a name. */
+  remarks: string[];
 }
 
 export const THE_PERSON: Recipient = { key: PERSON, name: HUMAN, generation: 0, active: true };
@@ -62,6 +66,39 @@ export function unknownAgent(argument: string, name: string, agents: Recipient[]
   );
 }
 
+/** The name that a mention was probably meant to be: misspelt, cut short, or run into the next word. */
+function nearName(word: string, names: string[]): string | undefined {
+  const typed = fold(word);
+  const letters = (text: string): string => [...text].sort().join('');
+  const near = names.filter((name) => {
+    const known = fold(name);
+    const typos = letters(typed) === letters(known) ? 1 : distance(typed, known);
+    return (
+      typos <= (known.length > 5 ? 2 : 1) ||
+      (typed.length >= 3 && known.startsWith(typed)) ||
+      typed.split(/[-_]/)[0] === known
+    );
+  });
+  return near.sort((a, b) => distance(typed, fold(a)) - distance(typed, fold(b)))[0];
+}
+
+/** An agent's near miss is sent, with a remark. The person's would go to everyone, so it is refused. */
+function remarkOnNearMisses(words: string[], agents: Recipient[], refuse: boolean): string[] {
+  const names = [...agents.map(({ name }) => name), EVERYONE, HUMAN];
+  const misses = words.flatMap((word) => {
+    const name = nearName(word, names);
+    return name ? { problem: `No agent named ${quote(word)} in this room.`, guess: `Did you mean @${name}?` } : [];
+  });
+  const [first] = misses;
+  if (first && refuse)
+    throw new Refusal(
+      'not-found',
+      first.problem,
+      `${first.guess} Nothing was sent. If it is no name, put it in backticks.`,
+    );
+  return misses.slice(0, 3).map(({ problem, guess }) => `${problem} ${guess} That mention notified nobody.`);
+}
+
 export async function address(
   tx: Tx,
   room: number,
@@ -70,7 +107,8 @@ export async function address(
 ): Promise<Addressing> {
   const mentioned = mentions(content);
   const parent = replyTo === undefined ? undefined : await requireMessage(tx, room, 'reply_to', replyTo);
-  if (!to && !parent && mentioned.length === 0 && sender.origin !== 'human') return { to, recipients: [], parent };
+  if (!to && !parent && mentioned.length === 0 && sender.origin !== 'human')
+    return { to, recipients: [], parent, named: [], remarks: [] };
 
   const agents = (await membersOf(tx, room)).map(asRecipient);
   const everyone = agents.filter(({ active }) => active);
@@ -91,13 +129,26 @@ export async function address(
       argument: 'to',
     });
   }
-  const matches = [...named, ...mentioned.flatMap((names) => names.map(lookUp).find(Boolean) ?? [])];
-  const recipients = [...matches.flatMap(({ found }) => found), ...agents.filter(({ key }) => key === parent?.agent)];
+  const readings = mentioned.map((names) => ({ word: names[0] ?? '', match: names.map(lookUp).find(Boolean) }));
+  const unknown = readings.filter(({ match }) => !match).map(({ word }) => word);
+  const fromPerson = sender.origin === 'human';
+  const remarks = remarkOnNearMisses(unknown.slice(0, LIMITS.recipients), agents, fromPerson && !to);
+
+  const matches = [...named, ...readings.flatMap(({ match }) => match ?? [])];
+  // The person's reply to their own message goes on to those that it was for.
+  const inThread =
+    fromPerson && parent?.origin === 'human' && !to && matches.length === 0 ? parent.mailFor : [parent?.agent];
+  const repliedTo = agents.filter(({ key }) => inThread?.includes(key));
+  const picked = [...matches.flatMap(({ name, found }) => (name === EVERYONE ? [] : found)), ...repliedTo];
+  const recipients = [...matches.flatMap(({ found }) => found), ...repliedTo].filter(({ key }) => key !== own);
+  const addressing = { parent, remarks, named: picked.map(({ key }) => key) };
+  if (!fromPerson || to || recipients.length > 0)
+    return {
+      ...addressing,
+      to: to && [...new Set(named.map(({ name }) => name))],
+      recipients: [...new Set(recipients)],
+    };
+  if (parent?.origin === 'script' && parent.asks) return { ...addressing, to: [parent.sender], recipients: [] };
   // What the person says to nobody in particular is meant for everyone.
-  if (sender.origin === 'human' && !to && recipients.every(({ key }) => key === own)) recipients.push(...everyone);
-  return {
-    to: to && [...new Set(named.map(({ name }) => name))],
-    recipients: [...new Set(recipients)].filter(({ key }) => key !== own),
-    parent,
-  };
+  return { ...addressing, to, recipients: everyone, named: everyone.map(({ key }) => key) };
 }

@@ -1,6 +1,6 @@
 // Chatter has no row for each reader. A room counts its chatter, and a member counts the part that it need not be
 // given any more, so that the unseen part is a subtraction. `seen` holds which numbers have been dealt with.
-import { inRanges, type Ranges } from '../../base/ranges.js';
+import { inRanges, type Ranges, unite } from '../../base/ranges.js';
 import type { Member } from '../../store/members.js';
 import type { Message, NewMessage } from '../../store/message.js';
 import { scan } from '../../store/paging.js';
@@ -52,4 +52,20 @@ export async function findUnseenChatter(
     if (++found === wanted) return { messages, pruned: 0 };
   }
   return { messages, pruned: count - found };
+}
+
+/** So far back a resumed session is given the chatter that it missed. */
+const MOST_RECOUNTED = 1000;
+
+/** The standing of a member that has seen only `member.seen`, whatever its counter says. */
+export async function standingAfter(
+  tx: Tx,
+  room: ChatRoom,
+  member: Member,
+): Promise<Pick<Member, 'seen' | 'chatterDone'>> {
+  const seen = unite(seenBy(member), [[0, Math.max(room.firstId - 1, room.lastId - MOST_RECOUNTED)]]);
+  let unseen = 0;
+  for await (const message of scan(tx, room.key, { after: seen[0]?.[1], from: 'oldest' }))
+    if (isUnseenChatter(message, member.agent, seen)) unseen++;
+  return { seen: JSON.stringify(seen), chatterDone: room.chatter - unseen };
 }

@@ -30,7 +30,7 @@ function outsideSpans(paragraph: string): string {
   return text;
 }
 
-// Not after what would make it an address, a path or a URL, and not before what would make it a package or a host.
+// Skips an @ inside an e-mail address, a path or a URL, and one that starts the name of a package or a host.
 const MENTION =
   /(?<![A-Za-z0-9@\\]|[A-Za-z0-9][_+-]|(?<!@\S{1,40})\/|:\/\/\S{0,200})@(\p{L}[\p{L}\p{M}\p{Nd}_-]*)([./]\w)?/gu;
 

@@ -3,8 +3,9 @@ import { findMessages } from '../../store/mail.js';
 import type { Message } from '../../store/message.js';
 import { pages, type Span } from '../../store/paging.js';
 import { getRoom } from '../../store/rooms.js';
-import type { Store, Tx } from '../../store/store.js';
+import type { Transactions, Tx } from '../../store/store.js';
 import type { Matcher } from './searching.js';
+import { markEarlierSenders } from './senders.js';
 
 export interface Selection {
   /** Oldest first. */
@@ -14,7 +15,7 @@ export interface Selection {
 }
 
 export async function select(
-  store: Store,
+  store: Transactions,
   room: number,
   span: Span,
   count: number,
@@ -24,7 +25,8 @@ export async function select(
   for await (const page of pages(store, room, span)) {
     if (found.push(...page.filter(matches)) > count) break;
   }
-  const messages = found.slice(0, count);
+  const wanted = found.slice(0, count);
+  const messages = wanted.length > 0 ? await store.read((tx) => markEarlierSenders(tx, room, wanted)) : wanted;
   return { messages: span.from === 'newest' ? messages.reverse() : messages, more: found.length > count };
 }
 
@@ -42,12 +44,13 @@ export async function requireMessage(tx: Tx, key: number, argument: string, id: 
 }
 
 export async function readThread(
-  store: Store,
+  store: Transactions,
   room: number,
   id: number,
   count: number,
 ): Promise<{ message: Message; replies: Selection }> {
-  const message = await store.read((tx) => requireMessage(tx, room, 'id', id));
+  const found = await store.read((tx) => requireMessage(tx, room, 'id', id));
+  const [message = found] = await store.read((tx) => markEarlierSenders(tx, room, [found]));
   return {
     message,
     replies: await select(store, room, { after: id, from: 'oldest' }, count, ({ replyTo }) => replyTo === id),

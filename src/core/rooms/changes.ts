@@ -1,12 +1,12 @@
 import { steadyNow } from '../../base/clock.js';
-import type { Store } from '../../store/store.js';
+import type { Transactions } from '../../store/store.js';
 
 /**
  * Yields at once, then whenever the room may have changed, until the signal aborts or the time is up.
  * It subscribes before it first yields, so nothing falls between a look and the wait that follows.
  */
 export async function* changes(
-  store: Store,
+  store: Transactions,
   room: number,
   signal?: AbortSignal,
   timeoutMs = Infinity,

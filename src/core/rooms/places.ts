@@ -1,13 +1,14 @@
 // Which room a path belongs to. This asks only the file system, never the store.
 
 import { existsSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { dirname, join, relative } from 'node:path';
 import { BadInput, errorText, Refusal } from '../../base/errors.js';
 import { readJsonObject } from '../../base/files.js';
 import { sha256 } from '../../base/hash.js';
 import { absolutePath, realPath, upwards } from '../../base/paths.js';
 import { quote, visible } from '../../base/text.js';
-import { type Checkout, findCheckout, worktreeTops } from '../../git/checkout.js';
+import { type Checkout, findCheckout, inMainWorktree, worktreeTops } from '../../git/checkout.js';
 import { checkShortText } from '../limits.js';
 
 export const MARKER_FILE = '.agent-messaging.json';
@@ -25,6 +26,8 @@ export interface Place {
   onDisk: boolean;
   /** The file from `init` that decided the room. */
   marker: string | undefined;
+  /** The room takes in the directories below its own, through a marker or the setting `rooms`. */
+  wide: boolean;
   checkout: Checkout | undefined;
   /** Its agent works on another disk. Its paths are only text here, and must not be looked up. */
   remote?: true;
@@ -51,8 +54,21 @@ function directoryOf(argument: string, spelling: string, cwd: string): string {
   }
 }
 
-/** `argument` is what the caller calls the path, for refusals. */
-export function locate(spelling: string, cwd: string, argument = 'project_path'): Place {
+export const ROOM_MODES = ['directory', 'repository'] as const;
+export type RoomMode = (typeof ROOM_MODES)[number];
+
+interface LocateOptions {
+  /** What the caller calls the path, for refusals. */
+  argument?: string;
+  rooms?: RoomMode;
+}
+
+/** A repository at the home is usually one of dotfiles, and has unrelated projects below it. */
+function isOneProject({ mainTop, top }: Checkout): boolean {
+  return ![mainTop, top].includes(realPath(homedir()));
+}
+
+export function locate(spelling: string, cwd: string, { argument = 'project_path', rooms }: LocateOptions = {}): Place {
   const directory = directoryOf(argument, spelling, cwd);
   const onDisk = existsSync(directory);
   if (onDisk && !statSync(directory).isDirectory()) {
@@ -63,8 +79,7 @@ export function locate(spelling: string, cwd: string, argument = 'project_path')
     );
   }
   const checkout = findCheckout(directory);
-  const inMain = (path: string): string =>
-    checkout && checkout.top !== checkout.mainTop ? join(checkout.mainTop, relative(checkout.top, path)) : path;
+  const inMain = (path: string): string => (checkout ? inMainWorktree(checkout, path) : path).normalize();
   const common = { directory, spelling, onDisk, checkout };
 
   const tops = checkout ? worktreeTops(checkout) : [];
@@ -74,14 +89,20 @@ export function locate(spelling: string, cwd: string, argument = 'project_path')
     const marker = folders.map((folder) => join(folder, MARKER_FILE)).find(existsSync);
     if (marker === undefined) continue;
     // The prefix keeps a file in a cloned repository from naming the room of some other path.
-    return { ...common, roomId: sha256(`room:${readMarker(marker)}`), path: inMain(root).normalize(), root, marker };
+    return { ...common, roomId: sha256(`room:${readMarker(marker)}`), path: inMain(root), root, marker, wide: true };
   }
-  const path = inMain(directory).normalize();
-  return { ...common, roomId: sha256(path), path, root: directory, marker: undefined };
+  const wide = rooms === 'repository' && checkout !== undefined && isOneProject(checkout);
+  const root = wide ? checkout.top : directory;
+  return { ...common, roomId: sha256(inMain(root)), path: inMain(root), root, marker: undefined, wide };
 }
 
 /** Looks again, to follow `init`. A directory that was deleted meanwhile, such as a merged worktree, keeps its room. */
-export function relocate(directory: string, earlier: Place | undefined): Place {
-  const place = locate(directory, directory);
-  return earlier && (!place.onDisk || (earlier.checkout && !place.checkout)) ? earlier : place;
+export function relocate(place: Place, earlier: Place | undefined): Place {
+  return earlier && (!place.onDisk || (earlier.checkout && !place.checkout)) ? { ...earlier, onDisk: false } : place;
+}
+
+/** The same place in another worktree of its repository. */
+export function inCheckout(place: Place, checkout: Checkout): Place {
+  const there = (path: string): string => join(checkout.top, relative(place.checkout?.top ?? place.root, path));
+  return { ...place, onDisk: true, checkout, root: there(place.root), directory: there(place.directory) };
 }

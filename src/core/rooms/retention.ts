@@ -11,8 +11,8 @@ export function retentionOf(room: ChatRoom): number {
 }
 
 /**
- * The largest setting among the active agents and this process holds. With none, the room keeps the limit it has.
- * What an import raised holds until a setting is lowered.
+ * Uses the largest retention that an active agent or this process has set, or else keeps the room's.
+ * A limit that an import raised stays until a setting is lowered.
  */
 export async function settleRetention(
   tx: Tx,

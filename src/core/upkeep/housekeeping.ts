@@ -1,5 +1,5 @@
 import { activeAgents } from '../../store/agents.js';
-import type { Store, Tx } from '../../store/store.js';
+import type { Transactions, Tx } from '../../store/store.js';
 import { hasEnded } from '../agents/presence.js';
 import { hasLapsedClaims } from '../claims/lapsing.js';
 import { CONCEPTS } from './concepts.js';
@@ -13,7 +13,7 @@ export async function tidy(tx: Tx): Promise<void> {
 }
 
 /** For those who only watch: takes the write lock only if an agent has died or a claim has lapsed. */
-export async function tidyIfStale(store: Store): Promise<void> {
+export async function tidyIfStale(store: Transactions): Promise<void> {
   const stale = await store.read(
     async (tx) => (await activeAgents(tx)).some((agent) => hasEnded(agent, tx.now)) || hasLapsedClaims(tx),
   );

@@ -29,7 +29,7 @@ export async function initRoom(context: Context, before: Place): Promise<Initial
     return {
       marker,
       written: !existing,
-      remarks: [...remarks, ...(await absorbReplacedRooms(tx, room, opening.place, true))],
+      remarks: [...remarks, ...(await absorbReplacedRooms(tx, room, opening.place, context.settings, true))],
     };
   });
 }

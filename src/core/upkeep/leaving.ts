@@ -1,13 +1,17 @@
+import { visible } from '../../base/text.js';
 import type { Agent } from '../../store/agents.js';
 import { updateAgent } from '../../store/agents.js';
 import type { Member } from '../../store/members.js';
 import { agentsPresent, getMember, membershipsOf, updateMember } from '../../store/members.js';
+import { addNote } from '../../store/notes.js';
 import type { Tx } from '../../store/store.js';
 import { activeAgentOf } from '../agents/matching.js';
-import { BEAT_INTERVAL, hasEnded } from '../agents/presence.js';
+import { BEAT_INTERVAL, hasEnded, livingIn } from '../agents/presence.js';
 import type { Session } from '../agents/session.js';
 import type { Context } from '../config/context.js';
 import { postNotice } from '../messages/posting.js';
+import { MARKER_FILE } from '../rooms/places.js';
+import { rootOfCheckout } from '../rooms/scope.js';
 import { CONCEPTS } from './concepts.js';
 
 async function leaveRoom(tx: Tx, agent: Agent, member: Member | undefined): Promise<void> {
@@ -23,10 +27,32 @@ export async function leave(tx: Tx, agent: Agent, leftAt = tx.now): Promise<void
   for (const member of await membershipsOf(tx, agent.key)) await leaveRoom(tx, agent, member);
 }
 
-/** A marker came or went, and gave the agent's directory another room. It leaves the one that it no longer reads. */
-export async function setOwnRoom(tx: Tx, agent: Agent, room: number): Promise<void> {
-  if (agent.ownRoom !== null) await leaveRoom(tx, agent, await getMember(tx, agent.ownRoom, agent.key));
-  await updateAgent(tx, agent, { ownRoom: room });
+/**
+ * Makes `member`'s room the agent's own. If a marker or the setting `rooms` gave it another before, it leaves that one,
+ * and both sides are told. Returns the remark for the agent.
+ */
+export async function setOwnRoom(tx: Tx, agent: Agent, member: Member): Promise<string[]> {
+  await updateAgent(tx, agent, { ownRoom: member.room });
+  const old = agent.ownRoom === null ? undefined : await getMember(tx, agent.ownRoom, agent.key);
+  if (!old?.present) return [];
+  tx.lock();
+  for (const concept of CONCEPTS) await concept.agentChangedRoom?.(tx, old, member);
+  await leaveRoom(tx, agent, old);
+  // Its mail there stays, and is announced with this directory, which must still lead to that room.
+  const directory = rootOfCheckout(old.checkout);
+  await updateMember(tx, old, { directory });
+  const why = `${MARKER_FILE} or the setting "rooms" has changed`;
+  const reach = (path: string): string => `with project_path ${visible(JSON.stringify(path))}`;
+  for (const peer of await livingIn(tx, old.room))
+    await addNote(
+      tx,
+      old.room,
+      peer.key,
+      `${agent.name} is now in another room, because ${why}. Reach it ${reach(member.directory)}.`,
+    );
+  return [
+    `You are now in another room, because ${why}. Your claims came along. Reach the earlier room ${reach(directory)}.`,
+  ];
 }
 
 /** Makes those leave whose sessions ended without a word, and returns the others. */

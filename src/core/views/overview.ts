@@ -1,21 +1,19 @@
 import { groupBy } from '../../base/lists.js';
+import { activeAgents } from '../../store/agents.js';
 import { claimsIn, type HeldClaim } from '../../store/claims.js';
 import { findMessages, type Mail, PERSON, setSeen, unseenMailIn, unseenMailOf } from '../../store/mail.js';
 import { agentsPresent, presentEverywhere } from '../../store/members.js';
-import { roomsWithConflicts } from '../../store/overlaps.js';
+import { overlapsIn, overlapsWithConflicts } from '../../store/overlaps.js';
 import { allRooms, type ChatRoom, getRoom } from '../../store/rooms.js';
-import type { Store, Tx } from '../../store/store.js';
-import {
-  type NamedOverlap,
-  namedOverlaps,
-  type OpenQuestion,
-  questionsIn,
-  type RosterEntry,
-  roster,
-} from '../agents/roster.js';
+import type { Store, Transactions, Tx } from '../../store/store.js';
 import { isPaused } from '../agents/wakes.js';
-import type { Context } from '../config/context.js';
 import { tidyIfStale } from '../upkeep/housekeeping.js';
+import type { NamedOverlap } from './overlaps.js';
+import { namedOverlaps } from './overlaps.js';
+import type { OpenQuestion } from './questions.js';
+import { questionsIn } from './questions.js';
+import type { RosterEntry } from './roster.js';
+import { roster } from './roster.js';
 
 const MOST_MAIL = 100;
 
@@ -48,9 +46,9 @@ async function viewAllRooms(tx: Tx): Promise<AllRooms> {
       all.mail.push({ room, id, sender, content, timestamp });
     }
   }
-  for (const room of await roomsWithConflicts(tx)) {
-    const overlaps = await namedOverlaps(tx, room, await agentsPresent(tx, room));
-    all.conflicts.push(...overlaps.filter(({ conflict }) => conflict).map((overlap) => ({ ...overlap, room })));
+  for (const [room, rows] of groupBy(await overlapsWithConflicts(tx), (row) => row.room)) {
+    const conflicts = namedOverlaps(rows, present).filter(({ conflict }) => conflict);
+    all.conflicts.push(...conflicts.map((overlap) => ({ ...overlap, room })));
   }
   return all;
 }
@@ -73,7 +71,7 @@ async function roomView(tx: Tx, key: number): Promise<RoomView> {
     paused: present.filter(isPaused).map(({ name }) => name),
     questions: await questionsIn(tx, key),
     claims: await claimsIn(tx, key),
-    overlaps: await namedOverlaps(tx, key, present),
+    overlaps: namedOverlaps(await overlapsIn(tx, key), await activeAgents(tx)),
     unseen: (await unseenMailIn(tx, key)).filter(({ agent }) => agent !== PERSON),
   };
 }
@@ -88,7 +86,7 @@ export function dismissMail(store: Store, room: number, id: number): Promise<voi
 
 /** All that the dashboard shows: every room in brief, and one in full if it exists. */
 export async function viewDashboard(
-  { store }: Context,
+  store: Transactions,
   room: number | undefined,
 ): Promise<{ all: AllRooms; view: RoomView | undefined }> {
   await tidyIfStale(store);

@@ -1,8 +1,16 @@
 // What the person sees of a room. Looking creates no room, and changes nothing for its agents.
 
+import { existsSync } from 'node:fs';
+import { basename, dirname } from 'node:path';
 import { sleep } from '../../base/clock.js';
+import { realPath } from '../../base/paths.js';
 import type { Message } from '../../store/message.js';
+import { pinStore } from '../../store/pinned.js';
 import type { ChatRoom } from '../../store/rooms.js';
+import { allRooms } from '../../store/rooms.js';
+import { livingIn } from '../agents/presence.js';
+import type { Split } from '../agents/split.js';
+import { findSplit } from '../agents/split.js';
 import type { Context } from '../config/context.js';
 import { select } from '../messages/reading.js';
 import { changes } from '../rooms/changes.js';
@@ -27,25 +35,52 @@ export async function* follow(
   last: { room: number | undefined; id: number },
 ): AsyncGenerator<{ room: number; messages: Message[] }> {
   let { room: key, id: after } = last;
+  let { epoch } = context.store;
   for (;;) {
     const room = await viewRoom(context, choice());
     if (!room) {
       await sleep(ROOM_POLL_MS);
       continue;
     }
-    if (room.key !== key) [key, after] = [room.key, 0];
-    for await (const _ of changes(context.store, room.key)) {
-      if ((await viewRoom(context, choice()))?.key !== room.key) break;
-      const { messages } = await select(context.store, room.key, { after, from: 'oldest' }, Infinity);
+    if (room.key !== key || context.store.epoch !== epoch) [key, after, epoch] = [room.key, 0, context.store.epoch];
+    const store = pinStore(context.store);
+    for await (const _ of changes(store, room.key)) {
+      if ((await viewRoom(context, choice()))?.key !== room.key || context.store.epoch !== epoch) break;
+      const { messages } = await select(store, room.key, { after, from: 'oldest' }, Infinity);
       after = messages.at(-1)?.id ?? after;
       if (messages.length > 0) yield { room: room.key, messages };
     }
   }
 }
 
+export interface Neighbourhood {
+  hasRoom: boolean;
+  split: Split | undefined;
+  /** The paths of rooms with history that lay beside this directory, and are gone. One may have been renamed to it. */
+  vanished: string[];
+}
+
 /** Unlike `viewRoom`, this writes nothing, not even the leave notices of agents that died. */
-export function hasRoomAt({ store }: Context, place: Place): Promise<boolean> {
-  return store.read(async (tx) => (await findRoom(tx, place)) !== undefined);
+export function viewNeighbourhood({ store }: Context, place: Place): Promise<Neighbourhood> {
+  return store.read(async (tx) => {
+    const room = await findRoom(tx, place);
+    const isSibling = (path: string): boolean =>
+      dirname(path) === dirname(place.path) || basename(path) === basename(place.path);
+    const vanished = (await allRooms(tx)).filter(
+      (other) =>
+        other.key !== room?.key &&
+        other.machine === tx.machine &&
+        other.usedAt !== null &&
+        isSibling(other.path) &&
+        other.createdAt <= (room?.createdAt ?? Infinity) &&
+        !existsSync(realPath(other.path)),
+    );
+    return {
+      hasRoom: room !== undefined,
+      split: await findSplit(tx, place, room ? await livingIn(tx, room.key) : []),
+      vanished: vanished.map(({ path }) => path),
+    };
+  });
 }
 
 /** Throws unless the store can be read. */

@@ -18,10 +18,10 @@ export const claim = defineTool({
     const outcome = await claimResources(
       connection,
       project_path,
-      { resources, reason, waitSeconds, heedMail: !subagent },
+      { resources, reason, waitSeconds, heedMail: !subagent, subagent },
       signal,
     );
-    if (outcome.blockers.length > 0) return { room: outcome.room, refused: true, lines: describeConflict(outcome) };
+    if (!outcome.granted) return { room: outcome.room, refused: true, lines: describeConflict(outcome) };
     return {
       room: outcome.room,
       lines: [`Claimed: ${someLabels(outcome.resources, 20)}. Call release when you are done.`],

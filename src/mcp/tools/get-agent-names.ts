@@ -1,7 +1,7 @@
 import { someNames } from '../../base/text.js';
 import { whoForAgent } from '../../core/views/who.js';
 import { describeAgent, describeSplit } from '../../render/agents.js';
-import { describeOverlaps } from '../../render/claims.js';
+import { describeLines, describeOverlaps } from '../../render/claims.js';
 import { BODY_BYTES, fitLines } from '../../render/listing.js';
 import { describeQuestions } from '../../render/questions.js';
 import { defineTool } from '../tool.js';
@@ -12,7 +12,14 @@ export const getAgentNames = defineTool({
   effect: 'read',
   parameters: {},
   async run(args, { connection }) {
-    const { room, agents, questions, overlaps, split } = await whoForAgent(connection, args.project_path);
+    const {
+      room,
+      agents,
+      questions,
+      lines: waiting,
+      overlaps,
+      split,
+    } = await whoForAgent(connection, args.project_path);
     const active = agents.filter((agent) => agent.active);
     const away = agents.filter((agent) => !agent.active).map(({ name }) => name);
     const lines = [
@@ -20,6 +27,7 @@ export const getAgentNames = defineTool({
       active.map(({ name }) => name).join(', ') || '(none)',
       ...agents.filter((agent) => agent.active || agent.claims.length > 0).map((agent) => describeAgent(agent)),
       ...(away.length > 0 ? [`Away: ${someNames(away.reverse(), 10)}`] : []),
+      ...describeLines(waiting),
       ...describeOverlaps(overlaps),
       ...describeQuestions(questions, connection.agent?.name),
       ...describeSplit(split, 'project_path'),

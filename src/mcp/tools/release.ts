@@ -24,8 +24,11 @@ export const release = defineTool({
     to: { ...text('The agent that takes over.'), read: oneName },
     note: text('What they need to know.'),
   },
-  async run(args, { connection }) {
-    const { room, freed, unheld, kept, sent } = await releaseResources(connection, args.project_path, args);
+  async run(args, { connection, subagent }) {
+    const { room, freed, unheld, kept, sent } = await releaseResources(connection, args.project_path, {
+      ...args,
+      subagent,
+    });
     const heir = sent?.message.to?.[0];
     const lines = [
       freed.length === 0

@@ -35,16 +35,16 @@ export const sendMessage = defineTool({
     if (waitSeconds === 0) return { room, lines };
 
     connection.awaited.set(call, { room, id: sent.message.id });
-    const answer = await awaitAnswer(connection.context.store, sent, waitSeconds, !subagent, signal);
+    const answer = await awaitAnswer(connection.store, sent, waitSeconds, !subagent, signal);
     if (!answer.reply)
       return {
-        room,
+        room: answer.room,
         lines: [
           ...lines,
           `${signal.aborted ? 'No answer yet.' : whyNoAnswer(sent, answer.reason, waitSeconds)} A late one arrives as mail.`,
         ],
       };
     const { shown, lines: reply } = fitListing([answer.reply], BODY_BYTES);
-    return { room, shown, lines: [...lines, 'Answer:', ...reply] };
+    return { room: answer.room, shown, lines: [...lines, 'Answer:', ...reply] };
   },
 });

@@ -1,11 +1,13 @@
 import { explain, Refusal } from '../../base/errors.js';
+import { someNames } from '../../base/text.js';
 import { SETUPS } from '../../clients/index.js';
 import type { ClientSetup, Launch } from '../../clients/setup.js';
 import type { Context } from '../../core/config/context.js';
+import { vanishedProjects } from '../../core/config/project-store.js';
 import { readSettings } from '../../core/config/settings.js';
 import type { Place } from '../../core/rooms/places.js';
 import { examineStore } from '../../core/upkeep/health.js';
-import { hasRoomAt } from '../../core/views/watching.js';
+import { viewNeighbourhood } from '../../core/views/watching.js';
 import { recentHookFailures } from '../../hooks/failures.js';
 import { Ledger } from '../ledger.js';
 import { isInstalled, thisLaunch } from '../machine.js';
@@ -37,13 +39,37 @@ async function checkStore(context: Context): Promise<Check> {
   }
 }
 
-async function checkRoom(context: Context, place: Place, storeWorks: boolean): Promise<Check> {
+async function checkRoom(context: Context, place: Place, storeWorks: boolean): Promise<Check[]> {
   const name = 'room';
   if (!place.onDisk)
-    return { name, status: 'fail', detail: `${place.directory} does not exist`, fix: 'Check --project.' };
-  if (!storeWorks) return { name, status: 'skip', detail: `${place.path} (needs the store)` };
-  const room = await hasRoomAt(context, place);
-  return { name, status: 'ok', detail: room ? place.path : `${place.path} (made when the first agent joins)` };
+    return [{ name, status: 'fail', detail: `${place.directory} does not exist`, fix: 'Check --project.' }];
+  if (!storeWorks) return [{ name, status: 'skip', detail: `${place.path} (needs the store)` }];
+  const { hasRoom, split, vanished } = await viewNeighbourhood(context, place);
+  const warn = (detail: string, fix: string): Check => ({ name, status: 'warn', detail, fix });
+  return [
+    { name, status: 'ok', detail: hasRoom ? place.path : `${place.path} (made when the first agent joins)` },
+    ...(split?.rooms ?? []).map(({ names, directory }) =>
+      warn(
+        `${someNames(names, 10)} in ${directory}: the same repository, but another room, so they do not hear this one`,
+        `To make it one room, run \`agent-messaging setup --rooms repository\`, or \`agent-messaging init\` in ${split?.top}.`,
+      ),
+    ),
+    ...vanished
+      .slice(0, MOST_FAILURES)
+      .map((path) =>
+        warn(
+          `${path} has a room, but the folder is gone. If it was renamed to this one, its agents and claims are not in this room`,
+          'Restart its agents here. `export --project OLD` and `import --project .` move the history, and after `init` a room follows a rename.',
+        ),
+      ),
+    ...(context.settings.url === undefined ? vanishedProjects(context.settings.home, place.directory) : []).map(
+      (path) =>
+        warn(
+          `${path} is set to use PostgreSQL, but the folder is gone. If it was renamed to this one, this project now uses the local store`,
+          'Run `agent-messaging setup --url ADDRESS` here, and take the old path out of config.json.',
+        ),
+    ),
+  ];
 }
 
 async function checkProgram(launch: Launch): Promise<Check> {
@@ -82,13 +108,13 @@ export async function diagnose(context: Context, locate: () => Place): Promise<C
   const exam: Examination = { launch, ledger: new Ledger(home), project: cwd, home, homes: new Set([home]) };
 
   const store = await checkStore(context);
-  let room: Check;
+  let room: Check[];
   try {
     const place = locate();
     exam.project = place.directory;
     room = await checkRoom(context, place, store.status === 'ok');
   } catch (error) {
-    room = failure('room', error);
+    room = [failure('room', error)];
   }
   const server = await checkProgram(launch).catch((error: unknown) => failure('server', error));
 
@@ -97,5 +123,5 @@ export async function diagnose(context: Context, locate: () => Place): Promise<C
   for (const client of SETUPS) found.set(client, await checkClient(client, exam));
   const anySetUp = [...found.values()].some((checks) => checks.length > 0);
   const clients = [...found].flatMap(([client, checks]) => (checks.length > 0 ? checks : notSetUp(client, anySetUp)));
-  return [store, room, ...checkSettings(cwd), server, ...clients, ...checkHookLogs(exam.homes)];
+  return [store, ...room, ...checkSettings(cwd), server, ...clients, ...checkHookLogs(exam.homes)];
 }

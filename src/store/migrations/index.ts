@@ -3,10 +3,11 @@ import { insert } from '../sql.js';
 import type { Tx } from '../store.js';
 import { initial } from './001-initial.js';
 import { tokens } from './002-tokens.js';
+import { sessions } from './003-sessions.js';
 import type { Dialect, Migration } from './migration.js';
 
 /** Forward only. A migration's version is its place in this list, from 1. */
-const MIGRATIONS: Migration[] = [initial, tokens];
+const MIGRATIONS: Migration[] = [initial, tokens, sessions];
 
 /** Whether migrations are due. Refuses a store that a newer version has changed in a way this one cannot follow. */
 export async function checkSchema(tx: Tx, location: string): Promise<{ outdated: boolean }> {

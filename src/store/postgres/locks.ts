@@ -1,6 +1,7 @@
 /** The first half of our advisory locks' keys. The second is a room's key, or 0 for the whole store. */
 const LOCKS = 0x616d7367;
-const NOW = 'SELECT (extract(epoch FROM clock_timestamp()) * 1000)::bigint AS now';
+/** A schema that is dropped and made again has another identity. */
+const NOW = `SELECT (extract(epoch FROM clock_timestamp()) * 1000)::bigint AS now, to_regclass('migrations')::oid AS identity`;
 
 /** A write has touched more than it had locked. It is run again with the locks that it needs. */
 export class OutOfScope extends Error {
@@ -28,8 +29,8 @@ export function begin(locks: Locks): string {
   return ['BEGIN ISOLATION LEVEL READ COMMITTED', ...taken.map((lock) => `SELECT ${lock}`), NOW].join('; ');
 }
 
-export function checkLocked(locks: Locks, room: number | undefined): void {
+export function checkLocked(locks: Locks, rooms: number[]): void {
   if (!Array.isArray(locks)) return;
-  if (room === undefined) throw new OutOfScope('all');
-  if (!locks.includes(room)) throw new OutOfScope([...locks, room]);
+  if (rooms.length === 0) throw new OutOfScope('all');
+  if (rooms.some((room) => !locks.includes(room))) throw new OutOfScope([...new Set([...locks, ...rooms])]);
 }

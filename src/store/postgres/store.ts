@@ -21,6 +21,7 @@ export class PostgresStore implements Store {
   readonly pollMs = 3000;
   readonly recovery =
     'Restore the database from a backup, or `export` the room, which saves all that can be read, `forget` it and `import` the file.';
+  epoch = 0;
   readonly location: string;
   readonly #home: string;
   readonly #url: string;
@@ -138,9 +139,9 @@ export class PostgresStore implements Store {
       all: <Row>(sql: string, ...params: Value[]) => connection.query<Row>(sql, params),
       get: async <Row>(sql: string, ...params: Value[]) => (await connection.query<Row>(sql, params))[0],
       run: async (sql, ...params) => void (await connection.query(sql, params)),
-      lock: (room) => checkLocked(locks, room),
+      lock: (...rooms) => checkLocked(locks, rooms),
       changed: (topic) => {
-        if (typeof topic === 'number') checkLocked(locks, topic);
+        if (typeof topic === 'number') checkLocked(locks, [topic]);
         changed.add(topic);
       },
     };
@@ -151,7 +152,8 @@ export class PostgresStore implements Store {
     let result: T;
     let marked = false;
     try {
-      const [{ now } = { now: 0 }] = await connection.script<{ now: number }>(begin(locks));
+      const [{ now = 0, identity = 0 } = {}] = await connection.script<{ now: number; identity: number }>(begin(locks));
+      this.epoch = identity;
       const tx = this.#handle(connection, this.#clock?.() ?? now, locks, changed);
       result = await work(tx);
       if (locks !== 'none') marked = await this.#marks.mark(tx, now, locks === 'all');

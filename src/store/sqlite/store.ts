@@ -17,6 +17,7 @@ type Begin = 'BEGIN' | 'BEGIN IMMEDIATE';
 
 /** Touches the disk at its first transaction, not before. */
 export class SqliteStore implements Store {
+  epoch = 0;
   readonly pollMs = 1000;
   readonly recovery = SQLITE_RECOVERY;
   readonly location: string;
@@ -85,7 +86,10 @@ export class SqliteStore implements Store {
   }
 
   async #connect(): Promise<Connection> {
-    if (this.#connection?.orphaned) this.#disconnect();
+    if (this.#connection?.orphaned) {
+      this.#disconnect();
+      this.epoch++;
+    }
     if (this.#connection) return this.#connection;
     const connection = new Connection(join(this.location, 'store.db'));
     try {

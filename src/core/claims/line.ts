@@ -1,0 +1,72 @@
+// The line for claims. Those who are waiting get a resource in order. A place outlasts its wait, but then holds nothing up.
+
+import { someLabels } from '../../base/lists.js';
+import { isRunning } from '../../base/processes.js';
+import type { Claim } from '../../store/claims.js';
+import { claimsIn } from '../../store/claims.js';
+import type { LinePlace } from '../../store/line.js';
+import { claimId, lineIn, updateLinePlace } from '../../store/line.js';
+import { addNote } from '../../store/notes.js';
+import { getRoom } from '../../store/rooms.js';
+import type { Tx } from '../../store/store.js';
+import { MINUTE } from '../limits.js';
+import type { Scope } from '../rooms/scope.js';
+import { lockScope, scopeOf } from '../rooms/scope.js';
+import type { Scoped } from './scoped.js';
+import { isVisibleFrom, labelsFor, scoped } from './scoped.js';
+
+export const PLACE_KEPT = 10 * MINUTE;
+
+export interface InLine extends LinePlace {
+  /** Those of its resources that the reader's room can know of. */
+  wanted: Scoped[];
+  isWaiting: boolean;
+}
+
+/** In order of rank. */
+export async function lineOf(tx: Tx, scope: Scope): Promise<InLine[]> {
+  const lists = await Promise.all(
+    scope.rooms.map(async (room) =>
+      (await lineIn(tx, room.key, tx.now - PLACE_KEPT)).map((place) => ({
+        ...place,
+        wanted: place.resources.filter((one) => isVisibleFrom(scope, room, one)).map((one) => scoped(scope, one, room)),
+        isWaiting: place.waitsUntil > tx.now && isRunning(place.waiter) !== false,
+      })),
+    ),
+  );
+  return lists.flat().sort((a, b) => a.key - b.key);
+}
+
+/** Gives a test of whether nothing that another agent holds is in a place's way any more. */
+export async function readFreedom(tx: Tx, scope: Scope): Promise<(place: LinePlace) => boolean> {
+  const claims = (await Promise.all(scope.rooms.map(({ key }) => claimsIn(tx, key)))).flat();
+  const holders = new Map(claims.map((claim) => [claimId(claim), claim.agent]));
+  return ({ agent, blockers }) => blockers.every((id) => (holders.get(id) ?? agent) === agent);
+}
+
+export function namesInLineFor(line: LinePlace[], claim: Claim): string[] {
+  const behind = line.filter(({ agent, blockers }) => agent !== claim.agent && blockers.includes(claimId(claim)));
+  return [...new Set(behind.map(({ name }) => name))];
+}
+
+/** After claims or waits have ended: lets the waiters try again, and tells the others in line what is free for them. */
+export async function advanceLine(tx: Tx, room: number): Promise<void> {
+  const scope = await scopeOf(tx, await getRoom(tx, room));
+  const line = await lineOf(tx, scope);
+  if (line.length === 0) return;
+  lockScope(tx, scope);
+  const free = line.filter(await readFreedom(tx, scope));
+  const aboutToBeTaken = new Set(free.filter(({ isWaiting }) => isWaiting).flatMap(({ blockers }) => blockers));
+  for (const place of free) {
+    if (place.isWaiting) tx.changed(place.room);
+    if (place.isWaiting || place.told || place.blockers.some((id) => aboutToBeTaken.has(id))) continue;
+    const labels = someLabels(await labelsFor(tx, place.room, place.agent, place.resources));
+    await addNote(
+      tx,
+      place.room,
+      place.agent,
+      `What you waited for is free now: ${labels}. Claim it if you still need it.`,
+    );
+    await updateLinePlace(tx, place.key, { told: 1 });
+  }
+}

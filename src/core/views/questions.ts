@@ -1,0 +1,23 @@
+import { isRunning } from '../../base/processes.js';
+import { openQuestions } from '../../store/questions.js';
+import type { Tx } from '../../store/store.js';
+import { HUMAN } from '../messages/names.js';
+
+export interface OpenQuestion {
+  id: number;
+  asker: string;
+  /** Empty if it was put to the room. */
+  asked: string[];
+  excerpt: string;
+  /** Whether the asker is in a call that waits for the answer. */
+  waiting: boolean;
+}
+
+export async function questionsIn(tx: Tx, room: number): Promise<OpenQuestion[]> {
+  return (await openQuestions(tx, room)).flatMap(({ id, asker, askerName, asked, excerpt, waitsUntil, waiter }) => {
+    const waiting = waitsUntil > tx.now && isRunning(waiter) !== false;
+    // A script has left when its wait is over. The person never leaves.
+    if (asker === null && askerName !== HUMAN && !waiting) return [];
+    return { id, asker: askerName, asked: asked.split(',').filter(Boolean), excerpt, waiting };
+  });
+}

@@ -1,0 +1,10 @@
+import { changeConfig } from '../core/config/config-file.js';
+import type { Settings } from '../core/config/settings.js';
+import type { RoomMode } from '../core/rooms/places.js';
+
+/** Returns what to say. */
+export function setRoomMode({ home }: Settings, rooms: RoomMode, dryRun: boolean): string {
+  if (dryRun) return `Would make each ${rooms} one room.`;
+  changeConfig(home, { rooms });
+  return `Each ${rooms} is now one room, unless a file from \`init\` says otherwise. Agents move at their next call, and every history is kept.`;
+}
