@@ -1,11 +1,14 @@
 import { execFile } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { fileURLToPath, pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import { gzipSync } from 'node:zlib';
+import { buildSync } from 'esbuild';
 import fc from 'fast-check';
 import { describe, expect } from 'vitest';
 import { Refusal } from '../../src/base/errors.js';
+import { once } from '../../src/base/once.js';
 import { editedFiles } from '../../src/clients/actions.js';
 import { CLIENTS } from '../../src/clients/index.js';
 import { importRoomFile } from '../../src/core/archive/importing.js';
@@ -22,7 +25,7 @@ import { FIXTURE, FIXTURE_JSON, save } from '../support/room-files.js';
 import { test } from '../support/test.js';
 import { WORST_CASES } from './worst-cases.js';
 
-/** For a longer search: FUZZ_SEED=7 FUZZ_SCALE=50 npx vitest run test/fuzz.test.ts */
+/** For a longer search: FUZZ_SEED=7 FUZZ_SCALE=50 npx vitest run test/fuzz */
 const runs = (count) => ({
   seed: Number(process.env.FUZZ_SEED ?? 1),
   numRuns: count * Number(process.env.FUZZ_SCALE ?? 1),
@@ -234,15 +237,35 @@ describe('adding to a config file and removing again gives its bytes back', () =
   });
 });
 
+/** Bundled once, because a process that compiles TypeScript takes longer to start than most cases take. */
+const worstCases = once(() => {
+  const entry = fileURLToPath(new URL('./worst-cases.ts', import.meta.url));
+  const define = { 'import.meta.url': JSON.stringify(import.meta.url) };
+  return buildSync({
+    entryPoints: [entry],
+    bundle: true,
+    platform: 'node',
+    format: 'cjs',
+    mainFields: ['module', 'main'],
+    define,
+    write: false,
+  }).outputFiles[0].text;
+});
+
 // The caps only guard against a hang or a runaway. Each case needs a small part of them.
 test.for(Object.keys(WORST_CASES))('within a cap on time and memory: %s', async (name, { world }) => {
-  const module = JSON.stringify(new URL('./worst-cases.ts', import.meta.url));
-  const script = `await (await import(${module})).WORST_CASES[process.argv[1]](process.argv[2])`;
-  const options = ['--max-old-space-size=512', '--import=tsx', '--input-type=module'];
-  await promisify(execFile)(process.execPath, [...options, '-e', script, name, world.project], {
-    timeout: 60_000,
-    killSignal: 'SIGKILL',
-  });
+  const module = save(world.root, 'worst-cases.cjs', worstCases());
+  const script = 'await (await import(process.argv[1])).default.WORST_CASES[process.argv[2]](process.argv[3])';
+  const options = ['--max-old-space-size=512', '--input-type=module'];
+  await promisify(execFile)(
+    process.execPath,
+    [...options, '-e', script, pathToFileURL(module).href, name, world.project],
+    {
+      env: world.env,
+      timeout: 60_000,
+      killSignal: 'SIGKILL',
+    },
+  );
 });
 
 describe.for(Object.keys(SAVED))('saved as %s', (form) => {

@@ -5,9 +5,9 @@ import { idsIn, test } from '../support/test.js';
 import { ERAS, until } from '../support/world.js';
 
 const pause = (ms) => new Promise((resume) => setTimeout(resume, ms));
-const said = (world, content) => until(async () => (await world.history()).find((line) => line.content === content));
+const said = (live, content) => until(async () => (await live.history()).find((line) => line.content === content));
 
-describe.each(ERAS)('over HTTP, a client of %s', (era) => {
+describe.concurrent.each(ERAS)('over HTTP, a client of %s', (era) => {
   async function meet(world, options) {
     const [dashboard, hans, token] = await Promise.all([
       startDashboard(world),
@@ -64,12 +64,12 @@ describe.each(ERAS)('over HTTP, a client of %s', (era) => {
     expect(await builder.call('wait_for_messages', { timeout_seconds: 5 })).toContain('Still here');
   });
 
-  test('has its waits ended by a shutdown, and goes on through another process', async ({ world }) => {
+  test('has its waits ended by a shutdown, and goes on through another process', async ({ live, world }) => {
     const { dashboard, token, hans, builder } = await meet(world);
     const second = await startDashboard(world);
     const waiting = builder.call('wait_for_messages', { timeout_seconds: 50 });
     const asking = builder.call('send_message', { message: 'Ready?', to: ['Hans'], wait_seconds: 50 });
-    const { id } = await said(world, 'Ready?');
+    const { id } = await said(live, 'Ready?');
     dashboard.child.kill('SIGTERM');
     expect(await waiting).toContain('The server is stopping');
     expect(await asking).toMatch(/Message sent: #\d+.*No answer yet\..*The server is stopping/s);
@@ -78,11 +78,11 @@ describe.each(ERAS)('over HTTP, a client of %s', (era) => {
     await hans.send('Ready now', { reply_to: Number(id) });
     const again = await httpAgent(world, second, token, { era, join: false });
     expect(await again.call('wait_for_messages')).toMatch(/^You are: Builder.*Ready now/s);
-    const notices = (await world.history()).filter(({ content }) => content.startsWith('Builder has'));
+    const notices = (await live.history()).filter(({ content }) => content.startsWith('Builder has'));
     expect(notices.map(({ content }) => content)).toEqual(['Builder has joined the chat']);
   });
 
-  test('is cut off in mid-wait when its token is revoked', async ({ world }) => {
+  test('is cut off in mid-wait when its token is revoked', async ({ live, world }) => {
     const { hans, builder } = await meet(world);
     await builder.call('claim', { resources: ['task:login'] });
     const waiting = builder.refused('wait_for_messages', { timeout_seconds: 50 });
@@ -91,7 +91,7 @@ describe.each(ERAS)('over HTTP, a client of %s', (era) => {
     expect(await waiting).toBe('This token has been revoked. Ask whoever runs the server for a new one.');
     await expect(builder.call('read_messages')).rejects.toThrow();
     await hans.call('claim', { resources: ['task:login'] });
-    await said(world, 'Builder has left the chat');
+    await said(live, 'Builder has left the chat');
   });
 });
 

@@ -4,7 +4,6 @@ import { request } from 'node:http';
 import { request as tlsRequest } from 'node:https';
 import { expect } from 'vitest';
 import { startDashboard } from '../support/dashboard.js';
-import { startSession } from '../support/session.js';
 import { test } from '../support/test.js';
 import { until } from '../support/world.js';
 
@@ -42,8 +41,11 @@ const ROUTES = [
   ['POST', '/api/rooms/1/dismiss'],
 ];
 
-test('every data route refuses no secret, a wrong one, a foreign Host and a foreign Origin', async ({ world }) => {
-  await (await world.agent()).call('claim', { resources: ['task:a'] });
+test('every data route refuses no secret, a wrong one, a foreign Host and a foreign Origin', async ({
+  live,
+  world,
+}) => {
+  await (await live.agent()).call('claim', { resources: ['task:a'] });
   const { port, origin, cookie: getCookie } = await startDashboard(world);
   const cookie = await getCookie();
   for (const [method, path] of ROUTES) {
@@ -59,7 +61,7 @@ test('every data route refuses no secret, a wrong one, a foreign Host and a fore
     ];
     expect([path, ...refused, await status({ cookie, origin })]).toEqual([path, 401, 401, 403, 403, 403, 403, 200]);
   }
-  expect((await world.history()).filter(({ sender }) => sender === 'Human')).toHaveLength(1);
+  expect((await live.history()).filter(({ sender }) => sender === 'Human')).toHaveLength(1);
 });
 
 test('the secret becomes a strict cookie, and outlives a restart', async ({ world }) => {
@@ -82,8 +84,8 @@ test('the secret becomes a strict cookie, and outlives a restart', async ({ worl
   expect((await startDashboard(world, ['--port', first.port])).url).toBe(first.url);
 });
 
-test('bad requests are refused with the cause, and looking leaves mail unseen', async ({ world }) => {
-  const hans = await world.agent();
+test('bad requests are refused with the cause, and looking leaves mail unseen', async ({ live, world }) => {
+  const hans = await live.agent();
   const { api } = await startDashboard(world);
   const failure = async (...call) => {
     const response = await api(...call);
@@ -101,9 +103,9 @@ test('bad requests are refused with the cause, and looking leaves mail unseen', 
   expect(await hans.call('heartbeat')).toContain('Human: hello');
 });
 
-test('who waits, who is paused and what needs the person are pushed', async ({ world }) => {
+test('who waits, who is paused and what needs the person are pushed', async ({ live, world }) => {
   const hans = await world.agent();
-  const friedrich = await startSession(world, 'gemini', { env: { AGENT_MESSAGING_WAKE_LIMIT: '1' } });
+  const friedrich = await live.startSession('gemini', { env: { AGENT_MESSAGING_WAKE_LIMIT: '1' } });
   const dashboard = await startDashboard(world);
   const latest = await follow(dashboard, '?room=1');
   for (const message of ['one', 'two']) {

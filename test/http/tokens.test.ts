@@ -27,8 +27,8 @@ async function simulated(sim, name) {
   return { secret, call: async (tool, args = {}) => (await callTool(tool, args, call)).text };
 }
 
-test('token create prints only the token, and refuses a name that is in use', async ({ world }) => {
-  await world.agent();
+test('token create prints only the token, and refuses a name that is in use', async ({ live, world }) => {
+  await live.agent();
   expect(await world.cli(['token', 'create', 'Jürgen'])).toMatch(/^amt_[\w-]{43}\n$/);
   for (const [args, code, words] of [
     [['create', 'juergen'], 1, 'Jürgen has a token already'],
@@ -142,12 +142,12 @@ test('a token reaches no other room, and hears of none', async ({ world }) => {
   expect(await hans.refused('send_message', { message: 'More', to: ['Builder'] })).toContain('No agent named');
 });
 
-test("a token's paths are not looked up on the server's disk", async ({ world }) => {
+test("a token's paths are not looked up on the server's disk", async ({ live, world }) => {
   world.repository();
   mkdirSync(join(world.project, 'real'));
   symlinkSync('real', join(world.project, 'link'));
   writeFileSync(join(world.project, 'notes '), '');
-  const [{ builder }, hans] = await Promise.all([served(world), world.agent()]);
+  const [{ builder }, hans] = await Promise.all([served(world), live.agent()]);
   expect(await builder.call('claim', { resources: ['link/a.ts', 'notes '] })).toContain('Claimed: link/a.ts, notes.');
   for (const path of ['../home', '~/a.ts', world.home, 'C:\\shop\\a.ts', `file://${world.project}/a.ts`]) {
     expect(await builder.refused('claim', { resources: [path] })).toContain('outside the project');
@@ -158,7 +158,7 @@ test("a token's paths are not looked up on the server's disk", async ({ world })
   expect(await hans.call('get_agent_names')).toContain('unreported');
 });
 
-test('a token follows its room when init replaces it', async ({ world }) => {
+test('a token follows its room when init replaces it', async ({ live, world }) => {
   const dashboard = await startDashboard(world);
   const builder = await httpAgent(
     world,
@@ -167,7 +167,7 @@ test('a token follows its room when init replaces it', async ({ world }) => {
   );
   await world.cli(['init']);
   await builder.send('Moved');
-  expect((await world.history()).at(-1)).toMatchObject({ sender: 'Builder', content: 'Moved' });
+  expect((await live.history()).at(-1)).toMatchObject({ sender: 'Builder', content: 'Moved' });
 });
 
 test('an oversized body, a batch and broken JSON are refused', async ({ world }) => {

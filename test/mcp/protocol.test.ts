@@ -5,7 +5,7 @@ import { ERAS, isAlive, PROGRAM, until } from '../support/world.js';
 
 describe.for(ERAS)('a client of the %s protocol', (era) => {
   test('talks to an agent of the other era', async ({ world }) => {
-    const hans = await world.agent({ era, client: 'claude-code' });
+    const hans = await world.agent({ era, client: 'claude-code', probe: true });
     const friedrich = await world.agent({ era: ERAS.find((other) => other !== era) });
     if (era === '2026') expect(hans.client.getNegotiatedProtocolVersion()).toBe('2026-07-28');
     expect(
@@ -68,7 +68,9 @@ describe.for(ERAS)('a client of the %s protocol', (era) => {
 });
 
 test('twenty servers that only list their tools leave no trace', async ({ world }) => {
-  await Promise.all(range(20).map(async (index) => (await world.server({ era: ERAS[index % 2] })).client.listTools()));
+  await Promise.all(
+    range(20).map(async (index) => (await world.server({ era: ERAS[index % 2], probe: true })).client.listTools()),
+  );
   expect(existsSync(world.store)).toBe(false);
   expect((await world.agent()).name).toBe('Hans');
 });
@@ -79,7 +81,7 @@ sqliteTest('the store is private, and nothing is written into the project', asyn
   expect(readdirSync(world.project)).toEqual([]);
 });
 
-test.for(['SIGINT', 'SIGTERM', 'SIGKILL'])('after %s the agent leaves once', async (signal, { world }) => {
+test.concurrent.for(['SIGINT', 'SIGTERM', 'SIGKILL'])('after %s the agent leaves once', async (signal, { world }) => {
   const [hans, friedrich] = [await world.agent(), await world.agent()];
   await friedrich.kill(signal);
   expect(await hans.call('get_agent_names')).toContain('room:\nHans\n');
@@ -87,7 +89,9 @@ test.for(['SIGINT', 'SIGTERM', 'SIGKILL'])('after %s the agent leaves once', asy
   expect(headings(await hans.call('read_messages')).slice(2)).toEqual(['#3 System: Friedrich has left the chat']);
 });
 
-test('the server exits when its client dies while something else holds its input open', async ({ world }) => {
+test.concurrent('the server exits when its client dies while something else holds its input open', async ({
+  world,
+}) => {
   const client = `const server = require('child_process').spawn(process.execPath, [process.argv[1]], { stdio: 'inherit' });
     console.error(server.pid);`;
   // The test's own process is what holds the pipe, through a shell that outlives the client.

@@ -1,6 +1,4 @@
 // Plays a coding client's side of the hook protocol: a process of its own that starts the server and runs the hooks.
-import { spawn } from 'node:child_process';
-import { PROGRAM } from './world.js';
 
 const EVENTS = {
   claude: {},
@@ -25,12 +23,11 @@ const MCP_NAMES = {
 
 let sessions = 0;
 
-class HookedSession {
+export class HookedSession {
   constructor(world, client, { id = `session-${++sessions}`, cwd = world.project, env = {} }) {
     Object.assign(this, { world, client, id, cwd });
-    this.host = spawn('sleep', ['600']);
+    this.host = world.idleProcess();
     this.env = { CLAUDE_PID: String(this.host.pid), ...env };
-    world.onEnd(() => this.host.kill());
   }
 
   #payload(event, fields) {
@@ -43,12 +40,7 @@ class HookedSession {
 
   /** Runs the hook command. */
   async hook(event, fields = {}) {
-    const input = JSON.stringify(this.#payload(event, fields));
-    const { code, stdout, stderr } = await this.world.run(['hook', this.client], {
-      input,
-      env: this.env,
-      cwd: this.world.root,
-    });
+    const { code, stdout, stderr } = await this.runHook(JSON.stringify(this.#payload(event, fields)));
     return { code, stderr, ...read(stdout) };
   }
 
@@ -58,13 +50,21 @@ class HookedSession {
   }
 
   async connect(env = {}) {
-    this.server = await this.world.server({
-      client: MCP_NAMES[this.client],
-      cwd: this.cwd,
-      env,
-      command: [process.execPath, PROGRAM],
-    });
+    this.server = await this.startServer(MCP_NAMES[this.client], env);
     return this.server;
+  }
+
+  async start(source = 'startup') {
+    this.started = await this.hook('SessionStart', { source });
+    return this;
+  }
+
+  runHook(input) {
+    return this.world.run(['hook', this.client], { input, env: this.env, cwd: this.world.root });
+  }
+
+  startServer(client, env) {
+    return this.world.server({ client, cwd: this.cwd, env });
   }
 }
 
@@ -75,8 +75,6 @@ function read(output) {
 }
 
 /** A session whose start hook has run. */
-export async function startSession(world, client, options = {}) {
-  const session = new HookedSession(world, client, options);
-  session.started = await session.hook('SessionStart', { source: options.source ?? 'startup' });
-  return session;
+export function startSession(world, client, options = {}) {
+  return new HookedSession(world, client, options).start(options.source);
 }

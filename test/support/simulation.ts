@@ -5,7 +5,15 @@ import { serverSession } from '../../src/core/agents/session.js';
 import { openStore } from '../../src/core/config/context.js';
 import { readSettings } from '../../src/core/config/settings.js';
 import { LocalConnection } from '../../src/core/connections/local.js';
+import { sendAsPerson } from '../../src/core/connections/person.js';
+import { messageJson } from '../../src/core/messages/json.js';
+import { select } from '../../src/core/messages/reading.js';
+import { locate } from '../../src/core/rooms/places.js';
+import { initRoom } from '../../src/core/upkeep/init.js';
+import { viewRoom } from '../../src/core/views/watching.js';
+import { whoForPerson } from '../../src/core/views/who.js';
 import { callTool } from '../../src/mcp/call.js';
+import { SimulatedSession } from './simulated-session.js';
 
 export class Simulation {
   now = Date.UTC(2026, 11, 25, 9, 30);
@@ -62,5 +70,36 @@ export class Simulation {
     const session = this.session(options);
     await session.call('get_agent_names');
     return { ...session, name: session.connection.agent.name };
+  }
+
+  /** A session whose start hook has run, like that of `startSession`. */
+  startSession(client, options = {}) {
+    return new SimulatedSession(this, client, options).start(options.source);
+  }
+
+  #place(cwd = this.world.project) {
+    return locate(cwd, cwd);
+  }
+
+  /** The person sends a message, as with `send`. */
+  say(content, { cwd, ...draft } = {}) {
+    return sendAsPerson(this.context({}, cwd), this.#place(cwd), { content, ...draft });
+  }
+
+  init({ cwd } = {}) {
+    return initRoom(this.context({}, cwd), this.#place(cwd));
+  }
+
+  /** The room's agents, as `who --json` gives them. */
+  async who({ cwd } = {}) {
+    return (await whoForPerson(this.context({}, cwd), this.#place(cwd))).agents;
+  }
+
+  /** All of a room's messages, as `tail --json` gives them. */
+  async history({ cwd } = {}) {
+    const room = await viewRoom(this.context({}, cwd), this.#place(cwd));
+    if (!room) return [];
+    const { messages } = await select(this.store, room.key, { from: 'oldest' }, Infinity);
+    return JSON.parse(JSON.stringify(messages.map(messageJson)));
   }
 }

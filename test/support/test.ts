@@ -10,6 +10,8 @@ export const test = base.extend({
     await world.end();
   },
   sim: ({ world }, use) => use(new Simulation(world)),
+  // The simulation on the real clock, to take part beside real processes.
+  live: ({ world }, use) => use(new Simulation(world, { clock: Date.now })),
 });
 
 export const range = (length) => Array.from({ length }, (_, index) => index);

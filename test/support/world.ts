@@ -42,7 +42,7 @@ export class TestAgent {
     this.client = client;
     this.transport = transport;
     this.era = era;
-    transport.stderr?.on('data', (chunk) => {
+    transport?.stderr?.on('data', (chunk) => {
       this.stderr += chunk;
     });
   }
@@ -89,6 +89,9 @@ export class TestAgent {
   }
 }
 
+/** The SDK asks a throw-away process for its protocol first, unless the transport is a subclass of its own. */
+class SingleProcessTransport extends StdioClientTransport {}
+
 export class World {
   root = realpathSync(mkdtempSync(join(tmpdir(), 'agent-messaging-')));
   home = this.folder('home');
@@ -116,9 +119,17 @@ export class World {
     this.#cleanups.push(cleanup);
   }
 
-  /** A server that has made no call yet, and so is no agent yet. */
+  /** A process that does nothing, to stand for one whose life matters. */
+  idleProcess() {
+    const child = spawn('sleep', ['600'], { stdio: 'ignore' });
+    this.onEnd(() => child.kill());
+    return child;
+  }
+
+  /** A server that has made no call yet, and so is no agent yet. With `probe`, a 2026 client starts two, as by default. */
   async server({
     era = '2026',
+    probe = false,
     cwd = this.project,
     env = {},
     client: name = 'test-client',
@@ -131,7 +142,7 @@ export class World {
         ? new TestAgent(new Client2025(info), new Transport2025(options), era)
         : new TestAgent(
             new Client(info, { versionNegotiation: { mode: 'auto' } }),
-            new StdioClientTransport(options),
+            new (probe ? StdioClientTransport : SingleProcessTransport)(options),
             era,
           );
     this.onEnd(() => agent.close());

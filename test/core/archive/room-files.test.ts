@@ -15,10 +15,10 @@ test.for([
   ['gzipped with a BOM', gzipSync(`\ufeff${FIXTURE_JSON}`)],
   ['in UTF-16', Buffer.from(`\ufeff${FIXTURE_JSON}`, 'utf16le')],
   ['without lastSeen', JSON.stringify({ ...OLD, lastSeen: undefined })],
-])('a room file %s gives the same room, once', async ([, content], { world }) => {
+])('a room file %s gives the same room, once', async ([, content], { live, world }) => {
   await world.cli(['import', save(world.root, 'room.json', content)]);
   expect(await world.cli(['import', save(world.root, 'again.json.gz', FIXTURE)])).toContain('Imported 0 message(s)');
-  expect(await world.history({}, SHOP)).toEqual(IMPORTED);
+  expect(await live.history({ cwd: SHOP[1] })).toEqual(IMPORTED);
 });
 
 test.for([
@@ -74,11 +74,14 @@ test('a file that has grown adds only what is new', async ({ world }) => {
   expect(await world.cli(['import', generatedRoom(world, 8)])).toContain('Imported 3 message(s)');
 });
 
-test('a long import shows progress, raises the limit, and keeps an oversized message whole', async ({ world }) => {
+test('a long import shows progress, raises the limit, and keeps an oversized message whole', async ({
+  live,
+  world,
+}) => {
   const huge = 'long '.repeat(20_000);
   const { stderr } = await world.run(['import', generatedRoom(world, 6000, (index) => (index ? `m${index}` : huge))]);
   expect(stderr).toContain('4,000 of 6,000');
-  const hans = await world.agent({ env: { MCP_MESSAGE_RETENTION_LIMIT: '2000' } });
+  const hans = await live.agent({ env: { MCP_MESSAGE_RETENTION_LIMIT: '2000' } });
   await hans.send('new');
   expect(Buffer.byteLength(await hans.call('read_messages', { id: 1 }))).toBeLessThan(36_000);
   const { messages } = JSON.parse(await world.cli(['export', '-']));

@@ -57,7 +57,7 @@ test('an agent holds at most 1,000 claims', async ({ sim }) => {
 
 test('a path is the same file from a subfolder and from any worktree', async ({ sim, world }) => {
   const ui = world.worktree('ui', world.repository());
-  await world.cli(['init']);
+  await sim.init();
   const [hans, friedrich] = [await sim.agent({ cwd: world.folder('shop', 'src') }), await sim.agent({ cwd: ui })];
   expect(await hans.call('claim', { resources: ['a.ts', `${ui}/b.ts`] })).toContain('Claimed: src/a.ts, b.ts');
   expect([

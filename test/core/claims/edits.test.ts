@@ -37,20 +37,26 @@ async function edit(session, file) {
 
 test.for(Object.keys(EDITS))(
   '%s is denied a claimed file in the same checkout, and warned once in another',
-  async (client, { world }) => {
+  async (client, { sim, world }) => {
     const ui = world.worktree('ui', world.repository());
-    const hans = await world.agent();
+    const hans = await sim.agent();
     await hans.call('claim', { resources: ['app/**'], reason: 'routing' });
     const file = 'app/[id]/page.tsx';
-    const session = await startSession(world, client, { cwd: ui });
+    const session = await sim.startSession(client, { cwd: ui });
     expect((await session.hook('PreToolUse', EDITS[client](`${world.project}/${file}`))).json).toEqual(DENIALS[client]);
     expect(await edit(session, file)).toMatch(/Warning: .*Hans has claimed.*another worktree/);
     expect(await edit(session, file)).toBe('');
   },
 );
 
-test('an agent edits what it holds, and its claims are in its briefing', async ({ world }) => {
-  const hans = await startSession(world, 'claude');
+test.for(Object.keys(EDITS))('the hook command passes a denial on to %s', async (client, { live, world }) => {
+  await (await live.agent()).call('claim', { resources: ['app/**'], reason: 'routing' });
+  const session = await startSession(world, client);
+  expect((await session.hook('PreToolUse', EDITS[client]('app/[id]/page.tsx'))).json).toEqual(DENIALS[client]);
+});
+
+test('an agent edits what it holds, and its claims are in its briefing', async ({ sim }) => {
+  const hans = await sim.startSession('claude');
   await hans.connect();
   await hans.toolHook('UserPromptSubmit');
   await hans.server.call('claim', { resources: ['a.ts'] });
@@ -58,8 +64,8 @@ test('an agent edits what it holds, and its claims are in its briefing', async (
   expect((await hans.hook('SessionStart', { source: 'compact' })).context).toContain('Your claims: a.ts');
 });
 
-test('editing what an active peer just edited gives one warning', async ({ world }) => {
-  const [hans, friedrich] = [await startSession(world, 'claude'), await startSession(world, 'gemini')];
+test('editing what an active peer just edited gives one warning', async ({ sim }) => {
+  const [hans, friedrich] = [await sim.startSession('claude'), await sim.startSession('gemini')];
   for (const file of ['a.ts', 'b.ts']) expect(await edit(hans, file)).toBe('');
   expect(await edit(friedrich, 'a.ts')).toContain('Warning: Hans edited a.ts');
   expect([

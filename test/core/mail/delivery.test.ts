@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect } from 'vitest';
+import { processRef } from '../../../src/base/processes.js';
 import { idsIn, range, test } from '../../support/test.js';
 import { ERAS } from '../../support/world.js';
 
@@ -60,9 +61,12 @@ class Model {
 }
 
 async function play(sim, cwd, run, steps) {
+  // Each call reads all agents of its server, so the runs do not share one.
+  const server = processRef(sim.world.idleProcess().pid);
   const start = (index, generation) =>
     sim.session({
       cwd,
+      server,
       id: `${run}-${index}-${generation}`,
       env: { AGENT_MESSAGING_NAME: `a${run}-${index}`, MCP_MESSAGE_RETENTION_LIMIT: String(KEPT) },
     });

@@ -198,9 +198,9 @@ test('after kill -9 the same session gets its mail, and a new one gets it marked
   }
 });
 
-test('an import makes nothing unseen, and init carries unseen mail into the new room', async ({ world }) => {
+test('an import makes nothing unseen, and init carries unseen mail into the new room', async ({ live, world }) => {
   const cwd = world.folder('shop', 'web');
-  const [hans, friedrich] = [await world.agent({ cwd }), await world.agent({ cwd })];
+  const [hans, friedrich] = [await live.agent({ cwd }), await live.agent({ cwd })];
   await world.cli(['import', generatedRoom(world, 3, () => '@Friedrich'), '--project', cwd]);
   await hans.send('before init', { to: ['Friedrich'] });
   await world.cli(['init']);

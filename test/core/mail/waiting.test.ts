@@ -7,7 +7,7 @@ const NOW = { timeout_seconds: 0 };
 const ask = (agent, to, wait_seconds = 50) =>
   agent.call('send_message', { message: `question for ${to}`, to, wait_seconds });
 
-describe.for(ERAS)('under the %s protocol', (era) => {
+describe.concurrent.for(ERAS)('under the %s protocol', (era) => {
   test('a wait sends progress, lets other calls through, and ends with a message', async ({ world }) => {
     const [hans, friedrich] = [await world.agent({ era }), await world.agent()];
     let progress = 0;
@@ -76,8 +76,8 @@ test('a wait is served by the poll when the signal is lost', async ({ sim }) => 
   expect(idsIn(await waiting)).toEqual([id]);
 });
 
-test('a question returns its answer, and shows who waits on whom until then', async ({ world }) => {
-  const [hans, friedrich] = [await world.agent(), await world.agent()];
+test('a question returns its answer, and shows who waits on whom until then', async ({ sim }) => {
+  const [hans, friedrich] = [await sim.agent(), await sim.agent()];
   const asking = ask(hans, 'Friedrich');
   const [id] = idsIn(await friedrich.call('wait_for_messages', LONG));
   expect(await friedrich.call('get_agent_names')).toContain(
@@ -129,8 +129,8 @@ test('the person asks an agent from a shell, and an agent asks the person', asyn
   });
 });
 
-test('an answer goes to the question that waits for it, not also to a wait beside it', async ({ world }) => {
-  const [hans, friedrich] = [await world.agent(), await world.agent()];
+test('an answer goes to the question that waits for it, not also to a wait beside it', async ({ sim }) => {
+  const [hans, friedrich] = [await sim.agent(), await sim.agent()];
   const [waiting, asking] = [hans.call('wait_for_messages', LONG), ask(hans, 'Friedrich')];
   await friedrich.send('42', { reply_to: idsIn(await friedrich.call('wait_for_messages', LONG))[0] });
   expect(await asking).toContain('): 42');

@@ -33,9 +33,9 @@ test('every spelling of a directory is one room', async ({ world }) => {
   expect(await rooms(world)).toMatchObject([{ id, messages: spellings.length + 1 }]);
 });
 
-test('rooms are isolated, and one agent has one name in all', async ({ world }) => {
+test('rooms are isolated, and one agent has one name in all', async ({ sim, world }) => {
   const blog = world.folder('blog');
-  const [hans, friedrich] = [await world.agent(), await world.agent({ cwd: blog })];
+  const [hans, friedrich] = [await sim.agent(), await sim.agent({ cwd: blog })];
   await hans.send('shop secret');
   await hans.call('heartbeat', { status: 'secret status' });
   await hans.send('visiting', { project_path: blog });
@@ -48,7 +48,7 @@ test('rooms are isolated, and one agent has one name in all', async ({ world }) 
   expect(seen).not.toContain('secret');
   await hans.close();
   for (const cwd of [blog, world.project])
-    expect((await world.history({ cwd })).at(-1).content).toBe('Hans has left the chat');
+    expect((await sim.history({ cwd })).at(-1).content).toBe('Hans has left the chat');
 });
 
 test('looking at a room that does not exist creates nothing, and a send says that its path is not on disk', async ({
@@ -64,22 +64,22 @@ test('looking at a room that does not exist creates nothing, and a send says tha
   expect(await hans.call('send_message', { project_path, message: 'b' })).not.toContain('not on disk');
 });
 
-test('a linked worktree shares the room, and a repository of the same name does not', async ({ world }) => {
+test('a linked worktree shares the room, and a repository of the same name does not', async ({ sim, world }) => {
   world.repository();
-  const hans = await world.agent();
+  const hans = await sim.agent();
   await hans.send('shop secret');
-  const friedrich = await world.agent({ cwd: world.worktree('ui') });
+  const friedrich = await sim.agent({ cwd: world.worktree('ui') });
   expect(await friedrich.call('read_messages')).toContain('shop secret');
   expect(await hans.call('get_agent_names')).toMatch(/Friedrich \(test-client, branch ui/);
-  const stranger = await world.agent({ cwd: world.repository(world.folder('elsewhere', 'shop')) });
+  const stranger = await sim.agent({ cwd: world.repository(world.folder('elsewhere', 'shop')) });
   expect((await stranger.call('read_messages')) + (await stranger.call('get_agent_names'))).not.toMatch(/secret|Hans/);
 });
 
-test('worktrees of a bare repository are one room', async ({ world }) => {
+test('worktrees of a bare repository are one room', async ({ sim, world }) => {
   world.git(world.root, 'clone', '--bare', world.repository(), 'bare.git');
   const [one, two] = ['one', 'two'].map((branch) => world.worktree(branch, `${world.root}/bare.git`));
-  await world.cli(['send', 'hello'], { cwd: one });
-  expect(await world.history({ cwd: two })).toHaveLength(1);
+  await sim.say('hello', { cwd: one });
+  expect(await sim.history({ cwd: two })).toHaveLength(1);
 });
 
 test('a split repository is named, and init joins it with history and agents', async ({ world }) => {
@@ -103,18 +103,18 @@ test('a split repository is named, and init joins it with history and agents', a
   expect(readFileSync(`${world.project}/.agent-messaging.json`, 'utf8')).toBe(marker);
 });
 
-test('the file from init decides in worktrees and clones, but not in a nested repository', async ({ world }) => {
+test('the file from init decides in worktrees and clones, but not in a nested repository', async ({ sim, world }) => {
   world.repository();
   const linked = world.worktree('ui');
-  await world.cli(['init']);
-  await world.cli(['send', 'hello']);
+  await sim.init();
+  await sim.say('hello');
   world.repository();
   world.git(world.root, 'clone', world.project, 'clone');
   for (const cwd of [linked, world.folder('ui', 'deep'), world.folder('clone', 'deep')])
-    expect(await world.history({ cwd })).toHaveLength(1);
-  expect(await world.history({ cwd: world.repository(world.folder('shop', 'vendor')) })).toEqual([]);
+    expect(await sim.history({ cwd })).toHaveLength(1);
+  expect(await sim.history({ cwd: world.repository(world.folder('shop', 'vendor')) })).toEqual([]);
   rmSync(`${world.project}/.agent-messaging.json`);
-  expect(await world.history()).toHaveLength(1);
+  expect(await sim.history()).toHaveLength(1);
 });
 
 test("a room file from init cannot name another path's room, and a broken one is named", async ({ world }) => {
@@ -139,36 +139,36 @@ test('a room of notices alone is dropped after a day with nobody in it', async (
   expect(await listRooms(sim.context())).toMatchObject([{ path: world.project }]);
 });
 
-test('an agent whose worktree is removed stays in its room', async ({ world }) => {
+test('an agent whose worktree is removed stays in its room', async ({ sim, world }) => {
   const cwd = world.worktree('ui', world.repository());
-  const hans = await world.agent({ cwd });
+  const hans = await sim.agent({ cwd });
   world.git(world.project, 'worktree', 'remove', cwd);
   await hans.send('merged');
-  expect((await world.history()).at(-1).content).toBe('merged');
+  expect((await sim.history()).at(-1).content).toBe('merged');
 });
 
-test('init in a linked worktree joins the agents of all worktrees', async ({ world }) => {
+test('init in a linked worktree joins the agents of all worktrees', async ({ sim, world }) => {
   const cwd = world.worktree('ui', world.repository());
-  const hans = await world.agent({ cwd: world.folder('shop', 'web') });
-  await world.cli(['init'], { cwd });
+  const hans = await sim.agent({ cwd: world.folder('shop', 'web') });
+  await sim.init({ cwd });
   await hans.send('still together');
-  expect((await world.history({ cwd })).at(-1).content).toBe('still together');
+  expect((await sim.history({ cwd })).at(-1).content).toBe('still together');
 });
 
-test('an agent whose directory gets another room leaves the first', async ({ world }) => {
+test('an agent whose directory gets another room leaves the first', async ({ sim, world }) => {
   world.repository();
-  await world.cli(['init']);
+  await sim.init();
   const cwd = world.folder('shop', 'web');
-  const [hans, friedrich] = [await world.agent(), await world.agent({ cwd })];
-  await world.cli(['init'], { cwd });
+  const [hans, friedrich] = [await sim.agent(), await sim.agent({ cwd })];
+  await sim.init({ cwd });
   await friedrich.send('elsewhere');
   expect(await hans.call('get_agent_names')).toMatch(/room:\nHans\n.*in another room/s);
 });
 
-test('an agent is told when a pulled file replaces its room', async ({ world }) => {
-  await world.cli(['init']);
+test('an agent is told when a pulled file replaces its room', async ({ sim, world }) => {
+  await sim.init();
   const cwd = world.folder('clone');
-  const hans = await world.agent({ cwd });
+  const hans = await sim.agent({ cwd });
   writeFileSync(`${cwd}/.agent-messaging.json`, readFileSync(`${world.project}/.agent-messaging.json`));
   expect(await hans.call('read_messages')).toContain(`replaces the room of ${cwd}`);
 });
