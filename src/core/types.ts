@@ -1,4 +1,3 @@
 export type { Agent } from '../store/agents.js';
-export type { HeldClaim } from '../store/claims.js';
 export { MESSAGE_TYPES, type Message, type MessageType } from '../store/message.js';
 export type { ChatRoom } from '../store/rooms.js';

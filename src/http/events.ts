@@ -2,10 +2,10 @@ import type { SSEStreamingApi } from 'hono/streaming';
 import { steadyNow } from '../base/clock.js';
 import { wellFormedJson } from '../base/text.js';
 import type { Context } from '../core/config/context.js';
+import { pinStore } from '../core/config/context.js';
 import { changes } from '../core/rooms/changes.js';
 import { viewDashboard } from '../core/views/overview.js';
 import { pingStore } from '../core/views/watching.js';
-import { pinStore } from '../store/pinned.js';
 import { overview, roomState } from './views.js';
 
 const PING_MS = 15_000;

@@ -10,36 +10,19 @@ import { Sessions } from '../../src/mcp/sessions.js';
 import { HookedSession } from './session.js';
 import { isAlive, TestAgent } from './world.js';
 
-/** The sessions of a server that is another process than this one, or all servers of a client would be one agent. */
-class SessionsOf extends Sessions {
-  connections = new Set();
-
-  constructor(server, context, host) {
-    super(context, host);
-    this.server = server;
-  }
-
-  connect(...request) {
-    const { connection: ours, subagent } = super.connect(...request);
-    const connection = ours.withSession({ ...ours.session, server: this.server });
-    this.connections.add(connection);
-    return { connection, subagent };
-  }
-}
-
 class SimulatedServer extends TestAgent {
   #profile;
-  #sessions;
+  sessions;
 
   constructor(world, context, host, clientName) {
     super();
     this.pid = world.idleProcess().pid;
     this.#profile = profileOf(clientName);
-    this.#sessions = new SessionsOf(processRef(this.pid), context, host);
+    this.sessions = new Sessions(context, host, processRef(this.pid));
   }
 
   async raw(name, args = {}, { meta, signal = new AbortController().signal } = {}) {
-    const [client, sessions] = [this.#profile, this.#sessions];
+    const [client, sessions] = [this.#profile, this.sessions];
     const { text, isError, handover } = await (name === 'hook'
       ? callHook(sessions, client.name, args, meta)
       : callTool(name, args, { ...sessions.connect(client, meta, args), client, signal }));
@@ -49,7 +32,7 @@ class SimulatedServer extends TestAgent {
 
   /** As a real server does, it says farewell on any signal that it can catch. */
   async kill(signal = 'SIGKILL') {
-    if (signal !== 'SIGKILL') for (const connection of this.#sessions.connections) await connection.close();
+    if (signal !== 'SIGKILL') await this.sessions.close();
     await super.kill(signal);
   }
 

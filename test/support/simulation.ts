@@ -3,12 +3,11 @@
 import { profileOf } from '../../src/clients/index.js';
 import { serverSession } from '../../src/core/agents/session.js';
 import { openStore } from '../../src/core/config/context.js';
-import { readSettings } from '../../src/core/config/settings.js';
+import { placeAt, readSettings } from '../../src/core/config/settings.js';
 import { LocalConnection } from '../../src/core/connections/local.js';
 import { sendAsPerson } from '../../src/core/connections/person.js';
 import { messageJson } from '../../src/core/messages/json.js';
 import { select } from '../../src/core/messages/reading.js';
-import { locate } from '../../src/core/rooms/places.js';
 import { initRoom } from '../../src/core/upkeep/init.js';
 import { viewRoom } from '../../src/core/views/watching.js';
 import { whoForPerson } from '../../src/core/views/who.js';
@@ -48,7 +47,7 @@ export class Simulation {
       this.context(env, cwd),
       serverSession({ client, directory: cwd, server, host: null, id, link: id === undefined ? 'process' : 'session' }),
     );
-    const prepare = (name, args = {}, { signal = new AbortController().signal, subagent = false } = {}) =>
+    const prepare = (name, args = {}, { signal = new AbortController().signal, subagent } = {}) =>
       callTool(name, args, { connection, signal, subagent, client: profileOf(client) });
     const raw = async (...call) => {
       const outcome = await prepare(...call);
@@ -78,7 +77,7 @@ export class Simulation {
   }
 
   #place(cwd = this.world.project) {
-    return locate(cwd, cwd);
+    return placeAt(this.context({}, cwd).settings, cwd);
   }
 
   /** The person sends a message, as with `send`. */

@@ -24,6 +24,23 @@ function checkSends({ sends }: RunRecord, history: StoredMessage[]): string[] {
   return faults;
 }
 
+function checkRepeats(deliveries: Delivery[], given: Map<string, Delivery[]>) {
+  const repeated: string[] = [];
+  // A reader records one delivery before it makes the next, so a crash excuses only its last.
+  const last = new Map(deliveries.map((delivery) => [delivery.reader, delivery]));
+  const isExcused = (delivery: Delivery, repeatedAt: number): boolean =>
+    (delivery.reader.crashed && last.get(delivery.reader) === delivery) ||
+    delivery.reader.freezes.some(({ from, until }) => from <= repeatedAt && until >= delivery.at);
+  let repeats = 0;
+  for (const [key, all] of given) {
+    repeats += all.length - 1;
+    const repeatedAt = Math.max(...all.map(({ at }) => at));
+    if (all.filter((delivery) => !isExcused(delivery, repeatedAt)).length > 1)
+      repeated.push(`repeated without a crash: ${key}, given ${all.length} times`);
+  }
+  return { repeated, repeats };
+}
+
 function checkMail({ deliveries, answers }: RunRecord, history: StoredMessage[]) {
   const given = group(deliveries, ({ name, ids }) => ids.map((id) => `#${id} for ${name}`));
   const answered = new Set(answers.map(({ name, id }) => `#${id} for ${name}`));
@@ -35,19 +52,32 @@ function checkMail({ deliveries, answers }: RunRecord, history: StoredMessage[])
   );
   const faults = mail.filter((key) => !given.has(key) && !answered.has(key)).map((key) => `mail skipped: ${key}`);
 
-  // A reader records one delivery before it makes the next, so a crash excuses only its last.
-  const last = new Map(deliveries.map((delivery) => [delivery.reader, delivery]));
-  const isExcused = (delivery: Delivery, repeatedAt: number): boolean =>
-    (delivery.reader.crashed && last.get(delivery.reader) === delivery) ||
-    delivery.reader.freezes.some(({ from, until }) => from <= repeatedAt && until >= delivery.at);
-  let repeats = 0;
-  for (const [key, all] of given) {
-    repeats += all.length - 1;
-    const repeatedAt = Math.max(...all.map(({ at }) => at));
-    if (all.filter((delivery) => !isExcused(delivery, repeatedAt)).length > 1)
-      faults.push(`repeated without a crash: ${key}, given ${all.length} times`);
-  }
+  const { repeated, repeats } = checkRepeats(deliveries, given);
+  faults.push(...repeated);
   return { faults, mail: mail.length, repeats };
+}
+
+/** A session that has caught up has been given all that others said to the room while it was there. `checkMail` finds repeats. */
+function checkChatter({ sends, deliveries, answers, caughtUp }: RunRecord, history: StoredMessage[]) {
+  const forTheRoom = new Set(history.filter(({ to }) => !to).map(({ id }) => Number(id)));
+  const given = new Set(deliveries.flatMap(({ session, ids }) => ids.map((id) => `${id} ${session}`)));
+  const answered = new Set(answers.map(({ name, id }) => `${id} ${name}`));
+  const due = [...new Map(caughtUp.map((tenure) => [tenure.session, tenure])).values()].flatMap(
+    ({ what, session, from, until }) =>
+      sends
+        .filter(
+          ({ sender, span, outcome }) =>
+            sender !== what && span.from > from && span.until < until && forTheRoom.has(Number(outcome)),
+        )
+        .map(({ outcome }) => ({ id: outcome, session, what })),
+  );
+  const skipped = due.filter(
+    ({ id, session, what }) => !given.has(`${id} ${session}`) && !answered.has(`${id} ${what}`),
+  );
+  return {
+    chatter: due.length,
+    faults: skipped.map(({ id, session }) => `chatter skipped: #${id} for session ${session}`),
+  };
 }
 
 function checkExclusive(tenures: Tenure[], fault: string): string[] {
@@ -83,15 +113,19 @@ function checkWork({ sends, claims, deliveries, counts }: RunRecord, history: St
 export function check(
   record: RunRecord,
   history: StoredMessage[],
-): { faults: string[]; mail: number; repeats: number } {
+): { faults: string[]; mail: number; chatter: number; repeats: number } {
   const { faults, ...counts } = checkMail(record, history);
+  const { chatter, faults: skipped } = checkChatter(record, history);
   return {
     ...counts,
+    chatter,
     faults: [
       ...record.faults,
       ...checkWork(record, history),
       ...checkSends(record, history),
       ...faults,
+      ...skipped,
+      ...(chatter > 0 ? [] : ['too little work to judge: no chatter']),
       ...checkExclusive(record.claims, 'claim held twice'),
       ...checkExclusive(record.names, 'name shared'),
     ],

@@ -15,6 +15,8 @@ export interface Reader {
 export interface Send {
   tag: string;
   sender: string;
+  /** From the call to its result. */
+  span: Span;
   /** The message's number if it was acknowledged. */
   outcome: number | 'refused' | 'unknown';
 }
@@ -22,6 +24,7 @@ export interface Send {
 /** One result that held messages. */
 export interface Delivery {
   name: string;
+  session: number;
   reader: Reader;
   at: number;
   ids: number[];
@@ -46,6 +49,8 @@ export class RunRecord {
   readonly deliveries: Delivery[] = [];
   /** A question returns its answer even if a hook has shown it meanwhile, so these are never repeats. */
   readonly answers: { name: string; id: number }[] = [];
+  /** From a session's first result to the start of a wait that left nothing unseen. */
+  readonly caughtUp: Tenure[] = [];
   readonly names: Tenure[] = [];
   readonly claims: Tenure[] = [];
   /** Faults that were plain as they happened. */

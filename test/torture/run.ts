@@ -71,7 +71,7 @@ async function runOn(store: string): Promise<boolean> {
   process.once('SIGINT', abort).once('SIGTERM', abort);
   try {
     if (postgres) world.usePostgres(postgres.url);
-    const { faults, mail, repeats } = await torture(world, record);
+    const { faults, mail, chatter, repeats } = await torture(world, record);
     const { serverKills, hookKills, killsInCall, freezes, hooks, storeBusy } = record.counts;
     const hookDeliveries = record.deliveries.filter(isByHook).length;
     const acknowledged = record.sends.filter(({ outcome }) => typeof outcome === 'number').length;
@@ -80,7 +80,7 @@ async function runOn(store: string): Promise<boolean> {
         `${store}, seed ${options.seed}, ${Math.round((performance.now() - started) / 1000)} s: ${faults.length} faults`,
         `${record.kills} kills: ${serverKills} of servers (${killsInCall} during a call), ${hookKills} of hooks; ${freezes} freezes`,
         `${record.counts.calls} calls (${storeBusy} refused by a busy store), ${hooks} hooks (${hookDeliveries} with messages), ${record.knownNames().length} names`,
-        `${acknowledged} acknowledged sends, ${mail} pieces of mail, ${repeats} repeats`,
+        `${acknowledged} acknowledged sends, ${mail} pieces of mail, ${chatter} of chatter, ${repeats} repeats`,
         `${record.answers.length} questions answered in the call, ${record.claims.length} things claimed`,
         ...faults.slice(0, MOST_FAULTS_SHOWN),
       ].join('\n  '),

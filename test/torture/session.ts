@@ -134,7 +134,8 @@ export class Session {
     const answer = ANSWER.exec(text)?.[1];
     if (answer) this.#record.answers.push({ name, id: Number(answer) });
     const lines = [...text.replace(ANSWER, '').matchAll(MESSAGE_LINE)];
-    if (lines.length > 0) this.#record.deliveries.push({ name, reader, at, ids: lines.map(([, id]) => Number(id)) });
+    if (lines.length > 0)
+      this.#record.deliveries.push({ name, session: this.#number, reader, at, ids: lines.map(([, id]) => Number(id)) });
     for (const [line, id] of lines) if (line.endsWith('?')) this.#questions.push(Number(id));
   }
 
@@ -162,7 +163,7 @@ export class Session {
     if (roll < 6) return send((message) => ({ message, to }));
     if (roll < 8) return send((message) => ({ message }));
     if (roll < 10) return send((tag) => ({ message: `${tag}?`, to, wait_seconds: 0.2 }));
-    if (roll < 12) return this.#call('wait_for_messages', { timeout_seconds: random.oneIn(2) ? 0 : 0.1 });
+    if (roll < 12) return this.#wait(random.oneIn(2) ? 0 : 0.1);
     if (roll < 17) return this.#claim();
     const handsOver = this.#claims.length > 0 && random.oneIn(3);
     const heir = this.#record.names.findLast(({ until, what }) => until === Infinity && what !== this.#name)?.what;
@@ -170,13 +171,26 @@ export class Session {
     return handsOver && heir ? this.#post('release', (note) => ({ to: heir, note })) : this.#call('release', {});
   }
 
+  async #wait(timeout_seconds: number): Promise<void> {
+    const until = performance.now();
+    const result = await this.#call('wait_for_messages', { timeout_seconds });
+    if (this.#tenure && result && !result.isError && !/^Unseen messages/m.test(result.text))
+      this.#record.caughtUp.push({ ...this.#tenure, until });
+  }
+
   /** Calls a tool that stores one message, which is known by a tag in its text. */
   async #post(tool: string, argsFor: (tag: string) => object): Promise<void> {
-    const send: Send = { tag: `tag-${this.#record.sends.length}`, sender: this.#name ?? '', outcome: 'unknown' };
+    const send: Send = {
+      tag: `tag-${this.#record.sends.length}`,
+      sender: this.#name ?? '',
+      span: { from: performance.now(), until: Infinity },
+      outcome: 'unknown',
+    };
     this.#record.sends.push(send);
     const result = await this.#call(tool, argsFor(send.tag));
     if (!result) return;
     const id = /^Message sent: #(\d+)/m.exec(result.text)?.[1];
+    send.span.until = performance.now();
     if (id) send.outcome = Number(id);
     else if (!result.text.includes('unknown whether')) send.outcome = 'refused';
   }

@@ -1,6 +1,7 @@
 import { BadInput, errorText, Refusal } from '../../base/errors.js';
 import { decodeText } from '../../base/files.js';
 import { visible } from '../../base/text.js';
+import { pinStore } from '../../core/config/context.js';
 import { sendAsPerson } from '../../core/connections/person.js';
 import { LIMITS, messageTooLarge } from '../../core/limits.js';
 import { awaitAnswer } from '../../core/mail/questions.js';
@@ -9,7 +10,6 @@ import { messageJson } from '../../core/messages/json.js';
 import { MESSAGE_TYPES, type MessageType } from '../../core/types.js';
 import { toChoice, toMessageId, toObject, toSeconds } from '../../core/values.js';
 import { describeSent, whyNoAnswer } from '../../render/sent.js';
-import { pinStore } from '../../store/pinned.js';
 import { type CommandFactory, command, placeOf, type RoomOptions } from '../command.js';
 import { note, print, printJson } from '../terminal.js';
 

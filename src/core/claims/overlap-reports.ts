@@ -28,7 +28,7 @@ interface Entry {
 
 const MOST_WARNINGS = 5;
 
-export function entriesOf(row: AgentOverlaps | undefined): Entry[] {
+function entriesOf(row: AgentOverlaps | undefined): Entry[] {
   return (JSON.parse(row?.found ?? '[]') as OverlapGroup[]).flatMap(({ peers, paths, state }) =>
     peers.flatMap((peer) => paths.map((path) => ({ peer, path, state }))),
   );

@@ -1,6 +1,7 @@
 import { useMachineName } from '../../base/processes.js';
 import { createBell } from '../../store/bells.js';
 import { openStore } from '../../store/open.js';
+import { pinStore } from '../../store/pinned.js';
 import type { Store, StoreOptions } from '../../store/store.js';
 import { readSettings, type Settings } from './settings.js';
 
@@ -26,4 +27,4 @@ export function installBell({ home }: Settings, bell: string): string {
   return createBell(home, bell);
 }
 
-export { openStore };
+export { openStore, pinStore };

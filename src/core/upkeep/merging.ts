@@ -81,7 +81,7 @@ export async function followRenamedFolder(tx: Tx, room: ChatRoom, place: Place, 
   return { ...room, path: place.path };
 }
 
-export function wasRenamed(tx: Tx, room: ChatRoom, place: Place): boolean {
+function wasRenamed(tx: Tx, room: ChatRoom, place: Place): boolean {
   return (
     place.marker !== undefined &&
     room.path !== place.path &&

@@ -11,8 +11,8 @@ const MIGRATIONS: Migration[] = [initial, tokens, sessions];
 
 /** Whether migrations are due. Refuses a store that a newer version has changed in a way this one cannot follow. */
 export async function checkSchema(tx: Tx, location: string): Promise<{ outdated: boolean }> {
-  const row = await tx.get<{ newest: number | null; breaking: number | null }>(
-    'SELECT MAX(version) AS newest, MAX(version * breaking) AS breaking FROM migrations',
+  const row = await tx.get<{ applied: number; breaking: number | null }>(
+    'SELECT COUNT(*) AS applied, MAX(version * breaking) AS breaking FROM migrations',
   );
   if ((row?.breaking ?? 0) > MIGRATIONS.length) {
     throw new StoreFailure(
@@ -20,15 +20,15 @@ export async function checkSchema(tx: Tx, location: string): Promise<{ outdated:
       'Upgrade this copy and restart it.',
     );
   }
-  return { outdated: (row?.newest ?? 0) < MIGRATIONS.length };
+  return { outdated: (row?.applied ?? 0) < MIGRATIONS.length };
 }
 
 /** Call under the write lock, so that each migration runs once however many processes start together. */
 export async function migrate(tx: Tx, dialect: Dialect): Promise<void> {
   await tx.run('CREATE TABLE IF NOT EXISTS migrations (version INTEGER PRIMARY KEY, breaking INTEGER NOT NULL)');
-  const applied = (await tx.all('SELECT version FROM migrations')).length;
+  const applied = await tx.all<{ version: number }>('SELECT version FROM migrations');
   for (const [index, migration] of MIGRATIONS.entries()) {
-    if (index < applied) continue;
+    if (applied.some(({ version }) => version === index + 1)) continue;
     for (const statement of migration.statements(dialect)) await tx.run(statement);
     await insert(tx, 'migrations', { version: index + 1, breaking: Number(migration.breaking) });
   }

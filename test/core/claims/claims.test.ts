@@ -59,7 +59,7 @@ test('a path is the same file from a subfolder and from any worktree', async ({ 
   const ui = world.worktree('ui', world.repository());
   await sim.init();
   const [hans, friedrich] = [await sim.agent({ cwd: world.folder('shop', 'src') }), await sim.agent({ cwd: ui })];
-  expect(await hans.call('claim', { resources: ['a.ts', `${ui}/b.ts`] })).toContain('Claimed: src/a.ts, b.ts');
+  expect(await hans.call('claim', { resources: ['a.ts', `${ui}/b.ts`] })).toContain('Claimed: a.ts, ../b.ts');
   expect([
     await gets(friedrich, 'src/a.ts'),
     await gets(friedrich, `${world.project}/b.ts`),

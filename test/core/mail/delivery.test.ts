@@ -26,7 +26,7 @@ const step = fc.oneof(
       fate: fc.constantFrom('arrives', 'arrives', 'cancelled', 'cancelled late', 'crash'),
     }),
   },
-  { weight: 1, arbitrary: fc.record({ kind: fc.constantFrom('leave', 'restart'), who }) },
+  { weight: 1, arbitrary: fc.record({ kind: fc.constantFrom('leave', 'restart', 'stand-in'), who }) },
 );
 
 /** The rules as sets: what each agent must still be given, and how much chatter it lost to pruning. */
@@ -102,6 +102,16 @@ async function play(sim, cwd, run, steps) {
     return text;
   }
 
+  /** Another session takes the name, reads all that there is and leaves. Then the first is resumed. */
+  async function standIn(who, number) {
+    const other = start(who, `stand-in-${number}`);
+    while (idsIn(await other.check()).length > 0);
+    await other.close();
+    // Chatter that was pruned before its return is not counted for a resumed session.
+    model.prune((await enter(who)) - 1);
+    model.agents[who].pruned = 0;
+  }
+
   for (const [number, next] of steps.entries()) {
     const { kind, who, other } = next;
     const lastId = await enter(who);
@@ -116,6 +126,7 @@ async function play(sim, cwd, run, steps) {
     else if (other !== undefined) await send(who, { message });
     else if (next.fate) await look(next);
     else await sessions[who].close();
+    if (kind === 'stand-in') await standIn(who, number);
     if (kind !== 'restart') continue;
     sessions[who] = start(who, number + 1);
     await enter(who);

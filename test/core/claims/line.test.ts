@@ -1,0 +1,107 @@
+import { writeFileSync } from 'node:fs';
+import { expect } from 'vitest';
+import { range, test } from '../../support/test.js';
+import { until } from '../../support/world.js';
+
+const MINUTE = 60_000;
+const claim = async (agent, resources, wait_seconds, options) =>
+  (await agent.raw('claim', { resources, wait_seconds }, options)).text;
+
+async function room(sim, size) {
+  const agents = [];
+  for (const _ of range(size)) agents.push(await sim.agent());
+  await claim(agents[0], ['a.ts']);
+  const lineIs = (names) => until(async () => (await agents[0].call('get_agent_names')).includes(`): ${names}`), names);
+  return { agents, lineIs };
+}
+
+test('those who wait get a claim in the order in which they first asked', async ({ sim }) => {
+  const {
+    agents: [hans, friedrich, karl, wilhelm],
+    lineIs,
+  } = await room(sim, 4);
+  await claim(friedrich, ['a.ts'], 0.01);
+  const second = claim(karl, ['*.ts'], 50);
+  await lineIs('Friedrich, Karl');
+  const first = claim(friedrich, ['a.ts'], 50);
+  expect(await claim(wilhelm, ['a.ts'])).toContain('In line: Friedrich, Karl');
+  const [, late] = await Promise.all([hans.call('release'), claim(wilhelm, ['a.ts'])]);
+  expect(late).toContain('Nothing was claimed');
+  expect(await first).toContain('Claimed: a.ts');
+  await friedrich.call('release');
+  expect(await second).toContain('Claimed: *.ts');
+});
+
+test('a place that outlasts its wait holds nothing up, and its agent is told once when the resource is free', async ({
+  live,
+  world,
+}) => {
+  const {
+    agents: [hans, friedrich, karl],
+  } = await room(live, 3);
+  await claim(friedrich, ['a.ts'], 0.01);
+  expect(await world.cli(['who'])).toContain('In line:\n- a.ts (held by Hans): Friedrich');
+  await hans.call('release');
+  expect(await claim(karl, ['a.ts'])).toContain('Claimed');
+  await karl.call('release');
+  expect((await friedrich.check()).match(/is free now: a\.ts/g)).toHaveLength(1);
+});
+
+test.for([
+  [9, true],
+  [11, false],
+])('%i minutes after the wait, the place is kept: %s', async ([minutes, kept], { sim }) => {
+  const {
+    agents: [, friedrich, karl],
+  } = await room(sim, 3);
+  await claim(friedrich, ['a.ts'], 0.01);
+  sim.now += minutes * MINUTE;
+  expect((await claim(karl, ['a.ts'])).includes('In line: Friedrich')).toBe(kept);
+});
+
+test('a waiter that something else blocks, or that was cancelled, holds nobody up', async ({ sim }) => {
+  const {
+    agents: [hans, friedrich, karl],
+    lineIs,
+  } = await room(sim, 3);
+  const cancel = new AbortController();
+  const waiting = claim(friedrich, ['a.ts', 'b.ts'], 50, { signal: cancel.signal });
+  await lineIs('Friedrich');
+  expect(await claim(karl, ['b.ts'])).toContain('Claimed');
+  await hans.call('release');
+  expect(await claim(karl, ['a.ts'])).toContain('Claimed');
+  cancel.abort();
+  await waiting;
+  await karl.call('release');
+  expect(await claim(hans, ['a.ts', 'b.ts'])).toContain('Claimed');
+});
+
+test('braces claim each choice, unless a file has that name', async ({ sim, world }) => {
+  const {
+    agents: [hans, friedrich],
+  } = await room(sim, 2);
+  writeFileSync(`${world.project}/{a,b}.md`, '');
+  expect(await claim(hans, ['src/*.{ts,tsx}', '{a,b}.md', 'routes/$\u007ba,b}.js'])).toContain(
+    'Claimed: src/*.ts, src/*.tsx, {a,b}.md, routes/$a.js, routes/$b.js.',
+  );
+  for (const file of ['src/a.ts', 'src/a.tsx']) expect(await claim(friedrich, [file])).toContain('Nothing was claimed');
+  expect(await hans.call('release', { resources: ['src/*.{ts,tsx}'] })).toContain('Released: src/*.ts, src/*.tsx.');
+});
+
+test('braces that expand past the limit are refused by name, and nothing is claimed', async ({ sim }) => {
+  const {
+    agents: [hans, friedrich],
+  } = await room(sim, 2);
+  expect(await claim(hans, ['b.ts', '{a,b}'.repeat(100)])).toMatch(/"\{a,b\}.*expands to more than 100 entries/);
+  expect(await claim(friedrich, ['b.ts'])).toContain('Claimed');
+});
+
+test("a subagent's release frees only what it claimed", async ({ sim }) => {
+  const {
+    agents: [hans],
+  } = await room(sim, 1);
+  await claim(hans, ['a.ts', 'one.ts'], 0, { subagent: 'one' });
+  await claim(hans, ['two.ts'], 0, { subagent: 'two' });
+  expect((await hans.raw('release', {}, { subagent: 'one' })).text).toContain('Released: one.ts.');
+  expect(await hans.call('release')).toContain('Released: a.ts, two.ts.');
+});

@@ -1,0 +1,91 @@
+import { expect } from 'vitest';
+import { idsIn, test } from '../../support/test.js';
+import { until } from '../../support/world.js';
+
+const trio = async (sim, options) => [await sim.agent(options), await sim.agent(options), await sim.agent(options)];
+const ask = (from, name) => from.call('send_message', { message: 'Safe?', to: [name], wait_seconds: 50 });
+const names = ({ recipients }) => recipients.map(({ name }) => name);
+const waitsOn = (agent, text) => until(async () => (await agent.call('get_agent_names')).includes(text), text);
+
+test('a reply to one of two askers, addressed to both, answers both', async ({ sim }) => {
+  const [hans, friedrich, karl] = await trio(sim);
+  const asking = [ask(hans, 'Karl'), ask(friedrich, 'Karl')];
+  const ids = [];
+  while (ids.length < 2) ids.push(...idsIn(await karl.call('wait_for_messages')));
+  await karl.send('Yes', { reply_to: ids[0], to: ['Hans', 'Friedrich'] });
+  for (const text of await Promise.all(asking)) expect(text).toMatch(/Answer:\n.*\n.*: Yes$/);
+  expect(await karl.call('get_agent_names')).not.toContain('questions');
+});
+
+test.for(['@Hans yes', 'yes'])('the person answers a question with %j', async (text, { sim }) => {
+  const [hans, friedrich] = await trio(sim);
+  const asking = ask(hans, 'human');
+  await waitsOn(friedrich, 'Hans is waiting on Human');
+  await sim.say(text);
+  expect(await asking).toMatch(/Answer:\n.*\n.* Human: .*yes/);
+  expect(await friedrich.call('get_agent_names')).not.toContain('questions');
+});
+
+test('a question that is open during init carries over, and its asker gets the answer', async ({ sim, world }) => {
+  const [hans, friedrich] = await trio(sim, { cwd: world.folder('shop', 'web') });
+  const asking = ask(hans, 'Friedrich');
+  await friedrich.call('wait_for_messages');
+  await sim.init();
+  const text = await friedrich.call('get_agent_names');
+  expect(text).toContain('Hans is waiting on Friedrich');
+  await friedrich.send('Yes', { reply_to: idsIn(text)[0] });
+  expect(await asking).toMatch(/Answer:\n.*\n.*: Yes$/);
+  expect(idsIn(await hans.check())).toEqual([]);
+});
+
+test.for([
+  ['@Freidrich stop', 'Friedrich'],
+  ['@Fried stop', 'Friedrich'],
+  ['@Hans-please stop', 'Hans'],
+  ['@Hnas stop', 'Hans'],
+  ['@Karl and @Freidrich stop', 'Friedrich'],
+])(
+  "the person's %j is refused with the nearest name, and an agent's is sent with a remark",
+  async ([message, name], { sim }) => {
+    const [, , karl] = await trio(sim);
+    await expect(sim.say(message)).rejects.toThrow(`Did you mean @${name}?`);
+    expect(await karl.call('send_message', { message })).toMatch(new RegExp(`sent: #4.*Did you mean @${name}\\?`, 's'));
+  },
+);
+
+test.for(['update @types/node', 'use @Override and @param', '`@Fried` is a typo'])(
+  "the person's %j is plain text",
+  async (message, { sim }) => {
+    await trio(sim);
+    expect(names(await sim.say(message))).toEqual(['Hans', 'Friedrich', 'Karl']);
+  },
+);
+
+test("the person's reply to their own message goes to those that it was for", async ({ sim }) => {
+  await trio(sim);
+  const { message } = await sim.say('@Karl please rebase');
+  expect(names(await sim.say('onto main', { replyTo: message.id }))).toEqual(['Karl']);
+});
+
+test("the person's reply to a script's question is for the script alone", async ({ live, world }) => {
+  const [hans] = await trio(live);
+  const asking = world.cli(['send', 'Deploy?', '--as', 'ci', '--to', 'human', '--wait', '50']);
+  await waitsOn(hans, 'ci is waiting on Human');
+  expect(await world.cli(['send', 'Yes', '--reply-to', '4'])).toContain('For the script ci alone');
+  expect(await asking).toBe('Yes\n');
+  expect(idsIn(await hans.check())).toEqual([]);
+});
+
+test('half a character never reaches a model or a program', async ({ live, world }) => {
+  const [hans, friedrich] = [await live.agent(), await live.startSession('claude')];
+  await hans.call('heartbeat', { status: 'a \ud83d' });
+  await hans.send('b \ud83d \\ud83d 😀', { metadata: { '\udc00': '\ud83d' } });
+  const { context } = await friedrich.hook('SessionStart', { source: 'compact' });
+  expect(context).toContain('b \ufffd \\ud83d 😀');
+  for (const text of [context, await hans.call('read_messages'), await hans.call('get_agent_names')])
+    expect(text.isWellFormed()).toBe(true);
+  expect((await world.history()).at(-1)).toMatchObject({
+    content: 'b \ufffd \\ud83d 😀',
+    metadata: { '\ufffd': '\ufffd' },
+  });
+});
