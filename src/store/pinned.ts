@@ -12,7 +12,7 @@ export function pinStore(store: Store): Transactions {
     };
   return {
     pollMs,
-    read: (work) => store.read(guarded(work)),
+    read: (work, ...rest) => store.read(guarded(work), ...rest),
     write: (work, ...rest) => store.write(guarded(work), ...rest),
     watch: (topic, onChange) => store.watch(topic, onChange),
   };

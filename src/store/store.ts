@@ -26,9 +26,10 @@ export interface Store {
   readonly epoch: number;
   /** How often a watcher should look even without a hint. */
   readonly pollMs: number;
-  read<T>(work: (tx: Tx) => Promise<T>): Promise<T>;
+  /** Never waits for a writer. `deadline`, on the clock of `steadyNow`, ends any waiting sooner than the store's patience would. */
+  read<T>(work: (tx: Tx) => Promise<T>, deadline?: number): Promise<T>;
   /** `rooms` are those that it expects to touch, so that it may run beside writes to others. Without, it runs alone. */
-  write<T>(work: (tx: Tx) => Promise<T>, rooms?: number[]): Promise<T>;
+  write<T>(work: (tx: Tx) => Promise<T>, rooms?: number[], deadline?: number): Promise<T>;
   /** A hint that may be missed or repeated. Returns the function that ends it. */
   watch(topic: Topic, onChange: () => void): () => void;
   /** A client can watch only a file. This makes sure that rings of a bell reach its file for as long as we run. */
