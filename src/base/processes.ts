@@ -15,6 +15,7 @@ interface ProcessInfo {
   start: string;
   command: string;
   ended: boolean;
+  suspended: boolean;
 }
 
 let machine: string | undefined;
@@ -43,6 +44,7 @@ function askProc(pid: number): ProcessInfo | undefined {
     start: fields[19] ?? '',
     command: stat.slice(stat.indexOf('(') + 1, nameEnd),
     ended: fields[0] === 'Z' || fields[0] === 'X',
+    suspended: fields[0] === 'T' || fields[0] === 't',
   };
 }
 
@@ -59,7 +61,13 @@ function askPs(pid: number): ProcessInfo | undefined {
   });
   const [, parent, state, start, command] = /^\s*(\d+)\s+(\S+)\s+(.{24})\s+(.*)/.exec(stdout ?? '') ?? [];
   const info = start
-    ? { parent: Number(parent), start, command: basename(command ?? ''), ended: state?.[0] === 'Z' }
+    ? {
+        parent: Number(parent),
+        start,
+        command: basename(command ?? ''),
+        ended: state?.[0] === 'Z',
+        suspended: state?.[0] === 'T',
+      }
     : undefined;
   psAnswers.set(pid, { at: steadyNow(), info });
   return info;
@@ -68,6 +76,12 @@ function askPs(pid: number): ProcessInfo | undefined {
 function inspect(pid: number): ProcessInfo | undefined {
   if (process.platform === 'linux') return askProc(pid);
   return process.platform === 'win32' ? undefined : askPs(pid);
+}
+
+/** Whether a process of this machine is stopped, as by Ctrl-Z or a debugger. */
+export function isSuspended(pid: number): boolean {
+  psAnswers.delete(pid);
+  return inspect(pid)?.suspended ?? false;
 }
 
 function exists(pid: number): boolean {

@@ -4,11 +4,15 @@ import type { Store, Transactions, Tx } from './store.js';
 /** For work that holds keys between transactions: it refuses once the store that those keys came from is gone. */
 export function pinStore(store: Store): Transactions {
   const { epoch, pollMs } = store;
+  const sameStore = (): void => {
+    if (store.epoch !== epoch)
+      throw new StoreFailure(`The store at ${store.location} was deleted or replaced meanwhile.`, 'Try again.');
+  };
   const guarded =
     <T>(work: (tx: Tx) => Promise<T>) =>
     (tx: Tx): Promise<T> => {
-      if (store.epoch === epoch) return work(tx);
-      throw new StoreFailure(`The store at ${store.location} was deleted or replaced meanwhile.`, 'Try again.');
+      tx.precondition(sameStore);
+      return work(tx);
     };
   return {
     pollMs,

@@ -3,15 +3,22 @@ export type Value = string | number | Uint8Array | null;
 /** What can be watched: a room by its key, or a session by the name of its bell. */
 export type Topic = number | string;
 
-/** One open transaction. Parameters are written `$1`, `$2`. Await nothing but these methods while it is open. */
+/**
+ * One open transaction. Parameters are written `$1`, `$2`. Await nothing but these methods while it is open.
+ * Statements run in the order issued, and those with no awaited query between them share a round trip.
+ * Its locks are known to be held only once a query has been answered.
+ */
 export interface Tx {
-  /** The store's clock when the transaction began, in epoch milliseconds. */
+  /** The store's clock when the transaction began, in epoch milliseconds. It may be an estimate until a query is answered. */
   readonly now: number;
   /** This machine's name if other machines use the store too, and otherwise empty. */
   readonly machine: string;
   all<Row>(sql: string, ...params: Value[]): Promise<Row[]>;
   get<Row>(sql: string, ...params: Value[]): Promise<Row | undefined>;
+  /** May resolve before the statement has run. If it fails, so does the next query, or the commit. */
   run(sql: string, ...params: Value[]): Promise<void>;
+  /** Runs `check` once `Store.epoch` is current, before any query is answered. If it throws, the transaction fails with that. */
+  precondition(check: () => void): void;
   /** Declares that this write touches these rooms, or with none, the whole store. A write that lacks that lock starts again with it. */
   lock(...rooms: number[]): void;
   /** Tells the topic's watchers once the transaction has committed. A room is locked too. */
@@ -26,7 +33,10 @@ export interface Store {
   readonly epoch: number;
   /** How often a watcher should look even without a hint. */
   readonly pollMs: number;
-  /** Never waits for a writer. `deadline`, on the clock of `steadyNow`, ends any waiting sooner than the store's patience would. */
+  /**
+   * Never waits for another process's write. `deadline`, on the clock of `steadyNow`, ends any waiting sooner than the store's
+   * patience would, but not work that is under way. Work that has one is refused at once while the database is known to be down.
+   */
   read<T>(work: (tx: Tx) => Promise<T>, deadline?: number): Promise<T>;
   /** `rooms` are those that it expects to touch, so that it may run beside writes to others. Without, it runs alone. */
   write<T>(work: (tx: Tx) => Promise<T>, rooms?: number[], deadline?: number): Promise<T>;
@@ -38,6 +48,8 @@ export interface Store {
   isIntact(): Promise<boolean>;
   /** Writes as much as a few sends would, and changes nothing. Throws if that fails. */
   tryWriting(): Promise<void>;
+  /** How far away the database is, or undefined if it is a file. */
+  roundTripMs(): Promise<number | undefined>;
   /** What the person can do about damage. */
   readonly recovery: string;
   close(): Promise<void>;

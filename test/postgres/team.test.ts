@@ -54,16 +54,20 @@ test('a write in one room does not wait for another room', async ({ world, sim }
   const [hans, friedrich] = [await world.agent(), await world.agent({ cwd: world.folder('blog') })];
   const [{ key }] = await sim.store.read((tx) => tx.all('SELECT key FROM rooms WHERE path = $1', world.project));
   let blocked = Promise.resolve(0);
-  await sim.store.write(async () => {
-    blocked = hans.send('second');
-    await until(() =>
-      psql(
-        world.env.AGENT_MESSAGING_URL,
-        'SELECT 1 FROM pg_locks JOIN pg_database ON oid = database WHERE NOT granted AND datname = current_database()',
-      ),
-    );
-    expect(await friedrich.send('first')).toBe(2);
-  }, [key]);
+  await sim.store.write(
+    async (tx) => {
+      await tx.get('SELECT 1');
+      blocked = hans.send('second');
+      await until(() =>
+        psql(
+          world.env.AGENT_MESSAGING_URL,
+          'SELECT 1 FROM pg_locks JOIN pg_database ON oid = database WHERE NOT granted AND datname = current_database()',
+        ),
+      );
+      expect(await friedrich.send('first')).toBe(2);
+    },
+    [key],
+  );
   expect(await blocked).toBe(2);
 });
 

@@ -9,18 +9,22 @@ import type { Dialect, Migration } from './migration.js';
 /** Forward only. A migration's version is its place in this list, from 1. */
 const MIGRATIONS: Migration[] = [initial, tokens, sessions];
 
+export const SCHEMA_STATE = 'SELECT COUNT(*) AS applied, MAX(version * breaking) AS breaking FROM migrations';
+
+export interface SchemaState {
+  applied: number;
+  breaking: number | null;
+}
+
 /** Whether migrations are due. Refuses a store that a newer version has changed in a way this one cannot follow. */
-export async function checkSchema(tx: Tx, location: string): Promise<{ outdated: boolean }> {
-  const row = await tx.get<{ applied: number; breaking: number | null }>(
-    'SELECT COUNT(*) AS applied, MAX(version * breaking) AS breaking FROM migrations',
-  );
+export function isOutdated(row: SchemaState | undefined, location: string): boolean {
   if ((row?.breaking ?? 0) > MIGRATIONS.length) {
     throw new StoreFailure(
       `The store at ${location} was written by a newer agent-messaging, and is unchanged.`,
       'Upgrade this copy and restart it.',
     );
   }
-  return { outdated: (row?.applied ?? 0) < MIGRATIONS.length };
+  return (row?.applied ?? 0) < MIGRATIONS.length;
 }
 
 /** Call under the write lock, so that each migration runs once however many processes start together. */

@@ -1,75 +1,84 @@
 import type { Topic } from '../store.js';
-import { Connection, SCHEMA } from './connection.js';
+import type { Connection } from './connection.js';
+import type { Link } from './link.js';
+import { channelOf, lastRings } from './rings.js';
 
-const RETRY_MS = 500;
+/** Between polls, and between attempts to connect. */
+const PAUSE_MS = 500;
 
-/** A channel for each topic, so that a process hears only of the rooms that it watches. */
-export function channelOf(topic: Topic): string {
-  return `${SCHEMA}_${topic}`;
-}
-
-/** A process's second connection, which only listens. It is opened at the first watch, and again when it is lost. */
+/** Hears of changes by LISTEN. Behind a pooler it polls, because LISTEN would stay on a session that others get next. */
 export class Listener {
-  readonly #open: (onLost: () => void) => Promise<Connection>;
-  /** A channel stays subscribed when its last watcher has gone: the next wait usually follows at once. */
+  readonly #link: Link;
   readonly #watchers = new Map<string, Set<() => void>>();
-  #connection: Promise<Connection | undefined> | undefined;
-  #subscribing: Promise<unknown> = Promise.resolve();
+  #connection: Connection | undefined;
+  /**
+   * The channels that this connection follows, each with its last ring if it is polled.
+   * One stays when its last watcher has gone: the next wait usually follows at once.
+   */
+  readonly #followed = new Map<string, string | undefined>();
+  #timer: NodeJS.Timeout | undefined;
   #closed = false;
 
-  constructor(url: string, patienceMs: number) {
-    this.#open = (onLost) => Connection.open(url, patienceMs, onLost);
+  constructor(link: Link) {
+    this.#link = link;
   }
 
   watch(topic: Topic, onChange: () => void): () => void {
     const channel = channelOf(topic);
-    const known = this.#watchers.get(channel);
-    const watchers = (known ?? new Set()).add(onChange);
+    const watchers = (this.#watchers.get(channel) ?? new Set()).add(onChange);
     this.#watchers.set(channel, watchers);
-    if (!this.#connection) this.#connect();
-    else if (!known) this.#subscribe([channel]);
+    if (!this.#followed.has(channel)) this.#look();
+    else if (!this.#connection?.direct || this.#connection.lost) this.#lookLater();
     return () => watchers.delete(onChange);
   }
 
-  #connect(): void {
-    const retry = (): void => {
-      if (this.#connection !== connecting) return;
-      this.#connection = undefined;
-      setTimeout(() => {
-        if (!this.#connection && [...this.#watchers.values()].some(({ size }) => size > 0)) this.#connect();
-      }, RETRY_MS).unref();
-    };
-    if (this.#closed) return;
-    const connecting: Promise<Connection | undefined> = this.#open(retry).then(
-      (connection) => {
-        connection.onNotification((channel) => this.#tell(channel));
-        return connection;
-      },
-      () => void retry(),
-    );
-    this.#connection = connecting;
-    this.#subscribe([...this.#watchers.keys()]);
+  #look(): void {
+    this.#link.queue.run(() => this.#follow()).catch(() => this.#lookLater());
   }
 
-  /** What changed before the subscription was not heard, so its watchers look again. */
-  #subscribe(channels: string[]): void {
-    const connecting = this.#connection;
-    this.#subscribing = this.#subscribing
-      .then(async () => {
-        const connection = await connecting;
-        if (!connection) return;
-        await connection.script(channels.map((channel) => `LISTEN "${channel.replaceAll('"', '""')}"`).join(';'));
-        for (const channel of channels) this.#tell(channel);
-      })
-      .catch(() => {});
+  #lookLater(): void {
+    this.#timer ??= setTimeout(() => {
+      this.#timer = undefined;
+      this.#look();
+    }, PAUSE_MS).unref();
+  }
+
+  async #follow(): Promise<void> {
+    const channels = [...this.#watchers].flatMap(([channel, { size }]) => (size > 0 ? channel : []));
+    if (this.#closed || channels.length === 0) return;
+    const connection = await this.#connect();
+    const added = channels.filter((channel) => !this.#followed.has(channel));
+    if (connection.direct && added.length > 0)
+      await connection.script(added.map((channel) => `LISTEN "${channel.replaceAll('"', '""')}"`).join(';'));
+    const rings = connection.direct ? undefined : await lastRings(connection, channels);
+    for (const channel of channels) {
+      const ring = rings?.get(channel);
+      // What changed before a channel was followed was not heard, so its watchers look again.
+      if (added.includes(channel) || (ring && ring !== this.#followed.get(channel))) this.#tell(channel);
+      this.#followed.set(channel, ring);
+    }
+    if (rings) this.#lookLater();
+  }
+
+  async #connect(): Promise<Connection> {
+    const connection = await this.#link.connect();
+    if (connection !== this.#connection) {
+      this.#connection = connection;
+      this.#followed.clear();
+      connection.onNotification((channel) => this.#tell(channel));
+      connection.onLost = () => this.#lookLater();
+    }
+    if (connection.direct === undefined)
+      for (const { pid } of await connection.script<{ pid: number }>('SELECT pg_backend_pid() AS pid'))
+        connection.identify(pid);
+    return connection;
   }
 
   #tell(channel: string): void {
     for (const watcher of this.#watchers.get(channel) ?? []) watcher();
   }
 
-  async close(): Promise<void> {
+  close(): void {
     this.#closed = true;
-    await (await this.#connection)?.close();
   }
 }

@@ -1,54 +1,76 @@
 import { sleep, steadyNow } from '../../base/clock.js';
 import { StoreFailure } from '../../base/errors.js';
+import { once } from '../../base/once.js';
 import { ring } from '../bells.js';
-import { checkSchema, migrate, touch } from '../migrations/index.js';
-import type { Dialect } from '../migrations/migration.js';
-import { Queue } from '../queue.js';
-import type { Store, StoreAddress, StoreOptions, Topic, Tx, Value } from '../store.js';
+import { type LockHolder, lockedBy } from '../lock-holder.js';
+import { touch } from '../migrations/index.js';
+import { Overdue } from '../queue.js';
+import type { Store, StoreAddress, StoreOptions, Topic, Tx } from '../store.js';
 import { addressProblem, describeAddress } from './address.js';
-import { COMMITS_TABLE, CommitMarks } from './commits.js';
-import { Connection, SCHEMA } from './connection.js';
-import { DatabaseFault, withRemedy } from './failures.js';
-import { channelOf, Listener } from './listener.js';
-import { begin, checkLocked, type Locks, OutOfScope } from './locks.js';
+import { DatabaseFault, Silence, withRemedy } from './failures.js';
+import { findHolder, writerName } from './holder.js';
+import { GREETING_MS, Link } from './link.js';
+import { Listener } from './listener.js';
+import { type Locks, OutOfScope } from './locks.js';
+import type { Terms } from './opening.js';
+import { Outage } from './outage.js';
+import { SchemaDue } from './schema.js';
+import { CommitInDoubt, Transactor, WrongClock } from './transactor.js';
 
-const DIALECT: Dialect = { key: 'BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY', bytes: 'BYTEA', compact: '' };
 const RECONNECT_MS = 200;
+/** However near its deadline, work gives the server this long to show that it is there. */
+const LEAST_GREETING_MS = 1000;
+const PINGS = 5;
 
-/** Holds one connection for its transactions, and one more once something is watched. */
+/** One call of `read` or `write`, through all its attempts. */
+interface Request<T> {
+  work: (tx: Tx) => Promise<T>;
+  locks: Locks;
+  deadline: number;
+  /** When the store's patience ends. Time in the queue counts. */
+  patientUntil: number;
+}
+
+/** Holds one connection for its transactions, and a second one to listen, and to read while a write waits for a lock. */
 export class PostgresStore implements Store {
-  /** NOTIFY is lost only with the connection, and then every watcher is told, so the poll can be slow. */
+  /** A hint is lost only with the connection, and then every watcher is told, so the poll can be slow. */
   readonly pollMs = 3000;
   readonly recovery =
     'Restore the database from a backup, or `export` the room, which saves all that can be read, `forget` it and `import` the file.';
-  epoch = 0;
   readonly location: string;
   readonly #home: string;
   readonly #url: string;
-  readonly #machine: string;
-  readonly #clock: (() => number) | undefined;
   readonly #patienceMs: number;
-  readonly #queue = new Queue();
+  readonly #writer: () => string;
+  readonly #main: Link;
+  readonly #second: Link;
   readonly #listener: Listener;
-  readonly #marks = new CommitMarks();
-  #connection: Connection | undefined;
+  readonly #outage: Outage;
+  readonly #transactor: Transactor;
 
   constructor(url: string, { home, machine }: StoreAddress, { clock, patienceMs = 10_000 }: StoreOptions = {}) {
     this.location = describeAddress(url);
     this.#url = url;
     this.#home = home;
-    this.#machine = machine;
-    this.#clock = clock;
     this.#patienceMs = patienceMs;
-    this.#listener = new Listener(url, patienceMs);
+    this.#writer = once(() => writerName(machine));
+    this.#main = new Link(url, patienceMs);
+    this.#second = new Link(url, patienceMs);
+    this.#listener = new Listener(this.#second);
+    this.#outage = new Outage(home, this.location);
+    this.#transactor = new Transactor(this.location, machine, clock);
   }
 
-  read<T>(work: (tx: Tx) => Promise<T>): Promise<T> {
-    return this.#run('none', work);
+  get epoch(): number {
+    return this.#transactor.epoch;
   }
 
-  write<T>(work: (tx: Tx) => Promise<T>, rooms?: number[]): Promise<T> {
-    return this.#run(rooms ?? 'all', work);
+  read<T>(work: (tx: Tx) => Promise<T>, deadline?: number): Promise<T> {
+    return this.#enqueue(this.#request(work, 'none', deadline));
+  }
+
+  write<T>(work: (tx: Tx) => Promise<T>, rooms?: number[], deadline?: number): Promise<T> {
+    return this.#enqueue(this.#request(work, rooms ?? 'all', deadline));
   }
 
   watch(topic: Topic, onChange: () => void): () => void {
@@ -64,126 +86,122 @@ export class PostgresStore implements Store {
     return true;
   }
 
-  tryWriting(): Promise<void> {
-    return this.write(touch);
+  /** A write would outwait a suspended process, whose transaction the server ends, and so would never name it. */
+  async tryWriting(): Promise<void> {
+    await this.read(async () => {});
+    const holder = await this.#holder(this.#main, 'all');
+    if (holder?.suspended) throw lockedBy(`The store at ${this.location}`, holder);
+    await this.write(touch);
+  }
+
+  /** The quickest of a few, because a busy machine only ever adds time. */
+  roundTripMs(): Promise<number> {
+    return this.read(async (tx) => {
+      const times: number[] = [];
+      while (times.length < PINGS) {
+        const sent = steadyNow();
+        await tx.get('SELECT 1');
+        times.push(steadyNow() - sent);
+      }
+      return Math.min(...times);
+    });
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.#queue.run(async () => this.#connection?.close()), this.#listener.close()]);
+    this.#listener.close();
+    await this.#main.close();
+    await this.#second.close();
   }
 
-  #run<T>(wanted: Locks, work: (tx: Tx) => Promise<T>): Promise<T> {
-    let locks = wanted;
-    return this.#queue.run(async (waitedMs) => {
-      for (;;) {
-        try {
-          return await this.#transact(await this.#connect(), locks, async (tx) => {
-            await checkSchema(tx, this.location);
-            return work(tx);
-          });
-        } catch (error) {
-          if (error instanceof OutOfScope) locks = error.needed;
-          else await this.#pauseOrGiveUp(error, waitedMs());
-        }
-      }
-    });
+  #request<T>(work: (tx: Tx) => Promise<T>, locks: Locks, deadline = Infinity): Request<T> {
+    return { work, locks, deadline, patientUntil: steadyNow() + this.#patienceMs };
   }
 
-  /** A database that we have reached before is given time to restart. One that we never reached is refused at once. */
-  async #pauseOrGiveUp(error: unknown, waitedMs: number): Promise<void> {
-    const mayPass =
-      error instanceof DatabaseFault && (error.deadlock || (error.lostConnection && this.#connection !== undefined));
-    if (!mayPass || waitedMs > this.#patienceMs) throw withRemedy(error, this.#url);
-    await sleep(Math.random() * RECONNECT_MS);
-  }
-
-  async #connect(): Promise<Connection> {
-    if (this.#connection && !this.#connection.lost) return this.#connection;
-    const problem = addressProblem(this.#url);
-    if (problem)
-      throw new StoreFailure(
-        `The store's address, from AGENT_MESSAGING_URL or config.json, ${problem}.`,
-        'No other store is used instead.',
-      );
-    const connection = await Connection.open(this.#url, this.#patienceMs);
+  async #enqueue<T>(request: Request<T>): Promise<T> {
+    const on = (link: Link, overtake?: () => Promise<T>): Promise<T> =>
+      link.queue.run(() => this.#persist(link, request), request.deadline, overtake);
     try {
-      await this.#prepareSchema(connection);
+      this.#refuseIfDown(request);
+      return await on(this.#main, request.locks === 'none' ? () => on(this.#second) : undefined);
     } catch (error) {
-      void connection.close();
-      throw error;
+      const locked = error instanceof Overdue ? error.blocked : error instanceof DatabaseFault && error.lockTimeout;
+      if (!locked) throw withRemedy(error, this.#url);
+      const link = this.#main.queue.isIdle ? this.#main : this.#second;
+      throw lockedBy(`The store at ${this.location}`, await this.#holder(link, request.locks));
     }
-    this.#connection = connection;
-    return connection;
   }
 
-  async #prepareSchema(connection: Connection): Promise<void> {
-    const outdated = await this.#transact(connection, 'none', async (tx) => {
-      const exists = (await tx.get<{ found: unknown }>(`SELECT to_regclass('${SCHEMA}.migrations') AS found`))?.found;
-      return !exists || (await checkSchema(tx, this.location)).outdated;
-    });
-    if (!outdated) return;
-    await connection.script(begin('all'));
-    const tx = this.#handle(connection, 0, 'all', new Set());
-    // IF NOT EXISTS would still need the right to create one.
-    if (!(await tx.get('SELECT 1 FROM pg_namespace WHERE nspname = $1', SCHEMA)))
-      await tx.run(`CREATE SCHEMA ${SCHEMA}`);
-    await tx.run(COMMITS_TABLE);
-    await migrate(tx, DIALECT);
-    await connection.script('COMMIT');
+  #holder(link: Link, locks: Locks): Promise<LockHolder | undefined> {
+    return link.queue
+      .run(async () => findHolder(await link.connect(LEAST_GREETING_MS), locks), steadyNow() + LEAST_GREETING_MS)
+      .catch(() => undefined);
   }
 
-  #handle(connection: Connection, now: number, locks: Locks, changed: Set<Topic>): Tx {
+  /** Work without a deadline still tries, unless it has used up its patience in the queue. */
+  #refuseIfDown({ deadline, patientUntil }: Request<unknown>): void {
+    if ((deadline !== Infinity || steadyNow() > patientUntil) && this.#outage.isKnown)
+      throw new DatabaseFault('it did not answer a moment ago');
+  }
+
+  /** Runs the work again for as long as what stopped it can be mended, or may pass. */
+  async #persist<T>(link: Link, request: Request<T>): Promise<T> {
+    let schemaDue = false;
+    let checksClock = true;
+    for (;;) {
+      this.#refuseIfDown(request);
+      const terms = this.#terms(link, request);
+      try {
+        const connection = await link.connect(terms.greetingMs);
+        if (schemaDue) await this.#transactor.prepare(connection, terms);
+        const result = await this.#transactor.run(connection, terms, request.work, checksClock);
+        this.#outage.clear();
+        return result;
+      } catch (error) {
+        if (error instanceof OutOfScope) request.locks = error.needed;
+        else if (error instanceof WrongClock) checksClock = false;
+        else if (error instanceof SchemaDue && !schemaDue) schemaDue = true;
+        else if (!(error instanceof CommitInDoubt)) await this.#pauseOrGiveUp(error, link, request);
+        else if (await this.#wasCommitted(link)) return error.result as T;
+        else await this.#pauseOrGiveUp(error.cause, link, request);
+      }
+    }
+  }
+
+  #terms(link: Link, { locks, deadline }: Request<unknown>): Terms {
+    const leftMs = Math.min(deadline - steadyNow(), this.#patienceMs);
     return {
-      now,
-      machine: this.#machine,
-      all: <Row>(sql: string, ...params: Value[]) => connection.query<Row>(sql, params),
-      get: async <Row>(sql: string, ...params: Value[]) => (await connection.query<Row>(sql, params))[0],
-      run: async (sql, ...params) => void (await connection.query(sql, params)),
-      lock: (...rooms) => checkLocked(locks, rooms),
-      changed: (topic) => {
-        if (typeof topic === 'number') checkLocked(locks, [topic]);
-        changed.add(topic);
-      },
+      locks,
+      greetingMs: Math.min(Math.max(leftMs, LEAST_GREETING_MS), GREETING_MS),
+      lockMs: leftMs,
+      patienceMs: this.#patienceMs,
+      writer: this.#writer,
+      onBlocked: (blocked) => link.queue.setBlocked(blocked),
     };
   }
 
-  async #transact<T>(connection: Connection, locks: Locks, work: (tx: Tx) => Promise<T>): Promise<T> {
-    const changed = new Set<Topic>();
-    let result: T;
-    let marked = false;
-    try {
-      const [{ now = 0, identity = 0 } = {}] = await connection.script<{ now: number; identity: number }>(begin(locks));
-      this.epoch = identity;
-      const tx = this.#handle(connection, this.#clock?.() ?? now, locks, changed);
-      result = await work(tx);
-      if (locks !== 'none') marked = await this.#marks.mark(tx, now, locks === 'all');
-      for (const topic of changed) await tx.run('SELECT pg_notify($1, $1)', channelOf(topic));
-    } catch (error) {
-      await connection.script('ROLLBACK').catch(() => {});
-      throw error;
-    }
-    try {
-      await connection.script('COMMIT');
-    } catch (error) {
-      if (!(marked && error instanceof DatabaseFault && error.lostConnection && (await this.#wasCommitted())))
-        throw error;
-    }
-    return result;
+  /** A database that we have reached before is given time to restart. One that we never reached is refused at once. */
+  async #pauseOrGiveUp(error: unknown, link: Link, { deadline, patientUntil }: Request<unknown>): Promise<void> {
+    if (!(error instanceof DatabaseFault)) throw error;
+    const mayRestart = error.lostConnection && this.epoch !== 0;
+    const leftMs = Math.min(deadline, patientUntil) - steadyNow();
+    // An old connection can die alone, as when a laptop has slept. Only a new one that fails shows the database to be down.
+    if (!link.established && (error instanceof Silence || (mayRestart && leftMs <= 0))) this.#outage.record();
+    if (!(mayRestart || error.deadlock) || leftMs <= 0) throw error;
+    await sleep(Math.min(Math.random() * RECONNECT_MS, leftMs));
   }
 
-  async #wasCommitted(): Promise<boolean> {
-    for (const started = steadyNow(); ; ) {
-      try {
-        return await this.#marks.lastWasCommitted(await this.#connect());
-      } catch (error) {
-        void this.#connection?.close();
-        await this.#pauseOrGiveUp(error, steadyNow() - started).catch(() => {
-          throw new StoreFailure(
-            `The store at ${this.location} went away while saving, so it is unknown whether this took effect.`,
-            'When it is back, check with read_messages before you repeat it.',
-          );
-        });
-      }
+  /** No deadline cuts this short: the caller must not take a write that was saved for one that failed. */
+  async #wasCommitted(link: Link): Promise<boolean> {
+    try {
+      return await this.#persist(
+        link,
+        this.#request((tx) => this.#transactor.marks.lastWasCommitted(tx), 'all'),
+      );
+    } catch {
+      throw new StoreFailure(
+        `The store at ${this.location} went away while saving, so it is unknown whether this took effect.`,
+        'When it is back, check with read_messages before you repeat it.',
+      );
     }
   }
 }

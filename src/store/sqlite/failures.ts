@@ -17,7 +17,6 @@ export function isBusy(error: unknown): boolean {
 }
 
 const REMEDIES: [wording: RegExp, problem: string, remedy: string][] = [
-  [BUSY, 'is locked by another process', 'Nothing was changed. Try again.'],
   [
     /readonly database|unable to open database|access permission denied|^E(ACCES|PERM|ROFS|NOTDIR|EXIST|NOENT):/,
     'cannot be written',

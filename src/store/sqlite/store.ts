@@ -1,12 +1,15 @@
 import { join } from 'node:path';
-import { sleep } from '../../base/clock.js';
+import { sleep, steadyNow } from '../../base/clock.js';
+import { StoreFailure } from '../../base/errors.js';
 import { listen, ring } from '../bells.js';
-import { checkSchema, migrate, touch } from '../migrations/index.js';
+import { lockedBy } from '../lock-holder.js';
+import { isOutdated, migrate, SCHEMA_STATE, type SchemaState, touch } from '../migrations/index.js';
 import type { Dialect } from '../migrations/migration.js';
-import { Queue } from '../queue.js';
+import { Overdue, Queue } from '../queue.js';
 import type { Store, StoreOptions, Topic, Tx, Value } from '../store.js';
 import { Connection } from './connection.js';
 import { isBusy, SQLITE_RECOVERY, withRemedy } from './failures.js';
+import { findHolder } from './holder.js';
 
 const DIALECT: Dialect = { key: 'INTEGER PRIMARY KEY AUTOINCREMENT', bytes: 'BLOB', compact: 'WITHOUT ROWID' };
 
@@ -24,21 +27,26 @@ export class SqliteStore implements Store {
   readonly #clock: () => number;
   readonly #patienceMs: number;
   #connection: Connection | undefined;
+  readonly #file: string;
+  /** Keeps transactions in order. A write keeps its turn while it waits for the lock, and then reads overtake it. */
   readonly #queue = new Queue();
+  /** Keeps those reads and the write's attempts from using the connection at once. */
+  readonly #attempts = new Queue();
 
   constructor(folder: string, { clock = Date.now, patienceMs = 10_000 }: StoreOptions = {}) {
     this.location = folder;
+    this.#file = join(folder, 'store.db');
     this.#clock = clock;
     this.#patienceMs = patienceMs;
   }
 
-  read<T>(work: (tx: Tx) => Promise<T>): Promise<T> {
-    return this.#enqueue('BEGIN', work);
+  read<T>(work: (tx: Tx) => Promise<T>, deadline?: number): Promise<T> {
+    return this.#enqueue('BEGIN', work, deadline);
   }
 
   /** Takes the write lock at the start: a transaction that began as a reader cannot wait for it later. */
-  write<T>(work: (tx: Tx) => Promise<T>): Promise<T> {
-    return this.#enqueue('BEGIN IMMEDIATE', work);
+  write<T>(work: (tx: Tx) => Promise<T>, _rooms?: number[], deadline?: number): Promise<T> {
+    return this.#enqueue('BEGIN IMMEDIATE', work, deadline);
   }
 
   watch(topic: Topic, onChange: () => void): () => void {
@@ -57,11 +65,14 @@ export class SqliteStore implements Store {
     for (let left = TRIAL_WRITES; left > 0; left--) await this.write(touch);
   }
 
+  async roundTripMs(): Promise<undefined> {}
+
   close(): Promise<void> {
-    return this.#queue.run(async () => {
+    const close = async (): Promise<void> => {
       this.#connection?.checkpoint();
       this.#disconnect();
-    });
+    };
+    return this.#queue.run(() => this.#attempts.run(close));
   }
 
   #disconnect(): void {
@@ -69,20 +80,42 @@ export class SqliteStore implements Store {
     this.#connection = undefined;
   }
 
-  #enqueue<T>(begin: Begin, work: (tx: Tx) => Promise<T>): Promise<T> {
-    return this.#queue.run(async (waitedMs) => {
+  async #enqueue<T>(begin: Begin, work: (tx: Tx) => Promise<T>, deadline = Infinity): Promise<T> {
+    const asked = steadyNow();
+    const until = Math.min(deadline, asked + this.#patienceMs);
+    const persist = async (onBusy = (): void => {}): Promise<T> => {
       for (;;) {
         try {
-          return await this.#transact(await this.#connect(), begin, async (tx) => {
-            await checkSchema(tx, this.location);
-            return work(tx);
-          });
+          return await this.#attempts.run(() => this.#attempt(begin, work), deadline);
         } catch (error) {
-          if (!isBusy(error) || waitedMs() > this.#patienceMs) throw withRemedy(error, this.location);
-          await sleep(1 + Math.random() * Math.min(2 + waitedMs() / 4, 20));
+          if (!isBusy(error) || steadyNow() > until) throw error;
+          onBusy();
+          await sleep(1 + Math.random() * Math.min(2 + (steadyNow() - asked) / 4, 20));
         }
       }
+    };
+    try {
+      const inTurn = (): Promise<T> => persist(() => this.#queue.setBlocked(true));
+      return await this.#queue.run(inTurn, deadline, begin === 'BEGIN' ? persist : undefined);
+    } catch (error) {
+      if (error instanceof Overdue && !error.blocked)
+        throw new StoreFailure(`The store in ${this.location} is busy.`, 'Nothing was changed. Try again.');
+      if (error instanceof Overdue || isBusy(error))
+        throw lockedBy(`The store in ${this.location}`, findHolder(this.#file));
+      throw withRemedy(error, this.location);
+    }
+  }
+
+  async #attempt<T>(begin: Begin, work: (tx: Tx) => Promise<T>): Promise<T> {
+    return this.#transact(await this.#connect(), begin, async (tx) => {
+      await this.#checkSchema(tx);
+      return work(tx);
     });
+  }
+
+  /** Returns whether migrations are due. */
+  async #checkSchema(tx: Tx): Promise<boolean> {
+    return isOutdated(await tx.get<SchemaState>(SCHEMA_STATE), this.location);
   }
 
   async #connect(): Promise<Connection> {
@@ -91,11 +124,11 @@ export class SqliteStore implements Store {
       this.epoch++;
     }
     if (this.#connection) return this.#connection;
-    const connection = new Connection(join(this.location, 'store.db'));
+    const connection = new Connection(this.#file);
     try {
       const outdated = await this.#transact(connection, 'BEGIN', async (tx) => {
         const isNew = !(await tx.get("SELECT 1 FROM sqlite_schema WHERE name = 'migrations'"));
-        return isNew || (await checkSchema(tx, this.location)).outdated;
+        return isNew || this.#checkSchema(tx);
       });
       if (outdated) await this.#transact(connection, 'BEGIN IMMEDIATE', (tx) => migrate(tx, DIALECT));
     } catch (error) {
@@ -108,15 +141,22 @@ export class SqliteStore implements Store {
 
   async #transact<T>(connection: Connection, begin: Begin, work: (tx: Tx) => Promise<T>): Promise<T> {
     const changed = new Set<Topic>();
+    let ended = false;
+    // When one branch of a Promise.all fails, the others go on. Their statements must not run outside the transaction.
+    const open = (): Connection => {
+      if (ended) throw new Error('the transaction has ended');
+      return connection;
+    };
     connection.run(begin, []);
     try {
       const result = await work({
         now: this.#clock(),
         machine: '',
         lock: () => {},
-        all: async <Row>(sql: string, ...params: Value[]) => connection.all<Row>(sql, params),
-        get: async <Row>(sql: string, ...params: Value[]) => connection.all<Row>(sql, params)[0],
-        run: async (sql, ...params) => connection.run(sql, params),
+        precondition: (check) => check(),
+        all: async <Row>(sql: string, ...params: Value[]) => open().all<Row>(sql, params),
+        get: async <Row>(sql: string, ...params: Value[]) => open().all<Row>(sql, params)[0],
+        run: async (sql, ...params) => open().run(sql, params),
         changed: (topic) => changed.add(topic),
       });
       connection.run('COMMIT', []);
@@ -125,6 +165,8 @@ export class SqliteStore implements Store {
     } catch (error) {
       connection.rollBack();
       throw error;
+    } finally {
+      ended = true;
     }
   }
 }
