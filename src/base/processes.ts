@@ -49,7 +49,7 @@ function askProc(pid: number): ProcessInfo | undefined {
 const PS_CACHE_MS = 30_000;
 const psAnswers = new Map<number, { at: number; info: ProcessInfo | undefined }>();
 
-/** Starting `ps` is slow, so its answer is kept for a while. `exists` still sees a death at once. */
+/** Starting `ps` is slow, so its answer is kept for a while. `processExists` still sees a death at once. */
 function askPs(pid: number): ProcessInfo | undefined {
   const known = psAnswers.get(pid);
   if (known && steadyNow() - known.at < PS_CACHE_MS) return known.info;
@@ -70,7 +70,7 @@ function inspect(pid: number): ProcessInfo | undefined {
   return process.platform === 'win32' ? undefined : askPs(pid);
 }
 
-function exists(pid: number): boolean {
+export function processExists(pid: number): boolean {
   try {
     return process.kill(pid, 0);
   } catch (error) {
@@ -93,7 +93,7 @@ export function isRunning(ref: ProcessRef): boolean | undefined {
   if (ref === thisProcess()) return true;
   const [pid, start, space] = ref.split('|');
   if (space !== pidSpace()) return undefined;
-  if (!exists(Number(pid))) return false;
+  if (!processExists(Number(pid))) return false;
   const now = steadyNow();
   if (now - trusted.since > TRUST_MS) {
     trusted.since = now;

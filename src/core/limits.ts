@@ -11,6 +11,8 @@ export const LIMITS = {
   resources: 100,
   claims: 1000,
   wildcards: 8,
+  /** For comparing one call's resources with the claims that are held. About a second. */
+  comparisonSteps: 100_000_000,
   roomFileBytes: 256 * 1024 * 1024,
 } as const;
 

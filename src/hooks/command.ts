@@ -3,9 +3,8 @@
 import type { ProcessRef } from '../base/processes.js';
 import { pidOf } from '../base/processes.js';
 import type { Client, HookEvent, HookOutput } from '../clients/client.js';
-import type { Session } from '../core/agents/session.js';
+import type { HookSession } from '../core/agents/session.js';
 import { bellOf, hookSession } from '../core/agents/session.js';
-import { startDirectory } from '../core/agents/turns.js';
 import type { Context } from '../core/config/context.js';
 import { installBell } from '../core/config/context.js';
 import { LocalConnection } from '../core/connections/local.js';
@@ -25,9 +24,9 @@ export interface Answered {
   connection: LocalConnection;
 }
 
-async function sessionOf(context: Context, client: Client, event: HookEvent, origin: Origin): Promise<Session> {
+function sessionOf(client: Client, event: HookEvent, origin: Origin): HookSession {
   const start = event.kind !== 'start' ? undefined : event.cause === 'startup' ? 'launch' : 'other';
-  const session = hookSession({
+  return hookSession({
     ...origin,
     client: client.name,
     id: event.sessionId,
@@ -35,7 +34,6 @@ async function sessionOf(context: Context, client: Client, event: HookEvent, ori
     cwd: sessionCwd(event),
     start,
   });
-  return hookSession({ ...session, directory: await startDirectory(context, session) });
 }
 
 export async function answerHook(
@@ -43,8 +41,9 @@ export async function answerHook(
   client: Client,
   event: HookEvent,
   origin: Origin,
+  deadline = Infinity,
 ): Promise<Answered> {
-  const connection = new LocalConnection(context, await sessionOf(context, client, event, origin));
+  const connection = await LocalConnection.forHook(context, sessionOf(client, event, origin), deadline);
   const bell = client.watchesBell && event.kind === 'start' ? bellOf(pidOf(origin.host)) : undefined;
   const bellFile = bell && installBell(context.settings, bell);
   const { result, handover } = await handleHook(connection, client, event, bell);

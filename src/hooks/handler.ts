@@ -3,18 +3,22 @@
 import { isAbsolute } from 'node:path';
 import { actionOf } from '../clients/actions.js';
 import type { Client, HookEvent, HookResult } from '../clients/client.js';
-import { takeWake } from '../core/agents/turns.js';
+import type { Moment } from '../core/agents/turns.js';
+import { isUneventful, takeWake } from '../core/agents/turns.js';
+import { tryToWrite } from '../core/bookkeeping.js';
 import type { LocalConnection } from '../core/connections/local.js';
 import type { Handover } from '../core/mail/handover.js';
 import { collect, takeNewsOfOtherRooms, tellLater } from '../core/mail/inbox.js';
 import { endSession } from '../core/upkeep/leaving.js';
-import type { Turn } from '../core/views/briefing.js';
-import { reportMoment } from '../core/views/briefing.js';
+import type { Turn } from '../core/views/turn.js';
+import { reportMoment } from '../core/views/turn.js';
 import { defuse, describeBriefing, fittingHook, hookText, isWakeNotice, WAKE_NOTICE } from '../render/hook.js';
 import { checkAction } from './checks.js';
 
 /** A hook lets its agent go on within 2 seconds. This leaves time for a process to start and to end. */
-export const HOOK_DEADLINE_MS = 1500;
+export const HOOK_DEADLINE_MS = 1700;
+/** After this a hook starts no more work on the store, so that what is under way can finish over a slow link. */
+export const STORE_DEADLINE_MS = 1100;
 
 export interface Handled {
   result: HookResult;
@@ -22,27 +26,32 @@ export interface Handled {
   handover?: Handover | undefined;
 }
 
+/** The check comes first and only reads, so nothing that fails afterwards can let an edit through. */
 async function beforeTool(
   connection: LocalConnection,
   client: Client,
   event: HookEvent,
-  { agent }: Turn,
+  moment: Moment,
 ): Promise<HookResult> {
   const action = actionOf(client, event.tool, event.toolInput);
   const { denial, warnings = [] } = await checkAction(connection, action, event.cwd);
   if (denial) return { denial: defuse(denial) };
-  if (!event.mute) return { context: hookText(agent.name, warnings, undefined, false) };
-  if (warnings.length > 0) await tellLater(connection, warnings);
+  // Only the check of an edit has just read the agent. Other tools leave the store alone, unless they start a subagent.
+  const agent = action.kind === 'edit' ? connection.agent : undefined;
+  if (moment.delegates || (agent && !isUneventful(agent, moment))) await tryToWrite(reportMoment(connection, moment));
+  if (warnings.length === 0) return {};
+  if (!event.mute) return { context: hookText(connection.agent?.name ?? 'new', warnings, undefined, false) };
+  await tellLater(connection, warnings);
   return {};
 }
 
-async function deliver(connection: LocalConnection, { agent, room, briefing }: Turn): Promise<Handled> {
+async function deliver(connection: LocalConnection, { agent, room, briefing, unseen }: Turn): Promise<Handled> {
   const before = [...(briefing ? describeBriefing(agent.name, briefing) : []), ...connection.takeRemarks()];
-  const inbox = await collect(connection, agent, room, { mail: true, chatter: true, fit: fittingHook(before) });
-  // Nothing may fail from here on, or the lease would stay taken.
-  const withCounts =
-    inbox.elsewhere.length > 0 && (await takeNewsOfOtherRooms(connection.store, agent, room).catch(() => true));
-  return { result: { context: hookText(agent.name, before, inbox, withCounts) }, handover: inbox.handover };
+  const collecting = collect(connection, agent, room, { mail: true, chatter: true, fit: fittingHook(before) }, unseen);
+  // A briefing is given once, so it must not be lost for want of time to fetch the mail, which the next hook gives.
+  const inbox = await (before.length > 0 ? tryToWrite(collecting) : collecting);
+  const withCounts = inbox !== undefined && (await takeNewsOfOtherRooms(connection, agent, room, inbox));
+  return { result: { context: hookText(agent.name, before, inbox, withCounts) }, handover: inbox?.handover };
 }
 
 /** `bell` is what to ring to wake this session, if it can be woken. */
@@ -63,7 +72,7 @@ export async function handleHook(
     return { result: {} };
   }
 
-  const turn = await reportMoment(connection, {
+  const moment: Moment = {
     kind,
     bell,
     needsServer: client.toolHooksNeedServer === true,
@@ -73,9 +82,10 @@ export async function handleHook(
     midTurn: event.cause === 'compact',
     delegates: event.delegates === true,
     typedByPerson: kind === 'prompt' && event.prompt !== undefined && !isWakeNotice(event.prompt),
-  });
-  if (kind === 'before-tool') return { result: await beforeTool(connection, client, event, turn) };
-  if (turn.isHeard) return deliver(connection, turn);
+  };
+  if (kind === 'before-tool') return { result: await beforeTool(connection, client, event, moment) };
+  const turn = await reportMoment(connection, moment);
+  if (turn.unseen) return deliver(connection, turn);
   return { result: turn.keepGoing ? { notice: WAKE_NOTICE } : {} };
 }
 

@@ -2,6 +2,7 @@
 // and whatever goes wrong it ends in time and without an error.
 
 import { existsSync } from 'node:fs';
+import { steadyNow } from '../base/clock.js';
 import { errorText } from '../base/errors.js';
 import { realPath } from '../base/paths.js';
 import { clientProcess, processRef } from '../base/processes.js';
@@ -12,7 +13,7 @@ import { type Context, openContext } from '../core/config/context.js';
 import type { LocalConnection } from '../core/connections/local.js';
 import { answerHook } from './command.js';
 import { logHookFailure } from './failures.js';
-import { HOOK_DEADLINE_MS } from './handler.js';
+import { HOOK_DEADLINE_MS, STORE_DEADLINE_MS } from './handler.js';
 import { readPayload, writeLine } from './pipes.js';
 
 const STORE_PATIENCE_MS = 1000;
@@ -34,13 +35,14 @@ async function startScan({ context, session, sharedRoom: room }: LocalConnection
 }
 
 async function run(client: Client): Promise<number> {
+  const deadline = steadyNow() + STORE_DEADLINE_MS;
   const event = client.readHook(await readPayload());
   if (!event) return 0;
   const directory = realPath(variable(client.variables?.directory) ?? event.cwd ?? process.cwd());
   const pid = Number(variable(client.variables?.pid));
   const context = open(directory);
   const host = Number.isInteger(pid) && pid > 0 ? processRef(pid) : clientProcess();
-  const { output, handover, connection } = await answerHook(context, client, event, { directory, host });
+  const { output, handover, connection } = await answerHook(context, client, event, { directory, host }, deadline);
   try {
     if (output.json) await writeLine(process.stdout, JSON.stringify(output.json));
     if (output.stderr) await writeLine(process.stderr, output.stderr);

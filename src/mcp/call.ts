@@ -1,6 +1,8 @@
 // The one error boundary of the tools: whatever happens, the model gets a text that it can act on.
+import { steadyNow } from '../base/clock.js';
 import { BadInput, explain, Refusal, StoreFailure } from '../base/errors.js';
 import { quote } from '../base/text.js';
+import { BOOKKEEPING_MS } from '../core/bookkeeping.js';
 import type { Handover } from '../core/mail/handover.js';
 import { collect, type Inbox } from '../core/mail/inbox.js';
 import { describeInbox, fitting } from '../render/inbox.js';
@@ -40,8 +42,11 @@ async function unseenAfter(
   { connection, subagent }: Call,
 ): Promise<Inbox | undefined> {
   if (!connection.agent) return undefined;
+  const { store, awaited } = connection;
   const wanted = { mail: !subagent, chatter: false, shown, fit: fitting(roomLeftAfter(lines)) };
-  return collect(connection, connection.agent, room, wanted).catch(() => undefined);
+  return collect({ store, awaited, deadline: steadyNow() + BOOKKEEPING_MS }, connection.agent, room, wanted).catch(
+    () => undefined,
+  );
 }
 
 export function callTool(name: string, given: Record<string, unknown>, call: Call): Promise<Outcome> {

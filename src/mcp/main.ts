@@ -1,17 +1,21 @@
 // The server on stdio. Standard output carries the protocol and nothing else.
 
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
+import { steadyNow } from '../base/clock.js';
 import { once } from '../base/once.js';
 import { clientProcess, isRunning, pidOf } from '../base/processes.js';
 import { BEAT_INTERVAL } from '../core/agents/presence.js';
 import { bellOf } from '../core/agents/session.js';
 import { openContext } from '../core/config/context.js';
+import { HOUR } from '../core/limits.js';
+import { tidyHome } from '../core/upkeep/housekeeping.js';
 import { Outbox } from './outbox.js';
 import { createServer } from './server.js';
 import { Sessions } from './sessions.js';
 import { ReportingTransport } from './stdio-transport.js';
 
 const CLIENT_CHECK_MS = 2000;
+const FIRST_TIDY_MS = 5000;
 const RELAY_DELAY_MS = 1000;
 /** A client may kill us half a second after its signal. If leaving takes longer, the next agent to look posts it. */
 const FAREWELL_MS = 400;
@@ -47,5 +51,12 @@ export function main(): void {
   // Standard input does not end when the client dies while a child of it holds the pipe open.
   const [parent, client] = [process.ppid, clientProcess()];
   setInterval(() => (process.ppid !== parent || isRunning(client) === false) && exit(), CLIENT_CHECK_MS).unref();
+  let tidiedAt = -Infinity;
+  const tidyHourly = (): void => {
+    if (!sessions.hasAgent || steadyNow() - tidiedAt < HOUR) return;
+    tidiedAt = steadyNow();
+    tidyHome(context).catch(() => {});
+  };
+  setInterval(tidyHourly, FIRST_TIDY_MS).unref();
   setInterval(() => sessions.beat().then(() => sessions.lookForOverlaps(true)), BEAT_INTERVAL).unref();
 }

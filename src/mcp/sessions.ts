@@ -1,4 +1,4 @@
-import { sleep } from '../base/clock.js';
+import { sleep, steadyNow } from '../base/clock.js';
 import { once } from '../base/once.js';
 import { realPath } from '../base/paths.js';
 import type { ProcessRef } from '../base/processes.js';
@@ -10,7 +10,7 @@ import type { Session } from '../core/agents/session.js';
 import { serverSession } from '../core/agents/session.js';
 import type { Context } from '../core/config/context.js';
 import { LocalConnection } from '../core/connections/local.js';
-import { sessionCwd } from '../hooks/handler.js';
+import { STORE_DEADLINE_MS, sessionCwd } from '../hooks/handler.js';
 import { OverlapWatch } from './overlap-watch.js';
 import { Wakers } from './waker.js';
 
@@ -33,6 +33,10 @@ export class Sessions {
     this.context = context;
     this.#overlaps = new OverlapWatch(context);
     this.wakers = new Wakers(context);
+  }
+
+  get hasAgent(): boolean {
+    return [...this.#connections.values()].some(({ agent }) => agent);
   }
 
   /** The session behind a request. `hook` is the event, if the request is a hook. */
@@ -59,7 +63,7 @@ export class Sessions {
     const { subagent } = caller;
     if (!hook) return { connection, subagent };
     const session = sessionWith(caller.session ?? hook.sessionId, subagent ? undefined : sessionCwd(hook));
-    return { connection: connection.withSession(session), subagent };
+    return { connection: connection.withSession(session, steadyNow() + STORE_DEADLINE_MS), subagent };
   }
 
   /**

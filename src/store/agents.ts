@@ -82,10 +82,6 @@ export function activeAgents(tx: Tx): Promise<Agent[]> {
   return tx.all(`SELECT ${AGENT} FROM agents WHERE left_at IS NULL ORDER BY key`);
 }
 
-export function agentsOfServer(tx: Tx, server: ProcessRef): Promise<Agent[]> {
-  return tx.all(`SELECT ${AGENT} FROM agents WHERE server = $1`, server);
-}
-
 export function insertAgent(tx: Tx, agent: Omit<Agent, 'key'>): Promise<Agent> {
   return insertReturning(tx, 'agents', agent, AGENT);
 }
@@ -111,4 +107,11 @@ export function bringTimesBack(tx: Tx, later: number): Promise<void> {
 
 export function getAgent(tx: Tx, key: number): Promise<Agent | undefined> {
   return tx.get(`SELECT ${AGENT} FROM agents WHERE key = $1`, key);
+}
+
+/** Deletes the agents that left before a time and have no token, with their mail. The messages stay in the history. */
+export async function deleteAgentsGoneBefore(tx: Tx, time: number): Promise<void> {
+  const gone = 'SELECT key FROM agents WHERE left_at < $1 AND key NOT IN (SELECT agent FROM tokens)';
+  await tx.run(`DELETE FROM mail WHERE seen_at IS NULL AND agent IN (${gone})`, time);
+  await tx.run(`DELETE FROM agents WHERE key IN (${gone})`, time);
 }

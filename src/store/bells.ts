@@ -1,6 +1,6 @@
 // A bell is a file that writers touch and waiters watch. It is only a hint, so a failure to ring or watch is ignored.
 
-import { closeSync, existsSync, mkdirSync, openSync, watch, writeSync } from 'node:fs';
+import { closeSync, existsSync, mkdirSync, openSync, readdirSync, rmSync, statSync, watch, writeSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Topic } from './store.js';
 
@@ -36,4 +36,14 @@ export function listen(folder: string, topic: Topic, onRing: () => void): () => 
   } catch {
     return () => {};
   }
+}
+
+/** Deletes the files of bells that have not rung since a time, unless `isInUse` keeps them. A watcher makes its file again. */
+export function deleteBellsBefore(folder: string, time: number, isInUse: (bell: string) => boolean): void {
+  try {
+    for (const bell of readdirSync(join(folder, 'bells'))) {
+      const file = bellFile(folder, bell);
+      if (!isInUse(bell) && statSync(file).mtimeMs < time) rmSync(file, { force: true });
+    }
+  } catch {}
 }

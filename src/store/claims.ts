@@ -53,10 +53,12 @@ export async function putClaim(tx: Tx, claim: Claim, needle: string): Promise<vo
   await insert(tx, 'claims', { ...claim, needle });
 }
 
-export function holdersGoneOrIdle(tx: Tx, leftBefore: number, actedBefore: number): Promise<Agent[]> {
+/** The agents with claims that have left, or have not been heard of or done anything since these times. */
+export function quietHolders(tx: Tx, beatBefore: number, actedBefore: number): Promise<Agent[]> {
   return tx.all(
-    `SELECT ${AGENT} FROM agents WHERE (left_at <= $1 OR acted_at < $2) AND EXISTS (SELECT 1 FROM claims WHERE agent = agents.key)`,
-    leftBefore,
+    `SELECT ${AGENT} FROM agents WHERE (left_at IS NOT NULL OR beat_at <= $1 OR acted_at < $2)
+     AND EXISTS (SELECT 1 FROM claims WHERE agent = agents.key)`,
+    beatBefore,
     actedBefore,
   );
 }

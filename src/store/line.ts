@@ -73,3 +73,7 @@ export function deleteLinePlacesOf(tx: Tx, room: number, agent: number): Promise
 export function deleteLinePlacesBefore(tx: Tx, time: number): Promise<void> {
   return tx.run('DELETE FROM claim_line WHERE waits_until < $1', time);
 }
+
+export async function isAnyoneInLine(tx: Tx, waitedAfter: number): Promise<boolean> {
+  return (await tx.get('SELECT 1 FROM claim_line WHERE waits_until > $1 LIMIT 1', waitedAfter)) !== undefined;
+}

@@ -37,11 +37,13 @@ export interface MailCount {
   /** The directory by which the agent knows the room. */
   directory: string;
   count: number;
+  /** How many of them no hook has announced from another room. */
+  unannounced: number;
 }
 
 export function countUnseenMail(tx: Tx, agent: number): Promise<MailCount[]> {
   return tx.all(
-    `SELECT mail.room, directory, COUNT(*) AS count FROM mail
+    `SELECT mail.room, directory, COUNT(*) AS count, COUNT(NULLIF(announced, 1)) AS unannounced FROM mail
      JOIN members ON members.room = mail.room AND members.agent = mail.agent
      WHERE mail.agent = $1 AND seen_at IS NULL GROUP BY mail.room, directory`,
     agent,
@@ -78,11 +80,12 @@ export function markWakeSpent(tx: Tx, agent: number): Promise<void> {
   return tx.run('UPDATE mail SET nudged = 1, announced = 0 WHERE agent = $1 AND seen_at IS NULL', agent);
 }
 
-/** Marks the unseen mail outside one room as announced, and returns whether any of it was not. */
-export async function announceMailOutside(tx: Tx, agent: number, room: number): Promise<boolean> {
-  const sql =
-    'UPDATE mail SET announced = 1 WHERE agent = $1 AND seen_at IS NULL AND room <> $2 AND announced = 0 RETURNING id';
-  return (await tx.all(sql, agent, room)).length > 0;
+export function announceMailOutside(tx: Tx, agent: number, room: number): Promise<void> {
+  return tx.run(
+    'UPDATE mail SET announced = 1 WHERE agent = $1 AND seen_at IS NULL AND room <> $2 AND announced = 0',
+    agent,
+    room,
+  );
 }
 
 /** Before messages `first` to `last` are pruned: sets aside those that are unseen mail, mail that a resumed session may still need, or open questions. */
@@ -111,11 +114,11 @@ export async function setAside(tx: Tx, room: number, first: number, last: number
 /** Messages by number, whether kept or set aside, oldest first. */
 export async function findMessages(tx: Tx, room: number, ids: number[]): Promise<Message[]> {
   const messages = await getMessages(tx, room, ids);
-  for (const id of ids.filter((wanted) => wanted < (messages[0]?.id ?? Infinity))) {
-    const row = await tx.get<MessageRow>('SELECT id, body FROM set_aside WHERE room = $1 AND id = $2', room, id);
-    if (row) messages.push(messageOf(row));
-  }
-  return messages.sort((a, b) => a.id - b.id);
+  const pruned = ids.filter((id) => id < (messages[0]?.id ?? Infinity));
+  const rows = await Promise.all(
+    pruned.map((id) => tx.get<MessageRow>('SELECT id, body FROM set_aside WHERE room = $1 AND id = $2', room, id)),
+  );
+  return [...messages, ...rows.flatMap((row) => (row ? messageOf(row) : []))].sort((a, b) => a.id - b.id);
 }
 
 export async function expireSetAside(tx: Tx, prunedBefore: number): Promise<void> {

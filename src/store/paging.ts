@@ -1,11 +1,16 @@
 // Reads a room's rows and blocks as one sequence of messages.
+
+import { groupBy } from '../base/lists.js';
 import { type Block, unpack, unpackAside } from './blocks.js';
 import { damagedAt, type MessageRow, messageOf } from './damage.js';
 import type { Message } from './message.js';
+import type { ChatRoom } from './rooms.js';
 import { getRoom } from './rooms.js';
 import type { Transactions, Tx } from './store.js';
 
 const ROWS_PER_PAGE = 32;
+/** Within one transaction each page is a round trip, so they are larger. */
+const ROWS_PER_SCAN = 144;
 /** Enough blocks that the threads that unzip never run out of work. More gain nothing. */
 const MOST_AHEAD = 16;
 
@@ -52,8 +57,8 @@ async function blockAt(tx: Tx, room: number, id: number, since = Number.MIN_SAFE
   return { first, last, stored: data ? { firstId: first, data } : [] };
 }
 
-async function fetchPage(tx: Tx, key: number, span: Span): Promise<Page> {
-  const room = await getRoom(tx, key);
+async function fetchPage(tx: Tx, room: ChatRoom, span: Span, rows = ROWS_PER_PAGE): Promise<Page> {
+  const { key } = room;
   const low = Math.max(room.firstId, (span.after ?? 0) + 1);
   const high = Math.min(room.lastId, (span.before ?? Infinity) - 1);
   const forwards = span.from === 'oldest';
@@ -68,8 +73,8 @@ async function fetchPage(tx: Tx, key: number, span: Span): Promise<Page> {
     id <= room.sealedId
       ? await blockAt(tx, key, id, span.since)
       : forwards
-        ? await rowsBetween(tx, key, id, Math.min(high, id + ROWS_PER_PAGE - 1))
-        : await rowsBetween(tx, key, Math.max(low, room.sealedId + 1, id - ROWS_PER_PAGE + 1), id);
+        ? await rowsBetween(tx, key, id, Math.min(high, id + rows - 1))
+        : await rowsBetween(tx, key, Math.max(low, room.sealedId + 1, id - rows + 1), id);
   if (forwards) return { stored, trim, rest: last < high ? { ...span, after: last } : undefined };
   return { stored, trim, rest: first > low ? { ...span, before: first } : undefined };
 }
@@ -79,9 +84,10 @@ function messagesOf({ stored, trim }: Page): Message[] {
 }
 
 /** Reads a span within one transaction. */
-export async function* scan(tx: Tx, room: number, span: Span): AsyncGenerator<Message> {
+export async function* scan(tx: Tx, given: number | ChatRoom, span: Span): AsyncGenerator<Message> {
+  const room = typeof given === 'number' ? await getRoom(tx, given) : given;
   for (let rest: Span | undefined = span; rest; ) {
-    const page: Page = await fetchPage(tx, room, rest);
+    const page: Page = await fetchPage(tx, room, rest, ROWS_PER_SCAN);
     yield* messagesOf(page);
     rest = page.rest;
   }
@@ -96,7 +102,7 @@ export async function* pages(store: Transactions, room: number, span: Span): Asy
   let blocks = 0;
   for (let rest: Span | undefined = span; rest; ) {
     const next: Span = rest;
-    const page = await store.read((tx) => fetchPage(tx, room, next));
+    const page = await store.read(async (tx) => fetchPage(tx, await getRoom(tx, room), next));
     const { stored, trim } = page;
     rest = page.rest;
     if (Array.isArray(stored)) {
@@ -114,18 +120,19 @@ export async function* pages(store: Transactions, room: number, span: Span): Asy
   yield* ahead;
 }
 
-/** Those of the messages that are kept, oldest first. */
-export async function getMessages(tx: Tx, room: number, ids: number[]): Promise<Message[]> {
-  const wanted = new Set(ids);
-  const sorted = [...wanted].sort((a, b) => a - b);
-  const before = (sorted.at(-1) ?? 0) + 1;
-  const found: Message[] = [];
-  let readUpTo = 0;
-  for (const id of sorted) {
-    if (id <= readUpTo) continue;
-    const messages = messagesOf(await fetchPage(tx, room, { after: id - 1, before, from: 'oldest' }));
-    found.push(...messages.filter((message) => wanted.has(message.id)));
-    readUpTo = messages.at(-1)?.id ?? Infinity;
-  }
-  return found;
+/** Those of the messages that are kept, oldest first. One round trip if all are rows, and two more if some are in blocks. */
+export async function getMessages(tx: Tx, key: number, ids: number[]): Promise<Message[]> {
+  const wanted = [...new Set(ids)].sort((a, b) => a - b);
+  if (wanted.length === 0) return [];
+  const [room, ...rows] = await Promise.all([getRoom(tx, key), ...wanted.map((id) => rowsBetween(tx, key, id, id))]);
+  const sealed = wanted.filter((id) => id >= room.firstId && id <= room.sealedId);
+  const sql =
+    'SELECT last_id AS "last" FROM blocks WHERE room = $1 AND last_id >= $2 AND first_id <= $3 ORDER BY last_id';
+  const ends = sealed.length > 0 ? await tx.all<{ last: number }>(sql, key, sealed[0] ?? 0, sealed.at(-1) ?? 0) : [];
+  const byBlock = groupBy(sealed, (id) => ends.find(({ last }) => last >= id));
+  const blocks = await Promise.all([...byBlock.values()].map(([id]) => blockAt(tx, key, id)));
+  const kept = new Set(wanted.filter((id) => id >= room.firstId));
+  return [...blocks, ...rows]
+    .flatMap(({ stored }) => (Array.isArray(stored) ? stored : unpack(stored)))
+    .filter(({ id }) => kept.has(id));
 }

@@ -30,16 +30,16 @@ const PAST_SESSION = columns<PastSession>('past_sessions', [
 ]);
 
 export async function putPastSession(tx: Tx, session: PastSession): Promise<void> {
-  await takePastSession(tx, session.client, session.sessionId);
+  await deletePastSession(tx, session);
   await insert(tx, 'past_sessions', { ...session });
 }
 
-export function takePastSession(tx: Tx, client: string, id: string): Promise<PastSession | undefined> {
-  return tx.get(
-    `DELETE FROM past_sessions WHERE client = $1 AND session_id = $2 RETURNING ${PAST_SESSION}`,
-    client,
-    id,
-  );
+export function findPastSession(tx: Tx, client: string, id: string): Promise<PastSession | undefined> {
+  return tx.get(`SELECT ${PAST_SESSION} FROM past_sessions WHERE client = $1 AND session_id = $2`, client, id);
+}
+
+export function deletePastSession(tx: Tx, { client, sessionId }: PastSession): Promise<void> {
+  return tx.run('DELETE FROM past_sessions WHERE client = $1 AND session_id = $2', client, sessionId);
 }
 
 /** The highest values that an agent's past sessions hold. */

@@ -1,4 +1,5 @@
 import { visible } from '../../base/text.js';
+import { deleteAgentsGoneBefore } from '../../store/agents.js';
 import { claimsOf } from '../../store/claims.js';
 import { agentsPresent, getMember, membershipsOf, membersOf, updateMember } from '../../store/members.js';
 import { addNote, deleteNotesOf, deleteNotesSeenBefore } from '../../store/notes.js';
@@ -9,14 +10,14 @@ import { hasToken, moveTokens } from '../../store/tokens.js';
 import type { Lifecycle } from '../lifecycle.js';
 import { DAY } from '../limits.js';
 import { standingAfter } from '../messages/chatter.js';
-import { enrol, join } from './presence.js';
+import { enrol, join, livingIn } from './presence.js';
 
 export const agentsLifecycle: Lifecycle = {
   async agentReplaced(tx, { key, client, sessionId, generation }, replacedAt) {
     await deleteNotesOf(tx, key);
     if (sessionId === null) return;
-    const claims = await claimsOf(tx, key);
-    const standing = (await membershipsOf(tx, key)).map(
+    const [claims, memberships] = await Promise.all([claimsOf(tx, key), membershipsOf(tx, key)]);
+    const standing = memberships.map(
       ({ room, seen }): Standing => ({ room, seen, hadClaims: claims.some((claim) => claim.room === room) }),
     );
     await putPastSession(tx, {
@@ -53,7 +54,15 @@ export const agentsLifecycle: Lifecycle = {
       );
       await updateMember(tx, enrolled, { status: enrolled.status ?? member.status });
       const agent = present.find(({ key }) => key === member.agent);
-      if (agent && !enrolled.present) await join(tx, await getRoom(tx, into.key), agent, locateIn(member.directory));
+      if (agent && !enrolled.present)
+        await join(
+          tx,
+          await getRoom(tx, into.key),
+          agent,
+          locateIn(member.directory),
+          enrolled,
+          await livingIn(tx, into.key),
+        );
     }
     if (await moveTokens(tx, from.key, { room: into.key, root })) {
       remarks.push(
@@ -64,6 +73,7 @@ export const agentsLifecycle: Lifecycle = {
 
   async tidy(tx) {
     await deleteNotesSeenBefore(tx, tx.now - DAY);
+    await deleteAgentsGoneBefore(tx, tx.now - 90 * DAY);
     await deletePastSessionsBefore(tx, tx.now - 30 * DAY);
   },
 };

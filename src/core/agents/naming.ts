@@ -28,11 +28,10 @@ export function byAbsence(agents: Agent[]): Agent[] {
 export async function freeName(tx: Tx, agents: Agent[], isKept: (agent: Agent) => Promise<boolean>): Promise<string> {
   const taken = agents.map(({ name }) => name);
   let name = unusedName(taken, 1);
-  for (const agent of name === undefined ? byAbsence(agents) : []) {
-    if (!isGivenName(agent.name) || (await isKept(agent))) continue;
-    await deleteAgent(tx, agent.key);
-    return agent.name;
-  }
+  const candidates = name === undefined ? byAbsence(agents).filter((agent) => isGivenName(agent.name)) : [];
+  const retired = candidates[(await Promise.all(candidates.map(isKept))).indexOf(false)];
+  if (retired) await deleteAgent(tx, retired.key);
+  name ??= retired?.name;
   for (let round = 2; name === undefined; round++) name = unusedName(taken, round);
   return name;
 }

@@ -14,7 +14,7 @@ import { type ChatRoom, getRoom } from '../../store/rooms.js';
 import type { Tx } from '../../store/store.js';
 import { HOUR, MINUTE } from '../limits.js';
 import { caughtUp } from '../messages/chatter.js';
-import { postNotice } from '../messages/posting.js';
+import { postNotices } from '../messages/posting.js';
 import type { Place } from '../rooms/places.js';
 import { settleRetention } from '../rooms/retention.js';
 import { checkoutId, repositoryId } from '../rooms/scope.js';
@@ -32,6 +32,11 @@ export function hasEnded(agent: Agent, now: number): boolean {
   const process = withHost ? agent.host : (agent.server ?? (agent.shared ? null : agent.host));
   if (process === null) return false;
   return !(isRunning(process) ?? now - agent.beatAt <= SILENCE_LIMIT);
+}
+
+/** When an agent left. For one that has died unnoticed, that is when its next beat was due. Null while it is active. */
+export function timeOfLeaving(agent: Agent, now: number): number | null {
+  return agent.leftAt ?? (hasEnded(agent, now) ? Math.min(now, agent.beatAt + BEAT_INTERVAL) : null);
 }
 
 /** The room's active agents, in order of joining. It only reads, so it posts no notice for those who have ended. */
@@ -56,30 +61,49 @@ export async function setLocation(tx: Tx, member: Member, account: string, place
   return { ...member, ...location };
 }
 
-export async function join(tx: Tx, room: ChatRoom, agent: Agent, place: Place): Promise<Member> {
-  await settleRetention(tx, room, await livingIn(tx, room.key), agent.retention);
-  const notice = await postNotice(tx, room.key, `${agent.name} has joined the chat`);
-  const member = await enrol(tx, room.key, agent, place.directory);
+/** `known` is the agent's standing in the room, if it has one. `present` are the others. */
+export async function join(
+  tx: Tx,
+  before: ChatRoom,
+  agent: Agent,
+  place: Place,
+  known: Member | undefined,
+  present: Agent[],
+): Promise<Member> {
+  await settleRetention(tx, before, present, agent.retention);
+  const room = await postNotices(tx, before.key, `${agent.name} has joined the chat`);
+  const member = known ?? (await insertAbsent(tx, room, agent, place.directory));
   // A new session knows nothing of what the earlier one was doing, and is spared the chatter that it missed.
-  const fresh = member.generation !== agent.generation && (await freshStart(tx, room.key, agent));
-  const arrival = { ...fresh, present: 1, joinedId: notice.id } as const;
+  const fresh = member.generation !== agent.generation && freshStart(room, agent);
+  const arrival = { ...fresh, present: 1, joinedId: room.lastId } as const;
   await updateMember(tx, member, arrival);
   return setLocation(tx, { ...member, ...arrival }, agent.account, place);
 }
 
-async function freshStart(
-  tx: Tx,
-  room: number,
+function freshStart(
+  room: ChatRoom,
   { generation }: Pick<Agent, 'generation'>,
-): Promise<Omit<Member, 'room' | 'agent' | 'present' | 'joinedId' | keyof Location>> {
-  return {
-    ...caughtUp(await getRoom(tx, room)),
-    generation,
-    status: null,
-    heartbeatAt: null,
-    lease: null,
-    leasedAt: 0,
+): Omit<Member, 'room' | 'agent' | 'present' | 'joinedId' | keyof Location> {
+  return { ...caughtUp(room), generation, status: null, heartbeatAt: null, lease: null, leasedAt: 0 };
+}
+
+async function insertAbsent(
+  tx: Tx,
+  room: ChatRoom,
+  agent: Pick<Agent, 'key' | 'generation'>,
+  directory: string,
+): Promise<Member> {
+  const nowhere = { directory, repository: null, branch: null, checkout: '' };
+  const member: Member = {
+    room: room.key,
+    agent: agent.key,
+    present: 0,
+    joinedId: 0,
+    ...nowhere,
+    ...freshStart(room, agent),
   };
+  await insertMember(tx, member);
+  return member;
 }
 
 /** Makes an agent known in a room, so that it can get mail there, without making it present. */
@@ -89,21 +113,7 @@ export async function enrol(
   agent: Pick<Agent, 'key' | 'generation'>,
   directory: string,
 ): Promise<Member> {
-  const known = await getMember(tx, room, agent.key);
-  if (known) return known;
-  const member: Member = {
-    room,
-    agent: agent.key,
-    present: 0,
-    joinedId: 0,
-    directory,
-    repository: null,
-    branch: null,
-    checkout: '',
-    ...(await freshStart(tx, room, agent)),
-  };
-  await insertMember(tx, member);
-  return member;
+  return (await getMember(tx, room, agent.key)) ?? insertAbsent(tx, await getRoom(tx, room), agent, directory);
 }
 
 /** Stores the agent's current branches, for readers that cannot look at this machine's disk. */

@@ -62,6 +62,10 @@ export function bellOf(pid: number): string {
   return `wake-${pid}`;
 }
 
+export function pidOfBell(bell: string): number | undefined {
+  return bell.startsWith('wake-') ? Number(bell.slice('wake-'.length)) : undefined;
+}
+
 /** Whether the agent lasts as long as its client's process. We trust only a process that watches a bell: any other may be a short-lived shell. */
 export function livesWithHost({ host, bell }: Agent): boolean {
   return host !== null && bell === bellOf(pidOf(host));

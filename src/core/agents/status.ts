@@ -1,7 +1,7 @@
 import { getMember, updateMember } from '../../store/members.js';
 import type { Connection } from '../connection.js';
 import { checkShortText, MINUTE } from '../limits.js';
-import { postNotice } from '../messages/posting.js';
+import { postNotices } from '../messages/posting.js';
 
 const NOTICE_INTERVAL = 5 * MINUTE;
 
@@ -20,7 +20,7 @@ export function setStatus(
       (status !== member.status || Math.abs(tx.now - (member.heartbeatAt ?? -Infinity)) >= NOTICE_INTERVAL)
     ) {
       await updateMember(tx, member, { status, heartbeatAt: tx.now });
-      await postNotice(tx, room.key, `${agent.name} is active${status ? ` (status: ${JSON.stringify(status)})` : ''}`);
+      await postNotices(tx, room.key, `${agent.name} is active${status ? ` (status: ${JSON.stringify(status)})` : ''}`);
     }
     return { room: room.key, status };
   });

@@ -32,6 +32,14 @@ async function change(tx: Tx, agent: Agent, wanted: Partial<Agent>): Promise<Age
   return differs ? updateAgent(tx, agent, wanted) : agent;
 }
 
+export const isAroundTool = ({ kind }: Moment): boolean => kind === 'before-tool' || kind === 'after-tool';
+
+/** Whether a moment around a tool tells us nothing new about the agent, which is true of most. */
+export function isUneventful(agent: Agent, { subagent, delegates, bell }: Moment): boolean {
+  const isWorking = agent.state === 'busy' && agent.interruption === null && !agent.serverless;
+  return subagent || (isWorking && !delegates && (bell === undefined || bell === agent.bell));
+}
+
 /** Records the moment. `keepGoing` says that mail should keep the agent from stopping. */
 export async function noteMoment(tx: Tx, before: Agent, moment: Moment): Promise<{ agent: Agent; keepGoing: boolean }> {
   const { kind, delegates, bell } = moment;
@@ -64,15 +72,19 @@ export async function noteMoment(tx: Tx, before: Agent, moment: Moment): Promise
   return { agent, keepGoing };
 }
 
-/** A hook is told where its session is now. The session's room stays that of the directory it started in. */
-export async function startDirectory({ store }: Context, session: Session): Promise<string> {
-  return (await store.read((tx) => activeAgentOf(tx, session)))?.directory ?? session.directory;
-}
-
-/** Whether to wake the session now. Makes nobody join. */
-export function takeWake({ store }: Context, session: Session): Promise<boolean> {
-  return store.write(async (tx) => {
+/** Whether to wake the session now. Makes nobody join, and takes the write lock only for a wake that is due. */
+export async function takeWake({ store }: Context, session: Session): Promise<boolean> {
+  async function dueAgent(tx: Tx): Promise<Agent | undefined> {
     const agent = await activeAgentOf(tx, session);
-    return agent !== undefined && (await isDueForWake(tx, agent)) && spendWake(tx, agent);
-  });
+    return agent && (await isDueForWake(tx, agent)) ? agent : undefined;
+  }
+  const seen = await store.read(dueAgent);
+  if (!seen) return false;
+  return store.write(
+    async (tx) => {
+      const agent = await dueAgent(tx);
+      return agent !== undefined && spendWake(tx, agent);
+    },
+    seen.ownRoom === null ? undefined : [seen.ownRoom],
+  );
 }

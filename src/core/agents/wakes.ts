@@ -4,7 +4,7 @@ import { type Agent, updateAgent } from '../../store/agents.js';
 import { markWakeSpent, roomsToWakeFor } from '../../store/mail.js';
 import type { Tx } from '../../store/store.js';
 import { MINUTE } from '../limits.js';
-import { postNotice } from '../messages/posting.js';
+import { postNotices } from '../messages/posting.js';
 import { hasNoServer } from './session.js';
 
 const DEFAULT_WAKE_LIMIT = 20;
@@ -51,7 +51,7 @@ export async function spendWake(tx: Tx, agent: Agent): Promise<boolean> {
     return true;
   }
   const notice = `${agent.name} was woken ${limit} times in a row, and is not woken again until the person types to it or posts here`;
-  for (const room of rooms) await postNotice(tx, room, notice);
+  for (const room of rooms) await postNotices(tx, room, notice);
   return false;
 }
 

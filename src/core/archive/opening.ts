@@ -13,13 +13,11 @@ import { keepMarkerOfProject } from '../config/project-store.js';
 import type { Settings } from '../config/settings.js';
 import type { Place } from '../rooms/places.js';
 import { findRoom, openRoom } from '../rooms/rooms.js';
-import { addRoomFile } from './importing.js';
-import { type RoomFile, readRoomFile } from './room-file.js';
 
 export interface Opening {
   place: Place;
   /** What to import if the room is new. */
-  roomFile?: RoomFile;
+  roomFile?: { file: string; addTo(tx: Tx, room: ChatRoom): Promise<number> };
   /** Why a room file that is there cannot be imported. */
   problem?: string;
 }
@@ -34,7 +32,10 @@ export async function prepareOpening({ store, settings }: Context, place: Place)
     .find(existsSync);
   if (file === undefined || (await store.read((tx) => findRoom(tx, place)))) return { place };
   try {
-    return { place, roomFile: await readRoomFile(file) };
+    // Loaded only here, since few rooms have such a file.
+    const [{ readRoomFile }, { addRoomFile }] = await Promise.all([import('./room-file.js'), import('./importing.js')]);
+    const read = await readRoomFile(file);
+    return { place, roomFile: { file, addTo: (tx, room) => addRoomFile(tx, room, read, settings) } };
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     return {
@@ -63,7 +64,7 @@ export async function openPreparedRoom(
     remarks.push(`Created a room for ${visible(place.directory)}, a path that is not on disk. Check its spelling.`);
   if (problem) remarks.push(problem);
   if (!roomFile) return room;
-  const added = await addRoomFile(tx, room, roomFile, settings);
+  const added = await roomFile.addTo(tx, room);
   remarks.push(`Imported ${added} earlier message(s) from ${visible(roomFile.file)}.`);
   return getRoom(tx, room.key);
 }

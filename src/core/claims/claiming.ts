@@ -13,12 +13,15 @@ import { checkShortText, LIMITS } from '../limits.js';
 import { changes } from '../rooms/changes.js';
 import type { Scope } from '../rooms/scope.js';
 import { checkoutId, lockScope, scopeOf } from '../rooms/scope.js';
+import type { Compare } from './comparing.js';
+import { Comparer } from './comparing.js';
+import { needleOf } from './conflicts.js';
 import { lapseClaims } from './lapsing.js';
 import type { InLine } from './line.js';
 import { advanceLine, lineOf, namesInLineFor, readFreedom } from './line.js';
-import { needleOf, parseResources } from './resources.js';
+import { parseResources } from './resources.js';
 import type { Scoped, ScopedClaim } from './scoped.js';
-import { claimsInScope, conflicting, scoped } from './scoped.js';
+import { claimsInScope, scoped } from './scoped.js';
 
 /** Locks the scope's rooms, so that what this returns stays true. */
 export async function liveClaims(tx: Tx, scope: Scope): Promise<ScopedClaim[]> {
@@ -68,6 +71,7 @@ export interface ClaimOutcome {
 /** One try at a request. */
 interface Attempt extends Visit {
   request: ClaimRequest;
+  compare: Compare;
   scope: Scope;
   resources: Scoped[];
   claims: ScopedClaim[];
@@ -77,17 +81,21 @@ interface Attempt extends Visit {
 }
 
 /** A waiter that could not take its turn anyway holds nobody up, so two of them can never block each other. */
-async function waitersAhead(tx: Tx, { agent, scope, resources, line, own }: Attempt): Promise<InLine[]> {
+async function waitersAhead(tx: Tx, { agent, scope, resources, line, own, compare }: Attempt): Promise<InLine[]> {
   const ahead = line.filter(
     ({ key, agent: other, isWaiting, wanted }) =>
-      other !== agent.key && isWaiting && key < (own?.key ?? Infinity) && conflicting(wanted, resources).length > 0,
+      other !== agent.key && isWaiting && key < (own?.key ?? Infinity) && compare(wanted, resources).length > 0,
   );
   return ahead.length > 0 ? ahead.filter(await readFreedom(tx, scope)) : [];
 }
 
-async function grant(tx: Tx, { agent, room, place, request, resources, claims, line, own }: Attempt): Promise<void> {
+async function grant(
+  tx: Tx,
+  { agent, room, place, request, resources, claims, line, own, compare }: Attempt,
+): Promise<void> {
+  const renewed = new Map(claims.filter(({ otherRoom }) => !otherRoom).map(({ pattern, stored }) => [pattern, stored]));
   for (const { stored, pattern } of resources) {
-    const held = claims.find((claim) => claim.pattern === pattern && !claim.otherRoom)?.stored;
+    const held = renewed.get(pattern);
     const terms = {
       checkout: checkoutId(agent.account, place.root),
       reason: request.reason ?? held?.reason ?? null,
@@ -100,7 +108,7 @@ async function grant(tx: Tx, { agent, room, place, request, resources, claims, l
   await checkClaimLimit(tx, agent.key, 'you');
   if (own) await deleteLinePlace(tx, own.key);
   for (const { key, wanted, blockers } of line.filter((other) => other.agent !== agent.key)) {
-    const added = conflicting(resources, wanted).map(({ stored }) =>
+    const added = (compare(wanted, resources).length > 0 ? compare(resources, wanted) : []).map(({ stored }) =>
       claimId({ room: room.key, pattern: stored.pattern }),
     );
     if (added.length > 0) await updateLinePlace(tx, key, { blockers: [...new Set([...blockers, ...added])] });
@@ -127,17 +135,24 @@ async function standInLine(
   if (msLeft === 0) await advanceLine(tx, room.key);
 }
 
-/** `msLeft` is how long the caller would go on waiting. */
+interface Try {
+  request: ClaimRequest;
+  /** The request's resources, read before the lock was taken. */
+  parsed: Resource[];
+  compare: Compare;
+  /** How long the caller would go on waiting. */
+  msLeft: number;
+  mayGrant: boolean;
+}
+
 async function tryClaim(
   tx: Tx,
   visit: Visit,
-  request: ClaimRequest,
-  msLeft: number,
-  mayGrant: boolean,
+  { request, parsed, compare, msLeft, mayGrant }: Try,
 ): Promise<ClaimOutcome> {
   const { agent, room, place } = visit;
   const scope = await scopeOf(tx, room, place);
-  const resources = parseResources(place, request.resources).map((resource) => scoped(scope, resource));
+  const resources = parsed.map((resource) => scoped(scope, resource));
   const claims = await liveClaims(tx, scope);
   const line = await lineOf(tx, scope);
   const own = line.find(
@@ -146,9 +161,9 @@ async function tryClaim(
       one.room === room.key &&
       one.wanted.some((old) => resources.some(({ pattern }) => pattern === old.pattern)),
   );
-  const attempt: Attempt = { ...visit, request, scope, resources, claims, line, own };
+  const attempt: Attempt = { ...visit, request, compare, scope, resources, claims, line, own };
 
-  const inTheWay = conflicting(
+  const inTheWay = compare(
     claims.filter(({ stored }) => stored.agent !== agent.key),
     resources,
   );
@@ -181,9 +196,14 @@ export async function claim(
     throw new BadInput('resources is empty.', 'Name a file, folder, glob or kind:name.', { argument: 'resources' });
   if (request.reason) checkShortText('reason', request.reason);
   const deadline = steadyNow() + request.waitSeconds * 1000;
+  const comparer = new Comparer();
+  // Reading resources asks the disk, which must not happen under the lock.
+  const parsed = parseResources(await connection.read(projectPath, async (_, { place }) => place), request.resources);
   const attempt = (msLeft = Math.max(0, deadline - steadyNow())): Promise<ClaimOutcome> =>
-    connection.visit(projectPath, (tx, visit) =>
-      tryClaim(tx, visit, request, msLeft, !signal.aborted || request.waitSeconds === 0),
+    comparer.run((compare) =>
+      connection.visit(projectPath, (tx, visit) =>
+        tryClaim(tx, visit, { request, parsed, compare, msLeft, mayGrant: !signal.aborted }),
+      ),
     );
   const isOver = ({ granted, hasMail }: ClaimOutcome): boolean => granted || hasMail;
   let outcome = await attempt();

@@ -1,21 +1,27 @@
 // What an agent is about to edit, against claims and what its peers have just edited.
 
 import { join, posix } from 'node:path';
+import { steadyNow } from '../../base/clock.js';
 import { absolutePath } from '../../base/paths.js';
 import { claimsNear } from '../../store/claims.js';
 import { type Edit, editorsOf, recordEdit } from '../../store/edits.js';
 import type { Tx } from '../../store/store.js';
-import { hasEnded } from '../agents/presence.js';
-import type { Connection, Visit } from '../connection.js';
+import { timeOfLeaving } from '../agents/presence.js';
+import { BOOKKEEPING_MS, tryToWrite } from '../bookkeeping.js';
+import { accountOf } from '../config/context.js';
+import type { Connection, Peek } from '../connection.js';
 import { MINUTE } from '../limits.js';
 import type { Scope } from '../rooms/scope.js';
 import { checkoutId, scopeOf } from '../rooms/scope.js';
-import { lapseClaims } from './lapsing.js';
+import { conflicts } from './conflicts.js';
+import { lapsedHolders } from './lapsing.js';
 import { fileResource, inRoom, rebase } from './resources.js';
 import type { ScopedClaim } from './scoped.js';
-import { claimsInScope, conflicting, scoped } from './scoped.js';
+import { claimsInScope, scoped } from './scoped.js';
 
 const RECENT = 10 * MINUTE;
+/** A run of edits to one file is recorded this often at most. */
+const RECORD_INTERVAL = 10_000;
 
 export interface ClaimedFile {
   path: string;
@@ -30,8 +36,25 @@ export interface EditCheck {
 }
 
 /** `paths` may be relative to `cwd`. Files outside the room's repository are not checked. */
-export function checkEdit(connection: Connection, paths: string[], cwd: string | undefined): Promise<EditCheck> {
-  return connection.visit(undefined, (tx, visit) => checkFiles(tx, visit, paths, cwd ?? visit.place.directory));
+export async function checkEdit(connection: Connection, paths: string[], cwd: string | undefined): Promise<EditCheck> {
+  const account = accountOf(connection.context.settings);
+  const { check, records } = await connection.read(undefined, (tx, peek) =>
+    checkFiles(tx, { ...peek, account }, paths, cwd ?? peek.place.directory),
+  );
+  const record = async (tx: Tx): Promise<void> => {
+    for (const { edit, warnedAt } of records) await recordEdit(tx, edit, warnedAt);
+  };
+  if (records[0])
+    await tryToWrite(connection.store.write(record, [records[0].edit.room], steadyNow() + BOOKKEEPING_MS));
+  return check;
+}
+
+type Editing = Peek & { account: string };
+
+interface Checked {
+  check: EditCheck;
+  /** What is to be written about the edit, if it goes ahead. */
+  records: { edit: Edit; warnedAt: number }[];
 }
 
 /** One file that is about to be edited. */
@@ -44,50 +67,64 @@ interface Target {
   claims: ScopedClaim[];
 }
 
-async function targetOf(tx: Tx, { agent, place }: Visit, scope: Scope, absolute: string): Promise<Target | undefined> {
+async function targetOf(
+  tx: Tx,
+  { account, place }: Editing,
+  scope: Scope,
+  absolute: string,
+): Promise<Target | undefined> {
   const found = inRoom(place, absolute);
   if (!found) return undefined;
   const file = scoped(scope, fileResource(found.path));
   const inRooms = new Map(
     scope.rooms.map(({ key, position }) => {
-      const checkout = checkoutId(agent.account, join(found.root, posix.relative(scope.own.position, position)));
+      const checkout = checkoutId(account, join(found.root, posix.relative(scope.own.position, position)));
       return [key, { room: key, checkout, pattern: rebase(file.stored, scope.own.position, position).pattern }];
     }),
   );
   const near = await claimsInScope(tx, scope, ({ key }) => claimsNear(tx, key, inRooms.get(key)?.pattern ?? ''));
-  return { path: file.label, inRooms, claims: conflicting(near, [file]) };
+  return { path: file.label, inRooms, claims: near.filter((claim) => conflicts(claim, file)) };
 }
 
-async function checkFiles(tx: Tx, visit: Visit, paths: string[], cwd: string): Promise<EditCheck> {
-  const { agent, room, place } = visit;
-  await lapseClaims(tx);
-  const scope = await scopeOf(tx, room, place);
-  const targets = (
-    await Promise.all([...new Set(paths)].map((path) => targetOf(tx, visit, scope, absolutePath(path, cwd))))
-  ).filter((target) => target !== undefined);
-  const isPeers = ({ stored }: ScopedClaim): boolean => stored.agent !== agent.key;
+async function checkFiles(tx: Tx, editing: Editing, paths: string[], cwd: string): Promise<Checked> {
+  const { agent, room, place } = editing;
+  const scope = await scopeOf(tx, room ?? { key: 0, path: place.path }, place);
+  const found = await Promise.all(
+    [...new Set(paths)].map((path) => targetOf(tx, editing, scope, absolutePath(path, cwd))),
+  );
+  const targets = found.filter((target) => target !== undefined);
+  const [lapsed, ...editorsByTarget] = await Promise.all([
+    targets.some(({ claims }) => claims.length > 0) ? lapsedHolders(tx) : [],
+    ...targets.map(async ({ inRooms }) =>
+      (await Promise.all([...inRooms.values()].map((edit) => editorsOf(tx, edit)))).flat(),
+    ),
+  ]);
+  const isPeers = ({ stored }: ScopedClaim): boolean =>
+    stored.agent !== agent?.key && !lapsed.some(({ key }) => key === stored.agent);
   const denied = targets.flatMap(({ path, claims, inRooms }) => {
     const isHere = ({ stored }: ScopedClaim): boolean =>
       stored.checkout.normalize() === inRooms.get(stored.room)?.checkout.normalize();
     const claim = claims.filter(isPeers).find(isHere);
     return claim ? { path, claim } : [];
   });
-  const check: EditCheck = { denied, claimedElsewhere: [], justEdited: [] };
-  if (denied.length > 0) return check;
+  const checked: Checked = { check: { denied, claimedElsewhere: [], justEdited: [] }, records: [] };
+  if (denied.length > 0) return checked;
 
-  const isRecent = (time: number): boolean => Math.abs(tx.now - time) <= RECENT;
-  for (const { path, claims, inRooms } of targets) {
-    const editors = (await Promise.all([...inRooms.values()].map((edit) => editorsOf(tx, edit)))).flat();
-    const warnedAt = editors.find(({ key }) => key === agent.key)?.warnedAt ?? 0;
+  const isLessOldThan = (span: number, time = 0): boolean => Math.abs(tx.now - time) <= span;
+  for (const [index, { path, claims, inRooms }] of targets.entries()) {
+    const editors = editorsByTarget[index] ?? [];
+    const own = editors.find(({ key }) => key === agent?.key);
     const peer = editors.find(
-      (one) => one.key !== agent.key && one.leftAt === null && isRecent(one.editedAt) && !hasEnded(one, tx.now),
+      (one) => one !== own && isLessOldThan(RECENT, one.editedAt) && timeOfLeaving(one, tx.now) === null,
     );
     const claim = claims.find(isPeers);
-    const warns = !isRecent(warnedAt) && (claim !== undefined || (peer !== undefined && claims.length === 0));
-    if (warns && claim) check.claimedElsewhere.push({ path, claim });
-    else if (warns && peer) check.justEdited.push({ path, by: peer.name });
-    const edit = inRooms.get(room.key);
-    if (edit) await recordEdit(tx, { ...edit, agent: agent.key }, warns ? tx.now : warnedAt);
+    const isOwn = claims.some(({ stored }) => stored.agent === agent?.key);
+    const warns = !isLessOldThan(RECENT, own?.warnedAt) && (claim !== undefined || (peer !== undefined && !isOwn));
+    if (warns && claim) checked.check.claimedElsewhere.push({ path, claim });
+    else if (warns && peer) checked.check.justEdited.push({ path, by: peer.name });
+    const edit = room && inRooms.get(room.key);
+    if (edit && agent && (warns || !isLessOldThan(RECORD_INTERVAL, own?.editedAt)))
+      checked.records.push({ edit: { ...edit, agent: agent.key }, warnedAt: warns ? tx.now : (own?.warnedAt ?? 0) });
   }
-  return check;
+  return checked;
 }

@@ -27,23 +27,39 @@ function endDifferently(a: Token[], b: Token[]): boolean {
   }
 }
 
+/** Counts the steps that comparisons take. */
+export interface Meter {
+  steps: number;
+}
+
+/** The length of the plain characters that both start with. */
+function commonStart(a: Token[], b: Token[]): number {
+  let length = 0;
+  while (typeof a[length] === 'string' && a[length] === b[length]) length++;
+  return length;
+}
+
 /** Walks both patterns at once. Each pair of positions is visited once, so no pattern takes exponential time. */
-export function intersect(a: Token[], b: Token[]): boolean {
+export function intersect(a: Token[], b: Token[], meter: Meter): boolean {
   if (endDifferently(a, b)) return false;
-  const visited = new Uint8Array((a.length + 1) * (b.length + 1));
-  const open: [number, number][] = [[0, 0]];
-  for (let next = open.pop(); next; next = open.pop()) {
-    const [i, j] = next;
-    if (i === a.length && j === b.length) return true;
-    const state = i * (b.length + 1) + j;
+  const width = b.length + 1;
+  const start = commonStart(a, b);
+  const visited = new Uint8Array((a.length + 1) * width);
+  meter.steps += visited.length >> 6;
+  // A state is a position in each pattern, as one number.
+  const open = [start * width + start];
+  for (let state = open.pop(); state !== undefined; state = open.pop()) {
+    if (state === visited.length - 1) return true;
     if (visited[state]) continue;
     visited[state] = 1;
-    const [x, y] = [a[i], b[j]];
-    if (typeof x === 'string' && x === y) open.push([i + 1, j + 1]);
-    if (typeof x === 'number' || accepts(y, x)) open.push([i + 1, j]);
-    if (typeof y === 'number' || accepts(x, y)) open.push([i, j + 1]);
-    if (x === SKIP) open.push([i + 3, j]);
-    if (y === SKIP) open.push([i, j + 3]);
+    meter.steps++;
+    const x = a[Math.floor(state / width)];
+    const y = b[state % width];
+    if (typeof x === 'string' && x === y) open.push(state + width + 1);
+    if (typeof x === 'number' || accepts(y, x)) open.push(state + width);
+    if (typeof y === 'number' || accepts(x, y)) open.push(state + 1);
+    if (x === SKIP) open.push(state + 3 * width);
+    if (y === SKIP) open.push(state + 3);
   }
   return false;
 }

@@ -3,16 +3,17 @@
 import { groupBy, someLabels } from '../../base/lists.js';
 import { type Agent, bringTimesBack } from '../../store/agents.js';
 import type { Claim } from '../../store/claims.js';
-import { claimsOf, deleteClaim, holdersGoneOrIdle } from '../../store/claims.js';
+import { claimsOf, deleteClaim, quietHolders } from '../../store/claims.js';
 import { addNote } from '../../store/notes.js';
 import type { Tx } from '../../store/store.js';
+import { timeOfLeaving } from '../agents/presence.js';
 import { HOUR, MINUTE } from '../limits.js';
 import { advanceLine } from './line.js';
 import { labelsFor } from './scoped.js';
 
 /** Long enough for a client to be restarted. */
 const GRACE = 2 * MINUTE;
-export const CLAIM_IDLE_LIMIT = HOUR;
+const CLAIM_IDLE_LIMIT = HOUR;
 
 /** Ends claims, and tells each holder why, in the claim's room or in `tellIn`. */
 export async function endClaims(tx: Tx, claims: Claim[], why: string, tellIn?: number): Promise<void> {
@@ -25,21 +26,24 @@ export async function endClaims(tx: Tx, claims: Claim[], why: string, tellIn?: n
   }
 }
 
-function lapsedHolders(tx: Tx): Promise<Agent[]> {
-  return holdersGoneOrIdle(tx, tx.now - GRACE, tx.now - CLAIM_IDLE_LIMIT);
+/** Why an agent's claims no longer hold, if they do not. This is so from that moment, whether or not anyone has deleted them yet. */
+export function lapseOf(agent: Agent, now: number): string | undefined {
+  const isIdle = now - agent.actedAt > CLAIM_IDLE_LIMIT;
+  if (isIdle && agent.leftAt === null) return 'the claim lapsed after an idle hour';
+  const left = timeOfLeaving(agent, now);
+  return isIdle || (left !== null && now - left >= GRACE) ? 'the claim lapsed while you were away' : undefined;
 }
 
-export async function hasLapsedClaims(tx: Tx): Promise<boolean> {
-  return (await lapsedHolders(tx)).length > 0;
+export async function lapsedHolders(tx: Tx): Promise<Agent[]> {
+  return (await quietHolders(tx, tx.now - GRACE, tx.now - CLAIM_IDLE_LIMIT)).filter((agent) => lapseOf(agent, tx.now));
+}
+
+export async function lapseClaimsOf(tx: Tx, agent: Agent): Promise<void> {
+  const why = lapseOf(agent, tx.now);
+  if (why) await endClaims(tx, await claimsOf(tx, agent.key), why);
 }
 
 export async function lapseClaims(tx: Tx): Promise<void> {
   await bringTimesBack(tx, tx.now + MINUTE);
-  for (const { key, leftAt } of await lapsedHolders(tx)) {
-    await endClaims(
-      tx,
-      await claimsOf(tx, key),
-      leftAt === null ? 'the claim lapsed after an idle hour' : 'the claim lapsed while you were away',
-    );
-  }
+  for (const agent of await lapsedHolders(tx)) await lapseClaimsOf(tx, agent);
 }

@@ -10,9 +10,10 @@ import type { Tx } from '../../store/store.js';
 import type { Lifecycle } from '../lifecycle.js';
 import { DAY } from '../limits.js';
 import { checkoutId, positionOf, rootOfCheckout } from '../rooms/scope.js';
+import { needleOf } from './conflicts.js';
 import { endClaims, lapseClaims } from './lapsing.js';
 import { advanceLine, PLACE_KEPT } from './line.js';
-import { needleOf, rebase } from './resources.js';
+import { rebase } from './resources.js';
 
 /** Takes a member's claims to its place in another room. A name that someone holds there cannot come along. */
 async function moveClaims(tx: Tx, from: Member, into: Pick<Member, 'room' | 'checkout'>): Promise<void> {

@@ -5,7 +5,7 @@ import { isRunning } from '../../base/processes.js';
 import type { Claim } from '../../store/claims.js';
 import { claimsIn } from '../../store/claims.js';
 import type { LinePlace } from '../../store/line.js';
-import { claimId, lineIn, updateLinePlace } from '../../store/line.js';
+import { claimId, isAnyoneInLine, lineIn, updateLinePlace } from '../../store/line.js';
 import { addNote } from '../../store/notes.js';
 import { getRoom } from '../../store/rooms.js';
 import type { Tx } from '../../store/store.js';
@@ -51,6 +51,7 @@ export function namesInLineFor(line: LinePlace[], claim: Claim): string[] {
 
 /** After claims or waits have ended: lets the waiters try again, and tells the others in line what is free for them. */
 export async function advanceLine(tx: Tx, room: number): Promise<void> {
+  if (!(await isAnyoneInLine(tx, tx.now - PLACE_KEPT))) return;
   const scope = await scopeOf(tx, await getRoom(tx, room));
   const line = await lineOf(tx, scope);
   if (line.length === 0) return;

@@ -5,7 +5,8 @@ import { claimsIn, deleteClaim, type HeldClaim, putClaim, type Resource } from '
 import { claimId, deleteLinePlace, lineIn } from '../../store/line.js';
 import { getMember, membersOf } from '../../store/members.js';
 import type { Store, Tx } from '../../store/store.js';
-import type { Connection, Visit } from '../connection.js';
+import type { Settings } from '../config/settings.js';
+import type { Connection, Look, Visit } from '../connection.js';
 import { checkShortText } from '../limits.js';
 import { type Sent, sendInVisit } from '../mail/sending.js';
 import { asRecipient, unknownAgent } from '../messages/addressing.js';
@@ -14,11 +15,14 @@ import type { Recipient } from '../messages/posting.js';
 import type { Scope } from '../rooms/scope.js';
 import { baseOf, scopeOf } from '../rooms/scope.js';
 import { checkClaimLimit, liveClaims } from './claiming.js';
+import type { Compare } from './comparing.js';
+import { Comparer } from './comparing.js';
+import { needleOf } from './conflicts.js';
 import { endClaims, lapseClaims } from './lapsing.js';
 import { advanceLine } from './line.js';
-import { conflicts, needleOf, parseResources } from './resources.js';
+import { parseResources } from './resources.js';
 import type { ScopedClaim } from './scoped.js';
-import { conflicting, labelsFor, scoped } from './scoped.js';
+import { labelsFor, scoped } from './scoped.js';
 
 export interface ReleaseRequest {
   /** All of the agent's, if not given. */
@@ -44,14 +48,22 @@ function chooseOwn(
   claims: ScopedClaim[],
   own: ScopedClaim[],
   named: Resource[],
+  compare: Compare,
 ): { freed: ScopedClaim[]; unheld: Resource[] } {
-  const covers = (resource: Resource, held: Resource): boolean =>
-    held.pattern === resource.pattern ||
-    (resource.kind !== 'name' && held.pattern.startsWith(`${resource.pattern.replace(/\/\*\*$/, '')}/`)) ||
-    (resource.kind === 'glob' && held.kind === 'file' && conflicts(resource, held));
-  const unheld = named.filter((resource) => !own.some((held) => covers(resource, held)));
+  const files = own.filter(({ kind }) => kind === 'file');
+  const covered = named.map((resource) => {
+    const below = `${resource.pattern.replace(/\/\*\*$/, '')}/`;
+    return [
+      ...own.filter(
+        ({ pattern }) => pattern === resource.pattern || (resource.kind !== 'name' && pattern.startsWith(below)),
+      ),
+      ...(resource.kind === 'glob' ? compare(files, [resource]) : []),
+    ];
+  });
+  const freed = new Set(covered.flat());
+  const unheld = named.filter((_, index) => covered[index]?.length === 0);
   for (const resource of unheld) {
-    const [other] = conflicting(claims, [resource]);
+    const [other] = compare(claims, [resource]);
     if (!other) continue;
     const whose = own.includes(other) ? 'your' : `${other.stored.holder}'s`;
     const fix = own.includes(other)
@@ -64,7 +76,7 @@ function chooseOwn(
       { argument: 'resources' },
     );
   }
-  return { freed: own.filter((held) => named.some((resource) => covers(resource, held))), unheld };
+  return { freed: own.filter((held) => freed.has(held)), unheld };
 }
 
 async function transferClaims(
@@ -122,47 +134,64 @@ async function labelsForRoom(tx: Tx, { room, place }: Visit, freed: Resource[]):
   return freed.map(({ kind, label }) => (kind === 'name' ? label : join(place.root, label)));
 }
 
-export function release(
+export async function release(
   connection: Connection,
   projectPath: string | undefined,
   request: ReleaseRequest,
 ): Promise<Released> {
   const note = request.note?.trim() ? checkShortText('note', request.note) : undefined;
-  return connection.visitExisting(projectPath, async (tx, { room, ...look }) => {
-    const given = parseResources(look.place, request.resources ?? []);
-    if (!room) return { room, freed: [], kept: [], unheld: given };
-    const visit = { ...look, room };
-    const scope = await scopeOf(tx, room, look.place);
-    const claims = await liveClaims(tx, scope);
-    const own = claims.filter(({ stored, otherRoom }) => stored.agent === look.agent.key && !otherRoom);
-    const { freed, unheld } =
-      given.length > 0
-        ? chooseOwn(
-            claims,
-            own,
-            given.map((resource) => scoped(scope, resource)),
-          )
-        : { freed: own.filter(({ stored }) => !request.subagent || stored.subagent === request.subagent), unheld: [] };
-    const kept = conflicting(
-      own.filter((held) => !freed.includes(held)),
-      freed,
-    );
-    const rows = freed.map(({ stored }) => stored);
-    const heir =
-      request.to === undefined ? undefined : await transferClaims(tx, visit, rows, kept, { to: request.to, note });
-    if (!heir) for (const row of rows) await deleteClaim(tx, row);
-    await advanceLine(tx, room.key);
-    const released = { room: room.key, freed, unheld, kept };
-    if (!heir && (note === undefined || freed.length === 0)) return released;
+  const given = request.resources
+    ? parseResources(await connection.read(projectPath, async (_, { place }) => place), request.resources)
+    : [];
+  return new Comparer().run((compare) =>
+    connection.visitExisting(projectPath, (tx, look) =>
+      releaseIn(tx, look, { ...request, note }, given, compare, connection.context.settings),
+    ),
+  );
+}
 
-    const labels = await (heir ? labelsFor(tx, room.key, heir.key, rows) : labelsForRoom(tx, visit, rows));
-    // In backticks, so that a folder such as @all mentions nobody.
-    const content = `${heir ? 'Handed over to you' : 'Released'}: \`${someLabels(labels, 20)}\`.${note ? ` ${note}` : ''}`;
-    return {
-      ...released,
-      sent: await sendInVisit(tx, visit, { content, to: heir && [heir.name] }, connection.context.settings),
-    };
-  });
+async function releaseIn(
+  tx: Tx,
+  { room, ...look }: Look,
+  request: ReleaseRequest,
+  given: Resource[],
+  compare: Compare,
+  settings: Settings,
+): Promise<Released> {
+  const { note } = request;
+  if (!room) return { room, freed: [], kept: [], unheld: given };
+  const visit = { ...look, room };
+  const scope = await scopeOf(tx, room, look.place);
+  const claims = await liveClaims(tx, scope);
+  const own = claims.filter(({ stored, otherRoom }) => stored.agent === look.agent.key && !otherRoom);
+  const { freed, unheld } =
+    given.length > 0
+      ? chooseOwn(
+          claims,
+          own,
+          given.map((resource) => scoped(scope, resource)),
+          compare,
+        )
+      : { freed: own.filter(({ stored }) => !request.subagent || stored.subagent === request.subagent), unheld: [] };
+  const kept = compare(
+    own.filter((held) => !freed.includes(held)),
+    freed,
+  );
+  const rows = freed.map(({ stored }) => stored);
+  const heir =
+    request.to === undefined ? undefined : await transferClaims(tx, visit, rows, kept, { to: request.to, note });
+  if (!heir) for (const row of rows) await deleteClaim(tx, row);
+  await advanceLine(tx, room.key);
+  const released = { room: room.key, freed, unheld, kept };
+  if (!heir && (note === undefined || freed.length === 0)) return released;
+
+  const labels = await (heir ? labelsFor(tx, room.key, heir.key, rows) : labelsForRoom(tx, visit, rows));
+  // In backticks, so that a folder such as @all mentions nobody.
+  const content = `${heir ? 'Handed over to you' : 'Released'}: \`${someLabels(labels, 20)}\`.${note ? ` ${note}` : ''}`;
+  return {
+    ...released,
+    sent: await sendInVisit(tx, visit, { content, to: heir && [heir.name] }, settings),
+  };
 }
 
 const BY_THE_PERSON = 'the person released it';
@@ -184,13 +213,13 @@ export interface Freed {
 }
 
 /** The person frees the claims that stand in the way of these resources, whoever holds them. */
-export async function freeConflicting(tx: Tx, scope: Scope, given: Resource[]): Promise<Freed> {
+export async function freeConflicting(tx: Tx, scope: Scope, given: Resource[], compare: Compare): Promise<Freed> {
   const claims = await liveClaims(tx, scope);
   const resources = given.map((resource) => scoped(scope, resource));
   const freed = new Set(
     resources.flatMap((resource) => {
       const exact = claims.filter(({ pattern }) => pattern === resource.pattern);
-      const found = exact.length > 0 ? exact : conflicting(claims, [resource]);
+      const found = exact.length > 0 ? exact : compare(claims, [resource]);
       if (found.length > 0) return found;
       throw new Refusal(
         'not-found',
@@ -206,7 +235,7 @@ export async function freeConflicting(tx: Tx, scope: Scope, given: Resource[]): 
   );
   return {
     freed: [...freed],
-    kept: conflicting(
+    kept: compare(
       claims.filter((held) => !freed.has(held)),
       resources,
     ),

@@ -1,4 +1,4 @@
-// What can be claimed, and when two such things conflict.
+// What can be claimed, and how it is read from what an agent writes.
 
 import { existsSync, statSync } from 'node:fs';
 import { extname, isAbsolute, posix, resolve } from 'node:path';
@@ -11,7 +11,6 @@ import type { Resource } from '../../store/claims.js';
 import { checkShortText, LIMITS } from '../limits.js';
 import type { Place } from '../rooms/places.js';
 import { inCheckout } from '../rooms/places.js';
-import { globTokens, intersect } from './globs.js';
 
 const NAME = /^(?!file:\/\/)[a-z]{2,}:/;
 
@@ -166,35 +165,4 @@ export function parseResources(place: Place, written: string[], argument = 'reso
   }
   const resources = given.map((text) => parseResource(place, text, argument));
   return [...new Map(resources.map((resource) => [resource.pattern, resource])).values()];
-}
-
-/** The part before the first wildcard. */
-function stem({ kind, pattern }: Resource): string {
-  return kind === 'file' || kind === 'folder' ? pattern : (pattern.split('*', 1)[0] ?? '');
-}
-
-/** A piece that every path which the resource covers contains. The store uses it to pass over most claims. */
-export function needleOf(resource: Resource): string {
-  // The store compares paths relative to the room, which cannot tell what lies below a folder above it.
-  if (/^\/\.\.(\/|$)/.test(resource.pattern)) return '';
-  if (resource.kind !== 'glob') return resource.pattern;
-  // Slashes beside ** can vanish. The last long piece tends to be the one that sets a pattern apart.
-  const pieces = resource.pattern.split(/\/?\*+\/?/);
-  return pieces.reduce((best, piece) => (piece.length >= best.length ? piece : best));
-}
-
-function shapes({ kind, pattern }: Resource): ReturnType<typeof globTokens>[] {
-  if (kind === 'file') return [[...pattern]];
-  if (kind === 'folder') return [[...pattern], [...pattern, ...globTokens('/**', false)]];
-  return [globTokens(pattern, kind === 'name')];
-}
-
-export function conflicts(a: Resource, b: Resource): boolean {
-  if ((a.kind === 'name') !== (b.kind === 'name')) return false;
-  const [stemA, stemB] = [stem(a), stem(b)];
-  if (!stemA.startsWith(stemB) && !stemB.startsWith(stemA)) return false;
-  // What was taken for a file is a folder after all if the other names something inside it.
-  if ((a.kind === 'file' && stemB.startsWith(`${stemA}/`)) || (b.kind === 'file' && stemA.startsWith(`${stemB}/`)))
-    return true;
-  return shapes(a).some((one) => shapes(b).some((other) => intersect(one, other)));
 }

@@ -7,7 +7,7 @@ import { getMember } from '../../store/members.js';
 import type { Tx } from '../../store/store.js';
 import type { Scope, ScopeRoom } from '../rooms/scope.js';
 import { baseOf, positionOf, rootOfCheckout } from '../rooms/scope.js';
-import { conflicts, rebase } from './resources.js';
+import { rebase } from './resources.js';
 
 /** `pattern` can be compared with any other of its scope, and `label` is as the reader can pass it back. */
 export interface Scoped<T extends Resource = Resource> extends Resource {
@@ -46,10 +46,6 @@ export async function claimsInScope(
     ),
   );
   return lists.flat();
-}
-
-export function conflicting<T extends Resource>(claims: T[], resources: Resource[]): T[] {
-  return claims.filter((claim) => resources.some((resource) => conflicts(claim, resource)));
 }
 
 /** Resources of a room, as one of its members can pass them back. */

@@ -5,8 +5,7 @@ import { isAbsolute } from 'node:path';
 import { realPath } from '../../base/paths.js';
 import type { Agent } from '../../store/agents.js';
 import type { Member } from '../../store/members.js';
-import { getMember } from '../../store/members.js';
-import type { ChatRoom } from '../../store/rooms.js';
+import { agentsPresent, getMember } from '../../store/members.js';
 import { getRoom } from '../../store/rooms.js';
 import type { Tx } from '../../store/store.js';
 import { currentPlace, hasMoved } from '../agents/following.js';
@@ -16,10 +15,10 @@ import type { Opening } from '../archive/opening.js';
 import { openPreparedRoom } from '../archive/opening.js';
 import type { Settings } from '../config/settings.js';
 import { placeAt } from '../config/settings.js';
-import type { Look } from '../connection.js';
+import type { Look, Visit } from '../connection.js';
 import type { Place } from '../rooms/places.js';
 import { findRoom } from '../rooms/rooms.js';
-import { dropEndedIn, setOwnRoom } from '../upkeep/leaving.js';
+import { dropEnded, dropEndedIn, setOwnRoom } from '../upkeep/leaving.js';
 import { absorbReplacedRooms, followRenamedFolder } from '../upkeep/merging.js';
 import { identify } from './identity.js';
 
@@ -42,18 +41,24 @@ interface Entry {
   remarks: string[];
 }
 
+type InRoom = Pick<Visit, 'room' | 'present'>;
+
 async function enterRoom(
   { tx, agent, settings, remarks }: Entry,
   opening: Opening,
-): Promise<{ room: ChatRoom; member: Member }> {
+): Promise<InRoom & { member: Member }> {
   const { place } = opening;
   const room = await followRenamedFolder(tx, await openPreparedRoom(tx, opening, settings, remarks), place, settings);
-  const known = await getMember(tx, room.key, agent.key);
-  if (known?.present) return { room, member: known };
-  await dropEndedIn(tx, room.key);
-  remarks.push(...(await absorbReplacedRooms(tx, room, place, settings)));
-  const absorbed = await getMember(tx, room.key, agent.key);
-  return { room, member: absorbed?.present ? absorbed : await join(tx, room, agent, place) };
+  const standing = async (): Promise<[Member | undefined, Agent[]]> => {
+    const [member, present] = await Promise.all([getMember(tx, room.key, agent.key), agentsPresent(tx, room.key)]);
+    return [member, await dropEnded(tx, present)];
+  };
+  let [member, present] = await standing();
+  const absorbed = member?.present ? [] : await absorbReplacedRooms(tx, room, place, settings);
+  remarks.push(...absorbed);
+  if (absorbed.length > 0) [member, present] = await standing();
+  if (member?.present) return { room, member, present };
+  return { room, member: await join(tx, room, agent, place, member, present), present: [...present, agent] };
 }
 
 /** The session's directory is gone: renamed, or a worktree that was removed. Where the session is now may lead to the same room. */
@@ -67,22 +72,26 @@ async function findAgain({ tx, agent, settings }: Entry, session: Session): Prom
   return undefined;
 }
 
-async function enterOwnRoom(entry: Entry, session: Session, own: Opening): Promise<{ room: ChatRoom; place: Place }> {
+async function enterOwnRoom(entry: Entry, session: Session, own: Opening): Promise<InRoom & { place: Place }> {
   const { tx, agent, remarks } = entry;
   let opening = own;
   if (!own.place.onDisk && agent.ownRoom !== null) {
     const found = await findAgain(entry, session);
     if (!found) {
       tx.lock(agent.ownRoom);
-      return { room: await getRoom(tx, agent.ownRoom), place: own.place };
+      return {
+        room: await getRoom(tx, agent.ownRoom),
+        place: own.place,
+        present: await dropEndedIn(tx, agent.ownRoom),
+      };
     }
     opening = { place: found };
   }
-  const { room, member } = await enterRoom(entry, opening);
+  const { room, member, present } = await enterRoom(entry, opening);
   if (room.key !== agent.ownRoom) remarks.push(...(await setOwnRoom(tx, agent, member)));
   const place = currentPlace(opening.place, member, session.cwd);
   if (hasMoved(member, agent, place)) await setLocation(tx, member, agent.account, place);
-  return { room, place };
+  return { room, place, present };
 }
 
 export async function enter(
@@ -94,12 +103,9 @@ export async function enter(
   const { agent, remark } = await identify(tx, session, settings);
   const entry: Entry = { tx, agent, settings, remarks: remark ? [remark] : [] };
   const home = await enterOwnRoom(entry, session, own);
-  let { room, place }: Pick<Look, 'room' | 'place'> = home;
-  if (named !== own) {
-    const wanted = create || named.roomFile !== undefined || (await findRoom(tx, named.place)) !== undefined;
-    room = wanted ? (await enterRoom(entry, named)).room : undefined;
-    place = named.place;
-  }
-  const present = room ? await dropEndedIn(tx, room.key) : [];
-  return { agent, place, room, present, ownRoom: home.room.key, remarks: entry.remarks };
+  const common = { agent, ownRoom: home.room.key, remarks: entry.remarks };
+  if (named === own) return { ...common, ...home };
+  const wanted = create || named.roomFile !== undefined || (await findRoom(tx, named.place)) !== undefined;
+  const { room, present } = wanted ? await enterRoom(entry, named) : { room: undefined, present: [] };
+  return { ...common, room, present, place: named.place };
 }

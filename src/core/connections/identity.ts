@@ -1,20 +1,20 @@
 // Which agent a session is.
 
 import { isRunning } from '../../base/processes.js';
-import { type Agent, activeAgents, agentsOfServer, allAgents, insertAgent, updateAgent } from '../../store/agents.js';
+import type { Agent } from '../../store/agents.js';
+import { allAgents, insertAgent, updateAgent } from '../../store/agents.js';
 import type { PastSession } from '../../store/past-sessions.js';
-import { latestOf, takePastSession } from '../../store/past-sessions.js';
+import { deletePastSession, findPastSession, latestOf } from '../../store/past-sessions.js';
 import type { Tx } from '../../store/store.js';
 import { matchSession } from '../agents/matching.js';
 import { byAbsence, freeName, requestName } from '../agents/naming.js';
-import { BEAT_INTERVAL, hasEnded } from '../agents/presence.js';
+import { timeOfLeaving } from '../agents/presence.js';
 import type { Session } from '../agents/session.js';
 import { hasNoServer } from '../agents/session.js';
-import { CLAIM_IDLE_LIMIT, lapseClaims } from '../claims/lapsing.js';
+import { lapseClaimsOf } from '../claims/lapsing.js';
 import { accountOf } from '../config/context.js';
 import type { Settings } from '../config/settings.js';
 import { CONCEPTS } from '../upkeep/concepts.js';
-import { tidy } from '../upkeep/housekeeping.js';
 import { dropEnded, isKept, leave } from '../upkeep/leaving.js';
 
 export interface Identity {
@@ -24,24 +24,35 @@ export interface Identity {
 }
 
 export async function identify(tx: Tx, session: Session, settings: Settings): Promise<Identity> {
-  const candidates = await (session.via === 'server' ? agentsOfServer(tx, session.server) : activeAgents(tx));
-  const known = matchSession(candidates, session)?.agent;
-  if (known && known.leftAt === null && !hasEnded(known, tx.now))
-    return { agent: await refresh(tx, known, session, settings) };
-  await tidy(tx);
-  return admit(tx, session, settings, await allAgents(tx));
+  const [stored, past] = await Promise.all([
+    allAgents(tx),
+    session.id === undefined ? undefined : findPastSession(tx, session.client, session.id),
+  ]);
+  const isCandidate = ({ server, leftAt }: Agent): boolean =>
+    session.via === 'server' ? server === session.server : leftAt === null;
+  const known = matchSession(stored.filter(isCandidate), session)?.agent;
+  if (known && timeOfLeaving(known, tx.now) === null) return { agent: await refresh(tx, known, session, settings) };
+
+  tx.lock();
+  const agents = stored.map((agent) => ({ ...agent, leftAt: timeOfLeaving(agent, tx.now) }));
+  await leave(tx, ...stored.filter(({ leftAt }, index) => leftAt !== agents[index]?.leftAt));
+  return admit(tx, session, settings, agents, past);
 }
 
-/** Activity is noted coarsely, so that most calls write nothing. */
-function isActivityStale({ actedAt }: Agent, now: number): boolean {
-  return Math.abs(now - actedAt) >= BEAT_INTERVAL / 6;
+/** A sign of life is written at most this often, so that most calls write nothing. */
+const ACTIVITY_INTERVAL = 5000;
+
+export function isActivityStale({ actedAt }: Agent, now: number): boolean {
+  return Math.abs(now - actedAt) >= ACTIVITY_INTERVAL;
 }
 
-/** Adds what this process knows of a live session. */
-async function refresh(tx: Tx, agent: Agent, session: Session, settings: Settings): Promise<Agent> {
-  if (tx.now - agent.actedAt > CLAIM_IDLE_LIMIT) await lapseClaims(tx);
-  const changes: Partial<Agent> = {
-    ...(isActivityStale(agent, tx.now) && { actedAt: tx.now, beatAt: tx.now }),
+export function noteActivity(tx: Tx, agent: Agent): Promise<Agent> {
+  return updateAgent(tx, agent, { actedAt: tx.now, beatAt: tx.now });
+}
+
+/** What this process knows of a live session, and the store does not. */
+export function newsOf(agent: Agent, session: Session, settings: Settings): Partial<Agent> | undefined {
+  const news: Partial<Agent> = {
     ...(session.id !== undefined && session.id !== agent.sessionId && { sessionId: session.id }),
     ...(session.via === 'hook' &&
       session.start &&
@@ -55,7 +66,14 @@ async function refresh(tx: Tx, agent: Agent, session: Session, settings: Setting
       }),
     ...(settings.wakeLimit !== undefined && agent.wakeLimit === null && { wakeLimit: settings.wakeLimit }),
   };
-  return Object.keys(changes).length > 0 ? updateAgent(tx, agent, changes) : agent;
+  return Object.keys(news).length > 0 ? news : undefined;
+}
+
+async function refresh(tx: Tx, before: Agent, session: Session, settings: Settings): Promise<Agent> {
+  await lapseClaimsOf(tx, before);
+  const agent = isActivityStale(before, tx.now) ? await noteActivity(tx, before) : before;
+  const news = newsOf(agent, session, settings);
+  return news ? updateAgent(tx, agent, news) : agent;
 }
 
 /** What hooks have told us of a session stays true while its client runs, even if its server is restarted. */
@@ -75,7 +93,13 @@ function hookFacts(
   return { state, interruption, serverless, bell, wakes, briefed, delegatedAt, delegations };
 }
 
-async function admit(tx: Tx, session: Session, settings: Settings, agents: Agent[]): Promise<Identity> {
+async function admit(
+  tx: Tx,
+  session: Session,
+  settings: Settings,
+  agents: Agent[],
+  earlier: PastSession | undefined,
+): Promise<Identity> {
   const same = matchSession(agents, session)?.agent;
   const asked = settings.name === undefined ? undefined : await requestName(tx, settings.name, agents, same);
   const remarkFor = ({ name }: Agent): string | undefined =>
@@ -110,7 +134,8 @@ async function admit(tx: Tx, session: Session, settings: Settings, agents: Agent
     beatAt: tx.now,
     leftAt: null,
   };
-  const past = same || session.id === undefined ? undefined : await takePastSession(tx, session.client, session.id);
+  const past = same ? undefined : earlier;
+  if (past) await deletePastSession(tx, past);
   const former = agents.find(
     ({ key, leftAt, account }) => key === past?.agent && leftAt !== null && account === binding.account,
   );
@@ -124,6 +149,7 @@ async function admit(tx: Tx, session: Session, settings: Settings, agents: Agent
     const name = asked?.granted ?? (await freeName(tx, agents, (away) => isKept(tx, away)));
     agent = await insertAgent(tx, { ...binding, generation: 1, name });
   } else {
+    if (existing === same) await lapseClaimsOf(tx, existing);
     const next = existing === same ? existing.generation : await endEarlierSession(tx, existing, past);
     agent = await updateAgent(tx, existing, {
       ...binding,
@@ -162,7 +188,7 @@ export async function reserveAgent(tx: Tx, name: string, holder: Agent | undefin
 export async function resumeReserved(tx: Tx, agent: Agent, client: string): Promise<Agent> {
   const active = agent.leftAt === null && (await dropEnded(tx, [agent])).length > 0;
   if (active && agent.client === client && !isActivityStale(agent, tx.now)) return agent;
-  if (!active) await lapseClaims(tx);
+  await lapseClaimsOf(tx, agent);
   return updateAgent(tx, agent, {
     client,
     actedAt: tx.now,

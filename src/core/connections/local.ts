@@ -1,27 +1,36 @@
+import { steadyNow } from '../../base/clock.js';
 import { hasLinkedWorktrees } from '../../git/checkout.js';
 import type { Agent } from '../../store/agents.js';
-import { agentsOfServer, updateAgent } from '../../store/agents.js';
+import { getAgent, updateAgent } from '../../store/agents.js';
 import { pinStore } from '../../store/pinned.js';
 import type { Transactions, Tx } from '../../store/store.js';
 import { activeAgentOf } from '../agents/matching.js';
 import { hasEnded, recordBeat } from '../agents/presence.js';
-import type { Session } from '../agents/session.js';
-import { livesWithHost } from '../agents/session.js';
+import type { HookSession, Session } from '../agents/session.js';
+import { hookSession, livesWithHost } from '../agents/session.js';
 import type { Opening } from '../archive/opening.js';
 import { prepareOpening } from '../archive/opening.js';
+import { BOOKKEEPING_MS, tryToWrite } from '../bookkeeping.js';
 import type { Context } from '../config/context.js';
 import { placeAt } from '../config/settings.js';
-import type { AwaitedQuestions, Connection, Look, Visit } from '../connection.js';
-import { enterIfExists } from '../connection.js';
+import type { AwaitedQuestions, Connection, Look, Peek, Visit } from '../connection.js';
+import { whereIs } from '../connection.js';
 import type { Place } from '../rooms/places.js';
 import { relocate } from '../rooms/places.js';
 import { leave } from '../upkeep/leaving.js';
 import type { Entered, Route } from './entering.js';
 import { enter } from './entering.js';
+import { isActivityStale, noteActivity } from './identity.js';
+import { readSettled, readUnsettled } from './standing.js';
+
+/** A sign of life that would have to wait longer for the lock is left to the next call. */
+const SIGN_OF_LIFE_MS = 50;
 
 /** What a connection has learnt from its earlier visits. */
 class Memory {
   agent: Agent | undefined;
+  /** Its agent and own room as last seen, perhaps before the first visit. */
+  hint: Pick<Agent, 'key' | 'ownRoom'> | undefined;
   store: Transactions | undefined;
   place: Place | undefined;
   sharedRoom: number | undefined;
@@ -35,12 +44,26 @@ class Memory {
 export class LocalConnection implements Connection {
   readonly context: Context;
   readonly session: Session;
+  readonly deadline: number | undefined;
   readonly #memory: Memory;
 
-  constructor(context: Context, session: Session, memory = new Memory()) {
+  constructor(context: Context, session: Session, deadline?: number, memory = new Memory()) {
+    this.deadline = deadline;
     this.context = context;
     this.session = session;
     this.#memory = memory;
+  }
+
+  /** A hook is told where its session is now, but the session's room stays that of the directory it started in. */
+  static async forHook(context: Context, session: HookSession, deadline: number): Promise<LocalConnection> {
+    const agent = await context.store.read((tx) => activeAgentOf(tx, session), deadline);
+    const connection = new LocalConnection(
+      context,
+      hookSession({ ...session, directory: agent?.directory ?? session.directory }),
+      deadline,
+    );
+    connection.#memory.hint = agent;
+    return connection;
   }
 
   get agent(): Agent | undefined {
@@ -61,21 +84,33 @@ export class LocalConnection implements Connection {
   }
 
   /** A copy that shares this connection's state, for a hook call that gives the session's id and directory. */
-  withSession(session: Session): LocalConnection {
-    return new LocalConnection(this.context, session, this.#memory);
+  withSession(session: Session, deadline: number): LocalConnection {
+    return new LocalConnection(this.context, session, deadline, this.#memory);
   }
 
-  visit<T>(projectPath: string | undefined, work: (tx: Tx, visit: Visit) => Promise<T>): Promise<T> {
-    return this.#run(projectPath, true, (tx, look) => work(tx, look as Visit));
+  async visit<T>(projectPath: string | undefined, work: (tx: Tx, visit: Visit) => Promise<T>): Promise<T> {
+    return this.#write(await this.#route(projectPath, true), (tx, look) => work(tx, look as Visit));
   }
 
-  visitExisting<T>(projectPath: string | undefined, work: (tx: Tx, look: Look) => Promise<T>): Promise<T> {
-    return this.#run(projectPath, false, work);
+  async visitExisting<T>(projectPath: string | undefined, work: (tx: Tx, look: Look) => Promise<T>): Promise<T> {
+    return this.#write(await this.#route(projectPath, false), work);
+  }
+
+  async read<T>(projectPath: string | undefined, work: (tx: Tx, peek: Peek) => Promise<T>): Promise<T> {
+    const route = await this.#route(projectPath, false);
+    const boxed = async (tx: Tx, peek: Peek): Promise<{ result: T }> => ({ result: await work(tx, peek) });
+    // A first call of a tool waits as long as any write would, since only a write can give it a name.
+    const patience = (): number | undefined => (this.agent || this.deadline ? steadyNow() + BOOKKEEPING_MS : undefined);
+    const done =
+      (await this.#readSettled(route, boxed)) ??
+      (await tryToWrite(this.#write(route, boxed, patience()))) ??
+      (await this.#readUnsettled(route, boxed));
+    return done.result;
   }
 
   async roomForRefusal(projectPath: string | undefined): Promise<number | undefined> {
     const roomOf = async (path: string | undefined): Promise<number | undefined> =>
-      (await enterIfExists(this, path).catch(() => undefined))?.room;
+      (await whereIs(this, path).catch(() => undefined))?.room;
     // The own room comes first: a first call with a bad path must still give the agent a name.
     const own = await roomOf(undefined);
     return projectPath === undefined ? own : roomOf(projectPath);
@@ -85,19 +120,53 @@ export class LocalConnection implements Connection {
     return this.#memory.remarks.splice(0);
   }
 
-  async #run<T>(
-    projectPath: string | undefined,
-    create: boolean,
-    work: (tx: Tx, look: Look) => Promise<T>,
-  ): Promise<T> {
-    const route = await this.#route(projectPath, create);
-    const expected = [route.own, route.named].flatMap(({ place }) => this.#memory.rooms.get(place.roomId) ?? []);
+  async #settled(tx: Tx, { own, named }: Route): Promise<Entered | undefined> {
+    const { hint } = this.#memory;
+    const visit =
+      hint && named === own ? await readSettled(tx, this.session, this.context.settings, own.place, hint) : undefined;
+    return visit && { ...visit, ownRoom: visit.room.key, remarks: [] };
+  }
+
+  async #readSettled<T>(route: Route, work: (tx: Tx, look: Look) => Promise<T>): Promise<T | undefined> {
+    if (!this.#memory.hint) return undefined;
+    const done = await this.context.store.read(async (tx) => {
+      const entered = await this.#settled(tx, route);
+      return entered && { entered, isStale: isActivityStale(entered.agent, tx.now), result: await work(tx, entered) };
+    }, this.deadline);
+    if (!done) return undefined;
+    const { entered, isStale, result } = done;
+    this.#remember(route, entered);
+    if (isStale)
+      await tryToWrite(
+        this.store.write((tx) => noteActivity(tx, entered.agent), [entered.ownRoom], steadyNow() + SIGN_OF_LIFE_MS),
+      );
+    return result;
+  }
+
+  async #readUnsettled<T>(route: Route, work: (tx: Tx, peek: Peek) => Promise<T>): Promise<T> {
+    const { agent, result } = await this.context.store.read(async (tx) => {
+      const peek = await readUnsettled(tx, this.session, route);
+      return { agent: peek.agent, result: await work(tx, peek) };
+    }, this.deadline);
+    this.#memory.agent = agent;
+    this.#memory.store = pinStore(this.context.store);
+    return result;
+  }
+
+  async #write<T>(route: Route, work: (tx: Tx, look: Look) => Promise<T>, deadline = this.deadline): Promise<T> {
+    const { hint, rooms } = this.#memory;
+    const expected = hint?.ownRoom
+      ? [...new Set([hint.ownRoom, rooms.get(route.named.place.roomId) ?? hint.ownRoom])]
+      : undefined;
     const { entered, result } = await this.context.store.write(
       async (tx) => {
-        const entered = await enter(tx, this.session, this.context.settings, route);
+        const settled = await this.#settled(tx, route);
+        if (settled && isActivityStale(settled.agent, tx.now)) settled.agent = await noteActivity(tx, settled.agent);
+        const entered = settled ?? (await enter(tx, this.session, this.context.settings, route));
         return { entered, result: await work(tx, entered) };
       },
-      [...new Set(expected)],
+      expected,
+      deadline,
     );
     this.#remember(route, entered);
     return result;
@@ -118,6 +187,7 @@ export class LocalConnection implements Connection {
   #remember({ own, named }: Route, { agent, room, place, ownRoom, remarks }: Entered): void {
     const memory = this.#memory;
     memory.agent = agent;
+    memory.hint = { key: agent.key, ownRoom };
     memory.store = pinStore(this.context.store);
     memory.sharedRoom = place.checkout && hasLinkedWorktrees(place.checkout) ? room?.key : undefined;
     memory.remarks.push(...remarks);
@@ -128,7 +198,7 @@ export class LocalConnection implements Connection {
   /** Takes up the agent that the session's hooks have made, before the first call. Returns whether there was one. */
   async attach(): Promise<boolean> {
     if (!this.agent && (await this.context.store.read((tx) => activeAgentOf(tx, this.session))))
-      await enterIfExists(this, undefined);
+      await whereIs(this, undefined);
     return this.agent !== undefined;
   }
 
@@ -146,7 +216,7 @@ export class LocalConnection implements Connection {
       await recordBeat(tx, agent);
       return 'active';
     }, []);
-    if (state === 'gone' && !shared) await enterIfExists(this, undefined);
+    if (state === 'gone' && !shared) await whereIs(this, undefined);
     return state === 'active' || !shared;
   }
 
@@ -163,6 +233,7 @@ export class LocalConnection implements Connection {
 
   async #stored(tx: Tx): Promise<Agent | undefined> {
     if (this.session.via !== 'server') return undefined;
-    return (await agentsOfServer(tx, this.session.server)).find(({ key }) => key === this.agent?.key);
+    const agent = this.agent && (await getAgent(tx, this.agent.key));
+    return agent?.server === this.session.server ? agent : undefined;
   }
 }

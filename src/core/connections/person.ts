@@ -6,6 +6,7 @@ import { allAgents } from '../../store/agents.js';
 import { getRoom } from '../../store/rooms.js';
 import type { Tx } from '../../store/store.js';
 import { openPreparedRoom, prepareOpening } from '../archive/opening.js';
+import { Comparer } from '../claims/comparing.js';
 import type { Freed } from '../claims/releasing.js';
 import { freeConflicting } from '../claims/releasing.js';
 import { parseResources } from '../claims/resources.js';
@@ -60,9 +61,11 @@ export async function sendAsPerson(context: Context, place: Place, draft: Draft,
 
 export function freeClaims({ store }: Context, place: Place, given: string[]): Promise<Freed> {
   const resources = parseResources(place, given, 'resource');
-  return store.write(async (tx) => {
-    const room = await findRoom(tx, place);
-    if (room) await dropEndedIn(tx, room.key);
-    return freeConflicting(tx, await scopeOf(tx, room ?? { key: 0, path: place.path }, place), resources);
-  });
+  return new Comparer().run((compare) =>
+    store.write(async (tx) => {
+      const room = await findRoom(tx, place);
+      if (room) await dropEndedIn(tx, room.key);
+      return freeConflicting(tx, await scopeOf(tx, room ?? { key: 0, path: place.path }, place), resources, compare);
+    }),
+  );
 }

@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { steadyNow } from '../../base/clock.js';
 import { Refusal } from '../../base/errors.js';
 import type { Agent } from '../../store/agents.js';
 import { updateAgent } from '../../store/agents.js';
@@ -7,10 +8,11 @@ import { pinStore } from '../../store/pinned.js';
 import { type ChatRoom, getRoom } from '../../store/rooms.js';
 import type { Transactions, Tx } from '../../store/store.js';
 import { holdingByHash, type Token } from '../../store/tokens.js';
-import { join } from '../agents/presence.js';
+import { join, livingIn } from '../agents/presence.js';
+import { BOOKKEEPING_MS, tryToWrite } from '../bookkeeping.js';
 import type { Context } from '../config/context.js';
-import type { AwaitedQuestions, Connection, Visit } from '../connection.js';
-import { enterIfExists } from '../connection.js';
+import type { AwaitedQuestions, Connection, Peek, Visit } from '../connection.js';
+import { whereIs } from '../connection.js';
 import type { Place } from '../rooms/places.js';
 import { dropEndedIn } from '../upkeep/leaving.js';
 import { resumeReserved, UNKNOWN_CLIENT } from './identity.js';
@@ -54,7 +56,11 @@ export class TokenConnection implements Connection {
     this.awaited = awaited;
   }
 
-  async visit<T>(projectPath: string | undefined, work: (tx: Tx, visit: Visit) => Promise<T>): Promise<T> {
+  async visit<T>(
+    projectPath: string | undefined,
+    work: (tx: Tx, visit: Visit) => Promise<T>,
+    deadline?: number,
+  ): Promise<T> {
     const { hash, room: key } = this.#token;
     const done = await this.context.store.write(
       async (tx) => {
@@ -65,15 +71,14 @@ export class TokenConnection implements Connection {
         const room = await getRoom(tx, key);
         const place = placeOf(room, token);
         if (projectPath !== undefined) checkOwnRoom(projectPath, place, agent);
-        if (!(await getMember(tx, key, agent.key))?.present) {
-          await dropEndedIn(tx, key);
-          await join(tx, room, agent, place);
-        }
+        const [member, others] = await Promise.all([getMember(tx, key, agent.key), dropEndedIn(tx, key)]);
+        if (!member?.present) await join(tx, room, agent, place, member, others);
         if (agent.ownRoom !== key) await updateAgent(tx, agent, { ownRoom: key });
-        const present = await dropEndedIn(tx, key);
+        const present = member?.present ? others : [...others, agent];
         return { token, visited: { agent, result: await work(tx, { agent, place, room, present }) } };
       },
       [key],
+      deadline,
     );
     if (!done.token) {
       this.agent = undefined;
@@ -91,8 +96,26 @@ export class TokenConnection implements Connection {
     return this.visit(projectPath, work);
   }
 
+  async read<T>(projectPath: string | undefined, work: (tx: Tx, peek: Peek) => Promise<T>): Promise<T> {
+    const deadline = this.agent && steadyNow() + BOOKKEEPING_MS;
+    const visited = await tryToWrite(
+      this.visit(projectPath, async (tx, visit) => ({ result: await work(tx, visit) }), deadline),
+    );
+    if (visited) return visited.result;
+    return this.context.store.read(async (tx) => {
+      const holding = await holdingByHash(tx, this.#token.hash);
+      if (!holding) throw REVOKED;
+      const { token, agent } = holding;
+      const room = await getRoom(tx, token.room);
+      const place = placeOf(room, token);
+      if (projectPath !== undefined) checkOwnRoom(projectPath, place, agent);
+      this.agent = agent;
+      return work(tx, { agent, place, room, present: await livingIn(tx, room.key) });
+    });
+  }
+
   async roomForRefusal(): Promise<number | undefined> {
-    return (await enterIfExists(this, undefined).catch(() => undefined))?.room;
+    return (await whereIs(this, undefined).catch(() => undefined))?.room;
   }
 
   takeRemarks(): string[] {

@@ -6,11 +6,12 @@ import { isRunning, thisProcess } from '../../base/processes.js';
 import type { Agent } from '../../store/agents.js';
 import type { Mail } from '../../store/mail.js';
 import { announceMailOutside, countUnseenMail, findMessages, type MailCount, unseenMail } from '../../store/mail.js';
-import { getMember, type Member, updateMember } from '../../store/members.js';
+import { getMember, type Member, membersOf, updateMember } from '../../store/members.js';
 import type { Message } from '../../store/message.js';
 import { addNote, type Note, unseenNotes } from '../../store/notes.js';
 import { type ChatRoom, getRoom } from '../../store/rooms.js';
-import type { Transactions, Tx } from '../../store/store.js';
+import type { Tx } from '../../store/store.js';
+import { tryToWrite } from '../bookkeeping.js';
 import type { AwaitedQuestions, Connection } from '../connection.js';
 import { findUnseenChatter, isUnseenChatter, seenBy, unseenChatterCount } from '../messages/chatter.js';
 import { markEarlierSenders } from '../messages/senders.js';
@@ -54,17 +55,21 @@ interface Here {
   member: Member;
 }
 
-interface Unseen {
+export interface Unseen {
   /** With counts only. */
   inbox: Inbox;
   notes: Note[];
   here: Here | undefined;
 }
 
-async function countUnseen(tx: Tx, agent: Agent, key: number | undefined): Promise<Unseen> {
-  const counts = await countUnseenMail(tx, agent.key);
-  const member = key === undefined ? undefined : await getMember(tx, key, agent.key);
-  const here = member && { member, room: await getRoom(tx, member.room) };
+export async function countUnseen(tx: Tx, agent: Agent, key: number | undefined): Promise<Unseen> {
+  const [counts, member, room, notes] = await Promise.all([
+    countUnseenMail(tx, agent.key),
+    key === undefined ? undefined : getMember(tx, key, agent.key),
+    key === undefined ? undefined : getRoom(tx, key),
+    key === undefined ? [] : unseenNotes(tx, key, agent.key),
+  ]);
+  const here = member && room && { member, room };
   const inbox: Inbox = {
     messages: [],
     notes: [],
@@ -74,7 +79,7 @@ async function countUnseen(tx: Tx, agent: Agent, key: number | undefined): Promi
     pruned: 0,
     elsewhere: counts.filter(({ room }) => room !== key),
   };
-  return { inbox, here, notes: member ? await unseenNotes(tx, member.room, agent.key) : [] };
+  return { inbox, here, notes };
 }
 
 function isLeased({ lease, leasedAt }: Member, now: number): boolean {
@@ -83,17 +88,18 @@ function isLeased({ lease, leasedAt }: Member, now: number): boolean {
   );
 }
 
-type Reader = Pick<Connection, 'store' | 'awaited'>;
+type Reader = Pick<Connection, 'store' | 'awaited' | 'deadline'>;
 
-/** What an agent has not seen in a room. Takes the write lock only if there is something to hand over. */
+/** What an agent has not seen in a room. Takes the write lock only if there is something to hand over. `counted` saves a read. */
 export async function collect(
   connection: Reader,
   agent: Agent,
   room: number | undefined,
   wanted: Wanted,
+  counted?: Unseen,
 ): Promise<Inbox> {
-  const { store } = connection;
-  const { inbox, notes } = await store.read((tx) => countUnseen(tx, agent, room));
+  const { store, deadline } = connection;
+  const { inbox, notes } = counted ?? (await store.read((tx) => countUnseen(tx, agent, room)));
   const looks = wanted.shown !== undefined;
   const hasWork =
     (inbox.mailLeft + notes.length > 0 && (wanted.mail || looks)) ||
@@ -103,6 +109,7 @@ export async function collect(
     const prepared = await store.write(
       (tx) => prepare(tx, connection, agent, room, wanted),
       room === undefined ? [] : [room],
+      deadline,
     );
     if (prepared) return prepared;
     await sleep(5);
@@ -128,22 +135,23 @@ async function findCandidates(
   agent: Agent,
   wanted: Wanted,
   awaited: AwaitedQuestions,
+  mail: Mail[],
 ): Promise<Candidates> {
   const isNew = ({ id }: { id: number }): boolean => !wanted.shown?.some((shown) => shown.id === id);
   const isAwaited = (message: Message): boolean =>
     [...awaited.values()].some((asked) => asked.room === room.key && refersTo(message, asked.id));
-  const mail = await unseenMail(tx, room.key, agent.key);
   const mailIds = wanted.mail ? mail.filter(isNew).map(({ id }) => id) : [];
-  const chatter =
-    wanted.chatter || wanted.shown
-      ? await findUnseenChatter(tx, room, member, wanted.chatter ? MOST_AT_ONCE : 0)
-      : undefined;
+  const [letters, chatter, members] = await Promise.all([
+    findMessages(tx, room.key, mailIds.slice(0, MOST_AT_ONCE)),
+    wanted.chatter || wanted.shown ? findUnseenChatter(tx, room, member, wanted.chatter ? MOST_AT_ONCE : 0) : undefined,
+    membersOf(tx, room.key),
+  ]);
   return {
     mail,
     chatter,
     earlier: new Set(mail.filter(({ generation }) => generation !== agent.generation).map(({ id }) => id)),
-    messages: await markEarlierSenders(tx, room.key, [
-      ...(await findMessages(tx, room.key, mailIds.slice(0, MOST_AT_ONCE))).filter((message) => !isAwaited(message)),
+    messages: markEarlierSenders(members, [
+      ...letters.filter((message) => !isAwaited(message)),
       ...(mailIds.length > MOST_AT_ONCE ? [] : (chatter?.messages.filter(isNew) ?? [])),
     ]),
   };
@@ -185,11 +193,14 @@ async function prepare(
   room: number | undefined,
   wanted: Wanted,
 ): Promise<Inbox | undefined> {
-  const { inbox: counts, here, notes: unseen } = await countUnseen(tx, agent, room);
+  const [{ inbox: counts, here, notes: unseen }, mail] = await Promise.all([
+    countUnseen(tx, agent, room),
+    unseenMail(tx, room ?? 0, agent.key),
+  ]);
   if (!here) return counts;
   if (isLeased(here.member, tx.now)) return undefined;
 
-  const candidates = await findCandidates(tx, here, agent, wanted, awaited);
+  const candidates = await findCandidates(tx, here, agent, wanted, awaited, mail);
   const { earlier } = candidates;
   const fitting = wanted.fit(wanted.mail ? unseen.map(({ text }) => text) : [], candidates.messages, earlier);
   const notes = unseen.slice(0, fitting.notes);
@@ -208,14 +219,24 @@ async function prepare(
   return { ...inbox, handover: new Handover(store, await takeLease(tx, here.member), delivery) };
 }
 
-/** Leaves warnings for the agent's next hook or result, for a client that cannot show them now. */
-export function tellLater(connection: Connection, warnings: string[]): Promise<void> {
-  return connection.visit(undefined, async (tx, { room, agent }) => {
-    for (const warning of warnings) await addNote(tx, room.key, agent.key, warning);
-  });
+/** Whether the agent has mail outside this room that no hook has told it of. It counts as told from now on. */
+export async function takeNewsOfOtherRooms(
+  { store, deadline }: Reader,
+  agent: Agent,
+  room: number,
+  { elsewhere }: Inbox,
+): Promise<boolean> {
+  if (!elsewhere.some(({ unannounced }) => unannounced > 0)) return false;
+  // A lease may be held by now, so no failure may get out. The news is then given again.
+  await store.write((tx) => announceMailOutside(tx, agent.key, room), [room], deadline).catch(() => {});
+  return true;
 }
 
-/** Whether the agent has mail outside this room that no hook has told it of. */
-export function takeNewsOfOtherRooms(store: Transactions, agent: Agent, room: number): Promise<boolean> {
-  return store.write((tx) => announceMailOutside(tx, agent.key, room), [room]);
+/** Leaves warnings for the agent's next hook or result, for a client that cannot show them now. */
+export async function tellLater(connection: Connection, warnings: string[]): Promise<void> {
+  await tryToWrite(
+    connection.visit(undefined, async (tx, { room, agent }) => {
+      for (const warning of warnings) await addNote(tx, room.key, agent.key, warning);
+    }),
+  );
 }

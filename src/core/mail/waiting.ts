@@ -23,10 +23,14 @@ export async function waitForMessages(
   let reached = false;
   for (;;) {
     try {
-      const { agent, room } = await connection[seconds > 0 ? 'visit' : 'visitExisting'](
-        projectPath,
-        async (_, look) => look,
-      );
+      const { agent, room } = await (seconds > 0 && projectPath !== undefined
+        ? connection.visit(projectPath, async (_, visit) => visit)
+        : connection.read(projectPath, async (_, peek) => peek));
+      // Without an agent there is no mail to wait for. The write says why it has none.
+      if (!agent) {
+        await connection.visit(undefined, async () => {});
+        continue;
+      }
       reached = true;
       const { store, awaited } = connection;
       if (!room) return { room, inbox: await collect(connection, agent, room, wanted) };

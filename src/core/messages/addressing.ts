@@ -106,11 +106,14 @@ export async function address(
   { content, to, replyTo }: Address,
 ): Promise<Addressing> {
   const mentioned = mentions(content);
-  const parent = replyTo === undefined ? undefined : await requireMessage(tx, room, 'reply_to', replyTo);
-  if (!to && !parent && mentioned.length === 0 && sender.origin !== 'human')
-    return { to, recipients: [], parent, named: [], remarks: [] };
+  if (!to && replyTo === undefined && mentioned.length === 0 && sender.origin !== 'human')
+    return { to, recipients: [], parent: undefined, named: [], remarks: [] };
 
-  const agents = (await membersOf(tx, room)).map(asRecipient);
+  const [members, parent] = await Promise.all([
+    membersOf(tx, room),
+    replyTo === undefined ? undefined : requireMessage(tx, room, 'reply_to', replyTo),
+  ]);
+  const agents = members.map(asRecipient);
   const everyone = agents.filter(({ active }) => active);
   const own = sender.origin === 'human' ? PERSON : sender.agent;
   const lookUp = (name: string): { name: string; found: Recipient[] } | undefined => {

@@ -46,7 +46,7 @@ export async function findUnseenChatter(
   const messages: Message[] = [];
   let found = 0;
   if (wanted === 0) return { messages, pruned: 0 };
-  for await (const message of scan(tx, room.key, { after, from: 'oldest' })) {
+  for await (const message of scan(tx, room, { after, from: 'oldest' })) {
     if (!isUnseenChatter(message, member.agent, seen)) continue;
     if (found < most) messages.push(message);
     if (++found === wanted) return { messages, pruned: 0 };
@@ -65,7 +65,7 @@ export async function standingAfter(
 ): Promise<Pick<Member, 'seen' | 'chatterDone'>> {
   const seen = unite(seenBy(member), [[0, Math.max(room.firstId - 1, room.lastId - MOST_RECOUNTED)]]);
   let unseen = 0;
-  for await (const message of scan(tx, room.key, { after: seen[0]?.[1], from: 'oldest' }))
+  for await (const message of scan(tx, room, { after: seen[0]?.[1], from: 'oldest' }))
     if (isUnseenChatter(message, member.agent, seen)) unseen++;
   return { seen: JSON.stringify(seen), chatterDone: room.chatter - unseen };
 }

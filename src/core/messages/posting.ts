@@ -2,6 +2,7 @@ import { append } from '../../store/history.js';
 import { insertMail } from '../../store/mail.js';
 import { countChatter } from '../../store/members.js';
 import type { Message, NewMessage } from '../../store/message.js';
+import type { ChatRoom } from '../../store/rooms.js';
 import { updateRoom } from '../../store/rooms.js';
 import type { Tx } from '../../store/store.js';
 import { prune } from '../rooms/retention.js';
@@ -25,11 +26,17 @@ export async function post(tx: Tx, key: number, given: NewMessage, recipients: R
   }
   if (isChatter(message))
     await countChatter(tx, key, message.agent === undefined ? mailFor : [message.agent, ...mailFor]);
-  if (room.usedAt === null && message.origin !== 'notice') await updateRoom(tx, key, { usedAt: tx.now });
+  if (room.usedAt === null) await updateRoom(tx, key, { usedAt: tx.now });
   await prune(tx, room);
   return { ...message, id: room.lastId };
 }
 
-export function postNotice(tx: Tx, room: number, content: string): Promise<Message> {
-  return post(tx, room, { origin: 'notice', sender: SYSTEM, type: 'system', timestamp: tx.now, content });
+/** Returns the room as it then is: the last of them has its `lastId`. */
+export async function postNotices(tx: Tx, key: number, ...contents: string[]): Promise<ChatRoom> {
+  const notices = contents.map(
+    (content): NewMessage => ({ origin: 'notice', sender: SYSTEM, type: 'system', timestamp: tx.now, content }),
+  );
+  const room = await append(tx, key, notices);
+  await prune(tx, room);
+  return room;
 }

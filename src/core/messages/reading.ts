@@ -1,5 +1,6 @@
 import { Refusal } from '../../base/errors.js';
 import { findMessages } from '../../store/mail.js';
+import { membersOf } from '../../store/members.js';
 import type { Message } from '../../store/message.js';
 import { pages, type Span } from '../../store/paging.js';
 import { getRoom } from '../../store/rooms.js';
@@ -26,7 +27,8 @@ export async function select(
     if (found.push(...page.filter(matches)) > count) break;
   }
   const wanted = found.slice(0, count);
-  const messages = wanted.length > 0 ? await store.read((tx) => markEarlierSenders(tx, room, wanted)) : wanted;
+  const messages =
+    wanted.length > 0 ? markEarlierSenders(await store.read((tx) => membersOf(tx, room)), wanted) : wanted;
   return { messages: span.from === 'newest' ? messages.reverse() : messages, more: found.length > count };
 }
 
@@ -50,7 +52,7 @@ export async function readThread(
   count: number,
 ): Promise<{ message: Message; replies: Selection }> {
   const found = await store.read((tx) => requireMessage(tx, room, 'id', id));
-  const [message = found] = await store.read((tx) => markEarlierSenders(tx, room, [found]));
+  const [message = found] = markEarlierSenders(await store.read((tx) => membersOf(tx, room)), [found]);
   return {
     message,
     replies: await select(store, room, { after: id, from: 'oldest' }, count, ({ replyTo }) => replyTo === id),

@@ -1,21 +1,47 @@
+import { steadyNow } from '../../base/clock.js';
+import { processExists } from '../../base/processes.js';
 import { activeAgents } from '../../store/agents.js';
+import { deleteBellsBefore } from '../../store/bells.js';
 import type { Transactions, Tx } from '../../store/store.js';
 import { hasEnded } from '../agents/presence.js';
-import { hasLapsedClaims } from '../claims/lapsing.js';
+import { pidOfBell } from '../agents/session.js';
+import { BOOKKEEPING_MS, tryToWrite } from '../bookkeeping.js';
+import { lapsedHolders } from '../claims/lapsing.js';
+import type { Context } from '../config/context.js';
+import { DAY } from '../limits.js';
 import { CONCEPTS } from './concepts.js';
 import { dropEnded } from './leaving.js';
 
-/** With no daemon, the whole store is tidied whenever a session starts or rooms are listed. */
+/** With no daemon, the whole store is tidied by each server, when it starts and then hourly, and when rooms are listed. */
 export async function tidy(tx: Tx): Promise<void> {
   tx.lock();
   await dropEnded(tx, await activeAgents(tx));
   for (const concept of CONCEPTS) await concept.tidy?.(tx);
 }
 
-/** For those who only watch: takes the write lock only if an agent has died or a claim has lapsed. */
+/** For those who only watch: takes the write lock only if an agent has died or a claim has lapsed, and does without if it cannot. */
 export async function tidyIfStale(store: Transactions): Promise<void> {
-  const stale = await store.read(
-    async (tx) => (await activeAgents(tx)).some((agent) => hasEnded(agent, tx.now)) || hasLapsedClaims(tx),
+  const stale = await store.read(async (tx) => {
+    const [agents, lapsed] = await Promise.all([activeAgents(tx), lapsedHolders(tx)]);
+    return lapsed.length > 0 || agents.some((agent) => hasEnded(agent, tx.now));
+  });
+  if (stale) await tryToWrite(store.write(tidy, undefined, steadyNow() + BOOKKEEPING_MS));
+}
+
+/** Tidies the store, and the files in the home that belong to sessions long gone. */
+export async function tidyHome({ store, settings }: Context, deadline?: number): Promise<void> {
+  const agents = await store.write(
+    async (tx) => {
+      await tidy(tx);
+      return activeAgents(tx);
+    },
+    undefined,
+    deadline,
   );
-  if (stale) await store.write(tidy);
+  // The home may hold the bells of sessions on another store too, which only their process can vouch for.
+  const isInUse = (bell: string): boolean => {
+    const pid = pidOfBell(bell);
+    return agents.some((agent) => agent.bell === bell) || (pid !== undefined && processExists(pid));
+  };
+  deleteBellsBefore(settings.home, Date.now() - 7 * DAY, isInUse);
 }

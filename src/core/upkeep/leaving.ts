@@ -1,3 +1,4 @@
+import { groupBy } from '../../base/lists.js';
 import { visible } from '../../base/text.js';
 import type { Agent } from '../../store/agents.js';
 import { updateAgent } from '../../store/agents.js';
@@ -6,25 +7,35 @@ import { agentsPresent, getMember, membershipsOf, updateMember } from '../../sto
 import { addNote } from '../../store/notes.js';
 import type { Tx } from '../../store/store.js';
 import { activeAgentOf } from '../agents/matching.js';
-import { BEAT_INTERVAL, hasEnded, livingIn } from '../agents/presence.js';
+import { hasEnded, livingIn, timeOfLeaving } from '../agents/presence.js';
 import type { Session } from '../agents/session.js';
 import type { Context } from '../config/context.js';
-import { postNotice } from '../messages/posting.js';
+import { postNotices } from '../messages/posting.js';
 import { MARKER_FILE } from '../rooms/places.js';
 import { rootOfCheckout } from '../rooms/scope.js';
 import { CONCEPTS } from './concepts.js';
 
-async function leaveRoom(tx: Tx, agent: Agent, member: Member | undefined): Promise<void> {
-  if (!member?.present) return;
-  await updateMember(tx, member, { present: 0 });
-  for (const concept of CONCEPTS) await concept.agentLeft?.(tx, member.room, agent);
-  await postNotice(tx, member.room, `${agent.name} has left the chat`);
+/** The notices of one room are posted together, so that many leaving at once cost no more round trips than one. */
+async function leaveRooms(tx: Tx, leaving: { agent: Agent; member: Member }[]): Promise<void> {
+  const present = leaving.filter(({ member }) => member.present);
+  for (const { agent, member } of present) {
+    await updateMember(tx, member, { present: 0 });
+    for (const concept of CONCEPTS) await concept.agentLeft?.(tx, member.room, agent);
+  }
+  for (const [room, group] of groupBy(present, ({ member }) => member.room))
+    await postNotices(tx, room, ...group.map(({ agent }) => `${agent.name} has left the chat`));
 }
 
-export async function leave(tx: Tx, agent: Agent, leftAt = tx.now): Promise<void> {
+export async function leave(tx: Tx, ...agents: Agent[]): Promise<void> {
+  if (agents.length === 0) return;
   tx.lock();
-  await updateAgent(tx, agent, { leftAt, ownRoom: null });
-  for (const member of await membershipsOf(tx, agent.key)) await leaveRoom(tx, agent, member);
+  const memberships = await Promise.all(agents.map(({ key }) => membershipsOf(tx, key)));
+  for (const agent of agents)
+    await updateAgent(tx, agent, { leftAt: timeOfLeaving(agent, tx.now) ?? tx.now, ownRoom: null });
+  await leaveRooms(
+    tx,
+    agents.flatMap((agent, index) => (memberships[index] ?? []).map((member) => ({ agent, member }))),
+  );
 }
 
 /**
@@ -37,7 +48,7 @@ export async function setOwnRoom(tx: Tx, agent: Agent, member: Member): Promise<
   if (!old?.present) return [];
   tx.lock();
   for (const concept of CONCEPTS) await concept.agentChangedRoom?.(tx, old, member);
-  await leaveRoom(tx, agent, old);
+  await leaveRooms(tx, [{ agent, member: old }]);
   // Its mail there stays, and is announced with this directory, which must still lead to that room.
   const directory = rootOfCheckout(old.checkout);
   await updateMember(tx, old, { directory });
@@ -57,12 +68,9 @@ export async function setOwnRoom(tx: Tx, agent: Agent, member: Member): Promise<
 
 /** Makes those leave whose sessions ended without a word, and returns the others. */
 export async function dropEnded<T extends Agent>(tx: Tx, agents: T[]): Promise<T[]> {
-  const living: T[] = [];
-  for (const agent of agents) {
-    if (hasEnded(agent, tx.now)) await leave(tx, agent, Math.min(tx.now, agent.beatAt + BEAT_INTERVAL));
-    else living.push(agent);
-  }
-  return living;
+  const ended = agents.filter((agent) => hasEnded(agent, tx.now));
+  await leave(tx, ...ended);
+  return agents.filter((agent) => !ended.includes(agent));
 }
 
 /** `dropEnded` for one room. Returns its active agents, in order of joining. */
@@ -71,8 +79,7 @@ export async function dropEndedIn(tx: Tx, room: number): Promise<Agent[]> {
 }
 
 export async function isKept(tx: Tx, agent: Agent): Promise<boolean> {
-  for (const concept of CONCEPTS) if (await concept.keepsAgent?.(tx, agent)) return true;
-  return false;
+  return (await Promise.all(CONCEPTS.map((concept) => concept.keepsAgent?.(tx, agent)))).includes(true);
 }
 
 export function endSession({ store }: Context, session: Session): Promise<void> {

@@ -45,9 +45,8 @@ export async function absorbReplacedRooms(
     (other) => other.key !== room.key && other.machine === tx.machine && leadsTo(place, other, locateIn),
   );
   const remarks: string[] = [];
-  for (const from of replaced) {
-    const isEmpty = (await membersOf(tx, from.key)).length === 0;
-    if (isEmpty && !always) continue;
+  const members = await Promise.all(replaced.map(({ key }) => membersOf(tx, key)));
+  for (const from of replaced.filter((_, index) => always || members[index]?.length)) {
     tx.lock();
     await dropEndedIn(tx, from.key);
     await dropEndedIn(tx, room.key);
@@ -81,7 +80,7 @@ export async function followRenamedFolder(tx: Tx, room: ChatRoom, place: Place, 
   return { ...room, path: place.path };
 }
 
-function wasRenamed(tx: Tx, room: ChatRoom, place: Place): boolean {
+export function wasRenamed(tx: Tx, room: ChatRoom, place: Place): boolean {
   return (
     place.marker !== undefined &&
     room.path !== place.path &&

@@ -6,6 +6,7 @@ import { claimsIn } from '../../store/claims.js';
 import { membersOf } from '../../store/members.js';
 import type { ChatRoom } from '../../store/rooms.js';
 import type { Tx } from '../../store/store.js';
+import { lapsedHolders } from '../claims/lapsing.js';
 import { lineOf, namesInLineFor } from '../claims/line.js';
 import { rebase } from '../claims/resources.js';
 import { claimsInScope } from '../claims/scoped.js';
@@ -27,8 +28,10 @@ export interface RosterEntry {
 
 /** The active agents in order of joining, then those who are away. Claims are spelt for `place`. For a remote one the disk is not looked at. */
 export async function roster(tx: Tx, room: number, place?: Place): Promise<RosterEntry[]> {
-  const members = (await membersOf(tx, room)).sort((a, b) => b.present - a.present);
-  const claims = groupBy(await claimsIn(tx, room), ({ agent }) => agent);
+  const [members, held, lapsed] = await Promise.all([membersOf(tx, room), claimsIn(tx, room), lapsedHolders(tx)]);
+  members.sort((a, b) => b.present - a.present);
+  const claims = groupBy(held, ({ agent }) => agent);
+  for (const { key } of lapsed) claims.delete(key);
   const label = (claim: Resource): string =>
     (place ? rebase(claim, positionOf(place.root), positionOf(place.directory)) : claim).label;
   return members.map(({ agent, name, present, client, account, directory, repository, branch, status, state }) => {

@@ -1,5 +1,5 @@
 import { Refusal } from '../../base/errors.js';
-import { enterIfExists } from '../../core/connection.js';
+import { whereIs } from '../../core/connection.js';
 import { LIMITS } from '../../core/limits.js';
 import { readThread, select } from '../../core/messages/reading.js';
 import { receiptsFor } from '../../core/messages/receipts.js';
@@ -25,7 +25,7 @@ export const readMessages = defineTool({
   },
   async run(args, { connection, subagent }) {
     const { store } = connection.context;
-    const { room, now } = await enterIfExists(connection, args.project_path);
+    const { room, now } = await whereIs(connection, args.project_path);
     async function reply(messages: Message[], describe: (style: MessageStyle) => Listing): Promise<Reply> {
       const { lines, shown } = describe(
         receiptStyle(room === undefined ? new Map() : await receiptsFor(store, room, messages), connection.agent),

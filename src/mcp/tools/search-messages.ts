@@ -1,4 +1,4 @@
-import { enterIfExists } from '../../core/connection.js';
+import { whereIs } from '../../core/connection.js';
 import { select } from '../../core/messages/reading.js';
 import { matcher } from '../../core/messages/searching.js';
 import { describePage, NOTHING } from '../../render/history.js';
@@ -17,7 +17,7 @@ export const searchMessages = defineTool({
   },
   async run(args, { connection }) {
     const matches = matcher(args);
-    const { room } = await enterIfExists(connection, args.project_path);
+    const { room } = await whereIs(connection, args.project_path);
     const span = { before: args.before, from: 'newest' } as const;
     const selection =
       room === undefined ? NOTHING : await select(connection.context.store, room, span, args.count ?? 20, matches);

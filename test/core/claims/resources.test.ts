@@ -3,7 +3,8 @@ import fc from 'fast-check';
 import { expect } from 'vitest';
 import { actionOf, editedFiles } from '../../../src/clients/actions.js';
 import { claude } from '../../../src/clients/claude/hooks.js';
-import { conflicts, fileResource, needleOf, parseResources } from '../../../src/core/claims/resources.js';
+import { conflicts, needleOf } from '../../../src/core/claims/conflicts.js';
+import { fileResource, parseResources } from '../../../src/core/claims/resources.js';
 import { locate } from '../../../src/core/rooms/places.js';
 import { test } from '../../support/test.js';
 
