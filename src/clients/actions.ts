@@ -19,11 +19,17 @@ export function editedFiles(input: Payload): string[] {
 }
 
 /** What a call of one of a client's own tools would do. */
-export type Action = { kind: 'edit'; paths: string[] } | { kind: 'shell'; command: string } | { kind: 'other' };
+export type Action =
+  | { kind: 'edit'; paths: string[] }
+  /** `directory` is where the command runs, if the call says so. It may be relative to the session's. */
+  | { kind: 'shell'; command: string; directory: string | undefined }
+  | { kind: 'other' };
 
 export function actionOf({ tools }: Pick<Client, 'tools'>, tool = '', input: Payload = {}): Action {
   const isAmong = (names: string[]): boolean => names.some((name) => name.toLowerCase() === tool.toLowerCase());
   if (isAmong(tools.edit)) return { kind: 'edit', paths: editedFiles(input) };
   const command = isAmong(tools.shell) ? textOf(input.command) : undefined;
-  return command === undefined ? { kind: 'other' } : { kind: 'shell', command };
+  if (command === undefined) return { kind: 'other' };
+  const directory = textOf(input.workdir) ?? textOf(input.dir_path) ?? textOf(input.working_directory);
+  return { kind: 'shell', command, directory };
 }

@@ -81,6 +81,8 @@ export interface Client extends ClientProfile {
   toolHooksNeedServer?: true;
   /** What its command hooks are told through the environment. */
   variables?: { pid?: string; directory?: string };
+  /** The session's directory, if the client starts our server in another. */
+  workspace?(env: NodeJS.ProcessEnv): string | undefined;
   /** The names of its tools that change files, and of those that run a shell command. */
   tools: { edit: string[]; shell: string[] };
   /** Arguments that it, or our hook in it, adds to calls of our tools. */

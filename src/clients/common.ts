@@ -32,6 +32,7 @@ export function readCommonFields(payload: Payload, kinds: Record<string, HookKin
     sessionId,
     cwd: textOf(payload.cwd),
     subagent: textOf(payload.agent_id),
+    interrupted: name === 'Interrupt',
     cause: textOf(payload.source) ?? textOf(payload.reason),
     prompt: textOf(payload.prompt),
     tool: textOf(payload.tool_name),
@@ -39,13 +40,16 @@ export function readCommonFields(payload: Payload, kinds: Record<string, HookKin
   };
 }
 
-/** The event names of Claude Code, which other clients use too. */
+/** The event names of Claude Code and Codex, which our plugin uses too. */
 export const COMMON_EVENTS: Record<string, HookKind> = {
   SessionStart: 'start',
   UserPromptSubmit: 'prompt',
   PreToolUse: 'before-tool',
+  PermissionRequest: 'permission',
   PostToolUse: 'after-tool',
   Stop: 'stop',
+  StopFailure: 'failure',
+  Interrupt: 'stop',
   SessionEnd: 'end',
 };
 

@@ -31,6 +31,11 @@ export function callerOf(meta: Payload = {}, args: Payload = {}, hookSession?: s
   };
 }
 
+/** Every client is asked, since the store is chosen before any of them has said who it is. */
+export function workspaceIn(env: NodeJS.ProcessEnv): string | undefined {
+  return CLIENTS.map(({ workspace }) => workspace?.(env)).find(Boolean);
+}
+
 export function profileOf(mcpName: string | undefined): ClientProfile {
   const known = CLIENTS.find((client) => client.mcpName.test(mcpName ?? ''));
   return known ?? { name: excerpt(mcpName || 'unknown', 60), longestWaitSeconds: USUAL_WAIT_SECONDS };

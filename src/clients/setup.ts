@@ -1,4 +1,5 @@
 import { dirname, join } from 'node:path';
+import type { Payload } from './client.js';
 
 export const SERVER_NAME = 'agent-messaging';
 
@@ -38,6 +39,8 @@ export interface ClientSetup {
     under: string;
     envKey: string;
     entry(launch: Launch): Record<string, unknown>;
+    /** Variables that the entry starts with. */
+    env?: Record<string, string>;
     /** Written once, and the person's to change afterwards. */
     defaults?: Record<string, unknown>;
   };
@@ -66,9 +69,17 @@ export function commandHook(event: string, command: string, more: Record<string,
   return { event, handler: { type: 'command', command, ...more } };
 }
 
-/** A hook that calls the running server, and so costs no new process. The client fills in the fields. */
-export function toolHook(client: string, event: string, ...fields: string[]): Hook {
-  const filled = Object.fromEntries(['session_id', ...fields].map((field) => [field, `\${${field}}`]));
-  const input = { client, hook_event_name: event, ...filled };
+/** What a client replaces with a field of the hook's input. */
+export function placeholder(field: string): string {
+  return `\${${field}}`;
+}
+
+/**
+ * A hook that calls the running server, and so costs no new process. The client fills in the session's id, its
+ * directory and `fields`. `more` is added to the input as it is.
+ */
+export function toolHook(client: string, event: string, fields: string[] = [], more: Payload = {}): Hook {
+  const filled = Object.fromEntries(['session_id', 'cwd', ...fields].map((field) => [field, placeholder(field)]));
+  const input = { client, hook_event_name: event, ...filled, ...more };
   return { event, handler: { type: 'mcp_tool', server: SERVER_NAME, tool: 'hook', input } };
 }

@@ -4,6 +4,7 @@ import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { steadyNow } from '../base/clock.js';
 import { once } from '../base/once.js';
 import { clientProcess, isRunning, pidOf } from '../base/processes.js';
+import { workspaceIn } from '../clients/index.js';
 import { BEAT_INTERVAL } from '../core/agents/presence.js';
 import { bellOf } from '../core/agents/session.js';
 import { openContext } from '../core/config/context.js';
@@ -26,6 +27,8 @@ function warn(warning: string): void {
 
 export function main(): void {
   if (process.stdin.isTTY) warn('serving MCP on standard input. For the commands, run `agent-messaging --help`.');
+  const workspace = workspaceIn(process.env);
+  if (workspace) process.chdir(workspace);
   const context = openContext(warn);
   const sessions = new Sessions(context);
   const outbox = new Outbox();

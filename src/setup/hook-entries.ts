@@ -1,7 +1,7 @@
 import { isRecord } from '../base/files.js';
 import { type Hook, SERVER_NAME } from '../clients/setup.js';
 import type { ConfigFile } from './config-file.js';
-import { type Path, valueAt } from './formats/document.js';
+import type { Path } from './formats/document.js';
 import { shellWords } from './shell.js';
 
 const INSTALLED_PROGRAM = /(^|[/\\])(mcp-)?agent-messaging([/\\]dist[/\\]index\.js)?$/;
@@ -27,30 +27,67 @@ function oursUnder({ document }: ConfigFile, event: string, grouped: boolean, is
   return handlers.filter((path) => isOurs(document.get(path)));
 }
 
+const groupOf = (handler: Path): Path => handler.slice(0, 3);
+
+function isAlone({ document }: ConfigFile, handler: Path): boolean {
+  return document.list([...groupOf(handler), 'hooks']).length <= 1;
+}
+
+function matcherOf({ document }: ConfigFile, handler: Path): unknown {
+  return document.get([...groupOf(handler), 'matcher']) || undefined;
+}
+
+function typeOf({ document }: ConfigFile, handler: Path): unknown {
+  return document.get([...handler, 'type']);
+}
+
+/** Which of our handlers in the file each wanted hook takes the place of. The closest likeness is served first. */
+function pairUp(file: ConfigFile, wanted: Hook[], ours: Path[]): Map<Hook, Path> {
+  const likenesses: ((hook: Hook, path: Path) => boolean)[] = [
+    (hook, path) => matcherOf(file, path) === hook.matcher && typeOf(file, path) === hook.handler.type,
+    (hook, path) => matcherOf(file, path) === hook.matcher,
+    // The matcher of a group that holds another tool's hook too is not ours to change.
+    (_, path) => isAlone(file, path),
+  ];
+  const pairs = new Map<Hook, Path>();
+  for (const isLike of likenesses) {
+    for (const hook of wanted.filter((each) => !pairs.has(each))) {
+      const place = ours.find((path) => ![...pairs.values()].includes(path) && isLike(hook, path));
+      if (place) pairs.set(hook, place);
+    }
+  }
+  return pairs;
+}
+
+function replaceHook(file: ConfigFile, path: Path, hook: Hook, grouped: boolean): void {
+  const old = file.document.get(path);
+  const keepsKeys = isRecord(old) && (!grouped || old.type === hook.handler.type);
+  file.add(path, keepsKeys ? { ...old, ...hook.handler } : hook.handler);
+  if (grouped && matcherOf(file, path) !== hook.matcher) file.document.set([...groupOf(path), 'matcher'], hook.matcher);
+}
+
+function appendHook(file: ConfigFile, { event, matcher, handler }: Hook, grouped: boolean): void {
+  const group = { ...(matcher && { matcher }), hooks: [handler] };
+  file.add(['hooks', event, file.document.list(['hooks', event]).length], grouped ? group : handler);
+}
+
 /**
- * Makes our handlers in a file exactly those wanted. One that is there is changed in place, because Codex trusts
- * hooks by their position.
+ * Makes our handlers in a file exactly those wanted. One that is there is changed in place, and a new one goes last,
+ * because Codex trusts hooks by their position.
  */
 export function syncHooks(file: ConfigFile, wanted: Hook[], grouped: boolean, isOurs: IsOurs): void {
   const present = file.document.get(['hooks']);
   const events = new Set([...wanted.map(({ event }) => event), ...Object.keys(isRecord(present) ? present : {})]);
   for (const event of events) {
-    const hook = wanted.find((each) => each.event === event);
+    const hooks = wanted.filter((hook) => hook.event === event);
     const ours = oursUnder(file, event, grouped, isOurs);
-    const groupOf = (handler: Path): Path => handler.slice(0, 3);
-    const isAlone = (handler: Path): boolean => file.document.list([...groupOf(handler), 'hooks']).length <= 1;
-    const matcherOf = (handler: Path): unknown => file.document.get([...groupOf(handler), 'matcher']) || undefined;
-    const kept = hook && ours.find((path) => isAlone(path) || matcherOf(path) === hook.matcher);
-
-    if (hook && kept) {
-      const old = file.document.get(kept);
-      const sameKind = isRecord(old) && valueAt(old, ['type']) === hook.handler.type;
-      file.add(kept, sameKind || !grouped ? { ...(isRecord(old) ? old : {}), ...hook.handler } : hook.handler);
-      if (grouped && matcherOf(kept) !== hook.matcher) file.document.set([...groupOf(kept), 'matcher'], hook.matcher);
-    } else if (hook) {
-      const group = { ...(hook.matcher && { matcher: hook.matcher }), hooks: [hook.handler] };
-      file.add(['hooks', event, file.document.list(['hooks', event]).length], grouped ? group : hook.handler);
+    const places = pairUp(file, hooks, ours);
+    for (const hook of hooks) {
+      const place = places.get(hook);
+      if (place) replaceHook(file, place, hook, grouped);
+      else appendHook(file, hook, grouped);
     }
-    for (const path of ours.reverse()) if (path !== kept) file.take(isAlone(path) ? groupOf(path) : path);
+    const unwanted = ours.filter((path) => ![...places.values()].includes(path));
+    for (const path of unwanted.reverse()) file.take(isAlone(file, path) ? groupOf(path) : path);
   }
 }

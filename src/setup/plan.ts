@@ -80,7 +80,9 @@ export function plan(
 
   const server = open(serverFile(client, where));
   const old = registeredIn(server, client);
-  const env = Object.entries({ ...old?.env, ...launch.env }).filter(([, value]) => value !== undefined);
+  const env = Object.entries({ ...client.server.env, ...old?.env, ...launch.env }).filter(
+    ([, value]) => value !== undefined,
+  );
   const merged = { ...launch, env: Object.fromEntries(env) };
   about(server.path, () => (adding ? addServer(server, client, merged) : removeServer(server, client)));
 
@@ -96,7 +98,7 @@ export function plan(
     const isOurs = recogniser(client.id, [launch.program, ...(old?.words ?? [])]);
     if (adding) addHooks(file, hooks, shellCommand(command), isOurs);
     else removeHooks(file, hooks, isOurs);
-    const events = hooks.list('').map(({ event }) => event);
+    const events = [...new Set(hooks.list('').map(({ event }) => event))];
     const what = [`hooks (${events.join(', ')})`, ...(hooks.allow ? [`permission ${hooks.allow.item}`] : [])];
     return file === server
       ? [changeOf(file, ['server', ...what])]

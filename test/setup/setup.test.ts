@@ -59,7 +59,10 @@ test("other tools' hooks survive, ours appear once, and --remove leaves the file
   expect(snapshot(world.home, 'ino', 'mtimeMs')).toEqual(once);
 
   const { hooks, permissions } = read(world.home, '.claude/settings.json');
-  expect(hooks.Stop).toEqual([theirs, { hooks: [expect.objectContaining({ type: 'mcp_tool', server: NAME })] }]);
+  expect(hooks.Stop).toEqual([
+    theirs,
+    { hooks: [{ type: 'command', command: expect.stringContaining(`${PROGRAM} hook claude`) }] },
+  ]);
   expect(permissions.allow).toEqual(['Bash(ls)', `mcp__${NAME}`]);
   expect(read(world.home, '.cursor/hooks.json').hooks.stop).toHaveLength(2);
 

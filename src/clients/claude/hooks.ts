@@ -19,6 +19,7 @@ export const claude: Client = {
     // Cursor can run Claude Code's hooks beside its own.
     if ('cursor_version' in payload) return undefined;
     const event = readCommonFields(payload, { ...COMMON_EVENTS, PostToolBatch: 'after-tool', FileChanged: 'wake' });
+    if (payload.mute === true) return { ...event, mute: true };
     // The end of a background task arrives as a prompt too.
     return event?.prompt?.trimStart().startsWith('<task-notification>') ? { ...event, prompt: undefined } : event;
   },

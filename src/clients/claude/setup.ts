@@ -1,6 +1,15 @@
 import { join, resolve } from 'node:path';
-import { type ClientSetup, commandHook, SERVER_NAME, toolHook } from '../setup.js';
+import { type ClientSetup, commandHook, placeholder, SERVER_NAME, toolHook } from '../setup.js';
 import { claude } from './hooks.js';
+
+const TOOL_FIELDS = ['agent_id', 'tool_name'];
+
+/** Only what says which file or command it is. The whole input of a `Write` can be megabytes. */
+const SHORT_INPUT = {
+  tool_input: Object.fromEntries(
+    ['file_path', 'notebook_path', 'command'].map((field) => [field, placeholder(`tool_input.${field}`)]),
+  ),
+};
 
 export const claudeSetup: ClientSetup = {
   id: claude.id,
@@ -25,13 +34,20 @@ export const claudeSetup: ClientSetup = {
       commandHook('SessionStart', command),
       commandHook('SessionEnd', command),
       commandHook('FileChanged', command, { asyncRewake: true }),
-      toolHook('claude', 'UserPromptSubmit', 'prompt'),
+      // Commands, so that a session whose server is turned off is still woken, given its mail, and known to be idle.
+      commandHook('UserPromptSubmit', command),
+      commandHook('Stop', command),
+      commandHook('StopFailure', command),
+      // Shows that the session has its server, and gives the agent the settings of the server's entry.
+      toolHook('claude', 'UserPromptSubmit', [], { mute: true }),
       {
-        ...toolHook('claude', 'PreToolUse', 'agent_id', 'cwd', 'tool_name', 'tool_input'),
-        matcher: [...claude.tools.edit, `mcp__${SERVER_NAME}__.*`].join('|'),
+        ...toolHook('claude', 'PreToolUse', TOOL_FIELDS, SHORT_INPUT),
+        matcher: [...claude.tools.edit, ...claude.tools.shell].join('|'),
       },
-      toolHook('claude', 'PostToolBatch', 'agent_id'),
-      toolHook('claude', 'Stop', 'agent_id'),
+      // A subagent's call of our tools is stamped with its id, and the stamped input replaces the whole of the old one.
+      { ...toolHook('claude', 'PreToolUse', [...TOOL_FIELDS, 'tool_input']), matcher: `mcp__${SERVER_NAME}__.*` },
+      toolHook('claude', 'PermissionRequest', TOOL_FIELDS, SHORT_INPUT),
+      toolHook('claude', 'PostToolBatch', ['agent_id']),
     ],
   },
   next: (local) =>

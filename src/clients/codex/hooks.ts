@@ -19,6 +19,11 @@ export const codex: Client = {
     return thread || meta.sessionId ? { session, subagent: thread === session ? undefined : thread } : undefined;
   },
 
-  readHook: (payload) => readCommonFields(payload, COMMON_EVENTS),
+  readHook(payload) {
+    const event = readCommonFields(payload, COMMON_EVENTS);
+    if (!codex.tools.shell.includes(event.tool ?? '')) return event;
+    // Around a shell command, `cwd` is where that one command runs. The session has not moved.
+    return { ...event, cwd: undefined, toolInput: { ...event.toolInput, workdir: event.cwd } };
+  },
   writeHook: writeCommonOutput,
 };

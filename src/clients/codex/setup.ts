@@ -13,6 +13,8 @@ const PASSED_ON = [
   'MCP_MESSAGE_RETENTION_LIMIT',
 ];
 
+const TOOL_FIELDS = ['tool_name', 'tool_input'];
+
 export const codexSetup: ClientSetup = {
   id: codex.id,
   title: 'Codex',
@@ -29,13 +31,18 @@ export const codexSetup: ClientSetup = {
   },
   hooks: {
     grouped: true,
-    // Codex asks the person to trust a hook again whenever it changes. Keep these stable.
+    // Codex asks the person to trust a hook again whenever it changes, so keep these stable. A field that an event
+    // lacks fails its hook, but one that is null does not.
     list: (command) => [
-      toolHook('codex', 'SessionStart', 'source'),
-      toolHook('codex', 'UserPromptSubmit', 'prompt'),
-      { ...toolHook('codex', 'PreToolUse', 'cwd', 'tool_name', 'tool_input'), matcher: codex.tools.edit.join('|') },
-      toolHook('codex', 'PostToolUse'),
-      toolHook('codex', 'Stop'),
+      toolHook('codex', 'SessionStart', ['source']),
+      toolHook('codex', 'UserPromptSubmit', ['prompt']),
+      // The shell has an entry of its own, so that the one for edits stays as earlier versions wrote it, and trusted.
+      { ...toolHook('codex', 'PreToolUse', TOOL_FIELDS), matcher: codex.tools.edit.join('|') },
+      { ...toolHook('codex', 'PreToolUse', TOOL_FIELDS), matcher: codex.tools.shell.join('|') },
+      toolHook('codex', 'PermissionRequest', TOOL_FIELDS),
+      toolHook('codex', 'PostToolUse', ['tool_name']),
+      toolHook('codex', 'Stop', ['last_assistant_message']),
+      toolHook('codex', 'Interrupt'),
       commandHook('SessionEnd', command),
     ],
   },

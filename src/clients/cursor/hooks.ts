@@ -1,6 +1,14 @@
 import type { Client } from '../client.js';
 import { USUAL_WAIT_SECONDS } from '../client.js';
 import { readCommonFields } from '../common.js';
+import { cursorWorkspace } from './workspace.js';
+
+const IGNORED = [
+  // Earlier versions set it up. A chat's end is not the agent's: all chats of a window share its server.
+  'sessionEnd',
+  // It holds the agent's last words, and says nothing about whether the turn goes on.
+  'afterAgentResponse',
+];
 
 export const cursor: Client = {
   id: 'cursor',
@@ -9,6 +17,7 @@ export const cursor: Client = {
   longestWaitSeconds: USUAL_WAIT_SECONDS,
   link: 'directory',
   variables: { directory: 'CURSOR_PROJECT_DIR' },
+  workspace: cursorWorkspace,
   tools: {
     edit: [
       'Write',
@@ -27,8 +36,7 @@ export const cursor: Client = {
 
   readHook(payload) {
     const [root] = Array.isArray(payload.workspace_roots) ? payload.workspace_roots : [];
-    // A chat's end is not the agent's: all chats of a window share its server.
-    if (payload.hook_event_name === 'sessionEnd') return undefined;
+    if (IGNORED.includes(String(payload.hook_event_name))) return undefined;
     const event = readCommonFields(
       { ...payload, session_id: payload.conversation_id ?? payload.session_id, cwd: root ?? payload.cwd },
       {
@@ -36,16 +44,16 @@ export const cursor: Client = {
         beforeSubmitPrompt: 'prompt',
         preToolUse: 'before-tool',
         postToolUse: 'after-tool',
-        stop: 'stop',
+        stop: payload.status === 'error' ? 'failure' : 'stop',
       },
     );
-    return (
-      event && {
-        ...event,
-        interrupted: payload.status === 'aborted',
-        mute: event.kind === 'prompt' || event.kind === 'before-tool',
-      }
-    );
+    return {
+      ...event,
+      // Cursor's own `cwd` is where the tool runs.
+      toolInput: event.toolInput && { working_directory: payload.cwd, ...event.toolInput },
+      interrupted: payload.status === 'aborted',
+      mute: event.kind === 'prompt' || event.kind === 'before-tool',
+    };
   },
 
   writeHook(_event, { context, notice, denial }) {

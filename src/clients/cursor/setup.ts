@@ -1,8 +1,10 @@
 import { join } from 'node:path';
-import { type ClientSetup, SERVER_NAME } from '../setup.js';
+import { type ClientSetup, placeholder, SERVER_NAME } from '../setup.js';
 import { cursor } from './hooks.js';
+import { WORKSPACE_VARIABLE } from './workspace.js';
 
-const EVENTS = ['sessionStart', 'sessionEnd', 'beforeSubmitPrompt', 'preToolUse', 'postToolUse', 'stop'];
+const EVENTS = ['sessionStart', 'beforeSubmitPrompt', 'postToolUse', 'afterAgentResponse', 'stop'];
+const CHECKED_TOOLS = [...cursor.tools.edit, ...cursor.tools.shell];
 
 export const cursorSetup: ClientSetup = {
   id: cursor.id,
@@ -16,7 +18,15 @@ export const cursorSetup: ClientSetup = {
     under: 'mcpServers',
     envKey: 'env',
     entry: ({ node, program }) => ({ type: 'stdio', command: node, args: [program] }),
+    env: { [WORKSPACE_VARIABLE]: placeholder('workspaceFolder') },
   },
-  hooks: { grouped: false, version: 1, list: (command) => EVENTS.map((event) => ({ event, handler: { command } })) },
+  hooks: {
+    grouped: false,
+    version: 1,
+    list: (command) => [
+      ...EVENTS.map((event) => ({ event, handler: { command } })),
+      { event: 'preToolUse', handler: { command, matcher: CHECKED_TOOLS.join('|') } },
+    ],
+  },
   next: () => [`Restart Cursor, and enable the server ${SERVER_NAME} in its MCP settings if it asks.`],
 };

@@ -2,7 +2,8 @@ import { join, resolve } from 'node:path';
 import { type ClientSetup, commandHook } from '../setup.js';
 import { gemini, SUBAGENT_TOOL } from './hooks.js';
 
-const EVENTS = ['SessionStart', 'SessionEnd', 'BeforeAgent', 'AfterTool', 'AfterAgent'];
+const EVENTS = ['SessionStart', 'SessionEnd', 'BeforeAgent', 'AfterTool', 'AfterAgent', 'Notification'];
+const CHECKED_TOOLS = [...gemini.tools.edit, ...gemini.tools.shell, SUBAGENT_TOOL];
 
 export const geminiSetup: ClientSetup = {
   id: gemini.id,
@@ -23,7 +24,8 @@ export const geminiSetup: ClientSetup = {
     grouped: true,
     list: (command) => [
       ...EVENTS.map((event) => commandHook(event, command)),
-      { ...commandHook('BeforeTool', command), matcher: `^(${[...gemini.tools.edit, SUBAGENT_TOOL].join('|')})$` },
+      { ...commandHook('BeforeTool', command), matcher: `^(${CHECKED_TOOLS.join('|')})$` },
+      { ...commandHook('PreCompress', command), matcher: 'manual' },
     ],
   },
   next: () => ['Restart Gemini CLI, and trust the folder if it asks.'],

@@ -25,6 +25,7 @@ interface Hooks {
     input: { sessionID: string; agent?: string; model?: unknown },
     output: { message: { id: string }; parts: Payload[] },
   ): Promise<void>;
+  'experimental.text.complete'(input: { sessionID: string }, output: { text: string }): Promise<void>;
   'tool.execute.before'(input: ToolCall, output: { args: Payload }): Promise<void>;
   'tool.execute.after'(input: ToolCall, output: Payload | undefined): Promise<void>;
 }
@@ -33,6 +34,15 @@ interface SessionState {
   idle: boolean;
   /** The agent and model of the person's last prompt, which a wake must not change. */
   choice: Payload;
+  lastWords?: string;
+  /** Why the turn is about to end, if not because the model has finished. `session.idle` does not say. */
+  ending?: { hook: 'Interrupt' | 'StopFailure'; error?: unknown } | undefined;
+}
+
+function endingOf(error: unknown): SessionState['ending'] {
+  const { name, data }: Payload = isRecord(error) ? error : {};
+  if (name === 'MessageAbortedError') return { hook: 'Interrupt' };
+  return { hook: 'StopFailure', error: (isRecord(data) && textOf(data.message)) || name };
 }
 
 const OUR_TOOL = /^agent-messaging_/;
@@ -66,11 +76,18 @@ export function createPlugin([program = '', ...args]: string[]): (host: Host) =>
       });
     }
 
-    async function promptIfDue(name: 'Stop' | 'Wake', id: string): Promise<void> {
-      const { notice } = await hook(name, id);
+    async function promptIfDue(name: 'Stop' | 'Wake', id: string, fields?: Payload): Promise<void> {
+      const { notice } = await hook(name, id, fields);
       if (!notice) return;
       const body = { ...sessions.get(id)?.choice, parts: [{ type: 'text', text: notice }] };
       await client.session.promptAsync({ path: { id }, body }).catch(() => {});
+    }
+
+    async function endTurn(id: string, session: SessionState): Promise<void> {
+      session.idle = true;
+      const { ending, lastWords } = session;
+      if (ending) await hook(ending.hook, id, { error: ending.error, last_assistant_message: lastWords });
+      else await promptIfDue('Stop', id, { last_assistant_message: lastWords });
     }
 
     function watchBell(file: string): void {
@@ -112,10 +129,24 @@ export function createPlugin([program = '', ...args]: string[]): (host: Host) =>
         if (type === 'session.deleted') await end(id);
         if (type === 'session.compacted' && session)
           pending.set(id, withPending(id, (await hook('SessionStart', id, { source: 'compact' })).context));
-        if (type === 'session.idle' && session && !session.idle) {
-          session.idle = true;
-          await promptIfDue('Stop', id);
+        if (type === 'permission.asked') {
+          const { command, filepath }: Payload = isRecord(properties.metadata) ? properties.metadata : {};
+          const input = { command, filePath: filepath, patterns: properties.patterns };
+          await hook('PermissionRequest', id, { tool_name: properties.permission, tool_input: input });
         }
+        if (!session || session.idle) return;
+        if (type === 'session.error') session.ending = endingOf(properties.error);
+        // Esc at a permission prompt rejects it, and that ends the turn without an error.
+        if (type === 'permission.replied' && properties.reply === 'reject') session.ending = { hook: 'Interrupt' };
+        // The turn goes on after all, as it does after a rejection with advice or an overflow of the context.
+        if (type === 'session.status' && isRecord(properties.status) && properties.status.type === 'busy')
+          session.ending = undefined;
+        if (type === 'session.idle') await endTurn(id, session);
+      },
+
+      async 'experimental.text.complete'({ sessionID }, { text }) {
+        const session = sessions.get(sessionID);
+        if (session) session.lastWords = text;
       },
 
       async 'chat.message'({ sessionID, agent, model }, { message, parts }) {
@@ -136,7 +167,7 @@ export function createPlugin([program = '', ...args]: string[]): (host: Host) =>
       },
 
       async 'tool.execute.before'({ tool, sessionID }, output) {
-        if (actionOf(opencode, tool).kind === 'edit') {
+        if (actionOf(opencode, tool, output.args).kind !== 'other') {
           const { denial, context } = await hook('PreToolUse', sessionID, { tool_name: tool, tool_input: output.args });
           if (denial) throw new Error(denial);
           if (context) pending.set(sessionID, withPending(sessionID, context));
@@ -149,11 +180,11 @@ export function createPlugin([program = '', ...args]: string[]): (host: Host) =>
         );
       },
 
-      async 'tool.execute.after'({ sessionID }, output) {
+      async 'tool.execute.after'({ tool, sessionID }, output) {
         if (!output) return;
         const text = withPending(
           sessionID,
-          parents.has(sessionID) ? undefined : (await hook('PostToolUse', sessionID)).context,
+          parents.has(sessionID) ? undefined : (await hook('PostToolUse', sessionID, { tool_name: tool })).context,
         );
         if (!text) return;
         if (Array.isArray(output.content)) output.content.push({ type: 'text', text });
