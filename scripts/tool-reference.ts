@@ -1,6 +1,7 @@
 // Writes docs/tools.md from the tool definitions. With --check, fails if the file is out of date instead.
 import { readFileSync, writeFileSync } from 'node:fs';
-import { INSTRUCTIONS, listTools } from '../src/mcp/catalogue.js';
+import { listTools } from '../src/mcp/catalogue.js';
+import { INSTRUCTIONS } from '../src/render/instructions.js';
 
 const FILE = 'docs/tools.md';
 

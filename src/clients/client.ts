@@ -62,6 +62,8 @@ export interface Caller {
   session: string | undefined;
   /** The id of the subagent that makes the call. */
   subagent: string | undefined;
+  /** A script of the model's makes the call, and the model sees only what that prints. */
+  fromScript?: boolean | undefined;
 }
 
 export interface Waker {
@@ -79,6 +81,10 @@ export interface Client extends ClientProfile {
   watchesBell?: true;
   /** Its hooks around tools call our server, so they do nothing in a session that has the server turned off. */
   toolHooksNeedServer?: true;
+  /** It shows its model no more than the first line of a server's instructions, so the briefing carries the rest. */
+  hidesInstructions?: true;
+  /** What it puts before the names of our tools, if it does not list them for its model. */
+  toolPrefix?: string;
   /** What its command hooks are told through the environment. */
   variables?: { pid?: string; directory?: string };
   /** The session's directory, if the client starts our server in another. */

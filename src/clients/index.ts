@@ -28,6 +28,7 @@ export function callerOf(meta: Payload = {}, args: Payload = {}, hookSession?: s
   return {
     session: caller?.session ?? hookSession,
     subagent: stamp ? String(stamp) : caller?.subagent,
+    fromScript: caller?.fromScript,
   };
 }
 

@@ -45,8 +45,8 @@ async function beforeTool(
   return {};
 }
 
-async function deliver(connection: LocalConnection, { agent, room, briefing, unseen }: Turn): Promise<Handled> {
-  const before = [...(briefing ? describeBriefing(agent.name, briefing) : []), ...connection.takeRemarks()];
+async function deliver(connection: LocalConnection, client: Client, { agent, room, briefing, unseen }: Turn): Promise<Handled> {
+  const before = [...(briefing ? describeBriefing(agent.name, briefing, client) : []), ...connection.takeRemarks()];
   const collecting = collect(connection, agent, room, { mail: true, chatter: true, fit: fittingHook(before) }, unseen);
   // A briefing is given once, so it must not be lost for want of time to fetch the mail, which the next hook gives.
   const inbox = await (before.length > 0 ? tryToWrite(collecting) : collecting);
@@ -85,7 +85,7 @@ export async function handleHook(
   };
   if (kind === 'before-tool') return { result: await beforeTool(connection, client, event, moment) };
   const turn = await reportMoment(connection, moment);
-  if (turn.unseen) return deliver(connection, turn);
+  if (turn.unseen) return deliver(connection, client, turn);
   return { result: turn.keepGoing ? { notice: WAKE_NOTICE } : {} };
 }
 

@@ -39,11 +39,12 @@ async function refuse(error: unknown, { project_path }: Record<string, unknown>,
 async function unseenAfter(
   lines: string[],
   { room, shown }: Reply,
-  { connection, subagent }: Call,
+  { connection, subagent, scripts }: Call,
 ): Promise<Inbox | undefined> {
   if (!connection.agent) return undefined;
   const { store, awaited } = connection;
-  const wanted = { mail: !subagent, chatter: false, shown, fit: fitting(roomLeftAfter(lines)) };
+  const given = scripts ? { mail: false } : { mail: !subagent, shown };
+ const wanted = { ...given, chatter: false, fit: fitting(roomLeftAfter(lines)) };
   return collect({ store, awaited, deadline: steadyNow() + BOOKKEEPING_MS }, connection.agent, room, wanted).catch(
     () => undefined,
   );
@@ -54,7 +55,7 @@ export function callTool(name: string, given: Record<string, unknown>, call: Cal
 }
 
 async function answer(name: string, given: Record<string, unknown>, call: Call): Promise<Outcome> {
-  const { connection, signal, subagent } = call;
+  const { connection, signal, subagent, scripts } = call;
 
   const reply = await run(name, given, call).catch((error: unknown): Promise<Reply> | Reply => {
     return signal.aborted
@@ -66,14 +67,18 @@ async function answer(name: string, given: Record<string, unknown>, call: Call):
     await reply.inbox?.handover?.abandon();
     return { text: 'Cancelled.', isError: true };
   }
-  const lines = [
-    `You are: ${connection.agent?.name ?? '(no name yet)'}`,
-    ...reply.lines,
-    ...interruption,
-    ...connection.takeRemarks(),
-  ];
+  const me = connection.agent?.name ?? '(no name yet)';
+  const remarks = scripts && !reply.inbox ? [] : connection.takeRemarks();
+  const lines = [`You are: ${me}`, ...reply.lines, ...interruption, ...remarks];
   const inbox =
     reply.inbox ?? (signal.aborted && reply.room === undefined ? undefined : await unseenAfter(lines, reply, call));
   if (inbox && !reply.inbox && !subagent) lines.push(...describeInbox(inbox));
+  if (scripts) {
+    scripts.hasLeftMail = inbox !== undefined && inbox.mailLeft + inbox.elsewhere.length > 0;
+    if (reply.inbox) {
+      lines.push(...scripts.takeReminder());
+      scripts.keep(me, subagent, remarks, reply.inbox);
+    }
+  }
   return { text: lines.join('\n'), isError: reply.refused === true, handover: inbox?.handover };
 }

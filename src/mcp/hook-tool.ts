@@ -19,8 +19,11 @@ async function run(
   if (!client) throw new Error('there is no such client');
   const read = client.readHook({ session_id: input.session, ...input });
   if (!read) return NOTHING;
-  const { connection, subagent } = sessions.connect({ ...client, name: clientName }, meta, {}, read);
+  const { connection, subagent, scripts } = sessions.connect({ ...client, name: clientName }, meta, {}, read);
   const event = { ...read, subagent: read.subagent || subagent };
+  const waited = event.kind === 'after-tool' ? scripts?.takeForHook(subagent) : undefined;
+  // It fills the hook's text, and must not be lost to a busy store. What came since follows with the next hook.
+  if (waited) return { text: JSON.stringify(client.writeHook(event, { context: waited }).json), isError: false };
   const { result, handover } = await handleHook(
     connection,
     client,

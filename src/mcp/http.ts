@@ -12,6 +12,7 @@ import { announceCancellation } from '../core/connections/token-news.js';
 import { findToken, type Token } from '../core/connections/tokens.js';
 import { callTool, Interruption, type Outcome } from './call.js';
 import { Outbox } from './outbox.js';
+import { Scripts } from './scripts.js';
 import { serverFor, type ToolRequest } from './server.js';
 
 const SESSION_HEADER = 'mcp-session-id';
@@ -40,6 +41,7 @@ export class TokenSession {
   readonly #token: Token;
   #connection: TokenConnection;
   readonly #outbox = new Outbox();
+  readonly #scripts = new Scripts();
   /** The requests in progress, each with the key by which a cancellation names it. */
   readonly #running = new Map<AbortController, string>();
 
@@ -110,7 +112,9 @@ export class TokenSession {
     if (this.#connection.client !== client.name)
       this.#connection = new TokenConnection(context, this.#token, client.name, awaited);
     const connection = this.#connection;
-    const outcome = await callTool(name, args, { connection, client, signal, subagent: callerOf(meta, args).subagent });
+    const { subagent, fromScript } = callerOf(meta, args);
+    const scripts = fromScript ? this.#scripts : undefined;
+    const outcome = await callTool(name, args, { connection, client, signal, subagent, scripts });
     // A wait may have been ended by a message that was sent just after the token was revoked.
     if (await findToken(connection.context.store, this.#token.hash).catch(() => true)) return outcome;
     await outcome.handover?.abandon();

@@ -12,6 +12,7 @@ import type { Context } from '../core/config/context.js';
 import { LocalConnection } from '../core/connections/local.js';
 import { STORE_DEADLINE_MS, sessionCwd } from '../hooks/handler.js';
 import { OverlapWatch } from './overlap-watch.js';
+import { Scripts } from './scripts.js';
 import { Wakers } from './waker.js';
 
 const FIRST_ATTACH_PAUSE_MS = 250;
@@ -26,6 +27,7 @@ export class Sessions {
   #attaching = false;
   readonly #overlaps: OverlapWatch;
   readonly #connections = new Map<string | undefined, LocalConnection>();
+  readonly #scripts = new WeakMap<LocalConnection, Scripts>();
 
   constructor(context: Context, host = clientProcess(), server = thisProcess()) {
     this.#server = server;
@@ -45,7 +47,7 @@ export class Sessions {
     meta: Payload = {},
     args: Payload = {},
     hook?: HookEvent,
-  ): { connection: LocalConnection; subagent: string | undefined } {
+  ): { connection: LocalConnection; subagent: string | undefined; scripts: Scripts | undefined } {
     const caller = callerOf(meta, args, client.link === 'session' ? hook?.sessionId : undefined);
     const sessionWith = (id: string | undefined, cwd?: string): Session =>
       serverSession({
@@ -61,9 +63,11 @@ export class Sessions {
       this.#connections.get(caller.session) ?? new LocalConnection(this.context, sessionWith(caller.session));
     this.#connections.set(caller.session, connection);
     const { subagent } = caller;
-    if (!hook) return { connection, subagent };
+    const scripts = this.#scripts.get(connection) ?? new Scripts();
+    this.#scripts.set(connection, scripts);
+    if (!hook) return { connection, subagent, scripts: caller.fromScript ? scripts : undefined };
     const session = sessionWith(caller.session ?? hook.sessionId, subagent ? undefined : sessionCwd(hook));
-    return { connection: connection.withSession(session, steadyNow() + STORE_DEADLINE_MS), subagent };
+    return { connection: connection.withSession(session, steadyNow() + STORE_DEADLINE_MS), subagent, scripts };
   }
 
   /**

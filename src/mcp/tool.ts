@@ -3,13 +3,21 @@ import type { Connection } from '../core/connection.js';
 import type { Inbox } from '../core/mail/inbox.js';
 import type { Message } from '../core/types.js';
 import { type Arguments, type Parameter, type Parameters, readArguments, text } from './parameters.js';
+import type { Scripts } from './scripts.js';
 
 export interface Call {
   connection: Connection;
   client: ClientProfile;
   /** The id of the subagent that calls. It acts as its parent, but its results must not use up the parent's mail. */
   subagent: string | undefined;
+  /** Set if a script makes the call, so that the model may never see the result. */
+  scripts?: Scripts | undefined;
   signal: AbortSignal;
+}
+
+/** Whether unseen mail should end the call's wait for a claim or an answer. */
+export function heedsMail({ subagent, scripts }: Call): boolean {
+  return !subagent && !scripts?.hasLeftMail;
 }
 
 export interface Reply {

@@ -6,6 +6,7 @@ import type { Inbox, Wanted } from '../core/mail/inbox.js';
 import type { Briefing } from '../core/views/briefing.js';
 import { describeAgent, describeSplit } from './agents.js';
 import { describeRest, fitting, listInbox } from './inbox.js';
+import { describeUse } from './instructions.js';
 import { fitLines } from './listing.js';
 import { describeQuestions } from './questions.js';
 
@@ -21,7 +22,13 @@ export function isWakeNotice(prompt: string): boolean {
   return prompt.includes(WAKE_NOTICE.slice(0, 55));
 }
 
-export function describeBriefing(me: string, { peers, claims, questions, split }: Briefing): string[] {
+/** What a client keeps from its model. */
+interface Hidden {
+  hidesInstructions?: boolean;
+  toolPrefix?: string;
+}
+
+export function describeBriefing(me: string, { peers, claims, questions, split }: Briefing, client: Hidden): string[] {
   const lines = [
     ...(claims.length > 0 ? [`Your claims: ${someLabels(claims, 10)}`] : []),
     ...describeQuestions(questions, me),
@@ -29,7 +36,8 @@ export function describeBriefing(me: string, { peers, claims, questions, split }
     ...peers.map((peer) => describeAgent({ ...peer, status: peer.status && excerpt(peer.status, 150) })),
     ...describeSplit(split, 'project_path'),
   ];
-  return fitLines(lines, BRIEFING_BYTES, 'get_agent_names shows all.');
+  const use = client.hidesInstructions && peers.length > 0 ? describeUse(client.toolPrefix) : [];
+  return [...fitLines(lines, BRIEFING_BYTES, 'get_agent_names shows all.'), ...use];
 }
 
 /** Clients wrap a hook's text in tags such as these, and a peer must not be able to close them. */

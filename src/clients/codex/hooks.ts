@@ -10,13 +10,18 @@ export const codex: Client = {
   longestWaitSeconds: 30,
   link: 'session',
   tools: { edit: ['apply_patch'], shell: ['Bash'] },
+  hidesInstructions: true,
+  toolPrefix: 'mcp__agent_messaging__',
   waker: codexWaker,
 
   // A subagent has a thread of its own, and its parent's session.
   readCall(meta, _args, hookSession) {
     const thread = textOf(meta.threadId);
     const session = textOf(meta.sessionId) ?? hookSession ?? thread;
-    return thread || meta.sessionId ? { session, subagent: thread === session ? undefined : thread } : undefined;
+    if (!thread && !meta.sessionId) return undefined;
+    // A direct call has the id that the model's API gave it. Codex makes up this kind for a call from a script.
+    const fromScript = textOf(meta.callId)?.startsWith('exec-');
+    return { session, subagent: thread === session ? undefined : thread, fromScript };
   },
 
   readHook(payload) {

@@ -4,7 +4,7 @@ import { MESSAGE_TYPES } from '../../core/types.js';
 import { BODY_BYTES, fitListing } from '../../render/listing.js';
 import { describeSent, whyNoAnswer } from '../../render/sent.js';
 import { choice, messageId, names, object, required, seconds, text } from '../parameters.js';
-import { defineTool } from '../tool.js';
+import { defineTool, heedsMail } from '../tool.js';
 
 export const sendMessage = defineTool({
   name: 'send_message',
@@ -19,7 +19,7 @@ export const sendMessage = defineTool({
     metadata: object('Structured data to attach.'),
   },
   async run(args, call) {
-    const { connection, client, subagent, signal } = call;
+    const { connection, client, signal } = call;
     const { message: content, message_type: type, metadata, to, reply_to: replyTo } = args;
     const waitSeconds = Math.min(args.wait_seconds ?? 0, client.longestWaitSeconds);
     const sent = await sendAsAgent(connection, args.project_path, {
@@ -35,7 +35,7 @@ export const sendMessage = defineTool({
     if (waitSeconds === 0) return { room, lines };
 
     connection.awaited.set(call, { room, id: sent.message.id });
-    const answer = await awaitAnswer(connection.store, sent, waitSeconds, !subagent, signal);
+    const answer = await awaitAnswer(connection.store, sent, waitSeconds, heedsMail(call), signal);
     if (!answer.reply)
       return {
         room: answer.room,

@@ -1,4 +1,5 @@
 import { waitForMessages as wait } from '../../core/mail/waiting.js';
+import { fittingHook } from '../../render/hook.js';
 import { describeRest, fitting, listInbox } from '../../render/inbox.js';
 import { BODY_BYTES } from '../../render/listing.js';
 import { seconds } from '../parameters.js';
@@ -9,9 +10,11 @@ export const waitForMessages = defineTool({
   description: 'Get the messages you have not seen, waiting until there is one. Use this instead of polling.',
   effect: 'read',
   parameters: { timeout_seconds: seconds('Default 25. 0 only checks.') },
-  async run(args, { connection, signal, client }) {
+  async run(args, { connection, signal, client, scripts }) {
     const timeout = Math.min(args.timeout_seconds ?? 25, client.longestWaitSeconds);
-    const { room, inbox } = await wait(connection, args.project_path, timeout, fitting(BODY_BYTES), signal);
+    // A hook repeats what a script is given, so that must fit into one.
+    const fit = scripts ? fittingHook([]) : fitting(BODY_BYTES);
+    const { room, inbox } = await wait(connection, args.project_path, timeout, fit, signal);
     const cut = timeout < (args.timeout_seconds ?? 0) ? ` A wait lasts at most ${timeout} s in this client.` : '';
     const heading =
       inbox.messages.length > 0
