@@ -11,6 +11,7 @@ import { step } from './support/scenarios.js';
 const CLIENTS = {
   'Claude Code': installClaude,
   Codex: installCodex,
+  'Codex with its default model': (sandbox) => installCodex(sandbox, { scripts: true }),
   'Gemini CLI': Gemini.install,
   OpenCode: OpenCode.install,
 };

@@ -1,4 +1,9 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect } from 'vitest';
+import { recentHookFailures } from '../../src/hooks/failures.js';
+import { TOOLS } from '../../src/mcp/tools/index.js';
+import { startSession } from '../support/session.js';
 import { until } from '../support/world.js';
 import { installClaude } from './support/claude.js';
 import { installCodex } from './support/codex.js';
@@ -17,11 +22,11 @@ import {
 testHeadlessDelivery(installClaude);
 
 /** An interactive session that has had no prompt yet, and a peer. */
-async function idleClaude(sandbox, options) {
+async function idleClaude(sandbox, { flags, ...options } = {}) {
   const { world } = sandbox;
   const peer = await world.agent();
   const claude = await installClaude(sandbox, options);
-  const terminal = await claude.interactive();
+  const terminal = await claude.interactive(flags);
   const { name } = await until(async () => (await activeAgents(world)).find(({ name }) => name !== peer.name));
   await becomesIdle(world, name);
   return { peer, claude, terminal, name };
@@ -111,4 +116,129 @@ test("a subagent acts as its parent, and is not handed the parent's mail", async
   const turn = await step(claude, subagent, { text: 'There are none' });
   expect(isSubagent(turn)).toBe(false);
   expect(turn.count('For the parent only')).toBe(1);
+});
+
+test('our tools are in its first request, with no search for them', async ({ sandbox }) => {
+  const claude = await installClaude(sandbox);
+  claude.headless('Start the work');
+  const loaded = (await claude.model.next()).body.tools.filter((tool) => !tool.defer_loading).map(({ name }) => name);
+  for (const { name } of TOOLS) expect(loaded).toContain(`mcp__agent-messaging__${name}`);
+});
+
+test('a Write of 11 MB is checked without its content, and the server lives on', async ({ world, sandbox }) => {
+  const peer = await world.agent();
+  await peer.call('claim', { resources: ['dump.sql'] });
+  const claude = await installClaude(sandbox);
+  claude.headless('Start the work');
+  const turn = await step(claude, await claude.model.next(), claude.replies.edit('dump.sql', 'a\n'.repeat(5_500_000)));
+  expect(turn.count(`${peer.name} has claimed dump.sql`)).toBe(1);
+  expect(recentHookFailures(world.store)).toEqual([]);
+});
+
+test('a permission prompt is left to the person, and an API error leaves it idle', async ({ world, sandbox }) => {
+  const { claude, terminal, name } = await idleClaude(sandbox);
+  await terminal.type('Start the work');
+  (await claude.model.next()).call('Bash', { command: 'node -e 0' });
+  await terminal.shows('Do you want to proceed?');
+  terminal.press('Enter');
+
+  (await claude.model.next()).fail('The scripted model is out of order');
+  await becomesIdle(world, name);
+  expect(recentHookFailures(world.store)).toEqual([]);
+});
+
+test('after compaction it is briefed again', async ({ world, sandbox }) => {
+  const { peer, claude, terminal, name } = await idleClaude(sandbox);
+  await terminal.type('Build the cart');
+  const claimed = await step(
+    claude,
+    await claude.model.next(),
+    claude.replies.ours('claim', { resources: ['cart.ts'] }),
+  );
+  claimed.say('Claimed it');
+  await terminal.shows('Claimed it');
+  await becomesIdle(world, name);
+
+  await terminal.type('/compact');
+  (await claude.model.next()).say('<summary>The cart is being built.</summary>');
+  await terminal.shows(/compacted/i);
+  await terminal.type('Carry on');
+  const turn = await claude.model.next();
+  expect(turn.text).toContain('Your claims: cart.ts');
+  expect(turn.count(`- ${peer.name}`)).toBe(1);
+});
+
+test('with our server turned off it is woken with its mail, and senders are told no more than is true', async ({
+  world,
+  sandbox,
+}) => {
+  const { peer, claude, terminal, name } = await idleClaude(sandbox, { flags: ['--strict-mcp-config'] });
+  expect(await mail(peer, name, 'Please review the cart')).toContain(`Being woken: ${name}`);
+  let turn = await claude.model.next();
+  expect(turn.count('Please review the cart')).toBe(1);
+
+  expect(await mail(peer, name, 'Now the checkout')).not.toContain('after the next tool call');
+  // However it gets there, the mail must arrive with no prompt from the person.
+  for (let stops = 0; stops < 3 && turn.count('Now the checkout') === 0; stops++)
+    turn = await step(claude, turn, { text: 'Reviewed it' });
+  expect(turn.count('Now the checkout')).toBe(1);
+  turn.say('Reviewed both');
+  await terminal.shows('Reviewed both');
+  await becomesIdle(world, name);
+});
+
+test('a one-shot session between an exit and a resume does not use up the mail', async ({ world, sandbox }) => {
+  const SESSION = '5d0c4f0e-8f0a-4c57-9f5e-0b1d2c3e4f5a';
+  const peer = await world.agent();
+  const claude = await installClaude(sandbox);
+  async function runOnce(prompt, flags) {
+    const run = claude.headless(prompt, flags);
+    const turn = await claude.model.next();
+    turn.say('Done');
+    await run.done;
+    await until(async () => (await activeAgents(world)).length === 1, 'the agent to leave');
+    return turn;
+  }
+  const name = nameFromHooks(await runOnce('Build the cart', ['--session-id', SESSION]));
+  await mail(peer, name, 'While you were out');
+  await runOnce('Write a commit message');
+
+  const resumed = await runOnce('Carry on', ['--resume', SESSION]);
+  expect(resumed.count('While you were out')).toBe(1);
+  expect(nameFromHooks(resumed)).toBe(name);
+});
+
+test('its branch, claims and overlaps follow it into a worktree', async ({ world, sandbox }) => {
+  const write = (file, text) => writeFileSync(join(world.project, file), text);
+  for (const file of ['prices.txt', 'stock.txt']) write(file, 'Tea: 3\n');
+  world.repository();
+  const peer = await world.agent();
+  const claude = await installClaude(sandbox);
+  claude.headless('Move to cents');
+  let turn = await claude.model.next();
+  const name = nameFromHooks(turn);
+
+  turn = await step(claude, turn, { tool: 'EnterWorktree', input: { name: 'cents' } });
+  const inWorktree = (file) => join('.claude', 'worktrees', 'cents', file);
+  expect((await activeAgents(world)).find((agent) => agent.name === name).branch).toBe('worktree-cents');
+
+  // Its claim denies an edit in its worktree, and only warns of one on main.
+  turn = await step(claude, turn, claude.replies.ours('claim', { resources: ['prices.txt'] }));
+  async function editBy(cwd) {
+    const session = await startSession(world, 'opencode', { cwd });
+    const input = { filePath: join(cwd, 'prices.txt') };
+    const { json } = await session.hook('PreToolUse', { tool_name: 'edit', tool_input: input });
+    await session.hook('SessionEnd');
+    return json;
+  }
+  expect(await editBy(world.project)).toEqual({ context: expect.stringContaining('That is in another worktree') });
+  expect((await editBy(join(world.project, inWorktree('.')))).denial).toContain(`${name} has claimed prices.txt`);
+
+  await peer.call('claim', { resources: ['stock.txt'] });
+  write('stock.txt', 'Tea: 2\n');
+  turn = await step(claude, turn, claude.replies.read(inWorktree('stock.txt')));
+  await step(claude, turn, claude.replies.edit(inWorktree('stock.txt'), 'Tea: 300\n'));
+  expect(readFileSync(join(world.project, inWorktree('stock.txt')), 'utf8')).toBe('Tea: 300\n');
+  const overlap = new RegExp(`stock\\.txt.*${name}.*conflict|conflict.*stock\\.txt.*${name}`);
+  await until(async () => overlap.test(await peer.call('get_agent_names')), 'the overlap', 60_000);
 });

@@ -1,4 +1,5 @@
 import { expect } from 'vitest';
+import { recentHookFailures } from '../../src/hooks/failures.js';
 import { installCodex } from './support/codex.js';
 import { test } from './support/sandbox.js';
 import {
@@ -71,4 +72,57 @@ test('with --wake-codex an idle session is woken, up to the wake limit', async (
 
   expect(await mail(peer, name, 'And the cart')).not.toContain('Being woken');
   expect(await codex.model.staysQuiet()).toBe(true);
+});
+
+test('a turn that ends without last words is still kept going by mail', async ({ world, sandbox }) => {
+  const peer = await world.agent();
+  const codex = await installCodex(sandbox);
+  codex.headless('Build the cart');
+  const turn = await codex.model.next();
+  await mail(peer, nameFromHooks(turn), 'The build is broken');
+  expect((await step(codex, turn, { text: '' })).text).toContain(NOTICE);
+});
+
+test('Esc at a permission prompt leaves it stopped, and no hook fails', async ({ world, sandbox }) => {
+  const peer = await world.agent();
+  const codex = await installCodex(sandbox, { flags: ['--wake-codex'] });
+  const config = sandbox.read('.codex/config.toml');
+  sandbox.write('.codex/config.toml', config.replace('"danger-full-access"', '"read-only"'));
+  const terminal = await codex.interactive();
+  await terminal.type('Build the cart');
+  const turn = await codex.model.next();
+  const name = nameFromHooks(turn);
+  turn.call('exec_command', { cmd: 'echo hi', sandbox_permissions: 'require_escalated', justification: 'To greet' });
+  await terminal.shows('Would you like to run');
+
+  await mail(peer, name, 'Please review the checkout');
+  terminal.press('Escape');
+  await becomesIdle(world, name);
+  await mail(peer, name, 'And the cart');
+  expect(await codex.model.staysQuiet()).toBe(true);
+  expect(terminal.screen()).not.toMatch(/hook/i);
+  expect(recentHookFailures(world.store)).toEqual([]);
+
+  await terminal.type('Carry on');
+  expect((await codex.model.next()).count('Please review the checkout')).toBe(1);
+});
+
+test('after compaction it is briefed again', async ({ world, sandbox }) => {
+  const peer = await world.agent();
+  const codex = await installCodex(sandbox, { scripts: true });
+  const terminal = await codex.interactive();
+  await terminal.type('Build the cart');
+  let turn = await step(codex, await codex.model.next(), codex.replies.ours('claim', { resources: ['cart.ts'] }));
+  const name = nameFromHooks(turn);
+  turn.say('Done');
+  await becomesIdle(world, name);
+
+  await terminal.type('/compact');
+  (await codex.model.next()).say('A summary');
+  await terminal.shows('Context compacted');
+  await terminal.type('Carry on');
+  turn = await codex.model.next();
+  expect(turn.text).toContain('Your claims: cart.ts');
+  expect(turn.count(`- ${peer.name}`)).toBe(1);
+  expect(turn.count('How to use the room')).toBe(1);
 });

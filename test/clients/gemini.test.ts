@@ -5,6 +5,7 @@ import { WAKE_NOTICE } from '../../src/render/hook.js';
 import { until } from '../support/world.js';
 import { Gemini } from './support/gemini.js';
 import { test } from './support/sandbox.js';
+import { becomesIdle } from './support/scenarios.js';
 
 const PROMPT = 'Tidy the shop';
 const MAIL = 'The orders table is now called purchases';
@@ -114,4 +115,14 @@ test('a resumed Gemini has its name, and the mail that came while it was away', 
   const resumed = await gemini.model.next();
   expect(resumed.count(MAIL)).toBe(1);
   expect((await after(resumed, gemini.tool('get_agent_names'))).text).toContain(`You are: ${name}`);
+});
+
+test('after /compress Gemini is briefed again', async ({ sandbox, world }) => {
+  const { gemini, run, turn, after, name } = await working(sandbox, { interactive: true });
+  (await after(turn, gemini.tool('claim', { resources: ['cart.ts'] }))).say('All tidy');
+  await becomesIdle(world, name);
+  await run.type('/compress');
+  await run.shows(/chat history|compression/i);
+  await run.type('Carry on');
+  expect((await gemini.model.next()).count('Your claims: cart.ts')).toBe(1);
 });

@@ -1,10 +1,11 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { WAKE_NOTICE } from '../../src/render/hook.js';
 import { until } from '../support/world.js';
 import { OpenCode } from './support/opencode.js';
 import { test } from './support/sandbox.js';
+import { becomesIdle } from './support/scenarios.js';
 
 const PROMPT = 'Tidy the shop';
 const MAIL = 'The orders table is now called purchases';
@@ -128,4 +129,36 @@ test('OpenCode keeps its name after /new, and only the new session is woken', as
   expect(woken.count(PROMPT)).toBe(0);
   expect(woken.count(MAIL)).toBe(1);
   expect(await opencode.model.staysQuiet()).toBe(true);
+});
+
+test.for(['a request', 'a command'])(
+  'Esc during %s, with mail unread, leaves it stopped',
+  async (during, { sandbox, world }) => {
+    const { opencode, run, turn, name, peer, send } = await working(sandbox, { interactive: true });
+    if (during === 'a command') {
+      turn.call('bash', { command: 'touch started; sleep 60', description: 'Wait' });
+      await until(() => existsSync(join(world.project, 'started')), 'the command to start');
+    }
+    await send();
+    run.press('Escape');
+    await run.shows('again to interrupt');
+    run.press('Escape');
+    await becomesIdle(world, name);
+    expect(await opencode.model.staysQuiet()).toBe(true);
+
+    expect(await peer.call('send_message', { message: 'And more', to: [name] })).not.toContain('Being woken');
+    expect(await opencode.model.staysQuiet()).toBe(true);
+    await run.type('Carry on');
+    expect((await opencode.model.next()).count(MAIL)).toBe(1);
+  },
+);
+
+test('after compaction OpenCode is briefed again', async ({ sandbox, world }) => {
+  const { opencode, run, turn, after, name } = await working(sandbox, { interactive: true });
+  (await after(turn, opencode.tool('claim', { resources: ['cart.ts'] }))).say('All tidy');
+  await becomesIdle(world, name);
+  await run.type('/compact');
+  await run.shows(/Compaction.*A title/s);
+  await run.type('Carry on');
+  await opencode.model.next((next) => next.count('Your claims: cart.ts') === 1);
 });

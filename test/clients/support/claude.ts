@@ -53,10 +53,10 @@ export async function installClaude(sandbox, { settings } = {}) {
   };
   return {
     model,
-    headless: (prompt) => sandbox.start([...COMMAND, '-p', prompt], { env }),
+    headless: (prompt, flags = []) => sandbox.start([...COMMAND, ...flags, '-p', prompt], { env }),
     resume: (prompt) => sandbox.start([...COMMAND, '--continue', '-p', prompt], { env }),
-    async interactive() {
-      const terminal = new Terminal(sandbox, COMMAND, { env });
+    async interactive(flags = []) {
+      const terminal = new Terminal(sandbox, [...COMMAND, ...flags], { env });
       await terminal.shows('accept edits on');
       return terminal;
     },

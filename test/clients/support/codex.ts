@@ -8,8 +8,11 @@ import { Terminal } from './terminal.js';
 
 const CONFIG = '.codex/config.toml';
 
+/** The default model is given its tools in an item of the input. */
+const hasTools = ({ tools, input }) => tools?.length > 0 || input?.some((item) => item.tools?.length > 0);
+
 const RESPONSES_API = {
-  isTurn: (path, body) => path === '/v1/responses' && body.tools?.length > 0 && !body.text?.format,
+  isTurn: (path, body) => path === '/v1/responses' && hasTools(body) && !body.text?.format,
   aside: (path) => path === '/v1/responses' && { text: 'Nothing to add.' },
   events(reply) {
     const usage = { input_tokens: 1, output_tokens: 1, total_tokens: 2 };
@@ -27,7 +30,10 @@ function outputItem({ id, text, tool, namespace, input }) {
   return { type: 'function_call', call_id: id, namespace, name: tool, arguments: JSON.stringify(input) };
 }
 
-const config = (model, project) => `model = "gpt-5.5"
+/** The default model calls tools from scripts. This one calls them directly. */
+const DIRECT_MODEL = 'model = "gpt-5.5"';
+
+const config = (model, project, scripts) => `${scripts ? '' : DIRECT_MODEL}
 model_provider = "scripted"
 check_for_update_on_startup = false
 # Codex's own sandbox needs privileges that a container may lack. It runs only what the test scripts.
@@ -83,14 +89,40 @@ function stopDaemon(sandbox) {
   }
 }
 
-/** The pinned Codex, configured by `setup` with these flags and settings. The replies are for `turn.reply`. */
-export async function installCodex(sandbox, { flags = [], settings } = {}) {
+const patch = (path, content) =>
+  `*** Begin Patch\n*** Add File: ${path}\n${content.trimEnd().replace(/^/gm, '+')}\n*** End Patch\n`;
+
+const DIRECT_REPLIES = {
+  ours: (tool, input = {}) => ({ namespace: 'mcp__agent_messaging', tool, input }),
+  work: () => ({ tool: 'exec_command', input: { cmd: 'echo working', login: false } }),
+  edit: (path, content) => ({ tool: 'apply_patch', input: patch(path, content) }),
+};
+
+const called = (tool, input) => `await tools.${tool}(${JSON.stringify(input)})`;
+const printing = (tool, input) => ({ tool: 'exec', input: `text(${called(tool, input)});` });
+
+const SCRIPT_REPLIES = {
+  ours: (tool, input = {}) => ({
+    tool: 'exec',
+    input: `text((${called(`mcp__agent_messaging__${tool}`, input)}).content[0].text);`,
+  }),
+  /** Calls one of our tools, and prints nothing. */
+  silently: (tool, input = {}) => ({ tool: 'exec', input: `${called(`mcp__agent_messaging__${tool}`, input)};` }),
+  work: () => printing('exec_command', DIRECT_REPLIES.work().input),
+  edit: (path, content) => printing('apply_patch', patch(path, content)),
+};
+
+/**
+ * The pinned Codex, configured by `setup` with these flags and settings. With `scripts` it has its default model. The
+ * replies are for `turn.reply`.
+ */
+export async function installCodex(sandbox, { flags = [], settings, scripts = false, trusted = true } = {}) {
   sandbox.link('codex', pinned('@openai/codex/bin/codex.js'));
   const model = await ScriptedModel.start(sandbox, RESPONSES_API);
   const env = { SCRIPTED_KEY: DUMMY_KEY };
-  sandbox.write(CONFIG, config(model, sandbox.world.project));
+  sandbox.write(CONFIG, config(model, sandbox.world.project, scripts));
   await sandbox.setup(['codex', ...flags], settings);
-  await trustHooks(sandbox, env);
+  if (trusted) await trustHooks(sandbox, env);
   sandbox.onEnd(() => stopDaemon(sandbox));
 
   return {
@@ -99,16 +131,9 @@ export async function installCodex(sandbox, { flags = [], settings } = {}) {
     resume: (prompt) => sandbox.start(['codex', 'exec', '--skip-git-repo-check', 'resume', '--last', prompt], { env }),
     async interactive() {
       const terminal = new Terminal(sandbox, ['codex'], { env });
-      await terminal.shows(/gpt-5\.5 \w+ ·/i);
+      await terminal.shows(/gpt-\S+ \w+ ·/i);
       return terminal;
     },
-    replies: {
-      ours: (tool, input = {}) => ({ namespace: 'mcp__agent_messaging', tool, input }),
-      work: () => ({ tool: 'exec_command', input: { cmd: 'echo working', login: false } }),
-      edit: (path, content) => ({
-        tool: 'apply_patch',
-        input: `*** Begin Patch\n*** Add File: ${path}\n${content.trimEnd().replace(/^/gm, '+')}\n*** End Patch\n`,
-      }),
-    },
+    replies: scripts ? SCRIPT_REPLIES : DIRECT_REPLIES,
   };
 }

@@ -11,7 +11,11 @@ const API = {
     const candidates = [{ index: 0, content: { role: 'model', parts: [part] }, finishReason: 'STOP' }];
     return [{ data: { candidates } }];
   },
-  aside: (path) => (path.endsWith(':countTokens') ? { json: { totalTokens: 1 } } : undefined),
+  aside(path) {
+    if (path.endsWith(':countTokens')) return { json: { totalTokens: 1 } };
+    // The summary for /compress.
+    if (path.endsWith(':generateContent')) return { json: API.events({ text: 'A summary' })[0].data };
+  },
 };
 
 export class Gemini {

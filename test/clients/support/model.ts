@@ -35,6 +35,12 @@ class Turn {
     this.reply({ tool, input });
   }
 
+  /** Answers with an error that no client retries. */
+  fail(message) {
+    this.#response.writeHead(400, { 'content-type': 'application/json' });
+    this.#response.end(JSON.stringify({ type: 'error', error: { type: 'invalid_request_error', message } }));
+  }
+
   reply(reply) {
     this.#response.writeHead(200, { 'content-type': 'text/event-stream' });
     for (const { event, data } of this.#adapter.events({ id: `scripted_${++replies}`, ...reply }, this.body)) {
