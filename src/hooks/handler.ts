@@ -86,7 +86,10 @@ export async function handleHook(
   if (kind === 'before-tool') return { result: await beforeTool(connection, client, event, moment) };
   const turn = await reportMoment(connection, moment);
   if (turn.unseen) return deliver(connection, client, turn);
-  return { result: turn.keepGoing ? { notice: WAKE_NOTICE } : {} };
+  if (!turn.keepGoing) return { result: {} };
+  // Without our server the model has no tool with which to fetch its mail.
+  const { result, handover }: Handled = turn.agent.serverless ? await deliver(connection, client, turn) : { result: {} };
+  return { result: { ...result, notice: WAKE_NOTICE }, handover };
 }
 
 /** A subagent may have a worktree of its own, which says nothing of where its parent is. */

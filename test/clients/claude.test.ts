@@ -140,9 +140,16 @@ test('a permission prompt is left to the person, and an API error leaves it idle
   await terminal.type('Start the work');
   (await claude.model.next()).call('Bash', { command: 'node -e 0' });
   await terminal.shows('Do you want to proceed?');
+  // The prompt ignores keys for a moment after it opens.
+  expect(await claude.model.staysQuiet(1500)).toBe(true);
   terminal.press('Enter');
 
-  (await claude.model.next()).fail('The scripted model is out of order');
+  // It tries again with fewer features before it gives up.
+  (await claude.model.next()).fail('Out of order');
+  await until(() => {
+    claude.model.pending.shift()?.fail('Out of order');
+    return terminal.screen().includes('Out of order');
+  }, 'the error');
   await becomesIdle(world, name);
   expect(recentHookFailures(world.store)).toEqual([]);
 });
@@ -177,10 +184,8 @@ test('with our server turned off it is woken with its mail, and senders are told
   let turn = await claude.model.next();
   expect(turn.count('Please review the cart')).toBe(1);
 
-  expect(await mail(peer, name, 'Now the checkout')).not.toContain('after the next tool call');
-  // However it gets there, the mail must arrive with no prompt from the person.
-  for (let stops = 0; stops < 3 && turn.count('Now the checkout') === 0; stops++)
-    turn = await step(claude, turn, { text: 'Reviewed it' });
+  expect(await mail(peer, name, 'Now the checkout')).toContain('Busy with this server turned off');
+  turn = await step(claude, turn, { text: 'Reviewed it' });
   expect(turn.count('Now the checkout')).toBe(1);
   turn.say('Reviewed both');
   await terminal.shows('Reviewed both');
@@ -239,6 +244,6 @@ test('its branch, claims and overlaps follow it into a worktree', async ({ world
   turn = await step(claude, turn, claude.replies.read(inWorktree('stock.txt')));
   await step(claude, turn, claude.replies.edit(inWorktree('stock.txt'), 'Tea: 300\n'));
   expect(readFileSync(join(world.project, inWorktree('stock.txt')), 'utf8')).toBe('Tea: 300\n');
-  const overlap = new RegExp(`stock\\.txt.*${name}.*conflict|conflict.*stock\\.txt.*${name}`);
-  await until(async () => overlap.test(await peer.call('get_agent_names')), 'the overlap', 60_000);
+  const overlap = `${peer.name} and ${name} (would conflict in a merge): stock.txt`;
+  await until(async () => (await peer.call('get_agent_names')).includes(overlap), 'the overlap', 60_000);
 });

@@ -3,6 +3,7 @@ import { expect, vi } from 'vitest';
 import { actionOf } from '../../src/clients/actions.js';
 import { CLIENTS } from '../../src/clients/index.js';
 import { createPlugin } from '../../src/clients/opencode/plugin.js';
+import { WAKE_NOTICE } from '../../src/render/hook.js';
 import { startSession } from '../support/session.js';
 import { test } from '../support/test.js';
 import { PROGRAM } from '../support/world.js';
@@ -97,4 +98,13 @@ test.for([
 test('a workspace that was not expanded leaves the server where it started', async ({ world }) => {
   await (await world.agent({ client: 'cursor-vscode', env: { AGENT_MESSAGING_WORKSPACE: UNEXPANDED } })).send('hello');
   expect((await world.history()).at(-1).content).toBe('hello');
+});
+
+test('a Claude Code without our server is given its mail with the notice that keeps it going', async ({ world }) => {
+  const [hans, friedrich] = [await world.agent(), await startSession(world, 'claude')];
+  await friedrich.hook('UserPromptSubmit', { prompt: 'go' });
+  await hans.send('secret text', { to: ['Friedrich'] });
+  const { notice, context } = await friedrich.hook('Stop');
+  expect(notice).toBe(WAKE_NOTICE);
+  expect(context).toContain('secret text');
 });

@@ -19,13 +19,16 @@ export const claude: Client = {
     // Cursor can run Claude Code's hooks beside its own.
     if ('cursor_version' in payload) return undefined;
     const event = readCommonFields(payload, { ...COMMON_EVENTS, PostToolBatch: 'after-tool', FileChanged: 'wake' });
-    if (payload.mute === true) return { ...event, mute: true };
     // The end of a background task arrives as a prompt too.
     return event?.prompt?.trimStart().startsWith('<task-notification>') ? { ...event, prompt: undefined } : event;
   },
 
   writeHook(event, result) {
     if (event.kind === 'wake') return result.notice ? { stderr: result.notice, exitCode: REWAKE } : {};
+    if (event.kind === 'stop' && result.context) {
+      const { json } = writeCommonOutput(event, { context: result.context });
+      return { json: { ...json, decision: 'block', reason: result.notice } };
+    }
     if (event.kind === 'start' && result.bell) return writeCommonOutput(event, result, { watchPaths: [result.bell] });
     if (event.kind === 'before-tool' && event.subagent && event.tool?.startsWith('mcp__agent-messaging__')) {
       return writeCommonOutput(event, result, {

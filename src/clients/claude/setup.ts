@@ -38,8 +38,6 @@ export const claudeSetup: ClientSetup = {
       commandHook('UserPromptSubmit', command),
       commandHook('Stop', command),
       commandHook('StopFailure', command),
-      // Shows that the session has its server, and gives the agent the settings of the server's entry.
-      toolHook('claude', 'UserPromptSubmit', [], { mute: true }),
       {
         ...toolHook('claude', 'PreToolUse', TOOL_FIELDS, SHORT_INPUT),
         matcher: [...claude.tools.edit, ...claude.tools.shell].join('|'),

@@ -181,7 +181,9 @@ export function createPlugin([program = '', ...args]: string[]): (host: Host) =>
       },
 
       async 'tool.execute.after'({ tool, sessionID }, output) {
-        if (!output) return;
+        // A tool that the person interrupted ends after its turn, and its output may never reach the model.
+        const session = sessions.get(sessionID);
+        if (!output || (session?.idle && session.ending)) return;
         const text = withPending(
           sessionID,
           parents.has(sessionID) ? undefined : (await hook('PostToolUse', sessionID, { tool_name: tool })).context,

@@ -63,7 +63,8 @@ export async function noteMoment(tx: Tx, before: Agent, moment: Moment): Promise
   agent = await change(tx, agent, {
     state: resting ? 'idle' : 'busy',
     interruption: stopped ? 'stopped' : null,
-    serverless: moment.needsServer && (kind === 'prompt' || keepGoing) && hasNoServer(agent) ? 1 : 0,
+    serverless:
+      moment.needsServer && (kind === 'prompt' || (keepGoing && agent.serverless)) && hasNoServer(agent) ? 1 : 0,
     delegatedAt,
     delegations,
     ...(bell !== undefined && { bell }),

@@ -35,7 +35,7 @@ class Turn {
     this.reply({ tool, input });
   }
 
-  /** Answers with an error that no client retries. */
+  /** Answers with an error of the API. */
   fail(message) {
     this.#response.writeHead(400, { 'content-type': 'application/json' });
     this.#response.end(JSON.stringify({ type: 'error', error: { type: 'invalid_request_error', message } }));
