@@ -25,6 +25,10 @@ export const claude: Client = {
 
   writeHook(event, result) {
     if (event.kind === 'wake') return result.notice ? { stderr: result.notice, exitCode: REWAKE } : {};
+    if (event.kind === 'stop' && result.context) {
+      const { json } = writeCommonOutput(event, { context: result.context });
+      return { json: { ...json, decision: 'block', reason: result.notice } };
+    }
     if (event.kind === 'start' && result.bell) return writeCommonOutput(event, result, { watchPaths: [result.bell] });
     if (event.kind === 'before-tool' && event.subagent && event.tool?.startsWith('mcp__agent-messaging__')) {
       return writeCommonOutput(event, result, {
