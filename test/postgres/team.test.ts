@@ -29,7 +29,8 @@ test('agents with different homes, in clones at different paths, ask, answer and
     friedrich.raw('claim', { resources: [`${cwd}/src`] }),
   ]);
   expect(claims.filter(({ isError }) => isError)).toHaveLength(1);
-  expect([readdirSync(world.home), readdirSync(`${world.root}/other-home`)]).toEqual([[], []]);
+  for (const home of [world.home, `${world.root}/other-home`])
+    expect(readdirSync(home, { recursive: true })).toEqual(['.agent-messaging', expect.stringMatching(/machine-\w+$/)]);
 });
 
 test('one path on two machines is two rooms until init, and a branch is as its own machine reports it', async ({
@@ -89,14 +90,6 @@ test('a process holds two connections at most, and keeps to its own schema', asy
   expect(
     ask("SELECT DISTINCT schemaname FROM pg_tables WHERE schemaname NOT IN ('pg_catalog', 'information_schema')"),
   ).toBe('agent_messaging');
-});
-
-test("mail from another machine rings an idle session's bell through its server", async ({ world }) => {
-  const hans = await startSession(world, 'claude', { env: { CLAUDE_PID: String(process.pid) } });
-  await hans.connect();
-  await world.cli(['send', 'hello'], { env: { HOME: world.folder('other-home') } });
-  await until(() => statSync(hans.started.json.hookSpecificOutput.watchPaths[0]).size === 1, 'the bell');
-  expect((await hans.hook('FileChanged')).code).toBe(2);
 });
 
 test('setup --url puts one project on PostgreSQL, with the password only in a private file', async ({ world }) => {

@@ -15,17 +15,20 @@ function program(name) {
 }
 
 export function psql(url, sql) {
-  return execFileSync(program('psql'), ['-XqAt', '-v', 'ON_ERROR_STOP=1', '-c', sql, url], { encoding: 'utf8' }).trim();
+  return execFileSync(program('psql'), ['-XqAt', '-v', 'ON_ERROR_STOP=1', '-c', sql, url], {
+    encoding: 'utf8',
+    stdio: 'pipe',
+  }).trim();
 }
 
 /** Returns the address of a new, empty database. */
 export function createDatabase(server) {
   const name = `t${randomUUID().replaceAll('-', '')}`;
   psql(server, `CREATE DATABASE ${name}`);
-  return server.replace(/\/postgres$/, `/${name}`);
+  return server.replace(/\/postgres(?=\?|$)/, `/${name}`);
 }
 
-function freePort() {
+export function freePort() {
   return new Promise((resolve) => {
     const probe = createServer().listen(0, '127.0.0.1', () => {
       const { port } = probe.address();
@@ -34,13 +37,31 @@ function freePort() {
   });
 }
 
-/** `durable` keeps fsync on, as a real server has it. */
-export async function startPostgres({ durable = false } = {}) {
+/** Writes `stem.key` and `stem.crt`, and returns the latter. */
+export function selfSign(stem, user = {}) {
+  const request = 'req -x509 -newkey rsa:2048 -nodes -days 2 -subj /CN=localhost -addext subjectAltName=DNS:localhost';
+  execFileSync('openssl', [...request.split(' '), '-keyout', `${stem}.key`, '-out', `${stem}.crt`], {
+    ...user,
+    stdio: 'pipe',
+  });
+  return `${stem}.crt`;
+}
+
+/** A temporary folder, and the user to run a server in it as. PostgreSQL and PgBouncer refuse to run as root. */
+export function serverFolder() {
   const folder = mkdtempSync(join(tmpdir(), 'agent-messaging-pg-'));
-  // PostgreSQL refuses to run as root.
   const id = (flag) => Number(execFileSync('id', [flag, 'nobody']));
   const user = process.getuid() === 0 ? { uid: id('-u'), gid: id('-g') } : {};
   if (user.uid) chownSync(folder, user.uid, user.gid);
+  return { folder, user };
+}
+
+/**
+ * `durable` keeps fsync on, as a real server has it. With `tls`, it has a self-signed `certificate` for the name
+ * localhost, and with `tls: 'only'` it refuses connections without, as hosted services do.
+ */
+export async function startPostgres({ durable = false, tls = false } = {}) {
+  const { folder, user } = serverFolder();
   const run = (name, ...args) =>
     execFileSync(program(name), args, {
       ...user,
@@ -50,14 +71,18 @@ export async function startPostgres({ durable = false } = {}) {
     });
   writeFileSync(join(folder, 'password'), PASSWORD);
   run('initdb', '-D', 'data', '-U', 'agents', '-E', 'UTF8', '-A', 'scram-sha-256', '--pwfile', 'password', '--no-sync');
+  if (tls) selfSign(join(folder, 'data', 'server'), user);
+  if (tls === 'only')
+    writeFileSync(join(folder, 'data', 'pg_hba.conf'), 'hostssl all all 127.0.0.1/32 scram-sha-256\n');
   const port = await freePort();
-  const options = `-p ${port} -h 127.0.0.1 -k '' -c max_connections=300 -c fsync=${durable ? 'on' : 'off'}`;
+  const options = `-p ${port} -h 127.0.0.1 -k '' -c max_connections=300 -c fsync=${durable ? 'on' : 'off'} -c ssl=${tls ? 'on' : 'off'}`;
   const start = () => run('pg_ctl', '-D', 'data', '-l', 'log', '-o', options, '-w', 'start');
   const stop = (mode = 'fast') => run('pg_ctl', '-D', 'data', '-m', mode, '-w', 'stop');
   start();
   return {
     url: `postgres://agents:${PASSWORD}@127.0.0.1:${port}/postgres`,
     port,
+    certificate: join(folder, 'data', 'server.crt'),
     start,
     stop,
     remove() {

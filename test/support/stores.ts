@@ -1,6 +1,10 @@
 // For tests of the engines themselves, below the rules.
+import { spawn } from 'node:child_process';
+import { fileURLToPath } from 'node:url';
+import { isSuspended } from '../../src/base/processes.js';
 import { openStore } from '../../src/core/config/context.js';
 import { startProxy } from './proxy.js';
+import { until } from './world.js';
 
 /** A store as another process of this world would open it. */
 export function storeOf(world, { url = world.env.AGENT_MESSAGING_URL, ...options } = {}) {
@@ -25,4 +29,35 @@ export function addRoom(tx, id) {
 
 export async function roomIds(tx) {
   return (await tx.all('SELECT id FROM rooms ORDER BY id')).map(({ id }) => id);
+}
+
+/** Holds the write lock from another connection, until the function that it returns is called. */
+export async function holdLock(world) {
+  let release = () => {};
+  const released = new Promise((resolve) => {
+    release = resolve;
+  });
+  world.onEnd(release);
+  const store = storeOf(world);
+  await new Promise((held, failed) => {
+    store
+      .write((tx) =>
+        tx
+          .get('SELECT 1')
+          .then(held)
+          .then(() => released),
+      )
+      .catch(failed);
+  });
+  return release;
+}
+
+/** A process that is suspended while it holds the write lock. */
+export async function suspendedWriter(world) {
+  const script = fileURLToPath(new URL('lock-holder.ts', import.meta.url));
+  const args = ['--import', 'tsx', script, world.store, ...[world.env.AGENT_MESSAGING_URL ?? []].flat()];
+  const child = spawn(process.execPath, args, { stdio: 'ignore' });
+  world.onEnd(() => child.kill('SIGKILL'));
+  await until(() => isSuspended(child.pid), 'the writer to be suspended');
+  return child;
 }

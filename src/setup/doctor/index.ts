@@ -17,6 +17,8 @@ import { roundTrip } from './round-trip.js';
 
 const RECENT_MS = 7 * 24 * 60 * 60 * 1000;
 const MOST_FAILURES = 5;
+/** Past this, a hook that has to connect first may not finish in its time. */
+const FARTHEST_MS = 60;
 
 function failure(name: string, error: unknown): Check {
   const { problem, fix } = error instanceof Refusal ? error : { problem: explain(error), fix: '' };
@@ -37,6 +39,16 @@ async function checkStore(context: Context): Promise<Check> {
   } catch (error) {
     return failure('store', error);
   }
+}
+
+async function checkDistance({ store }: Context): Promise<Check[]> {
+  const name = 'distance';
+  const ms = await store.roundTripMs();
+  if (ms === undefined) return [];
+  const detail = `${ms < 10 ? ms.toFixed(1) : Math.round(ms)} ms for a round trip to the database`;
+  if (ms <= FARTHEST_MS) return [{ name, status: 'ok', detail }];
+  const fix = `Above ${FARTHEST_MS} ms, hooks may run out of time: mail comes late, and an edit of a claimed file may be allowed. Use a database that is nearer.`;
+  return [{ name, status: 'warn', detail, fix }];
 }
 
 async function checkRoom(context: Context, place: Place, storeWorks: boolean): Promise<Check[]> {
@@ -108,6 +120,8 @@ export async function diagnose(context: Context, locate: () => Place): Promise<C
   const exam: Examination = { launch, ledger: new Ledger(home), project: cwd, home, homes: new Set([home]) };
 
   const store = await checkStore(context);
+  const distance =
+    store.status === 'ok' ? await checkDistance(context).catch((error) => [failure('distance', error)]) : [];
   let room: Check[];
   try {
     const place = locate();
@@ -123,5 +137,5 @@ export async function diagnose(context: Context, locate: () => Place): Promise<C
   for (const client of SETUPS) found.set(client, await checkClient(client, exam));
   const anySetUp = [...found.values()].some((checks) => checks.length > 0);
   const clients = [...found].flatMap(([client, checks]) => (checks.length > 0 ? checks : notSetUp(client, anySetUp)));
-  return [store, ...room, ...checkSettings(cwd), server, ...clients, ...checkHookLogs(exam.homes)];
+  return [store, ...distance, ...room, ...checkSettings(cwd), server, ...clients, ...checkHookLogs(exam.homes)];
 }

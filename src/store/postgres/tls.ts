@@ -40,6 +40,11 @@ function systemAuthorities({ rootCertificates }: Driver): string[] {
   return [...rootCertificates, ...files.flatMap((file) => (file && peek(file)) || [])];
 }
 
+function usualRoot(): string | undefined {
+  const root = process.env.PGSSLROOTCERT || join(homedir(), '.postgresql', 'root.crt');
+  return root === 'system' || existsSync(root) ? root : undefined;
+}
+
 /** Options that ask for TLS without an sslmode keep the driver's meaning, which is stricter than psql's. */
 function modeOf(options: URLSearchParams, root: string | undefined): string {
   const ssl = options.get('ssl');
@@ -52,11 +57,8 @@ function modeOf(options: URLSearchParams, root: string | undefined): string {
 }
 
 export function connectionPlan(url: string, driver: Driver): ConnectionPlan {
-  const address = new URL(url);
-  const options = new URLSearchParams(address.search);
-  const usualRoot = join(homedir(), '.postgresql', 'root.crt');
-  const namedRoot = options.get('sslrootcert') || process.env.PGSSLROOTCERT || undefined;
-  const root = namedRoot ?? (existsSync(usualRoot) ? usualRoot : undefined);
+  const options = new URL(url).searchParams;
+  const root = options.get('sslrootcert') || usualRoot();
   const mode = modeOf(options, root);
   const modes = MODES.get(mode);
   if (!modes)

@@ -84,8 +84,11 @@ export class Transactor {
       void pipeline.end('COMMIT', terms.greetingMs);
       return result;
     }
+    const canArrive = !connection.lost;
     await pipeline.end('COMMIT').catch((error: unknown) => {
-      throw error instanceof DatabaseFault && error.lostConnection ? new CommitInDoubt(result, error) : error;
+      throw canArrive && error instanceof DatabaseFault && error.lostConnection
+        ? new CommitInDoubt(result, error)
+        : error;
     });
     return result;
   }

@@ -1,6 +1,7 @@
 // The only file that knows the driver. Its API is that of node:sqlite, which can take over when Node 20 is dropped.
 import { closeSync, mkdirSync, openSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { DatabaseSync, type DatabaseSyncInstance, type StatementSyncInstance } from '@photostructure/sqlite';
 import { errorCode } from '../../base/errors.js';
 import type { Value } from '../store.js';
@@ -26,10 +27,15 @@ export class Connection {
   readonly #db: DatabaseSyncInstance;
   readonly #statements = new Map<string, StatementSyncInstance>();
 
-  constructor(file: string) {
-    createPrivately(file);
+  /** `asItLies` reads the file alone: it takes no locks, needs no space, and does not see the WAL. */
+  constructor(file: string, asItLies = false) {
+    if (!asItLies) createPrivately(file);
     this.#file = file;
     this.#inode = statSync(file).ino;
+    if (asItLies) {
+      this.#db = new DatabaseSync(new URL('?immutable=1', pathToFileURL(file)), { readOnly: true });
+      return;
+    }
     // No busy timeout: SQLite would wait with the event loop blocked. The store retries instead.
     this.#db = new DatabaseSync(file, { timeout: 0 });
     try {

@@ -16,6 +16,11 @@ export function isBusy(error: unknown): boolean {
   return BUSY.test(errorText(error));
 }
 
+/** SQLite reports a -shm file that cannot grow as an I/O error. */
+export function mayBeFull(error: unknown): boolean {
+  return /disk is full|disk I\/O error/.test(errorText(error));
+}
+
 const REMEDIES: [wording: RegExp, problem: string, remedy: string][] = [
   [
     /readonly database|unable to open database|access permission denied|^E(ACCES|PERM|ROFS|NOTDIR|EXIST|NOENT):/,

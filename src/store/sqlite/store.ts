@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { sleep, steadyNow } from '../../base/clock.js';
 import { StoreFailure } from '../../base/errors.js';
@@ -8,7 +9,7 @@ import type { Dialect } from '../migrations/migration.js';
 import { Overdue, Queue } from '../queue.js';
 import type { Store, StoreOptions, Topic, Tx, Value } from '../store.js';
 import { Connection } from './connection.js';
-import { isBusy, SQLITE_RECOVERY, withRemedy } from './failures.js';
+import { isBusy, mayBeFull, SQLITE_RECOVERY, withRemedy } from './failures.js';
 import { findHolder } from './holder.js';
 
 const DIALECT: Dialect = { key: 'INTEGER PRIMARY KEY AUTOINCREMENT', bytes: 'BLOB', compact: 'WITHOUT ROWID' };
@@ -107,10 +108,40 @@ export class SqliteStore implements Store {
   }
 
   async #attempt<T>(begin: Begin, work: (tx: Tx) => Promise<T>): Promise<T> {
-    return this.#transact(await this.#connect(), begin, async (tx) => {
+    let connection: Connection;
+    try {
+      connection = await this.#connect();
+    } catch (error) {
+      if (begin === 'BEGIN' && mayBeFull(error)) return this.#readWithoutSpace(work, error);
+      throw error;
+    }
+    return this.#transact(connection, begin, async (tx) => {
       await this.#checkSchema(tx);
       return work(tx);
     });
+  }
+
+  /**
+   * The first process to open the store makes its -shm file, which a full disk does not allow. Then nobody can write
+   * either, so if the WAL is empty, store.db is the whole store and holds still.
+   */
+  async #readWithoutSpace<T>(work: (tx: Tx) => Promise<T>, failure: unknown): Promise<T> {
+    const bytes = (file: string): number => statSync(file, { throwIfNoEntry: false })?.size ?? 0;
+    if (bytes(`${this.#file}-wal`) > 0 || bytes(this.#file) === 0) throw failure;
+    const connection = new Connection(this.#file, true);
+    try {
+      return await this.#transact(connection, 'BEGIN', async (tx) => {
+        if (await this.#needsMigrating(tx)) throw failure;
+        return work(tx);
+      });
+    } finally {
+      connection.close();
+    }
+  }
+
+  async #needsMigrating(tx: Tx): Promise<boolean> {
+    const isNew = !(await tx.get("SELECT 1 FROM sqlite_schema WHERE name = 'migrations'"));
+    return isNew || this.#checkSchema(tx);
   }
 
   /** Returns whether migrations are due. */
@@ -126,10 +157,7 @@ export class SqliteStore implements Store {
     if (this.#connection) return this.#connection;
     const connection = new Connection(this.#file);
     try {
-      const outdated = await this.#transact(connection, 'BEGIN', async (tx) => {
-        const isNew = !(await tx.get("SELECT 1 FROM sqlite_schema WHERE name = 'migrations'"));
-        return isNew || this.#checkSchema(tx);
-      });
+      const outdated = await this.#transact(connection, 'BEGIN', (tx) => this.#needsMigrating(tx));
       if (outdated) await this.#transact(connection, 'BEGIN IMMEDIATE', (tx) => migrate(tx, DIALECT));
     } catch (error) {
       connection.close();

@@ -1,0 +1,72 @@
+import { expect } from 'vitest';
+import { steadyNow } from '../../src/base/clock.js';
+import { StoreFailure } from '../../src/base/errors.js';
+import { startProxy } from '../support/proxy.js';
+import { addRoom, distantStore, roomIds, storeOf } from '../support/stores.js';
+import { range, test } from '../support/test.js';
+import { until } from '../support/world.js';
+
+const within = (ms) => steadyNow() + ms;
+const refusal = (work) =>
+  work.then(
+    () => undefined,
+    (error) => error,
+  );
+
+test('a deadline does not cut off work that is under way over a slow link', async ({ world }) => {
+  const { store } = await distantStore(world, 200);
+  const work = async (tx) => {
+    for (const id of ['a', 'b', 'c']) await Promise.all([addRoom(tx, id), roomIds(tx)]);
+  };
+  await store.write(work, [], within(50));
+  expect(await store.read(roomIds)).toEqual(['a', 'b', 'c']);
+});
+
+test('when the database goes silent, abandoned work does not line up to try it in turn', async ({ world }) => {
+  const { store, proxy } = await distantStore(world, 0, { patienceMs: 2000 });
+  proxy.goSilent();
+  proxy.connections = 0;
+  const hooks = range(20).map(() => refusal(store.read(roomIds, within(200))));
+  await expect(store.write((tx) => addRoom(tx, 'a'))).rejects.toThrow(/cannot be reached/);
+  for (const hook of hooks) expect(await hook).toBeInstanceOf(StoreFailure);
+  expect(proxy.connections).toBe(1);
+  proxy.resume();
+  expect(await store.write(roomIds)).toEqual([]);
+});
+
+test('once the database is known to be down, a new process does not wait for it, and later tries again', async ({
+  world,
+}) => {
+  const { proxy } = await distantStore(world, 0);
+  const hook = () => refusal(storeOf(world, { url: proxy.url, patienceMs: 1000 }).read(roomIds, within(1500)));
+  proxy.goSilent();
+  expect((await hook()).message).toContain('it does not answer');
+  proxy.connections = 0;
+  expect((await hook()).message).toContain('it did not answer a moment ago');
+  expect(proxy.connections).toBe(0);
+  proxy.resume();
+  await until(async () => (await hook()) === undefined, 'a hook to get through');
+});
+
+test('work without a deadline tries a database that is known to be down, and its success ends that', async ({
+  world,
+}) => {
+  const { store, proxy } = await distantStore(world, 0);
+  proxy.goSilent();
+  await expect(storeOf(world, { url: proxy.url }).read(roomIds, within(0))).rejects.toThrow(/cannot be reached/);
+  proxy.resume();
+  await store.read(roomIds);
+  expect(await store.read(roomIds, within(1000))).toEqual([]);
+});
+
+test('doctor measures the distance, and warns of a database that is too far away', async ({ world }) => {
+  const proxy = await startProxy(world.env.AGENT_MESSAGING_URL, { delayMs: 80 });
+  world.onEnd(() => proxy.close());
+  const distance = async (env) =>
+    JSON.parse((await world.run(['doctor', '--json'], { env })).stdout).find(({ name }) => name === 'distance');
+  expect(await distance({})).toMatchObject({ detail: expect.stringMatching(/\d ms for a round trip/) });
+  expect(await distance({ AGENT_MESSAGING_URL: proxy.url })).toMatchObject({
+    status: 'warn',
+    fix: expect.stringContaining('nearer'),
+  });
+});
