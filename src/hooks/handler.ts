@@ -45,7 +45,11 @@ async function beforeTool(
   return {};
 }
 
-async function deliver(connection: LocalConnection, client: Client, { agent, room, briefing, unseen }: Turn): Promise<Handled> {
+async function deliver(
+  connection: LocalConnection,
+  client: Client,
+  { agent, room, briefing, unseen }: Turn,
+): Promise<Handled> {
   const before = [...(briefing ? describeBriefing(agent.name, briefing, client) : []), ...connection.takeRemarks()];
   const collecting = collect(connection, agent, room, { mail: true, chatter: true, fit: fittingHook(before) }, unseen);
   // A briefing is given once, so it must not be lost for want of time to fetch the mail, which the next hook gives.
@@ -88,7 +92,9 @@ export async function handleHook(
   if (turn.unseen) return deliver(connection, client, turn);
   if (!turn.keepGoing) return { result: {} };
   // Without our server the model has no tool with which to fetch its mail.
-  const { result, handover }: Handled = turn.agent.serverless ? await deliver(connection, client, turn) : { result: {} };
+  const { result, handover }: Handled = turn.agent.serverless
+    ? await deliver(connection, client, turn)
+    : { result: {} };
   return { result: { ...result, notice: WAKE_NOTICE }, handover };
 }
 

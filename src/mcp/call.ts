@@ -44,7 +44,7 @@ async function unseenAfter(
   if (!connection.agent) return undefined;
   const { store, awaited } = connection;
   const given = scripts ? { mail: false } : { mail: !subagent, shown };
- const wanted = { ...given, chatter: false, fit: fitting(roomLeftAfter(lines)) };
+  const wanted = { ...given, chatter: false, fit: fitting(roomLeftAfter(lines)) };
   return collect({ store, awaited, deadline: steadyNow() + BOOKKEEPING_MS }, connection.agent, room, wanted).catch(
     () => undefined,
   );

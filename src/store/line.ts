@@ -35,9 +35,10 @@ const ROW = columns<Row>('claim_line', [
 
 export const claimId = ({ room, pattern }: Pick<Claim, 'room' | 'pattern'>): string => `${room} ${pattern}`;
 
-export async function lineIn(tx: Tx, room: number, waitedAfter: number): Promise<LinePlace[]> {
-  const sql = `SELECT ${ROW}, name FROM claim_line JOIN agents ON agents.key = claim_line.agent WHERE room = $1 AND waits_until > $2`;
-  return (await tx.all<Row>(sql, room, waitedAfter)).map((row) => ({
+/** In all rooms: few are ever in line. */
+export async function placesInLine(tx: Tx, waitedAfter: number): Promise<LinePlace[]> {
+  const sql = `SELECT ${ROW}, name FROM claim_line JOIN agents ON agents.key = claim_line.agent WHERE waits_until > $1 ORDER BY claim_line.key`;
+  return (await tx.all<Row>(sql, waitedAfter)).map((row) => ({
     ...row,
     resources: JSON.parse(row.resources) as Resource[],
     blockers: JSON.parse(row.blockers) as string[],

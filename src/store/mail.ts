@@ -4,6 +4,7 @@ import type { Agent } from './agents.js';
 import { type MessageRow, messageOf } from './damage.js';
 import type { Message } from './message.js';
 import { getMessages } from './paging.js';
+import type { PastSession } from './past-sessions.js';
 import { columns, insert } from './sql.js';
 import type { Tx } from './store.js';
 
@@ -168,4 +169,15 @@ export function redeliver(
     name,
     generation,
   );
+}
+
+/** The newest mail that later sessions of an agent were sent, and have seen. */
+export function mailOfLaterSessions(
+  tx: Tx,
+  { agent, generation, replacedAt }: PastSession,
+  most: number,
+): Promise<Mail[]> {
+  const sql = `SELECT ${MAIL} FROM mail WHERE room IN (SELECT room FROM members WHERE agent = $1) AND agent = $1
+    AND generation > $2 AND seen_at >= $3 AND inherited_at IS NULL ORDER BY seen_at DESC LIMIT $4`;
+  return tx.all(sql, agent, generation, replacedAt, most);
 }

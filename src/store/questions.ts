@@ -59,3 +59,10 @@ export function recordForwarding(tx: Tx, { room, id }: Located, into: Located): 
 export function forwardingOf(tx: Tx, { room, id }: Located): Promise<Located | undefined> {
   return tx.get('SELECT into_room AS room, into_id AS id FROM forwarded WHERE room = $1 AND id = $2', room, id);
 }
+
+/** The new number of a question that had `id` in a replaced room, if the agent has yet to be given it under that number. */
+export async function renumbered(tx: Tx, room: number, agent: number, id: number): Promise<number | undefined> {
+  const sql = `SELECT into_id AS id FROM forwarded JOIN mail ON mail.room = into_room AND mail.id = into_id
+    WHERE into_room = $1 AND mail.agent = $2 AND forwarded.id = $3 AND seen_at IS NULL`;
+  return (await tx.get<{ id: number }>(sql, room, agent, id))?.id;
+}

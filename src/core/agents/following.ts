@@ -1,9 +1,7 @@
 // A session's room stays that of the directory it started in. Its checkout follows it into and out of worktrees.
 
 import { existsSync } from 'node:fs';
-import { relative, resolve } from 'node:path';
 import { realPath } from '../../base/paths.js';
-import type { Checkout } from '../../git/checkout.js';
 import { checkoutWithin } from '../../git/checkout.js';
 import type { Agent } from '../../store/agents.js';
 import type { Member } from '../../store/members.js';
@@ -15,13 +13,10 @@ import { checkoutId, rootOfCheckout } from '../rooms/scope.js';
 export function currentPlace(start: Place, member: Member | undefined, cwd: string | undefined): Place {
   const { checkout } = start;
   if (!checkout) return start;
-  const at = (directory: string): Checkout | undefined =>
-    existsSync(directory) ? checkoutWithin(checkout.repository, realPath(directory)) : undefined;
+  const here = cwd !== undefined && existsSync(cwd) ? checkoutWithin(checkout.repository, realPath(cwd)) : undefined;
   const lastRoot = member?.present ? rootOfCheckout(member.checkout) : start.root;
-  // The room's folder need not exist on the branch that the agent has gone to, so it is the worktree's top that must.
-  const lastTop = resolve(lastRoot, relative(start.root, checkout.top));
-  const last = lastRoot === start.root ? checkout : at(lastTop);
-  const current = (cwd === undefined ? undefined : at(cwd)) ?? (last?.top === lastTop ? last : undefined);
+  // The room's folder need not exist on the branch that the agent has gone to, so this looks upwards from it.
+  const current = here ?? (lastRoot === start.root ? checkout : checkoutWithin(checkout.repository, lastRoot));
   return current && current.top !== checkout.top ? inCheckout(start, current) : start;
 }
 

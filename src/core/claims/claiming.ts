@@ -12,14 +12,14 @@ import type { Connection, Visit } from '../connection.js';
 import { checkShortText, LIMITS } from '../limits.js';
 import { changes } from '../rooms/changes.js';
 import type { Scope } from '../rooms/scope.js';
-import { checkoutId, lockScope, scopeOf } from '../rooms/scope.js';
+import { checkoutId, lockScope, positionOf, scopeOf } from '../rooms/scope.js';
 import type { Compare } from './comparing.js';
 import { Comparer } from './comparing.js';
 import { needleOf } from './conflicts.js';
 import { lapseClaims } from './lapsing.js';
 import type { InLine } from './line.js';
 import { advanceLine, lineOf, namesInLineFor, readFreedom } from './line.js';
-import { parseResources } from './resources.js';
+import { parseResources, rebase } from './resources.js';
 import type { Scoped, ScopedClaim } from './scoped.js';
 import { claimsInScope, scoped } from './scoped.js';
 
@@ -76,7 +76,7 @@ interface Attempt extends Visit {
   resources: Scoped[];
   claims: ScopedClaim[];
   line: InLine[];
-  /** The agent's place, if it has waited for any of this before. */
+  /** The agent's place, if it has waited for all of this before. A place gives no rank for anything else. */
   own: InLine | undefined;
 }
 
@@ -91,7 +91,7 @@ async function waitersAhead(tx: Tx, { agent, scope, resources, line, own, compar
 
 async function grant(
   tx: Tx,
-  { agent, room, place, request, resources, claims, line, own, compare }: Attempt,
+  { agent, room, place, request, resources, claims, line, compare }: Attempt,
 ): Promise<void> {
   const renewed = new Map(claims.filter(({ otherRoom }) => !otherRoom).map(({ pattern, stored }) => [pattern, stored]));
   for (const { stored, pattern } of resources) {
@@ -106,7 +106,12 @@ async function grant(
     await putClaim(tx, { ...stored, ...terms, room: room.key, agent: agent.key }, needleOf(stored));
   }
   await checkClaimLimit(tx, agent.key, 'you');
-  if (own) await deleteLinePlace(tx, own.key);
+  for (const { key, wanted } of line.filter((one) => one.agent === agent.key && one.room === room.key)) {
+    const rest = wanted.filter(({ pattern }) => !resources.some((granted) => granted.pattern === pattern));
+    await (rest.length === 0
+      ? deleteLinePlace(tx, key)
+      : updateLinePlace(tx, key, { resources: rest.map(({ stored }) => stored) }));
+  }
   for (const { key, wanted, blockers } of line.filter((other) => other.agent !== agent.key)) {
     const added = (compare(wanted, resources).length > 0 ? compare(resources, wanted) : []).map(({ stored }) =>
       claimId({ room: room.key, pattern: stored.pattern }),
@@ -139,6 +144,8 @@ interface Try {
   request: ClaimRequest;
   /** The request's resources, read before the lock was taken. */
   parsed: Resource[];
+  /** The path of the room that they are relative to. `init` may have replaced it since. */
+  parsedIn: string;
   compare: Compare;
   /** How long the caller would go on waiting. */
   msLeft: number;
@@ -148,18 +155,20 @@ interface Try {
 async function tryClaim(
   tx: Tx,
   visit: Visit,
-  { request, parsed, compare, msLeft, mayGrant }: Try,
+  { request, parsed, parsedIn, compare, msLeft, mayGrant }: Try,
 ): Promise<ClaimOutcome> {
   const { agent, room, place } = visit;
   const scope = await scopeOf(tx, room, place);
-  const resources = parsed.map((resource) => scoped(scope, resource));
+  const resources = parsed.map((resource) =>
+    scoped(scope, rebase(resource, positionOf(parsedIn), positionOf(place.path))),
+  );
   const claims = await liveClaims(tx, scope);
   const line = await lineOf(tx, scope);
   const own = line.find(
     (one) =>
       one.agent === agent.key &&
       one.room === room.key &&
-      one.wanted.some((old) => resources.some(({ pattern }) => pattern === old.pattern)),
+      resources.every(({ pattern }) => one.wanted.some((old) => old.pattern === pattern)),
   );
   const attempt: Attempt = { ...visit, request, compare, scope, resources, claims, line, own };
 
@@ -198,11 +207,12 @@ export async function claim(
   const deadline = steadyNow() + request.waitSeconds * 1000;
   const comparer = new Comparer();
   // Reading resources asks the disk, which must not happen under the lock.
-  const parsed = parseResources(await connection.read(projectPath, async (_, { place }) => place), request.resources);
+  const place = await connection.read(projectPath, async (_, peek) => peek.place);
+  const parsed = parseResources(place, request.resources);
   const attempt = (msLeft = Math.max(0, deadline - steadyNow())): Promise<ClaimOutcome> =>
     comparer.run((compare) =>
       connection.visit(projectPath, (tx, visit) =>
-        tryClaim(tx, visit, { request, parsed, compare, msLeft, mayGrant: !signal.aborted }),
+        tryClaim(tx, visit, { request, parsed, parsedIn: place.path, compare, msLeft, mayGrant: !signal.aborted }),
       ),
     );
   const isOver = ({ granted, hasMail }: ClaimOutcome): boolean => granted || hasMail;

@@ -1,7 +1,13 @@
 import type { Claim } from '../../store/claims.js';
 import { claimsIn, claimsOf, countClaims, deleteClaim, putClaim } from '../../store/claims.js';
 import { deleteEditsBefore } from '../../store/edits.js';
-import { deleteLinePlacesBefore, deleteLinePlacesOf } from '../../store/line.js';
+import {
+  claimId,
+  deleteLinePlacesBefore,
+  deleteLinePlacesOf,
+  placesInLine,
+  updateLinePlace,
+} from '../../store/line.js';
 import type { Member } from '../../store/members.js';
 import { membersOf } from '../../store/members.js';
 import { addNote } from '../../store/notes.js';
@@ -15,20 +21,29 @@ import { endClaims, lapseClaims } from './lapsing.js';
 import { advanceLine, PLACE_KEPT } from './line.js';
 import { rebase } from './resources.js';
 
-/** Takes a member's claims to its place in another room. A name that someone holds there cannot come along. */
+/** Takes a member's claims and places in line to its place in another room. A name that someone holds there cannot come along. */
 async function moveClaims(tx: Tx, from: Member, into: Pick<Member, 'room' | 'checkout'>): Promise<void> {
   const [oldRoot, newRoot] = [positionOf(rootOfCheckout(from.checkout)), positionOf(rootOfCheckout(into.checkout))];
   const there = (await claimsIn(tx, into.room)).filter(({ agent }) => agent !== from.agent);
   const lost: Claim[] = [];
+  const newIds = new Map<string, string>();
   for (const { holder: _holder, ...claim } of (await claimsIn(tx, from.room)).filter(
     ({ agent }) => agent === from.agent,
   )) {
     const moved = { ...claim, ...rebase(claim, oldRoot, newRoot), room: into.room, checkout: into.checkout };
     if (there.some((other) => other.pattern === moved.pattern)) lost.push(claim);
     else {
+      newIds.set(claimId(claim), claimId(moved));
       await deleteClaim(tx, claim);
       await putClaim(tx, moved, needleOf(moved));
     }
+  }
+  for (const { key, room, agent, resources, blockers } of await placesInLine(tx, tx.now - PLACE_KEPT)) {
+    const moves = room === from.room && agent === from.agent;
+    await updateLinePlace(tx, key, {
+      blockers: blockers.map((id) => newIds.get(id) ?? id),
+      ...(moves && { room: into.room, resources: resources.map((resource) => rebase(resource, oldRoot, newRoot)) }),
+    });
   }
   await endClaims(tx, lost, 'another agent holds it in your new room', into.room);
 }
@@ -57,7 +72,7 @@ export const claimsLifecycle: Lifecycle = {
   async roomsMerged(tx, { from, into, locateIn }) {
     for (const member of await membersOf(tx, from.key)) {
       await deleteOverlapsOf(tx, from.key, member.agent);
-      if ((await countClaims(tx, member.agent)) === 0) continue;
+      if (!member.present && (await countClaims(tx, member.agent)) === 0) continue;
       await moveClaims(tx, member, {
         room: into.key,
         checkout: checkoutId(member.account, locateIn(member.directory).root),

@@ -5,7 +5,7 @@ import { isRunning } from '../../base/processes.js';
 import type { Claim } from '../../store/claims.js';
 import { claimsIn } from '../../store/claims.js';
 import type { LinePlace } from '../../store/line.js';
-import { claimId, isAnyoneInLine, lineIn, updateLinePlace } from '../../store/line.js';
+import { claimId, isAnyoneInLine, placesInLine, updateLinePlace } from '../../store/line.js';
 import { addNote } from '../../store/notes.js';
 import { getRoom } from '../../store/rooms.js';
 import type { Tx } from '../../store/store.js';
@@ -25,16 +25,14 @@ export interface InLine extends LinePlace {
 
 /** In order of rank. */
 export async function lineOf(tx: Tx, scope: Scope): Promise<InLine[]> {
-  const lists = await Promise.all(
-    scope.rooms.map(async (room) =>
-      (await lineIn(tx, room.key, tx.now - PLACE_KEPT)).map((place) => ({
-        ...place,
-        wanted: place.resources.filter((one) => isVisibleFrom(scope, room, one)).map((one) => scoped(scope, one, room)),
-        isWaiting: place.waitsUntil > tx.now && isRunning(place.waiter) !== false,
-      })),
-    ),
-  );
-  return lists.flat().sort((a, b) => a.key - b.key);
+  return (await placesInLine(tx, tx.now - PLACE_KEPT)).flatMap((place) => {
+    const room = scope.rooms.find(({ key }) => key === place.room);
+    if (!room) return [];
+    const wanted = place.resources
+      .filter((one) => isVisibleFrom(scope, room, one))
+      .map((one) => scoped(scope, one, room));
+    return { ...place, wanted, isWaiting: place.waitsUntil > tx.now && isRunning(place.waiter) !== false };
+  });
 }
 
 /** Gives a test of whether nothing that another agent holds is in a place's way any more. */

@@ -2,16 +2,17 @@ import { join } from 'node:path';
 import { BadInput, Refusal } from '../../base/errors.js';
 import { someLabels } from '../../base/lists.js';
 import { claimsIn, deleteClaim, type HeldClaim, putClaim, type Resource } from '../../store/claims.js';
-import { claimId, deleteLinePlace, lineIn } from '../../store/line.js';
+import { claimId, deleteLinePlace, placesInLine } from '../../store/line.js';
 import { getMember, membersOf } from '../../store/members.js';
 import type { Store, Tx } from '../../store/store.js';
 import type { Settings } from '../config/settings.js';
 import type { Connection, Look, Visit } from '../connection.js';
 import { checkShortText } from '../limits.js';
 import { type Sent, sendInVisit } from '../mail/sending.js';
-import { asRecipient, unknownAgent } from '../messages/addressing.js';
+import { asRecipient } from '../messages/addressing.js';
 import { findByName } from '../messages/names.js';
 import type { Recipient } from '../messages/posting.js';
+import { unknownAgent } from '../messages/unknown-names.js';
 import type { Scope } from '../rooms/scope.js';
 import { baseOf, scopeOf } from '../rooms/scope.js';
 import { checkClaimLimit, liveClaims } from './claiming.js';
@@ -120,7 +121,7 @@ async function transferClaims(
     );
   }
   await checkClaimLimit(tx, heir.key, heir.name);
-  for (const { key, agent: waiter, blockers } of await lineIn(tx, room.key, 0))
+  for (const { key, agent: waiter, blockers } of await placesInLine(tx, 0))
     if (waiter === heir.key && blockers.every((id) => freed.some((held) => claimId(held) === id)))
       await deleteLinePlace(tx, key);
   tx.changed(room.key);
@@ -163,7 +164,10 @@ async function releaseIn(
   const visit = { ...look, room };
   const scope = await scopeOf(tx, room, look.place);
   const claims = await liveClaims(tx, scope);
-  const own = claims.filter(({ stored, otherRoom }) => stored.agent === look.agent.key && !otherRoom);
+  // What it holds in another room of the repository it can release by name.
+  const own = claims.filter(
+    ({ stored, otherRoom }) => stored.agent === look.agent.key && (!otherRoom || (given.length > 0 && !request.to)),
+  );
   const { freed, unheld } =
     given.length > 0
       ? chooseOwn(

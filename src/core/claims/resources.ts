@@ -137,11 +137,13 @@ function parseResource(place: Place, text: string, argument: string): Resource {
 
 /** `a.{ts,tsx}` stands for two resources, unless a file has that very name. */
 function expandBraces(place: Place, text: string, argument: string): string[] {
-  const hasChoice = /\{.*,.*\}/s.test(checkShortText(argument, text));
-  if (!hasChoice || NAME.test(text.trim()) || (!place.remote && existsSync(resolve(place.directory, text))))
-    return [text];
+  const hasChoice = /\{.*(,|\.\.).*\}/s.test(checkShortText(argument, text));
+  if (!place.remote && text.includes('{') && existsSync(resolve(place.directory, text))) return [text];
+  // A name such as {id}.ts is a real one in some frameworks, but `*.{ts}` is a list of one.
+  if (!hasChoice) return [text.replace(/\*\.\{(\w+)\}$/, '*.$1')];
+  const tight = text.replace(/\{[^{}]*\}/g, (choices) => choices.replace(/ *, */g, ','));
   // The library takes a backslash for an escape and leaves `${…}` alone. In a path both are ordinary characters.
-  const escaped = text.replace(/[\\$]/g, (char) => (char === '$' ? '\0d' : '\0b'));
+  const escaped = tight.replace(/[\\$]/g, (char) => (char === '$' ? '\0d' : '\0b'));
   const all = expand(escaped, { max: LIMITS.resources + 1 });
   if (all.length > LIMITS.resources) {
     throw new BadInput(
@@ -150,7 +152,7 @@ function expandBraces(place: Place, text: string, argument: string): string[] {
       { argument },
     );
   }
-  return all.map((one) => one.replaceAll('\0d', '$').replaceAll('\0b', '\\'));
+  return (all.length > 0 ? all : ['']).map((one) => one.replaceAll('\0d', '$').replaceAll('\0b', '\\'));
 }
 
 export function parseResources(place: Place, written: string[], argument = 'resources'): Resource[] {

@@ -4,6 +4,7 @@ import { existsSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import { realPath } from '../../base/paths.js';
 import type { Agent } from '../../store/agents.js';
+import { updateAgent } from '../../store/agents.js';
 import type { Member } from '../../store/members.js';
 import { agentsPresent, getMember } from '../../store/members.js';
 import { getRoom } from '../../store/rooms.js';
@@ -31,6 +32,8 @@ export interface Route {
 
 export interface Entered extends Look {
   ownRoom: number;
+  /** The place that the session started in, or what stands for it if that is gone. */
+  start: Place;
   remarks: string[];
 }
 
@@ -61,37 +64,48 @@ async function enterRoom(
   return { room, member: await join(tx, room, agent, place, member, present), present: [...present, agent] };
 }
 
-/** The session's directory is gone: renamed, or a worktree that was removed. Where the session is now may lead to the same room. */
-async function findAgain({ tx, agent, settings }: Entry, session: Session): Promise<Place | undefined> {
+/**
+ * The session's directory is gone: renamed, or a worktree that was removed. Another directory may lead to the same room:
+ * where it last worked, where it is now, or the room's own folder.
+ */
+async function findAgain({ tx, agent, settings }: Entry, session: Session, member: Member): Promise<Place | undefined> {
+  const { path } = await getRoom(tx, member.room);
   // A process's own directory follows a rename.
-  for (const directory of [agent.directory, session.cwd, realPath('.')]) {
+  for (const directory of [agent.directory, member.directory, session.cwd, realPath('.'), path]) {
     if (directory === undefined || !isAbsolute(directory) || !existsSync(directory)) continue;
     const place = placeAt(settings, directory);
-    if ((await findRoom(tx, place))?.key === agent.ownRoom) return place;
+    if ((await findRoom(tx, place))?.key !== member.room) continue;
+    await updateAgent(tx, agent, { directory: place.directory });
+    return place;
   }
   return undefined;
 }
 
-async function enterOwnRoom(entry: Entry, session: Session, own: Opening): Promise<InRoom & { place: Place }> {
+/** A worktree whose repository was moved leads nowhere until `git worktree repair`. */
+const isCutOff = ({ checkout }: Place): boolean => checkout !== undefined && !existsSync(checkout.gitDir);
+
+async function enterOwnRoom(
+  entry: Entry,
+  session: Session,
+  own: Opening,
+): Promise<InRoom & Pick<Entered, 'place' | 'start'>> {
   const { tx, agent, remarks } = entry;
-  let opening = own;
-  if (!own.place.onDisk && agent.ownRoom !== null) {
-    const found = await findAgain(entry, session);
-    if (!found) {
-      tx.lock(agent.ownRoom);
-      return {
-        room: await getRoom(tx, agent.ownRoom),
-        place: own.place,
-        present: await dropEndedIn(tx, agent.ownRoom),
-      };
-    }
-    opening = { place: found };
+  const last = agent.ownRoom === null ? undefined : await getMember(tx, agent.ownRoom, agent.key);
+  const start = last && !own.place.onDisk ? await findAgain(entry, session, last) : own.place;
+  if (last && (!start || isCutOff(start))) {
+    tx.lock(last.room);
+    return {
+      room: await getRoom(tx, last.room),
+      place: own.place,
+      start: own.place,
+      present: await dropEndedIn(tx, last.room),
+    };
   }
-  const { room, member, present } = await enterRoom(entry, opening);
+  const place = currentPlace(start ?? own.place, last, session.cwd);
+  const { room, member, present } = await enterRoom(entry, { ...own, place });
   if (room.key !== agent.ownRoom) remarks.push(...(await setOwnRoom(tx, agent, member)));
-  const place = currentPlace(opening.place, member, session.cwd);
   if (hasMoved(member, agent, place)) await setLocation(tx, member, agent.account, place);
-  return { room, place, present };
+  return { room, place, present, start: start ?? own.place };
 }
 
 export async function enter(
@@ -103,7 +117,7 @@ export async function enter(
   const { agent, remark } = await identify(tx, session, settings);
   const entry: Entry = { tx, agent, settings, remarks: remark ? [remark] : [] };
   const home = await enterOwnRoom(entry, session, own);
-  const common = { agent, ownRoom: home.room.key, remarks: entry.remarks };
+  const common = { agent, ownRoom: home.room.key, start: home.start, remarks: entry.remarks };
   if (named === own) return { ...common, ...home };
   const wanted = create || named.roomFile !== undefined || (await findRoom(tx, named.place)) !== undefined;
   const { room, present } = wanted ? await enterRoom(entry, named) : { room: undefined, present: [] };

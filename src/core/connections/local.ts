@@ -1,4 +1,5 @@
 import { steadyNow } from '../../base/clock.js';
+import { visible } from '../../base/text.js';
 import { hasLinkedWorktrees } from '../../git/checkout.js';
 import type { Agent } from '../../store/agents.js';
 import { getAgent, updateAgent } from '../../store/agents.js';
@@ -33,6 +34,9 @@ class Memory {
   hint: Pick<Agent, 'key' | 'ownRoom'> | undefined;
   store: Transactions | undefined;
   place: Place | undefined;
+  toldOfLoss = false;
+  /** The store's epoch at the last visit. */
+  epoch: number | undefined;
   sharedRoom: number | undefined;
   readonly awaited: AwaitedQuestions = new Map();
   readonly remarks: string[] = [];
@@ -124,7 +128,19 @@ export class LocalConnection implements Connection {
     const { hint } = this.#memory;
     const visit =
       hint && named === own ? await readSettled(tx, this.session, this.context.settings, own.place, hint) : undefined;
-    return visit && { ...visit, ownRoom: visit.room.key, remarks: [] };
+    return visit && { ...visit, ownRoom: visit.room.key, start: own.place, remarks: [] };
+  }
+
+  /** In a store that has been deleted and made again, a running session asks for the name that it had. */
+  async #enter(tx: Tx, route: Route): Promise<Entered> {
+    const { store, settings } = this.context;
+    const { agent, epoch } = this.#memory;
+    if (!agent || epoch === store.epoch) return enter(tx, this.session, settings, route);
+    const entered = await enter(tx, this.session, { ...settings, name: settings.name ?? agent.name }, route);
+    return {
+      ...entered,
+      remarks: ['The store was deleted or replaced. Claim again what you need, and repeat any open question.'],
+    };
   }
 
   async #readSettled<T>(route: Route, work: (tx: Tx, look: Look) => Promise<T>): Promise<T | undefined> {
@@ -149,6 +165,7 @@ export class LocalConnection implements Connection {
       return { agent: peek.agent, result: await work(tx, peek) };
     }, this.deadline);
     this.#memory.agent = agent;
+    this.#memory.epoch ??= this.context.store.epoch;
     this.#memory.store = pinStore(this.context.store);
     return result;
   }
@@ -162,7 +179,7 @@ export class LocalConnection implements Connection {
       async (tx) => {
         const settled = await this.#settled(tx, route);
         if (settled && isActivityStale(settled.agent, tx.now)) settled.agent = await noteActivity(tx, settled.agent);
-        const entered = settled ?? (await enter(tx, this.session, this.context.settings, route));
+        const entered = settled ?? (await this.#enter(tx, route));
         return { entered, result: await work(tx, entered) };
       },
       expected,
@@ -174,7 +191,7 @@ export class LocalConnection implements Connection {
 
   /** Finds the rooms on disk, before any lock is taken. */
   async #route(projectPath: string | undefined, create: boolean): Promise<Route> {
-    const { directory } = this.session;
+    const { directory } = this.#memory.place ?? this.session;
     const { settings } = this.context;
     const prepare = async (place: Place): Promise<Opening> =>
       this.#memory.rooms.has(place.roomId) ? { place } : prepareOpening(this.context, place);
@@ -184,13 +201,21 @@ export class LocalConnection implements Connection {
     return { own, named: place.directory === own.place.directory ? own : await prepare(place), create };
   }
 
-  #remember({ own, named }: Route, { agent, room, place, ownRoom, remarks }: Entered): void {
+  #remember({ own, named }: Route, { agent, room, place, start, ownRoom, remarks }: Entered): void {
     const memory = this.#memory;
     memory.agent = agent;
+    memory.epoch = this.context.store.epoch;
     memory.hint = { key: agent.key, ownRoom };
     memory.store = pinStore(this.context.store);
     memory.sharedRoom = place.checkout && hasLinkedWorktrees(place.checkout) ? room?.key : undefined;
     memory.remarks.push(...remarks);
+    if (start.onDisk) memory.place = start;
+    else if (this.session.via === 'server' && !memory.toldOfLoss) {
+      memory.toldOfLoss = true;
+      memory.remarks.push(
+        `Your directory ${visible(start.directory)} is gone, so your claims protect no file. If it was renamed, ask the person to restart you there.`,
+      );
+    }
     memory.rooms.set(own.place.roomId, ownRoom);
     if (room) memory.rooms.set(named.place.roomId, room.key);
   }

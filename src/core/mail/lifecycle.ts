@@ -5,6 +5,7 @@ import {
   findMessages,
   mailBetween,
   mailInheritedSince,
+  mailOfLaterSessions,
   markInherited,
   redeliver,
 } from '../../store/mail.js';
@@ -15,6 +16,8 @@ import { enrol } from '../agents/presence.js';
 import type { Lifecycle, Merge } from '../lifecycle.js';
 import { DAY } from '../limits.js';
 import { post } from '../messages/posting.js';
+
+const MOST_OF_STAND_INS = 20;
 
 /** Nobody reads the old room any more, so its unseen mail and its open questions are posted again in the new one. */
 async function forward(tx: Tx, { from, into }: Merge): Promise<void> {
@@ -45,11 +48,16 @@ export const mailLifecycle: Lifecycle = {
 
   /** The sessions that stood in for this one may have been given its mail. Twice is better than never. */
   async sessionResumed(tx, agent, past) {
-    for (const mail of await mailInheritedSince(tx, past.agent, past.replacedAt)) {
-      const known = await getMember(tx, mail.room, past.agent);
-      await enrol(tx, mail.room, agent, known?.directory ?? agent.directory);
-      await redeliver(tx, mail, agent);
-    }
+    const [inherited, later] = await Promise.all([
+      mailInheritedSince(tx, past.agent, past.replacedAt),
+      mailOfLaterSessions(tx, past, MOST_OF_STAND_INS),
+    ]);
+    // What was sent while a stand-in ran may have been meant for either, so it stays marked as another session's.
+    const own = agent.key === past.agent ? later : [];
+    for (const room of new Set(inherited.map((mail) => mail.room)))
+      await enrol(tx, room, agent, (await getMember(tx, room, past.agent))?.directory ?? agent.directory);
+    for (const mail of inherited) await redeliver(tx, mail, agent);
+    for (const mail of own) await redeliver(tx, mail, { ...agent, generation: mail.generation });
   },
 
   roomsMerged: forward,

@@ -39,9 +39,10 @@ export async function questionsAnsweredBy(
   const open = await openQuestions(tx, room);
   const askerOf = ({ asker, askerName }: Question): number | undefined =>
     asker ?? (askerName === HUMAN ? PERSON : undefined);
-  const repliedTo = open.find(({ id }) => id === parent?.id);
+  // A reply to one of the asker's messages is about that message alone.
+  const repliedTo = parent?.origin === 'human' ? PERSON : parent?.agent;
   return named.flatMap((asker) =>
-    repliedTo && askerOf(repliedTo) === asker
+    repliedTo === asker
       ? []
       : (open.findLast((question) => askerOf(question) === asker && question.asked.split(',').includes(sender))?.id ??
         []),

@@ -47,7 +47,7 @@ export async function sendIn(
   draft: Draft,
   settings: Settings,
 ): Promise<Sent> {
-  const { content, type = 'text', metadata, replyTo, waitSeconds } = draft;
+  const { content, type = 'text', metadata, waitSeconds } = draft;
   const addressing = await address(tx, room.key, sender, draft);
   const { to, recipients, parent, remarks } = addressing;
   // A question back is no answer.
@@ -65,7 +65,7 @@ export async function sendIn(
       content,
       metadata,
       to,
-      replyTo,
+      replyTo: parent?.id,
       asks: waitSeconds ? true : undefined,
       answers: answers.length > 0 ? answers : undefined,
     },

@@ -1,17 +1,17 @@
 // Whose mail a message is.
 
-import { closest, distance } from 'fastest-levenshtein';
-import { BadInput, Refusal } from '../../base/errors.js';
-import { fold, quote, someNames } from '../../base/text.js';
-import { PERSON } from '../../store/mail.js';
-import { membersOf, type NamedMember } from '../../store/members.js';
+import { BadInput } from '../../base/errors.js';
+import { findMessages, PERSON } from '../../store/mail.js';
+import { membersOf, type NamedMember, presentInRepositories } from '../../store/members.js';
 import type { Message, NewMessage } from '../../store/message.js';
+import { renumbered } from '../../store/questions.js';
 import type { Tx } from '../../store/store.js';
 import { LIMITS } from '../limits.js';
 import { mentions } from './mentions.js';
 import { EVERYONE, findByName, HUMAN, sameName } from './names.js';
 import type { Recipient } from './posting.js';
 import { requireMessage } from './reading.js';
+import { remarkOnNearMisses, unknownAgent } from './unknown-names.js';
 
 export interface Address {
   content: string;
@@ -52,51 +52,13 @@ export function cleanNames(argument: string, given: string[]): string[] | undefi
   return names.length > 0 ? names : undefined;
 }
 
-export function unknownAgent(argument: string, name: string, agents: Recipient[]): Refusal {
-  const wanted = fold(name.slice(0, 40));
-  const nearest = closest(wanted, [HUMAN, ...agents.map((agent) => agent.name)].map(fold));
-  const guess = distance(wanted, nearest) <= 2 ? findByName([THE_PERSON, ...agents], nearest)?.name : undefined;
-  const list = (active: boolean): string =>
-    someNames(agents.filter((agent) => agent.active === active).map((agent) => agent.name));
-  return new Refusal(
-    'not-found',
-    `${argument}: No agent named ${quote(name)} in this room.`,
-    `${guess ? `Did you mean ${guess}? ` : ''}Here: ${list(true) || 'nobody'}.${list(false) ? ` Away: ${list(false)}.` : ''}`,
-    { argument },
-  );
-}
-
-/** The name that a mention was probably meant to be: misspelt, cut short, or run into the next word. */
-function nearName(word: string, names: string[]): string | undefined {
-  const typed = fold(word);
-  const letters = (text: string): string => [...text].sort().join('');
-  const near = names.filter((name) => {
-    const known = fold(name);
-    const typos = letters(typed) === letters(known) ? 1 : distance(typed, known);
-    return (
-      typos <= (known.length > 5 ? 2 : 1) ||
-      (typed.length >= 3 && known.startsWith(typed)) ||
-      typed.split(/[-_]/)[0] === known
-    );
-  });
-  return near.sort((a, b) => distance(typed, fold(a)) - distance(typed, fold(b)))[0];
-}
-
-/** An agent's near miss is sent, with a remark. The person's would go to everyone, so it is refused. */
-function remarkOnNearMisses(words: string[], agents: Recipient[], refuse: boolean): string[] {
-  const names = [...agents.map(({ name }) => name), EVERYONE, HUMAN];
-  const misses = words.flatMap((word) => {
-    const name = nearName(word, names);
-    return name ? { problem: `No agent named ${quote(word)} in this room.`, guess: `Did you mean @${name}?` } : [];
-  });
-  const [first] = misses;
-  if (first && refuse)
-    throw new Refusal(
-      'not-found',
-      first.problem,
-      `${first.guess} Nothing was sent. If it is no name, put it in backticks.`,
-    );
-  return misses.slice(0, 3).map(({ problem, guess }) => `${problem} ${guess} That mention notified nobody.`);
+/** `init` gives an open question a new number. An agent that has not been told so yet still replies to the old one. */
+async function parentOf(tx: Tx, room: number, agent: number | undefined, id: number): Promise<Message> {
+  const [moved, [message]] = await Promise.all([
+    agent && renumbered(tx, room, agent, id),
+    findMessages(tx, room, [id]),
+  ]);
+  return (moved ? undefined : message) ?? requireMessage(tx, room, 'reply_to', moved || id);
 }
 
 export async function address(
@@ -111,7 +73,7 @@ export async function address(
 
   const [members, parent] = await Promise.all([
     membersOf(tx, room),
-    replyTo === undefined ? undefined : requireMessage(tx, room, 'reply_to', replyTo),
+    replyTo === undefined ? undefined : parentOf(tx, room, sender.agent, replyTo),
   ]);
   const agents = members.map(asRecipient);
   const everyone = agents.filter(({ active }) => active);
@@ -122,9 +84,13 @@ export async function address(
     return one && { name: one.name, found: [one] };
   };
 
+  const readings = mentioned.map((names) => ({ word: names[0] ?? '', match: names.map(lookUp).find(Boolean) }));
+  const unknown = readings.filter(({ match }) => !match).map(({ word }) => word);
+  const neighbours =
+    unknown.length > 0 || to?.some((name) => !lookUp(name)) ? await presentInRepositories(tx, room) : [];
   const named = (to ?? []).map((name) => {
     const match = lookUp(name);
-    if (!match) throw unknownAgent('to', name, agents);
+    if (!match) throw unknownAgent('to', name, agents, neighbours);
     return match;
   });
   if (to && named.every(({ name, found }) => name !== EVERYONE && found[0]?.key === own)) {
@@ -132,10 +98,8 @@ export async function address(
       argument: 'to',
     });
   }
-  const readings = mentioned.map((names) => ({ word: names[0] ?? '', match: names.map(lookUp).find(Boolean) }));
-  const unknown = readings.filter(({ match }) => !match).map(({ word }) => word);
   const fromPerson = sender.origin === 'human';
-  const remarks = remarkOnNearMisses(unknown.slice(0, LIMITS.recipients), agents, fromPerson && !to);
+  const remarks = remarkOnNearMisses(unknown.slice(0, LIMITS.recipients), agents, neighbours, fromPerson && !to);
 
   const matches = [...named, ...readings.flatMap(({ match }) => match ?? [])];
   // The person's reply to their own message goes on to those that it was for.

@@ -56,7 +56,7 @@ export async function* follow(
 export interface Neighbourhood {
   hasRoom: boolean;
   split: Split | undefined;
-  /** The paths of rooms with history that lay beside this directory, and are gone. One may have been renamed to it. */
+  /** The paths of rooms that lay beside this directory, and are gone. One may have been renamed to it. */
   vanished: string[];
 }
 
@@ -70,7 +70,6 @@ export function viewNeighbourhood({ store }: Context, place: Place): Promise<Nei
       (other) =>
         other.key !== room?.key &&
         other.machine === tx.machine &&
-        other.usedAt !== null &&
         isSibling(other.path) &&
         other.createdAt <= (room?.createdAt ?? Infinity) &&
         !existsSync(realPath(other.path)),

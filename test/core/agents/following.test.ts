@@ -111,3 +111,31 @@ sqliteTest('a waiter is not given the mail of a room that has its key in a new s
   expect(await waiting).not.toContain('secret');
   expect(await hans.call('heartbeat')).toContain('blog secret');
 });
+
+test('an agent whose first worktree was removed claims where it works now', async ({ sim, world }) => {
+  const { ui, friedrich } = await twoOnMain(sim, world);
+  const karl = await sim.startSession('claude', { cwd: ui });
+  await karl.connect();
+  await karl.toolHook('PostToolUse', { cwd: world.project });
+  world.git(world.project, 'worktree', 'remove', ui);
+  await karl.server.call('claim', { resources: ['b.ts'] });
+  expect(await isDenied(friedrich, 'b.ts')).toBe(true);
+});
+
+test('an agent that changes rooms while in a worktree keeps its claims there', async ({ sim, world }) => {
+  writeFileSync(`${world.folder('shop', 'web')}/a.ts`, '');
+  const { ui, friedrich } = await twoOnMain(sim, world);
+  await sim.init();
+  const karl = await sim.startSession('claude', { cwd: `${world.project}/web` });
+  await karl.hook('PostToolUse', { cwd: `${ui}/web` });
+  await (await karl.connect()).call('claim', { resources: ['a.ts'] });
+  rmSync(`${world.project}/.agent-messaging.json`);
+  expect(await karl.server.call('get_agent_names')).toMatch(/Karl \(claude-code, branch ui.*\n +claims: a\.ts/);
+  expect(await isDenied(friedrich, `${ui}/web/a.ts`)).toBe(true);
+});
+
+sqliteTest('when the store is deleted, running agents keep their names and are told', async ({ sim, world }) => {
+  const [, friedrich] = [await sim.agent(), await sim.agent()];
+  rmSync(world.store, { recursive: true });
+  expect(await friedrich.call('heartbeat')).toMatch(/^You are: Friedrich\n.*The store was deleted/s);
+});

@@ -105,3 +105,39 @@ test("a subagent's release frees only what it claimed", async ({ sim }) => {
   expect((await hans.raw('release', {}, { subagent: 'one' })).text).toContain('Released: one.ts.');
   expect(await hans.call('release')).toContain('Released: a.ts, two.ts.');
 });
+
+test.for([
+  ['src/*.{ts, tsx}', 'src/*.ts, src/*.tsx'],
+  ['port:{3000,3001}', 'port:3000, port:3001'],
+  ['m{1..3}.ts', 'm1.ts, m2.ts, m3.ts'],
+  ['src/*.{ts}', 'src/*.ts'],
+  ['routes/{id}.ts', 'routes/{id}.ts'],
+])('%s claims %s', async ([given, claimed], { sim }) => {
+  expect(await claim(await sim.agent(), [given])).toContain(`Claimed: ${claimed}.`);
+});
+
+test('a place in line is kept when part of it is taken, and gives no rank for anything else', async ({ sim }) => {
+  const {
+    agents: [hans, friedrich, karl, wilhelm],
+  } = await room(sim, 4);
+  await claim(hans, ['x.ts']);
+  await claim(friedrich, ['a.ts', 'b.ts'], 0.01);
+  await claim(karl, ['x.ts'], 0.01);
+  await claim(friedrich, ['b.ts']);
+  await claim(friedrich, ['a.ts', 'x.ts'], 0.01);
+  expect(await claim(wilhelm, ['a.ts', 'x.ts'])).toMatch(
+    /a\.ts.*In line: Friedrich\n.*x\.ts.*In line: Karl, Friedrich/,
+  );
+});
+
+test('the line and a wait in it carry over init', async ({ sim, world }) => {
+  const cwd = world.folder('shop', 'web');
+  const [hans, friedrich] = [await sim.agent({ cwd }), await sim.agent({ cwd })];
+  await claim(hans, ['a.ts']);
+  const waiting = claim(friedrich, ['a.ts'], 50);
+  await until(async () => (await hans.call('get_agent_names')).includes('In line'));
+  await sim.init();
+  expect(await hans.call('get_agent_names')).toContain('a.ts (held by Hans): Friedrich');
+  await hans.call('release');
+  expect(await waiting).toContain('Claimed: a.ts.');
+});

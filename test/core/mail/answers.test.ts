@@ -89,3 +89,30 @@ test('half a character never reaches a model or a program', async ({ live, world
     metadata: { '\ufffd': '\ufffd' },
   });
 });
+
+test("a reply to the asker's older message is no answer to its question", async ({ sim }) => {
+  const [hans, friedrich] = await trio(sim);
+  const older = await hans.send('May I rename it?', { to: ['Friedrich'] });
+  const asking = ask(hans, 'Friedrich');
+  await until(async () => (await sim.history()).length === 5);
+  await friedrich.send('Yes', { reply_to: older });
+  expect(await asking).toContain('No answer yet');
+});
+
+test('after init, a reply to the old number of a question reaches its asker', async ({ sim, world }) => {
+  const [hans, friedrich] = await trio(sim, { cwd: world.folder('shop', 'web') });
+  for (const text of ['a', 'b', 'c', 'd', 'e']) await sim.say(text);
+  const asking = ask(hans, 'Friedrich');
+  const [id] = idsIn(await friedrich.call('wait_for_messages'));
+  await sim.init();
+  await friedrich.send('Yes', { reply_to: id });
+  expect(await asking).toMatch(/Answer:\n.*\n.*: Yes$/);
+});
+
+test("the person's mention of an agent that is elsewhere, or nowhere, goes to nobody", async ({ sim, world }) => {
+  world.repository();
+  const [hans] = [await sim.agent(), await sim.agent({ cwd: world.folder('shop', 'web') })];
+  await expect(sim.say('@Friedrich stop')).rejects.toThrow('Friedrich is in another room of this repository');
+  await expect(sim.say('@Otto stop')).rejects.toThrow('Here: Hans.');
+  expect((await hans.raw('send_message', { message: 'x', to: ['Friedrich'] })).text).toContain('is in another room');
+});

@@ -95,9 +95,10 @@ test('a hook that fails after it has collected mail still hands it over', async 
   const [hans, friedrich] = [await sim.agent(), await sim.startSession('claude')];
   const project_path = world.folder('blog');
   await (await friedrich.connect()).call('heartbeat', { project_path });
-  await hans.send('elsewhere', { to: ['Friedrich'], project_path });
+  for (const text of ['one', 'two']) await hans.send(text, { to: ['Friedrich'], project_path });
   await tell(hans, 'Friedrich');
-  await sim.store.write((tx) => tx.run('ALTER TABLE mail DROP COLUMN announced'));
+  // The news of the other room is recorded after the mail has been collected, and this makes that write fail.
+  await sim.store.write((tx) => tx.run('CREATE UNIQUE INDEX only_one ON mail (announced) WHERE announced = 1'));
   expect((await friedrich.toolHook('PostToolUse')).context).toContain('secret text');
   expect(recentHookFailures(world.store)).toEqual([]);
 });
@@ -112,4 +113,18 @@ test('a server forgets a session that has ended, and writes nothing more for it'
   sim.store.write = sim.store.read = async () => used.push('a transaction');
   await sessions.beat();
   expect(used).toEqual([]);
+});
+
+test('mail that came while a stand-in ran is given to the resumed session too, marked and once', async ({ sim }) => {
+  const { friedrich, resume } = await hansHasLeft(sim);
+  const standIn = await sim.startSession('claude');
+  await tell(friedrich, 'Hans', 'meanwhile');
+  await standIn.hook('PostToolUse');
+  await standIn.hook('SessionEnd');
+  const hans = await resume();
+  expect(hans.started.context).toContain('(sent to an earlier session): meanwhile');
+  await hans.hook('SessionEnd');
+  sim.now += MINUTE;
+  await oneShot(sim);
+  expect(headings((await resume()).started.context)).toEqual([]);
 });

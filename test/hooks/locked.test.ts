@@ -1,0 +1,49 @@
+import { DatabaseSync } from '@photostructure/sqlite';
+import { expect } from 'vitest';
+import { startSession } from '../support/session.js';
+import { range, sqliteTest, test } from '../support/test.js';
+
+const edit = { tool_name: 'Write', tool_input: { file_path: 'a.ts' } };
+
+sqliteTest(
+  'while another process holds the write lock, a claimed edit is denied, reads answer and no mail is lost',
+  async ({ world }) => {
+    const [hans, friedrich] = [await world.agent(), await startSession(world, 'claude')];
+    await (await friedrich.connect()).join();
+    await hans.call('claim', { resources: ['a.ts'] });
+    await hans.send('hello', { to: ['Friedrich'] });
+    const db = new DatabaseSync(`${world.store}/store.db`, { timeout: 5000 });
+    world.onEnd(() => db.close());
+    db.exec('BEGIN IMMEDIATE');
+    const newcomer = await startSession(world, 'claude');
+    const answers = [
+      await friedrich.hook('PreToolUse', edit),
+      await friedrich.toolHook('PreToolUse', edit),
+      await newcomer.hook('PreToolUse', edit),
+    ];
+    for (const { json } of answers) expect(json.hookSpecificOutput.permissionDecision).toBe('deny');
+    expect(await friedrich.server.call('read_messages')).toContain('Hans → Friedrich: hello');
+    expect(await friedrich.server.call('get_agent_names')).toContain('claims: a.ts');
+    expect(await world.cli(['who'])).toContain('claims: a.ts');
+    db.exec('COMMIT');
+    expect((await friedrich.hook('PostToolUse')).context).toContain('hello');
+  },
+);
+
+test.for(['hook', 'toolHook'])(
+  'by %s, hooks with nothing to say write only a sign of life every five seconds',
+  async (via, { sim }) => {
+    const [, friedrich] = [await sim.agent(), await sim.startSession('claude')];
+    await friedrich.connect();
+    await friedrich[via]('UserPromptSubmit', { prompt: 'go' });
+    await friedrich[via]('PostToolUse');
+    const write = sim.store.write.bind(sim.store);
+    let writes = 0;
+    sim.store.write = (...args) => ++writes && write(...args);
+    for (const _ of range(10)) {
+      sim.now += 1000;
+      await friedrich[via]('PostToolUse');
+    }
+    expect(writes).toBe(2);
+  },
+);
