@@ -1,9 +1,15 @@
 // What is checked before a client's own tool runs.
 
+import { resolve } from 'node:path';
+import { absolutePath, realPath } from '../base/paths.js';
 import type { Action } from '../clients/actions.js';
 import { checkEdit } from '../core/claims/edits.js';
-import type { LocalConnection } from '../core/connections/local.js';
+import type { Settings } from '../core/config/settings.js';
+import type { Connection } from '../core/connection.js';
+import type { Intents } from '../core/guard/intents.js';
+import { readShellCommand } from '../core/guard/reading.js';
 import { describeDenial, describeEditWarnings } from '../render/claims.js';
+import { describeCommandDenial, describeCommandWarnings } from '../render/guard.js';
 
 export interface Verdict {
   /** Why the action must not happen. */
@@ -11,22 +17,49 @@ export interface Verdict {
   warnings?: string[];
 }
 
-/** Undefined if it has no interest in the action. `cwd` is what the action's paths are relative to. */
-type Check = (connection: LocalConnection, action: Action, cwd: string | undefined) => Promise<Verdict | undefined>;
+/** A tool call that is about to run. */
+export interface ToolUse {
+  action: Action;
+  /** What its paths are relative to. */
+  cwd: string;
+  settings: Settings;
+  intents: Intents;
+  /** Opens the store, which a check does only when it must. */
+  connect(): Promise<Connection>;
+}
 
-const claimedFiles: Check = async (connection, action, cwd) => {
+/** Undefined if it has no interest in the action. */
+type Check = (use: ToolUse) => Promise<Verdict | undefined>;
+
+const claimedFiles: Check = async ({ action, cwd, intents, connect }) => {
   if (action.kind !== 'edit' || action.paths.length === 0) return undefined;
-  const check = await checkEdit(connection, action.paths, cwd);
+  const check = await checkEdit(await connect(), action.paths, cwd);
+  if (check.denied.length === 0)
+    await intents.begin(
+      action.paths.map((path) => realPath(absolutePath(path, cwd))),
+      false,
+    );
   return { denial: describeDenial(check), warnings: describeEditWarnings(check) };
 };
 
-const CHECKS: Check[] = [claimedFiles];
+const shellCommands: Check = async ({ action, cwd, settings, intents, connect }) => {
+  if (action.kind !== 'shell') return undefined;
+  const reading = await readShellCommand(action.command, resolve(cwd, action.directory ?? '.'));
+  if (reading.onlyReads) return undefined;
+  const { checkCommand } = await import('../core/guard/commands.js');
+  const check = await checkCommand(settings, intents, reading, connect);
+  return (
+    check && (check.isDenied ? { denial: describeCommandDenial(check) } : { warnings: describeCommandWarnings(check) })
+  );
+};
+
+const CHECKS: Check[] = [claimedFiles, shellCommands];
 
 /** The first denial, or else all the warnings. */
-export async function checkAction(...args: Parameters<Check>): Promise<Verdict> {
+export async function checkAction(use: ToolUse): Promise<Verdict> {
   const warnings: string[] = [];
   for (const check of CHECKS) {
-    const verdict = await check(...args);
+    const verdict = await check(use);
     if (verdict?.denial) return verdict;
     warnings.push(...(verdict?.warnings ?? []));
   }

@@ -21,7 +21,8 @@ export interface Answered {
   output: HookOutput;
   /** To be confirmed once the output has gone out. */
   handover: Handover | undefined;
-  connection: LocalConnection;
+  /** Unset if the hook has not needed the store. */
+  connection: LocalConnection | undefined;
 }
 
 function sessionOf(client: Client, event: HookEvent, origin: Origin): HookSession {
@@ -43,10 +44,15 @@ export async function answerHook(
   origin: Origin,
   deadline = Infinity,
 ): Promise<Answered> {
-  const connection = await LocalConnection.forHook(context, sessionOf(client, event, origin), deadline);
+  const session = sessionOf(client, event, origin);
+  let connection: LocalConnection | undefined;
+  const connect = async (): Promise<LocalConnection> => {
+    connection ??= await LocalConnection.forHook(context, session, deadline);
+    return connection;
+  };
   const bell = client.watchesBell && event.kind === 'start' ? bellOf(pidOf(origin.host)) : undefined;
   const bellFile = bell && installBell(context.settings, bell);
-  const { result, handover } = await handleHook(connection, client, event, bell);
+  const { result, handover } = await handleHook({ context, session, connect }, client, event, bell);
   const output = client.writeHook(event, { ...result, bell: bellFile });
   return { output, handover, connection };
 }

@@ -3,10 +3,16 @@
 import { isAbsolute } from 'node:path';
 import { actionOf } from '../clients/actions.js';
 import type { Client, HookEvent, HookResult } from '../clients/client.js';
+import type { Session } from '../core/agents/session.js';
 import type { Moment } from '../core/agents/turns.js';
 import { isUneventful, takeWake } from '../core/agents/turns.js';
 import { tryToWrite } from '../core/bookkeeping.js';
+import type { Context } from '../core/config/context.js';
+import type { Connection } from '../core/connection.js';
 import type { LocalConnection } from '../core/connections/local.js';
+import type { Pause } from '../core/guard/intents.js';
+import { Intents } from '../core/guard/intents.js';
+import { watchWork } from '../core/guard/watching.js';
 import type { Handover } from '../core/mail/handover.js';
 import { collect, takeNewsOfOtherRooms, tellLater } from '../core/mail/inbox.js';
 import { endSession } from '../core/upkeep/leaving.js';
@@ -26,27 +32,56 @@ export interface Handled {
   handover?: Handover | undefined;
 }
 
+/** A hook's way to its session. Only `connect` opens the store. */
+export interface HookTarget {
+  context: Context;
+  session: Session;
+  connect(): Promise<Connection>;
+}
+
+export function targetOfConnection(connection: LocalConnection): HookTarget {
+  return { context: connection.context, session: connection.session, connect: async () => connection };
+}
+
 /** The check comes first and only reads, so nothing that fails afterwards can let an edit through. */
 async function beforeTool(
-  connection: LocalConnection,
+  { context: { settings }, session, connect }: HookTarget,
   client: Client,
   event: HookEvent,
   moment: Moment,
 ): Promise<HookResult> {
   const action = actionOf(client, event.tool, event.toolInput);
-  const { denial, warnings = [] } = await checkAction(connection, action, event.cwd);
+  const intents = new Intents(settings.home, session);
+  const { denial, warnings = [] } = await checkAction({
+    action,
+    cwd: event.cwd ?? session.directory,
+    settings,
+    intents,
+    connect,
+  });
   if (denial) return { denial: defuse(denial) };
-  // Only the check of an edit has just read the agent. Other tools leave the store alone, unless they start a subagent.
-  const agent = action.kind === 'edit' ? connection.agent : undefined;
+  // Most tools leave the store alone. The check of an edit has just read the agent.
+  if (action.kind !== 'edit' && !moment.delegates && warnings.length === 0) return {};
+  const connection = await connect();
+  const { agent } = connection;
   if (moment.delegates || (agent && !isUneventful(agent, moment))) await tryToWrite(reportMoment(connection, moment));
   if (warnings.length === 0) return {};
-  if (!event.mute) return { context: hookText(connection.agent?.name ?? 'new', warnings, undefined, false) };
+  if (!event.mute) return { context: hookText(agent?.name ?? 'new', warnings, undefined, false) };
   await tellLater(connection, warnings);
   return {};
 }
 
+/** A client that names no tool reports a whole batch of them. */
+function pauseOf({ tools }: Client, { kind, tool, subagent }: HookEvent): Pause {
+  if (kind === 'after-tool')
+    return { kind, endsCommand: !tool || tools.shell.includes(tool), endsAll: !tool && !subagent };
+  return subagent
+    ? { kind: 'after-tool', endsCommand: false, endsAll: false }
+    : { kind: kind === 'stop' || kind === 'failure' ? 'turn-end' : 'turn-start' };
+}
+
 async function deliver(
-  connection: LocalConnection,
+  connection: Connection,
   client: Client,
   { agent, room, briefing, unseen }: Turn,
 ): Promise<Handled> {
@@ -60,12 +95,12 @@ async function deliver(
 
 /** `bell` is what to ring to wake this session, if it can be woken. */
 export async function handleHook(
-  connection: LocalConnection,
+  target: HookTarget,
   client: Client,
   event: HookEvent,
   bell: string | undefined,
 ): Promise<Handled> {
-  const { context, session } = connection;
+  const { context, session } = target;
   const { kind } = event;
   if (kind === 'wake') return { result: (await takeWake(context, session)) ? { notice: WAKE_NOTICE } : {} };
   if (kind === 'permission') return { result: {} };
@@ -87,9 +122,16 @@ export async function handleHook(
     delegates: event.delegates === true,
     typedByPerson: kind === 'prompt' && event.prompt !== undefined && !isWakeNotice(event.prompt),
   };
-  if (kind === 'before-tool') return { result: await beforeTool(connection, client, event, moment) };
+  if (kind === 'before-tool') return { result: await beforeTool(target, client, event, moment) };
+  const connection = await target.connect();
   const turn = await reportMoment(connection, moment);
-  if (turn.unseen) return deliver(connection, client, turn);
+  const hasNote = await watchWork(
+    connection,
+    new Intents(context.settings.home, session),
+    turn,
+    pauseOf(client, event),
+  );
+  if (turn.unseen) return deliver(connection, client, hasNote ? { ...turn, unseen: undefined } : turn);
   if (!turn.keepGoing) return { result: {} };
   // Without our server the model has no tool with which to fetch its mail.
   const { result, handover }: Handled = turn.agent.serverless

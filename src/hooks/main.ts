@@ -51,7 +51,7 @@ async function run(client: Client): Promise<number> {
     throw error;
   }
   await handover?.confirm();
-  if (event.kind !== 'before-tool') await startScan(connection);
+  if (connection && event.kind !== 'before-tool') await startScan(connection);
   return output.exitCode ?? 0;
 }
 

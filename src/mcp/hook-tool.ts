@@ -1,9 +1,10 @@
 // The unlisted tool `hook`: a client's hook, handled in the running server instead of a new process.
+
 import { errorText } from '../base/errors.js';
 import type { Payload } from '../clients/client.js';
 import { CLIENTS } from '../clients/index.js';
 import { logHookFailure } from '../hooks/failures.js';
-import { HOOK_DEADLINE_MS, handleHook } from '../hooks/handler.js';
+import { HOOK_DEADLINE_MS, handleHook, targetOfConnection } from '../hooks/handler.js';
 import type { Outcome } from './call.js';
 import type { Sessions } from './sessions.js';
 
@@ -25,7 +26,7 @@ async function run(
   // It fills the hook's text, and must not be lost to a busy store. What came since follows with the next hook.
   if (waited) return { text: JSON.stringify(client.writeHook(event, { context: waited }).json), isError: false };
   const { result, handover } = await handleHook(
-    connection,
+    targetOfConnection(connection),
     client,
     event,
     sessions.wakers.watch(client, connection.session),

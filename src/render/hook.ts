@@ -1,7 +1,7 @@
 // What hooks put before a model.
 
 import { someLabels } from '../base/lists.js';
-import { excerpt } from '../base/text.js';
+import { excerpt, someNames } from '../base/text.js';
 import type { Inbox, Wanted } from '../core/mail/inbox.js';
 import type { Briefing } from '../core/views/briefing.js';
 import { describeAgent, describeSplit } from './agents.js';
@@ -28,10 +28,19 @@ interface Hidden {
   toolPrefix?: string;
 }
 
-export function describeBriefing(me: string, { peers, claims, questions, split }: Briefing, client: Hidden): string[] {
+export function describeBriefing(
+  me: string,
+  { peers, sharing, claims, questions, split }: Briefing,
+  client: Hidden,
+): string[] {
   const lines = [
     ...(claims.length > 0 ? [`Your claims: ${someLabels(claims, 10)}`] : []),
     ...describeQuestions(questions, me),
+    ...(sharing.length > 0
+      ? [
+          `You share this checkout with ${someNames(sharing, 10)}: stage and commit your files by name, never all at once.`,
+        ]
+      : []),
     ...(peers.length > 0 ? ['Also working on this project:'] : []),
     ...peers.map((peer) => describeAgent({ ...peer, status: peer.status && excerpt(peer.status, 150) })),
     ...describeSplit(split, 'project_path'),

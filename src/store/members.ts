@@ -141,3 +141,11 @@ export function presentInRepositories(tx: Tx, room: number): Promise<NamedMember
     room,
   );
 }
+
+/** Everyone who is or was in a room of a repository, with the checkout where it last worked. */
+export function workersInRepository(tx: Tx, repository: string): Promise<(Agent & { checkout: string })[]> {
+  return tx.all(
+    `SELECT ${AGENT}, checkout FROM members JOIN agents ON agents.key = members.agent WHERE repository = $1`,
+    repository,
+  );
+}

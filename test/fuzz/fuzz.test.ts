@@ -19,7 +19,7 @@ import { readSettings } from '../../src/core/config/settings.js';
 import { mentions } from '../../src/core/messages/mentions.js';
 import { locate } from '../../src/core/rooms/places.js';
 import { currentBranch, findCheckout } from '../../src/git/checkout.js';
-import { handleHook } from '../../src/hooks/handler.js';
+import { handleHook, targetOfConnection } from '../../src/hooks/handler.js';
 import { about, ConfigFile } from '../../src/setup/config-file.js';
 import { Ledger } from '../../src/setup/ledger.js';
 import { FIXTURE, FIXTURE_JSON, save } from '../support/room-files.js';
@@ -162,7 +162,8 @@ describe('any input gives a result or a refusal', () => {
       } catch (error) {
         expect(error.message).toMatch(/^its .*(has no \w+|is unknown)$/);
       }
-      const handled = event && (await orRefused(() => handleHook(connection, client, event, undefined)));
+      const handled =
+        event && (await orRefused(() => handleHook(targetOfConnection(connection), client, event, undefined)));
       await handled?.handover?.confirm();
       if (handled) client.writeHook(event, handled.result);
     });

@@ -8,7 +8,7 @@ const project = (name, files) => ({
     ...common,
     name,
     include: files,
-    exclude: ['test/store/sqlite*.test.ts', 'test/setup/**', 'test/git/**'],
+    exclude: ['test/store/sqlite*.test.ts', 'test/setup/**', 'test/git/**', 'test/shell/**'],
     globalSetup: 'test/postgres/server.ts',
     setupFiles: 'test/postgres/address.ts',
   },

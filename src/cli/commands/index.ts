@@ -6,6 +6,7 @@ import { hook } from './hook.js';
 import { importCommand } from './import.js';
 import { init } from './init.js';
 import { release } from './release.js';
+import { restore } from './restore.js';
 import { rooms } from './rooms.js';
 import { search } from './search.js';
 import { send } from './send.js';
@@ -25,6 +26,7 @@ export const COMMANDS: CommandFactory[] = [
   importCommand,
   exportCommand,
   release,
+  restore,
   forget,
   serve,
   token,

@@ -1,6 +1,7 @@
 // Comparing resources grows with their pairs, so only a little of it may happen under the write lock. A transaction that
 // needs more is rolled back, the comparing is done outside, and the transaction runs again with the answers.
 
+import { giveWay } from '../../base/clock.js';
 import { Refusal } from '../../base/errors.js';
 import { figure } from '../../base/text.js';
 import type { Resource } from '../../store/claims.js';
@@ -89,7 +90,7 @@ export class Comparer {
         answer = conflicts(item, resource, total);
         if (total.steps > LIMITS.comparisonSteps) throw tooCostly();
         if (total.steps >= pauseAt) {
-          await new Promise((resume) => setImmediate(resume));
+          await giveWay();
           pauseAt = total.steps + STEPS_AT_ONCE;
         }
         if (answer) break;

@@ -1,6 +1,5 @@
 // What an agent is about to edit, against claims and what its peers have just edited.
 
-import { join, posix } from 'node:path';
 import { steadyNow } from '../../base/clock.js';
 import { absolutePath } from '../../base/paths.js';
 import { claimsNear } from '../../store/claims.js';
@@ -12,7 +11,7 @@ import { accountOf } from '../config/context.js';
 import type { Connection, Peek } from '../connection.js';
 import { MINUTE } from '../limits.js';
 import type { Scope } from '../rooms/scope.js';
-import { checkoutId, scopeOf } from '../rooms/scope.js';
+import { checkoutOfRoom, isInCheckout, scopeOf } from '../rooms/scope.js';
 import { conflicts } from './conflicts.js';
 import { lapsedHolders } from './lapsing.js';
 import { fileResource, inRoom, rebase } from './resources.js';
@@ -61,6 +60,8 @@ interface Checked {
 interface Target {
   /** As the agent can pass it back. */
   path: string;
+  /** The own room's top directory in the file's worktree. */
+  root: string;
   /** How each room of the scope knows the file. */
   inRooms: Map<number, Omit<Edit, 'agent'>>;
   /** The claims that cover it, the agent's own too. */
@@ -77,13 +78,13 @@ async function targetOf(
   if (!found) return undefined;
   const file = scoped(scope, fileResource(found.path));
   const inRooms = new Map(
-    scope.rooms.map(({ key, position }) => {
-      const checkout = checkoutId(account, join(found.root, posix.relative(scope.own.position, position)));
-      return [key, { room: key, checkout, pattern: rebase(file.stored, scope.own.position, position).pattern }];
+    scope.rooms.map((room) => {
+      const { pattern } = rebase(file.stored, scope.own.position, room.position);
+      return [room.key, { room: room.key, checkout: checkoutOfRoom(scope, room, account, found.root), pattern }];
     }),
   );
   const near = await claimsInScope(tx, scope, ({ key }) => claimsNear(tx, key, inRooms.get(key)?.pattern ?? ''));
-  return { path: file.label, inRooms, claims: near.filter((claim) => conflicts(claim, file)) };
+  return { path: file.label, root: found.root, inRooms, claims: near.filter((claim) => conflicts(claim, file)) };
 }
 
 async function checkFiles(tx: Tx, editing: Editing, paths: string[], cwd: string): Promise<Checked> {
@@ -101,10 +102,8 @@ async function checkFiles(tx: Tx, editing: Editing, paths: string[], cwd: string
   ]);
   const isPeers = ({ stored }: ScopedClaim): boolean =>
     stored.agent !== agent?.key && !lapsed.some(({ key }) => key === stored.agent);
-  const denied = targets.flatMap(({ path, claims, inRooms }) => {
-    const isHere = ({ stored }: ScopedClaim): boolean =>
-      stored.checkout.normalize() === inRooms.get(stored.room)?.checkout.normalize();
-    const claim = claims.filter(isPeers).find(isHere);
+  const denied = targets.flatMap(({ path, claims, root }) => {
+    const claim = claims.filter(isPeers).find(({ stored }) => isInCheckout(scope, stored, editing.account, root));
     return claim ? { path, claim } : [];
   });
   const checked: Checked = { check: { denied, claimedElsewhere: [], justEdited: [] }, records: [] };

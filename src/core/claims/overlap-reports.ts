@@ -1,6 +1,7 @@
 // From what git found between worktrees to what each agent is told.
 
 import { join } from 'node:path';
+import { giveWay } from '../../base/clock.js';
 import { groupBy, someLabels } from '../../base/lists.js';
 import { slashedRelative } from '../../base/paths.js';
 import { excerpt, someNames, visible } from '../../base/text.js';
@@ -85,14 +86,20 @@ function warningsFor(reader: Worker, news: Entry[], workers: Worker[]): string[]
 }
 
 /** A report for each worker whose overlaps have changed. It is told of a file once, and again if that becomes a conflict. */
-export function reportOverlaps(workers: Worker[], found: FileOverlap[], known: AgentOverlaps[]): OverlapReport[] {
+export async function reportOverlaps(
+  workers: Worker[],
+  found: FileOverlap[],
+  known: AgentOverlaps[],
+): Promise<OverlapReport[]> {
   const workersIn = groupBy(workers, ({ top }) => top);
   const sides = found.flatMap(({ tops: [a, b], ...file }) => [
     { ...file, own: a, other: b },
     { ...file, own: b, other: a },
   ]);
   const filesOf = groupBy(sides, ({ own }) => own);
-  return workers.flatMap((worker) => {
+  const reports: OverlapReport[] = [];
+  for (const worker of workers) {
+    await giveWay();
     const { room, agent, top } = worker;
     const before = known.find((row) => row.agent === agent && row.room === room);
     const told = new Map(entriesOf(before).map(({ peer, path, state }) => [`${peer} ${path}`, state]));
@@ -112,12 +119,13 @@ export function reportOverlaps(workers: Worker[], found: FileOverlap[], known: A
         }),
     );
     const row = { room, agent, found: JSON.stringify(grouped(entries)) };
-    if (row.found === (before?.found ?? '[]')) return [];
-    return {
+    if (row.found === (before?.found ?? '[]')) continue;
+    reports.push({
       worker,
       row,
       hasConflicts: entries.some(({ state }) => state === 'conflict'),
       warnings: warningsFor(worker, news, workers),
-    };
-  });
+    });
+  }
+  return reports;
 }

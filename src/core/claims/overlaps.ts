@@ -63,7 +63,7 @@ export async function scanOverlaps(context: Context, room: number): Promise<void
   const rooms = roomsOf(room, workers);
   const found = await findOverlaps(workers.map(({ top }) => top));
   const known = (await store.read((tx) => Promise.all(rooms.map((key) => overlapsIn(tx, key))))).flat();
-  const reports = reportOverlaps(workers, found, known);
+  const reports = await reportOverlaps(workers, found, known);
   // A slow repository is looked at less often, so that git takes a tenth of the time at most.
   const pause = Math.min(TURN_LIMIT, Math.max(LEAST_PAUSE, Math.round((steadyNow() - started) * 10)));
   await store.write(async (tx) => {

@@ -11,6 +11,8 @@ import { configFile, readConfig } from './config-file.js';
 import { machineName } from './machine.js';
 import { urlOfProject } from './project-store.js';
 
+const GUARD_MODES = ['deny', 'warn', 'off'] as const;
+
 export interface Settings {
   home: string;
   cwd: string;
@@ -24,6 +26,8 @@ export interface Settings {
   name: string | undefined;
   /** Read anew each time, so that running servers and new hooks agree on their room. */
   rooms(): RoomMode;
+  guard: (typeof GUARD_MODES)[number];
+  saveCopies: boolean;
   retention: number | undefined;
   wakeLimit: number | undefined;
 }
@@ -76,9 +80,17 @@ export function readSettings(
     return read(variable, env[variable]) ?? read(`"${key}" in ${file}`, config?.[key]);
   }
 
+  function choice<T extends string>(key: string, choices: readonly T[]): T | undefined {
+    const value = config?.[key] ?? '';
+    return value === ''
+      ? undefined
+      : orWarn(() => toChoice(`"${key}" in ${file}`, typeof value === 'boolean' ? String(value) : value, choices));
+  }
+  const flag = (key: string, usual: boolean): boolean => (choice(key, ['true', 'false']) ?? String(usual)) === 'true';
+
   const roomsIn = (values: Record<string, unknown> | undefined): RoomMode =>
     toChoice(`"rooms" in ${file}`, values?.rooms || 'directory', ROOM_MODES);
-  let rooms = orWarn(() => roomsIn(config)) ?? 'directory';
+  let rooms = choice('rooms', ROOM_MODES) ?? 'directory';
 
   return {
     rooms() {
@@ -96,6 +108,8 @@ export function readSettings(
     url: urlOf(project),
     urlOf,
     name: env.AGENT_MESSAGING_NAME?.trim().normalize() || undefined,
+    guard: choice('guard', GUARD_MODES) ?? 'deny',
+    saveCopies: flag('saveCopies', true),
     retention: integer('MCP_MESSAGE_RETENTION_LIMIT', 'retention', 100, 50_000),
     wakeLimit: integer('AGENT_MESSAGING_WAKE_LIMIT', 'wakeLimit', 0, 1_000_000),
   };

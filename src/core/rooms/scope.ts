@@ -1,6 +1,6 @@
 // Protection goes by repository: claims and edits are compared across all the rooms that lie in one.
 
-import { posix, sep } from 'node:path';
+import { join, posix, sep } from 'node:path';
 import { groupBy } from '../../base/lists.js';
 import { slashedRelative } from '../../base/paths.js';
 import type { Checkout } from '../../git/checkout.js';
@@ -78,4 +78,19 @@ export async function scopeOf(tx: Tx, room: Pick<ChatRoom, 'key' | 'path'>, plac
 
 export function lockScope(tx: Tx, { rooms }: Scope): void {
   tx.lock(...rooms.map(({ key }) => key));
+}
+
+/** The checkout of one of the scope's rooms, in the worktree where the own room has this root. */
+export function checkoutOfRoom({ own }: Scope, { position }: ScopeRoom, account: string, root: string): string {
+  return checkoutId(account, join(root, posix.relative(own.position, position)));
+}
+
+export function isInCheckout(
+  scope: Scope,
+  { room, checkout }: { room: number; checkout: string },
+  account: string,
+  root: string,
+): boolean {
+  const its = scope.rooms.find(({ key }) => key === room);
+  return its !== undefined && checkout.normalize() === checkoutOfRoom(scope, its, account, root).normalize();
 }

@@ -1,5 +1,6 @@
 import { agentsLifecycle } from '../agents/lifecycle.js';
 import { claimsLifecycle } from '../claims/lifecycle.js';
+import { guardLifecycle } from '../guard/lifecycle.js';
 import type { Lifecycle } from '../lifecycle.js';
 import { mailLifecycle } from '../mail/lifecycle.js';
 import { messagesLifecycle } from '../messages/lifecycle.js';
@@ -12,4 +13,5 @@ export const CONCEPTS: Lifecycle[] = [
   agentsLifecycle,
   mailLifecycle,
   claimsLifecycle,
+  guardLifecycle,
 ];

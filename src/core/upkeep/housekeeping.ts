@@ -8,6 +8,8 @@ import { pidOfBell } from '../agents/session.js';
 import { BOOKKEEPING_MS, tryToWrite } from '../bookkeeping.js';
 import { lapsedHolders } from '../claims/lapsing.js';
 import type { Context } from '../config/context.js';
+import { pruneCopies } from '../guard/copies.js';
+import { deleteIntentsBefore } from '../guard/intents.js';
 import { DAY } from '../limits.js';
 import { CONCEPTS } from './concepts.js';
 import { dropEnded } from './leaving.js';
@@ -43,5 +45,7 @@ export async function tidyHome({ store, settings }: Context, deadline?: number):
     const pid = pidOfBell(bell);
     return agents.some((agent) => agent.bell === bell) || (pid !== undefined && processExists(pid));
   };
+  deleteIntentsBefore(settings.home, Date.now() - 7 * DAY);
+  pruneCopies(settings.home);
   deleteBellsBefore(settings.home, Date.now() - 7 * DAY, isInUse);
 }

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { join, relative } from 'node:path';
+import { join, relative, resolve } from 'node:path';
 import { isWithin, realPath } from '../../base/paths.js';
 import { visible } from '../../base/text.js';
 import { getAgent, updateAgent } from '../../store/agents.js';
@@ -7,6 +7,7 @@ import { deleteMembers, membersOf } from '../../store/members.js';
 import type { ChatRoom } from '../../store/rooms.js';
 import { allRooms, updateRoom } from '../../store/rooms.js';
 import type { Tx } from '../../store/store.js';
+import { moveWork } from '../../store/work.js';
 import { setLocation } from '../agents/presence.js';
 import { accountOf } from '../config/context.js';
 import type { Settings } from '../config/settings.js';
@@ -14,6 +15,7 @@ import { placeAt } from '../config/settings.js';
 import type { Merge } from '../lifecycle.js';
 import type { Place } from '../rooms/places.js';
 import { messageCount, shortId } from '../rooms/rooms.js';
+import { checkoutId } from '../rooms/scope.js';
 import { CONCEPTS } from './concepts.js';
 import { dropEndedIn } from './leaving.js';
 
@@ -66,6 +68,11 @@ export async function followRenamedFolder(tx: Tx, room: ChatRoom, place: Place, 
   if (!wasRenamed(tx, room, place)) return room;
   tx.lock();
   await updateRoom(tx, room.key, { path: place.path });
+  if (place.checkout) {
+    const { mainTop } = place.checkout;
+    const oldTop = resolve(room.path, relative(place.path, mainTop));
+    await moveWork(tx, checkoutId(accountOf(settings), oldTop), checkoutId(accountOf(settings), mainTop));
+  }
   const renamed = (path: string): string | undefined =>
     isWithin(room.path, path.normalize())
       ? realPath(join(place.path, relative(room.path, path.normalize())))

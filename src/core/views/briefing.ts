@@ -1,4 +1,6 @@
+import { findCheckout } from '../../git/checkout.js';
 import { updateAgent } from '../../store/agents.js';
+import { presentInRepositories } from '../../store/members.js';
 import type { Tx } from '../../store/store.js';
 import type { Split } from '../agents/split.js';
 import { findSplit } from '../agents/split.js';
@@ -11,6 +13,8 @@ import { roster } from './roster.js';
 /** What a model is told when its session starts, and again when it has lost its context. */
 export interface Briefing {
   peers: RosterEntry[];
+  /** The agents, of any room, that work in this very checkout. */
+  sharing: string[];
   claims: string[];
   /** Those that it asked or was asked. */
   questions: OpenQuestion[];
@@ -20,12 +24,18 @@ export interface Briefing {
 /** Undefined if there is nothing to tell. The briefing then stays due, until the agent has company. */
 export async function takeBriefing(tx: Tx, { agent, room, place, present }: Visit): Promise<Briefing | undefined> {
   const me = agent.name;
-  const [agents, questions, split] = await Promise.all([
+  const [agents, questions, split, neighbours] = await Promise.all([
     roster(tx, room.key, place),
     questionsIn(tx, room.key),
     findSplit(tx, place, present),
+    presentInRepositories(tx, room.key),
   ]);
+  const sharing = neighbours.filter(
+    ({ name, account, directory }) =>
+      name !== me && account === agent.account && findCheckout(directory)?.top === place.checkout?.top,
+  );
   const briefing: Briefing = {
+    sharing: [...new Set(sharing.map(({ name }) => name))],
     peers: agents.filter(({ active, name }) => active && name !== me),
     claims: agents.find(({ name }) => name === me)?.claims ?? [],
     questions: questions.filter(({ asker, asked }) => asker === me || asked.includes(me)),

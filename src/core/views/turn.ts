@@ -1,15 +1,17 @@
 import type { Agent } from '../../store/agents.js';
+import { countClaims } from '../../store/claims.js';
 import type { Tx } from '../../store/store.js';
+import { workOf } from '../../store/work.js';
 import type { Moment } from '../agents/turns.js';
 import { isAroundTool, isUneventful, noteMoment } from '../agents/turns.js';
 import type { Connection, Visit } from '../connection.js';
+import type { Watched } from '../guard/intents.js';
 import type { Unseen } from '../mail/inbox.js';
 import { countUnseen } from '../mail/inbox.js';
 import type { Briefing } from './briefing.js';
 import { takeBriefing } from './briefing.js';
 
-export interface Turn {
-  agent: Agent;
+export interface Turn extends Watched {
   room: number;
   /** Mail should keep the agent from stopping. */
   keepGoing: boolean;
@@ -25,11 +27,13 @@ function isHeard({ delegatedAt }: Agent, { kind, subagent, mute }: Moment): bool
 async function turnOf(tx: Tx, visit: Visit, moment: Moment, keepGoing: boolean): Promise<Turn> {
   const { agent, room } = visit;
   const heard = isHeard(agent, moment);
-  const [briefing, unseen] = await Promise.all([
+  const [briefing, unseen, work, claims] = await Promise.all([
     heard && !agent.briefed && moment.kind !== 'after-tool' ? takeBriefing(tx, visit) : undefined,
     heard ? countUnseen(tx, agent, room.key) : undefined,
+    workOf(tx, agent.key),
+    countClaims(tx, agent.key),
   ]);
-  return { agent, room: room.key, keepGoing, briefing, unseen };
+  return { agent, room: room.key, keepGoing, briefing, unseen, place: visit.place, work, holdsClaims: claims > 0 };
 }
 
 /** Records a moment of the agent's turn, and says what is due. Most moments around a tool need only a read. */

@@ -17,7 +17,7 @@ test('a claim that costs too much to compare is refused, and other calls of its 
 }) => {
   const [hans, friedrich] = [await sim.agent(), await sim.agent()];
   const long = (mark) =>
-    range(100).map((index) => `${`${'a'.repeat(120)}*`.repeat(7)}/${mark}${index}*`.replace(/^a/, '*'));
+    range(100).map((index) => `${`${'a'.repeat(120)}*`.repeat(6)}/${mark}${index}*`.replace(/^a/, '*'));
   await hans.call('claim', { resources: long('b') });
   const order = [];
   const costly = friedrich.raw('claim', { resources: long('c') }).finally(() => order.push('claim'));

@@ -1,0 +1,130 @@
+// The check of a shell command before it runs.
+
+import { dirname, relative, sep } from 'node:path';
+import { steadyNow } from '../../base/clock.js';
+import { groupBy } from '../../base/lists.js';
+import { findCheckout } from '../../git/checkout.js';
+import type { Effect, Reading } from '../../shell/effects.js';
+import type { Agent } from '../../store/agents.js';
+import { addNote } from '../../store/notes.js';
+import type { Tx } from '../../store/store.js';
+import type { Work } from '../../store/work.js';
+import { insertStashing, putWork } from '../../store/work.js';
+import { BOOKKEEPING_MS, tryToWrite } from '../bookkeeping.js';
+import type { EditCheck } from '../claims/edits.js';
+import { checkEdit } from '../claims/edits.js';
+import type { Settings } from '../config/settings.js';
+import type { Connection } from '../connection.js';
+import type { Harm, Victims } from './harms.js';
+import { judgeEffect, repositoryAt } from './harms.js';
+import type { Intents } from './intents.js';
+import { Owners } from './owners.js';
+import type { Saved } from './saving.js';
+import { saveWork } from './saving.js';
+import { fileOfWork } from './versions.js';
+import { describeUnchecked, WOULD } from './wording.js';
+
+/** An understood command makes at most so many files its agent's work, and warns of so many as an edit would. */
+const MOST_WRITTEN = 200;
+const MOST_WARNED = 20;
+
+export interface CommandCheck {
+  /** The reader's directory, which paths are shown relative to. */
+  directory: string;
+  harms: Harm[];
+  /** If there are harms, the command is denied unless it is forced or the guard only warns. */
+  isDenied: boolean;
+  shared: Victims[];
+  /** The warnings that an edit of the written files would get. */
+  edits: EditCheck | undefined;
+}
+
+/** Saves the work that a harmful command is about to hit, and tells its owners. */
+async function letThrough(connection: Connection, owners: Owners, harms: Harm[]): Promise<void> {
+  const runner = owners.agent?.name ?? 'Another agent';
+  const rows: Work[] = [];
+  const notes = new Map<Agent, string>();
+  for (const { kind, victims, ...harm } of harms) {
+    const holders =
+      'claimed' in harm ? harm.claimed.flatMap(({ claim }) => owners.activeAgent(claim.stored.agent) ?? []) : [];
+    for (const owner of new Set([...victims.keys(), ...holders])) {
+      const paths = kind === 'take-stash' ? [] : (victims.get(owner) ?? []);
+      const saved: Saved[] = [];
+      for (const [top, some] of groupBy(paths, (path) => findCheckout(dirname(path))?.top ?? dirname(path)))
+        saved.push(
+          ...(await saveWork(
+            connection.context,
+            owner,
+            top,
+            some.map((path) => relative(top, path).split(sep).join('/')),
+          )),
+        );
+      const changes = kind === 'discard' || kind === 'write';
+      rows.push(...saved.map(({ work }): Work => ({ ...work, state: changes ? 'warned' : 'held' })));
+      const copied = saved.filter(({ hasCopy }) => hasCopy).map(({ work }) => fileOfWork(work));
+      if (!notes.has(owner))
+        notes.set(
+          owner,
+          describeUnchecked(owner.name, owner.directory, runner, WOULD[kind]('your'), { paths, copied }),
+        );
+    }
+  }
+  const write = async (tx: Tx): Promise<void> => {
+    for (const work of rows) await putWork(tx, work);
+    for (const [{ ownRoom, key }, note] of notes) if (ownRoom !== null) await addNote(tx, ownRoom, key, note);
+  };
+  await tryToWrite(connection.store.write(write, undefined, steadyNow() + BOOKKEEPING_MS));
+}
+
+async function noteStashes({ store }: Connection, { key, ownRoom }: Agent, effects: Effect[]): Promise<void> {
+  for (const effect of effects) {
+    if (effect.kind !== 'make-stash') continue;
+    const stashing = { agent: key, startedAt: Date.now(), earlier: effect.all.map(({ commit }) => commit).join(' ') };
+    const write = (tx: Tx): Promise<void> =>
+      insertStashing(tx, { ...stashing, repository: repositoryAt(tx, effect.top) });
+    await tryToWrite(store.write(write, ownRoom === null ? undefined : [ownRoom], steadyNow() + BOOKKEEPING_MS));
+  }
+}
+
+function topsOf(effects: Effect[]): string[] {
+  const folders = new Set(
+    effects.flatMap((effect) => ('top' in effect ? [effect.top] : effect.paths.map((path) => dirname(path)))),
+  );
+  return [...new Set([...folders].flatMap((folder) => findCheckout(folder)?.top ?? []))];
+}
+
+/** Undefined if there is nothing to say. `connect` is called only for a command that is known to change files. */
+export async function checkCommand(
+  { guard }: Settings,
+  intents: Intents,
+  { forced, predict }: Reading,
+  connect: () => Promise<Connection>,
+): Promise<CommandCheck | undefined> {
+  const effects = (await predict?.()) ?? [];
+  const written = [...new Set(effects.flatMap((effect) => (effect.kind === 'write' ? effect.paths : [])))].slice(
+    0,
+    MOST_WRITTEN,
+  );
+  if (effects.length === 0 || guard === 'off') return void (await intents.begin(written, true));
+
+  const connection = await connect();
+  const owners = await Owners.read(connection, topsOf(effects));
+  const findings = await Promise.all(effects.map((effect) => judgeEffect(effect, owners, connection)));
+  const harms = findings.flatMap(({ harm }) => harm ?? []);
+  const isDenied = harms.length > 0 && guard === 'deny' && !forced;
+  const check = {
+    directory: owners.place.directory,
+    harms,
+    isDenied,
+    shared: findings.flatMap(({ shared }) => (shared?.size ? [shared] : [])),
+  };
+  if (isDenied) return { ...check, edits: undefined };
+
+  if (harms.length > 0) await letThrough(connection, owners, harms);
+  await intents.begin(written, true);
+  if (owners.agent) await noteStashes(connection, owners.agent, effects);
+  return {
+    ...check,
+    edits: written.length > 0 ? await checkEdit(connection, written.slice(0, MOST_WARNED), undefined) : undefined,
+  };
+}

@@ -1,0 +1,145 @@
+// Whose work an uncommitted file is: that of whoever has claimed it, or has edited it since it was last clean.
+
+import { dirname } from 'node:path';
+import { groupBy } from '../../base/lists.js';
+import { isWithin, slashedRelative } from '../../base/paths.js';
+import type { Checkout } from '../../git/checkout.js';
+import { checkoutWithin } from '../../git/checkout.js';
+import { wasCommitted } from '../../git/status.js';
+import type { Agent } from '../../store/agents.js';
+import { activeAgents } from '../../store/agents.js';
+import type { Work } from '../../store/work.js';
+import { workIn } from '../../store/work.js';
+import { hasEnded } from '../agents/presence.js';
+import { conflicts } from '../claims/conflicts.js';
+import { lapsedHolders } from '../claims/lapsing.js';
+import { fileResource } from '../claims/resources.js';
+import type { ScopedClaim } from '../claims/scoped.js';
+import { claimsInScope, scoped } from '../claims/scoped.js';
+import { accountOf } from '../config/context.js';
+import type { Settings } from '../config/settings.js';
+import type { Connection } from '../connection.js';
+import type { Place } from '../rooms/places.js';
+import { inCheckout } from '../rooms/places.js';
+import type { Scope } from '../rooms/scope.js';
+import { checkoutId, isInCheckout, rootOfCheckout, scopeOf } from '../rooms/scope.js';
+import type { Intent } from './intents.js';
+import { Intents } from './intents.js';
+import { fileOfWork, versionOf } from './versions.js';
+
+export interface Ownership {
+  /** Active agents, the asking one too. */
+  owners: Agent[];
+  /** Another agent's claim on it in this very checkout. */
+  claim: ScopedClaim | undefined;
+}
+
+interface Known {
+  agent: Agent | undefined;
+  place: Place;
+  scope: Scope;
+  claims: ScopedClaim[];
+  active: Map<number, Agent>;
+  work: Work[];
+}
+
+/** What the store knows about the owners of some files. It is read once, and all else is worked out afterwards. */
+export class Owners {
+  readonly #known: Known;
+  readonly #settings: Settings;
+  readonly #work: Map<string, Work[]>;
+  readonly #checkouts = new Map<string, Checkout | undefined>();
+  /** For each active agent, its edits that have begun and are not recorded yet. */
+  readonly #intents: [Agent, Intent[]][];
+
+  private constructor(known: Known, settings: Settings) {
+    this.#known = known;
+    this.#settings = settings;
+    this.#work = groupBy(known.work, fileOfWork);
+    this.#intents = [...known.active.values()]
+      .filter(({ account }) => account === accountOf(settings))
+      .map((agent) => [agent, new Intents(settings.home, { client: agent.client, id: agent.sessionId }).open()]);
+  }
+
+  /** `tops` are the worktrees that will be asked about. */
+  static async read(connection: Connection, tops: string[]): Promise<Owners> {
+    const { settings } = connection.context;
+    const known = await connection.read(undefined, async (tx, { agent, room, place }): Promise<Known> => {
+      const [scope, agents, lapsed, ...work] = await Promise.all([
+        scopeOf(tx, room ?? { key: 0, path: place.path }, place),
+        activeAgents(tx),
+        lapsedHolders(tx),
+        ...tops.map((top) => workIn(tx, checkoutId(accountOf(settings), top))),
+      ]);
+      const claims = (await claimsInScope(tx, scope)).filter(
+        ({ kind, stored }) => kind !== 'name' && !lapsed.some(({ key }) => key === stored.agent),
+      );
+      const active = new Map(agents.filter((one) => !hasEnded(one, tx.now)).map((one) => [one.key, one]));
+      return { agent, place, scope, claims, active, work: work.flat() };
+    });
+    return new Owners(known, settings);
+  }
+
+  get agent(): Agent | undefined {
+    return this.#known.agent;
+  }
+
+  get place(): Place {
+    return this.#known.place;
+  }
+
+  isPeer = ({ key }: Agent): boolean => key !== this.agent?.key;
+
+  activeAgent(key: number): Agent | undefined {
+    return this.#known.active.get(key);
+  }
+
+  #claimsOn(file: string): ScopedClaim[] {
+    const { place, scope, claims } = this.#known;
+    if (claims.length === 0) return [];
+    const folder = dirname(file);
+    if (!this.#checkouts.has(folder))
+      this.#checkouts.set(folder, place.checkout && checkoutWithin(place.checkout.repository, folder));
+    const checkout = this.#checkouts.get(folder);
+    const { root } = checkout ? inCheckout(place, checkout) : place;
+    if (!checkout && !isWithin(root, file)) return [];
+    const resource = scoped(scope, fileResource(slashedRelative(root, file)));
+    return claims.filter(
+      (claim) => conflicts(claim, resource) && isInCheckout(scope, claim.stored, accountOf(this.#settings), root),
+    );
+  }
+
+  async #isStillWork(work: Work): Promise<boolean> {
+    const { digest } = await versionOf(fileOfWork(work), work);
+    if (digest === work.ownDigest) return true;
+    return (
+      work.state !== 'gone' &&
+      (digest === work.digest ||
+        !(await wasCommitted(rootOfCheckout(work.checkout), work.path, work.ownBlob, work.editedAt)))
+    );
+  }
+
+  /** For a file that has uncommitted changes. */
+  async of(file: string): Promise<Ownership> {
+    const claims = this.#claimsOn(file);
+    const keys = claims.map(({ stored }) => stored.agent);
+    for (const work of this.#work.get(file) ?? [])
+      if (this.activeAgent(work.agent) && (await this.#isStillWork(work))) keys.push(work.agent);
+    for (const [{ key }, intents] of this.#intents) {
+      const intent = intents.find(({ paths }) => paths.includes(file));
+      if (intent && (await versionOf(file)).digest !== intent.before[file]) keys.push(key);
+    }
+    return {
+      owners: [...new Set(keys)].flatMap((key) => this.activeAgent(key) ?? []),
+      claim: claims.find(({ stored }) => stored.agent !== this.agent?.key),
+    };
+  }
+
+  /** For a file that was uncommitted until it was put in a stash. */
+  formerOwnersOf(file: string): Agent[] {
+    const keys = [...this.#claimsOn(file).map(({ stored }) => stored), ...(this.#work.get(file) ?? [])].map(
+      ({ agent }) => agent,
+    );
+    return keys.flatMap((key) => this.activeAgent(key) ?? []);
+  }
+}

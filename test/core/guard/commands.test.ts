@@ -1,0 +1,139 @@
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { expect } from 'vitest';
+import { startSession } from '../../support/session.js';
+import { sqliteTest, test } from '../../support/test.js';
+import { sharedCheckout, shell, worker } from '../../support/work.js';
+
+const text = (world, name) => readFileSync(`${world.project}/${name}`, 'utf8');
+const offerIn = (denial) => /^(?:For your own|Work in a worktree)[^:]*: (.*)/m.exec(denial)[1];
+const setGuard = (world, guard) => writeFileSync(`${world.store}/config.json`, JSON.stringify({ guard }));
+
+test.for([
+  ['claude', 'Bash'],
+  ['codex', 'Bash'],
+  ['gemini', 'run_shell_command'],
+  ['opencode', 'bash'],
+  ['cursor', 'Shell'],
+])("%s is denied a reset over a peer's work", async ([client, tool_name], { live }) => {
+  await sharedCheckout(live);
+  const session = await live.startSession(client);
+  const { json } = await session.hook('PreToolUse', { tool_name, tool_input: { command: 'git reset --hard' } });
+  expect(JSON.stringify(json)).toMatch(/den(y|ial).*Hans: a\.ts.*AGENT_MESSAGING_FORCE=1/);
+});
+
+test("the offered command does the same for the agent's own files", async ({ live, world }) => {
+  const { friedrich } = await sharedCheckout(live);
+  await friedrich.edit('b.ts', 'by Friedrich');
+  const offer = offerIn((await friedrich.run('git reset --hard')).denial);
+  expect(await friedrich.run(offer)).toEqual({ told: '' });
+  expect(text(world, 'b.ts')).toBe('committed\n');
+  expect(text(world, 'a.ts')).toBe('by Hans\n');
+});
+
+test('shared work may be staged by either, with a warning, and discarded by neither', async ({ live }) => {
+  const { hans, friedrich } = await sharedCheckout(live);
+  await friedrich.run('echo more >> a.ts');
+  expect((await hans.run('git checkout -- a.ts')).denial).toContain('Friedrich: a.ts');
+  expect((await friedrich.run('git add a.ts')).told).toMatch(/Warning: .*Hans: a\.ts/);
+});
+
+test('a claim makes uncommitted files work, and stops writes through the shell', async ({ live, world }) => {
+  const { friedrich } = await sharedCheckout(live);
+  await (await live.agent()).call('claim', { resources: ['b.ts'] });
+  expect((await friedrich.run('sed -i s/c/d/ b.ts')).denial).toMatch(/Karl has claimed b\.ts.*send_message/s);
+  writeFileSync(`${world.project}/b.ts`, 'by Karl');
+  expect((await friedrich.run('git commit b.ts -m x')).denial).toContain('Karl: b.ts');
+});
+
+test("a peer's stash cannot be taken from any worktree, and the denial names the agent's own", async ({
+  live,
+  world,
+}) => {
+  const { hans } = await sharedCheckout(live);
+  const karl = await worker(live, { cwd: world.worktree('ui') });
+  await karl.edit('a.ts', 'by Karl');
+  await karl.run('git stash');
+  await hans.run('git stash -u');
+  const { denial } = await karl.run('git stash pop');
+  expect(denial).toContain('Hans: ');
+  await karl.run(offerIn(denial));
+  expect(readFileSync(`${karl.cwd}/a.ts`, 'utf8')).toBe('by Karl');
+  expect((await hans.run('git stash pop')).denial).toBeUndefined();
+});
+
+test.for([
+  ['forced', 'deny', 'AGENT_MESSAGING_FORCE=1 git reset --hard'],
+  ['only warned of', 'warn', 'git reset --hard'],
+])(
+  'a command that is %s runs, after a copy, and the owner is told once',
+  async ([, guard, command], { live, world }) => {
+    const { hans, friedrich } = await sharedCheckout(live);
+    setGuard(world, guard);
+    await (await hans.connect()).call('claim', { resources: ['b.ts'] });
+    writeFileSync(`${world.project}/b.ts`, 'never seen by a hook');
+    expect((await friedrich.run(command)).told).toContain('was let through');
+    const notice = await hans.news();
+    expect(notice.match(/agent-messaging restore/g)).toHaveLength(1);
+    expect(notice).toContain('Friedrich was let through');
+    shell(world, /agent-messaging restore .*/.exec(notice)[0]);
+    expect(text(world, 'b.ts')).toBe('never seen by a hook');
+    expect(await hans.news()).toBe('');
+  },
+);
+
+test('with the guard off nothing is denied, and the loss is still reported', async ({ live, world }) => {
+  const { hans, friedrich } = await sharedCheckout(live);
+  setGuard(world, 'off');
+  expect(await friedrich.run('git reset --hard')).toEqual({ told: '' });
+  expect(await hans.news()).toContain('a.ts was removed');
+});
+
+test.for([
+  ['has left', ({ hans }) => hans.hook('SessionEnd')],
+  [
+    'has committed, and the person has changed the file since',
+    (_, world) => shell(world, 'git add -A; git commit -qm x; echo later > a.ts'),
+  ],
+])('nothing is denied when the owner %s', async ([, act], { live, world }) => {
+  const agents = await sharedCheckout(live);
+  await act(agents, world);
+  expect(await agents.friedrich.run('git reset --hard && git clean -fd')).toEqual({ told: '' });
+});
+
+test('an agent that is alone is never denied or told anything', async ({ live, world }) => {
+  const hans = await worker(live, { cwd: world.repository() });
+  for (const command of [
+    'git add -A',
+    'git commit -am x',
+    'git stash -u',
+    'git stash pop',
+    'git switch -c x',
+    'git clean -fd',
+    'git reset --hard',
+  ]) {
+    expect(await hans.edit(`${command}.ts`, 'x')).toEqual({ told: '' });
+    expect(await hans.run(command)).toEqual({ told: '' });
+  }
+});
+
+sqliteTest('a command that only reads opens no store and starts no git', async ({ world }) => {
+  world.repository();
+  const bin = world.folder('bin');
+  writeFileSync(`${bin}/git`, `#!/bin/sh\n: > ${world.root}/git-ran\n`, { mode: 0o755 });
+  const session = await startSession(world, 'claude');
+  session.env = { ...session.env, PATH: bin, AGENT_MESSAGING_HOME: `${world.root}/untouched` };
+  const check = (command) => session.hook('PreToolUse', { tool_name: 'Bash', tool_input: { command } });
+  await check('git status && cat a.ts | grep -n "git reset --hard" 2>/dev/null');
+  expect(existsSync(`${world.root}/untouched`)).toBe(false);
+  await check('npm test');
+  expect(existsSync(`${world.root}/untouched/store.db`)).toBe(false);
+  expect(existsSync(`${world.root}/git-ran`)).toBe(false);
+  await check('git add -A');
+  expect(existsSync(`${world.root}/git-ran`)).toBe(true);
+});
+
+test('the briefing says who shares this very checkout', async ({ live, world }) => {
+  const { friedrich } = await sharedCheckout(live);
+  expect(friedrich.started.context).toContain('You share this checkout with Hans: stage and commit your files by name');
+  expect((await worker(live, { cwd: world.worktree('ui') })).started.context).not.toContain('share this checkout');
+});
