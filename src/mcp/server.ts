@@ -1,6 +1,14 @@
-import { CLIENT_INFO_META_KEY, type RequestId, Server, type ServerContext } from '@modelcontextprotocol/server';
+import {
+  CLIENT_INFO_META_KEY,
+  ProtocolError,
+  ProtocolErrorCode,
+  type RequestId,
+  Server,
+  type ServerContext,
+} from '@modelcontextprotocol/server';
 import { version } from '../../package.json';
 import { isRecord } from '../base/files.js';
+import { quote } from '../base/text.js';
 import type { Payload } from '../clients/client.js';
 import { profileOf } from '../clients/index.js';
 import { callTool, type Outcome } from './call.js';
@@ -8,6 +16,7 @@ import { INSTRUCTIONS, listTools } from './catalogue.js';
 import { callHook } from './hook-tool.js';
 import type { Outbox } from './outbox.js';
 import type { Sessions } from './sessions.js';
+import { TOOLS } from './tools/index.js';
 
 /** The 2026 protocol names the client in every request, the 2025 ones once at the start. */
 function clientName(server: Server, { mcpReq }: ServerContext): string | undefined {
@@ -38,10 +47,26 @@ export interface ToolRequest {
   signal: AbortSignal;
 }
 
+/** The specification makes this an error of the protocol, where bad arguments give a result. */
+function checkToolExists(name: string, unlisted: string[]): void {
+  const listed = TOOLS.map((tool) => tool.name);
+  if (listed.includes(name) || unlisted.includes(name)) return;
+  throw new ProtocolError(
+    ProtocolErrorCode.InvalidParams,
+    `Unknown tool ${quote(name)}. Valid tools: ${listed.join(', ')}.`,
+  );
+}
+
+interface ServerOptions {
+  /** The tools that are answered besides those in the list. */
+  unlisted?: string[];
+  onList?: (clientName: string | undefined) => void;
+}
+
 /** Uses the SDK's low-level server, because the high-level one refuses sloppy arguments before we could read them. */
 export function serverFor(
   answer: (request: ToolRequest) => Promise<Outcome>,
-  onList?: (clientName: string | undefined) => void,
+  { unlisted = [], onList }: ServerOptions = {},
 ): Server {
   const server = new Server(
     { name: 'agent-messaging', version },
@@ -52,6 +77,7 @@ export function serverFor(
     return { tools: listTools() };
   });
   server.setRequestHandler('tools/call', async ({ params: { name, arguments: args = {} } }, context) => {
+    checkToolExists(name, unlisted);
     const { id, signal, _meta: meta } = context.mcpReq;
     const request = { id, name, args, meta, signal, clientName: clientName(server, context) };
     const { text, isError } = await answer(request).finally(reportProgress(context));
@@ -72,6 +98,6 @@ export function createServer(sessions: Sessions, outbox: Outbox): Server {
       if (outcome.handover) outbox.expect(id, outcome.handover, signal, !client.cancelsFinishedCalls);
       return outcome;
     },
-    (name) => void sessions.attach(profileOf(name)),
+    { unlisted: ['hook'], onList: (name) => void sessions.attach(profileOf(name)) },
   );
 }

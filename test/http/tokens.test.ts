@@ -128,7 +128,10 @@ test('a token reaches no other room, and hears of none', async ({ world }) => {
     refusals.add(await builder.refused('send_message', { message: 'Hello', project_path }));
   }
   expect([...refusals]).toEqual([expect.stringContaining('your token is for one room')]);
-  expect(await builder.refused('hook', { client: 'claude', cwd: other })).toContain('Unknown tool');
+  await expect(builder.raw('hook', { client: 'claude', cwd: other })).rejects.toMatchObject({
+    code: -32602,
+    message: expect.stringContaining('Unknown tool'),
+  });
   const meta = { sessionId: 'other', threadId: 'other' };
   for (const [tool, args] of [
     ['get_agent_names', { project_path: world.project }],

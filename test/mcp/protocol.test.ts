@@ -62,8 +62,27 @@ describe.for(ERAS)('a client of the %s protocol', (era) => {
   test('is refused bad input, and goes on', async ({ world }) => {
     const hans = await world.server({ era });
     expect(await hans.refused('send_message', { message: 'x'.repeat(2_000_000) })).toMatch(/^You are: Hans\n.*32 KiB/);
-    expect(await hans.refused('no_such_tool')).toContain('Valid tools: send_message');
+    await expect(hans.raw('no_such_tool')).rejects.toMatchObject({
+      code: -32602,
+      message: expect.stringContaining('Unknown tool "no_such_tool". Valid tools: send_message'),
+    });
     expect(await hans.send('fine')).toBe(2);
+  });
+
+  test('has a write of 32 MiB checked, is refused a request past the limit, and goes on', async ({ world }) => {
+    const [hans, friedrich] = [await world.agent(), await world.agent({ era, client: 'claude-code' })];
+    await hans.call('claim', { resources: ['big.txt'] });
+    const write = (mib) =>
+      friedrich.call('hook', {
+        client: 'claude',
+        hook_event_name: 'PreToolUse',
+        session_id: 'large',
+        tool_name: 'Write',
+        tool_input: JSON.stringify({ content: 'x'.repeat(mib * 2 ** 20), file_path: 'big.txt' }),
+      });
+    expect(await write(32)).toContain('"deny"');
+    await expect(write(65)).rejects.toMatchObject({ code: -32600, message: expect.stringContaining('64 MiB') });
+    expect(await write(0)).toContain('"deny"');
   });
 });
 
