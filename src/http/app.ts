@@ -1,7 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Hono } from 'hono';
-import { bodyLimit } from 'hono/body-limit';
 import { getCookie, setCookie } from 'hono/cookie';
 import { HTTPException } from 'hono/http-exception';
 import type { RefusalCode } from '../base/errors.js';
@@ -9,12 +8,11 @@ import { explain, Refusal, StoreFailure } from '../base/errors.js';
 import type { Context } from '../core/config/context.js';
 import { pingStore } from '../core/views/watching.js';
 import { api } from './api.js';
+import { bodyLimit } from './body-limit.js';
 import { type OriginOf, ownOriginOnly, safetyHeaders } from './guards.js';
 import { mcp } from './mcp.js';
+import { noOAuth } from './mcp-refusals.js';
 import { isSecret } from './secret.js';
-
-/** A message of the largest size still fits when JSON escapes every character of it. */
-const BODY_BYTES = 256 * 1024;
 
 const ASSETS = {
   '/': ['index.html', 'text/html; charset=utf-8'],
@@ -70,14 +68,10 @@ export function createApp(context: Context, { secret, secure, originOf, web, sto
     ),
   );
   app.use(ownOriginOnly(originOf));
-  app.use(
-    bodyLimit({
-      maxSize: BODY_BYTES,
-      onError: (c) => c.json({ error: 'The request is over the limit of 256 KiB.' }, 413, { Connection: 'close' }),
-    }),
-  );
+  app.use(bodyLimit);
 
   app.route('/mcp', mcp(context, stopping));
+  app.on(['GET', 'POST'], ['/.well-known/*', '/register', '/authorize', '/token'], noOAuth);
 
   app.get('/', async (c, next) => {
     const given = c.req.query('secret');

@@ -10,34 +10,12 @@ import { watchTokens } from '../core/connections/token-news.js';
 import { findToken, hashOf } from '../core/connections/tokens.js';
 import { TokenSession } from '../mcp/http.js';
 import { Allowance, TOKEN_LIMITS } from './allowance.js';
+import { RETRY, refusal, tooMany, unauthorised } from './mcp-refusals.js';
 
 const STOPPING = 'The server is stopping, so any wait has ended early. No message is lost: go on when it is back.';
 const FORGET_MS = 60_000;
-const RETRY = { 'Retry-After': '1' };
 const PARSE_ERROR = -32700;
 const INVALID_REQUEST = -32600;
-
-function refusal(status: number, message: string, headers: Record<string, string> = {}, code = -32000): Response {
-  return Response.json({ jsonrpc: '2.0', id: null, error: { code, message } }, { status, headers });
-}
-
-function unauthorised(given: string | undefined): Response {
-  return given === undefined
-    ? refusal(
-        401,
-        'Send the header "Authorization: Bearer TOKEN". `agent-messaging token create NAME` makes a token.',
-        {
-          'WWW-Authenticate': 'Bearer',
-        },
-      )
-    : refusal(401, 'That token is wrong, or has been revoked. Ask whoever runs the server for a new one.', {
-        'WWW-Authenticate': 'Bearer error="invalid_token"',
-      });
-}
-
-function tooMany(limit: string): Response {
-  return refusal(429, `Too many requests: a token may make ${limit}. Try again in a second.`, RETRY);
-}
 
 function whenWritten(response: ServerResponse): Promise<boolean> {
   const { socket } = response;
@@ -67,31 +45,36 @@ export function mcp(context: Context, stopping: AbortSignal): Hono<{ Bindings: H
 
   return new Hono<{ Bindings: HttpBindings }>().all('/', async (c) => {
     const written = whenWritten(c.env.outgoing);
+    // First, because even a refusal must carry the request's id.
+    const message: unknown = await c.req.json().catch(() => undefined);
     const given = /^Bearer +(\S+)$/i.exec(c.req.header('authorization') ?? '')?.[1];
     const hash = given && hashOf(given);
-    if (!hash) return unauthorised(given);
+    if (!hash) return unauthorised(message, given);
 
     const overRate = (): Response =>
-      tooMany(`${TOKEN_LIMITS.perSecond} a second, after a burst of ${TOKEN_LIMITS.burst}`);
+      tooMany(message, `${TOKEN_LIMITS.perSecond} a second, after a burst of ${TOKEN_LIMITS.burst}`);
     // Before the store is asked, so that a flood does not queue in front of other agents.
     const known = callers.get(hash);
     if (known?.allowance.take() === false) return overRate();
     const token = await findToken(context.store, hash);
-    if (!token) return unauthorised(given);
-    if (c.req.method !== 'POST') return refusal(405, 'Only POST is served here.', { Allow: 'POST' });
-    const message: unknown = await c.req.json().catch(() => undefined);
+    if (!token) return unauthorised(message, given);
+    if (c.req.method !== 'POST')
+      return refusal(message, 405, 'Only POST is served here.', { headers: { Allow: 'POST' } });
 
     // Nothing is awaited from here until the request counts as running.
     const caller = callers.get(hash) ??
       known ?? { session: new TokenSession(context, token), allowance: new Allowance() };
     callers.set(hash, caller);
     if (caller !== known && !caller.allowance.take()) return overRate();
-    if (message === undefined) return refusal(400, 'The body is not JSON.', {}, PARSE_ERROR);
+    if (message === undefined) return refusal(message, 400, 'The body is not JSON.', { code: PARSE_ERROR });
     if (!isRecord(message))
-      return refusal(400, 'Send one JSON-RPC message in each request, and no batch.', {}, INVALID_REQUEST);
-    if (stopping.aborted) return refusal(503, 'The server is stopping. Try again when it is back.', RETRY);
+      return refusal(message, 400, 'Send one JSON-RPC message in each request, and no batch.', {
+        code: INVALID_REQUEST,
+      });
+    if (stopping.aborted)
+      return refusal(message, 503, 'The server is stopping. Try again when it is back.', { headers: RETRY });
     if (message.id !== undefined && caller.session.running >= TOKEN_LIMITS.atOnce)
-      return tooMany(`${TOKEN_LIMITS.atOnce} at once`);
+      return tooMany(message, `${TOKEN_LIMITS.atOnce} at once`);
     return caller.session.serve({ request: c.req.raw, message, written });
   });
 }
