@@ -31,6 +31,8 @@ export interface MessagePage {
   messages: ApiMessage[];
   /** Whether there are more in the direction asked. */
   more: boolean;
+  /** Of a search: damaged history ended it early. */
+  warning?: string | undefined;
 }
 
 export interface NewMessage {

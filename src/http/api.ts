@@ -9,7 +9,7 @@ import type { Context } from '../core/config/context.js';
 import { sendToRoom } from '../core/connections/person.js';
 import { LIMITS } from '../core/limits.js';
 import { cleanNames } from '../core/messages/addressing.js';
-import { type Selection, select } from '../core/messages/reading.js';
+import { findMatches, type SearchResult, select } from '../core/messages/reading.js';
 import { receiptsFor } from '../core/messages/receipts.js';
 import { matcher } from '../core/messages/searching.js';
 import { roomExists } from '../core/rooms/rooms.js';
@@ -42,9 +42,9 @@ export function api(context: Context, stopping: AbortSignal): Hono {
     return key;
   }
 
-  async function page(room: number, { messages, more }: Selection): Promise<MessagePage> {
+  async function page(room: number, { messages, more, warning }: SearchResult): Promise<MessagePage> {
     const receipts = await receiptsFor(store, room, messages);
-    return { messages: messages.map((message) => apiMessage(message, receipts)), more };
+    return { messages: messages.map((message) => apiMessage(message, receipts)), more, warning };
   }
 
   const bound = (request: HonoRequest, name: string): number | undefined =>
@@ -66,12 +66,7 @@ export function api(context: Context, stopping: AbortSignal): Hono {
     })
     .get('/rooms/:key/search', async (c) => {
       const [room, matches] = [await roomOf(c.req), matcher({ query: c.req.query('query') ?? '' })];
-      return c.json(
-        await page(
-          room,
-          await select(store, room, { before: bound(c.req, 'before'), from: 'newest' }, count(c.req), matches),
-        ),
-      );
+      return c.json(await page(room, await findMatches(store, room, bound(c.req, 'before'), count(c.req), matches)));
     })
     .post('/rooms/:key/messages', async (c) => {
       const { content, replyTo, to } = await bodyOf(c.req);

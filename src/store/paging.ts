@@ -1,4 +1,5 @@
 // Reads a room's rows and blocks as one sequence of messages.
+import { StoreDamage } from '../base/errors.js';
 import { type Block, unpack, unpackAside } from './blocks.js';
 import { damagedAt, type MessageRow, messageOf } from './damage.js';
 import type { Message } from './message.js';
@@ -52,7 +53,7 @@ async function blockAt(tx: Tx, room: number, id: number, since = Number.MIN_SAFE
   return { first, last, stored: data ? { firstId: first, data } : [] };
 }
 
-async function fetchPage(tx: Tx, key: number, span: Span): Promise<Page> {
+async function fetchPage(tx: Tx, key: number, span: Span, rows = ROWS_PER_PAGE): Promise<Page> {
   const room = await getRoom(tx, key);
   const low = Math.max(room.firstId, (span.after ?? 0) + 1);
   const high = Math.min(room.lastId, (span.before ?? Infinity) - 1);
@@ -68,8 +69,8 @@ async function fetchPage(tx: Tx, key: number, span: Span): Promise<Page> {
     id <= room.sealedId
       ? await blockAt(tx, key, id, span.since)
       : forwards
-        ? await rowsBetween(tx, key, id, Math.min(high, id + ROWS_PER_PAGE - 1))
-        : await rowsBetween(tx, key, Math.max(low, room.sealedId + 1, id - ROWS_PER_PAGE + 1), id);
+        ? await rowsBetween(tx, key, id, Math.min(high, id + rows - 1))
+        : await rowsBetween(tx, key, Math.max(low, room.sealedId + 1, id - rows + 1), id);
   if (forwards) return { stored, trim, rest: last < high ? { ...span, after: last } : undefined };
   return { stored, trim, rest: first > low ? { ...span, before: first } : undefined };
 }
@@ -89,14 +90,25 @@ export async function* scan(tx: Tx, room: number, span: Span): AsyncGenerator<Me
 
 /**
  * Reads a span with a transaction for each page, so that it holds no lock for long and the process's other calls run.
- * Once it has gone through a few blocks, it unzips the next ones in parallel.
+ * Once it has gone through a few blocks, it unzips the next ones in parallel. All that comes before any damage is given
+ * before the error is thrown.
  */
 export async function* pages(store: Transactions, room: number, span: Span): AsyncGenerator<Message[]> {
   const ahead: Promise<Message[]>[] = [];
   let blocks = 0;
+  let rows = ROWS_PER_PAGE;
   for (let rest: Span | undefined = span; rest; ) {
     const next: Span = rest;
-    const page = await store.read((tx) => fetchPage(tx, room, next));
+    let page: Page;
+    try {
+      page = await store.read((tx) => fetchPage(tx, room, next, rows));
+    } catch (error) {
+      yield* ahead.splice(0);
+      if (!(error instanceof StoreDamage) || rows === 1) throw error;
+      // One bad row spoils its page, so go on a row at a time.
+      rows = 1;
+      continue;
+    }
     const { stored, trim } = page;
     rest = page.rest;
     if (Array.isArray(stored)) {

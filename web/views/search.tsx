@@ -81,8 +81,10 @@ export function Search({ room, onJump }: { room: number; onJump(): void }) {
       />
       {open && query && found && (
         <section class="results" aria-label="Search results" key={found.page?.messages[0]?.id}>
-          <Failure error={found.error} />
-          {found.page?.messages.length === 0 && <p class="none">No message has all of these words.</p>}
+          <Failure error={found.error ?? found.page?.warning} />
+          {found.page?.messages.length === 0 && !found.page.warning && (
+            <p class="none">No message has all of these words.</p>
+          )}
           {found.page?.messages.toReversed().map(({ id, sender, timestamp, content }) => (
             <a
               key={id}

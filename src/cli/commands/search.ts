@@ -1,4 +1,4 @@
-import { select } from '../../core/messages/reading.js';
+import { findMatches } from '../../core/messages/reading.js';
 import { matcher } from '../../core/messages/searching.js';
 import { toInteger, toMessageId } from '../../core/values.js';
 import { viewRoom } from '../../core/views/watching.js';
@@ -28,14 +28,15 @@ export const search: CommandFactory = (context) =>
       const matches = matcher({ query: words.join(' '), from: options.from });
       const room = await viewRoom(context(), choiceOf(context(), options));
       if (!room) return note(noRoomAt(placeOf(context(), options)));
-      const { messages, more } = await select(
+      const { messages, more, warning } = await findMatches(
         context().store,
         room.key,
-        { before: options.before, from: 'newest' },
+        options.before,
         options.count,
         matches,
       );
       await messagePrinter(context(), options.json)(room.key, messages);
-      if (messages.length === 0) note('No message matches.');
+      if (warning) note(`Warning: ${warning}`);
+      else if (messages.length === 0) note('No message matches.');
       if (more) note(`For earlier matches, add --before ${messages[0]?.id}.`);
     });

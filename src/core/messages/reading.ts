@@ -1,4 +1,4 @@
-import { Refusal } from '../../base/errors.js';
+import { Refusal, StoreDamage } from '../../base/errors.js';
 import { findMessages } from '../../store/mail.js';
 import type { Message } from '../../store/message.js';
 import { pages, type Span } from '../../store/paging.js';
@@ -14,6 +14,11 @@ export interface Selection {
   more: boolean;
 }
 
+export interface SearchResult extends Selection {
+  /** Says that damage ended the search early. */
+  warning?: string;
+}
+
 export async function select(
   store: Transactions,
   room: number,
@@ -25,9 +30,43 @@ export async function select(
   for await (const page of pages(store, room, span)) {
     if (found.push(...page.filter(matches)) > count) break;
   }
+  return selectionOf(store, room, found, count, span.from);
+}
+
+/** The newest matches. Damaged history ends the search, and what was found until then is kept. */
+export async function findMatches(
+  store: Transactions,
+  room: number,
+  before: number | undefined,
+  count: number,
+  matches: Matcher,
+): Promise<SearchResult> {
+  const found: Message[] = [];
+  let reached = before;
+  try {
+    for await (const page of pages(store, room, { before, from: 'newest' })) {
+      reached = page.at(-1)?.id ?? reached;
+      if (found.push(...page.filter(matches)) > count) break;
+    }
+  } catch (error) {
+    if (!(error instanceof StoreDamage)) throw error;
+    const missed = reached === undefined ? 'nothing was searched' : `nothing before #${reached} was searched`;
+    const warning = `The stored history is damaged, so ${missed}. \`agent-messaging doctor\` says how to save the rest and recover.`;
+    return { ...(await selectionOf(store, room, found, count, 'newest')), warning };
+  }
+  return selectionOf(store, room, found, count, 'newest');
+}
+
+async function selectionOf(
+  store: Transactions,
+  room: number,
+  found: Message[],
+  count: number,
+  from: Span['from'],
+): Promise<Selection> {
   const wanted = found.slice(0, count);
   const messages = wanted.length > 0 ? await store.read((tx) => markEarlierSenders(tx, room, wanted)) : wanted;
-  return { messages: span.from === 'newest' ? messages.reverse() : messages, more: found.length > count };
+  return { messages: from === 'newest' ? messages.reverse() : messages, more: found.length > count };
 }
 
 export async function requireMessage(tx: Tx, key: number, argument: string, id: number): Promise<Message> {

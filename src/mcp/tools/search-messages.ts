@@ -1,5 +1,5 @@
 import { enterIfExists } from '../../core/connection.js';
-import { select } from '../../core/messages/reading.js';
+import { findMatches, type SearchResult } from '../../core/messages/reading.js';
 import { matcher } from '../../core/messages/searching.js';
 import { describePage, NOTHING } from '../../render/history.js';
 import { count, messageId, required, text } from '../parameters.js';
@@ -18,9 +18,11 @@ export const searchMessages = defineTool({
   async run(args, { connection }) {
     const matches = matcher(args);
     const { room } = await enterIfExists(connection, args.project_path);
-    const span = { before: args.before, from: 'newest' } as const;
-    const selection =
-      room === undefined ? NOTHING : await select(connection.context.store, room, span, args.count ?? 20, matches);
-    return { room, lines: describePage('Found', selection, 'newest').lines };
+    const found: SearchResult =
+      room === undefined
+        ? NOTHING
+        : await findMatches(connection.context.store, room, args.before, args.count ?? 20, matches);
+    const { lines } = describePage('Found', found, 'newest');
+    return { room, lines: found.warning ? [...lines, `Warning: ${found.warning}`] : lines };
   },
 });
