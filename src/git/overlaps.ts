@@ -1,12 +1,16 @@
 // Names are compared first. Only the files that both sides may have changed are then read, and merged in a scratch repository.
-import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
-import { decode, git } from './run.js';
+import { setImmediate as letOthersRun } from 'node:timers/promises';
+import { mergeBases, remembering } from './merge-bases.js';
+import { compareNewFiles, countNewFiles, type NewFile, readNewFiles } from './new-files.js';
+import { decode } from './run.js';
 import { changesIn, conflictsOf, createScratch, renamesIn, snapshot, type Wanted } from './scratch.js';
+import { removeAbandonedFolders, withScratchFolder } from './scratch-folder.js';
 import { type Change, type Changes, changesBetween, readWorktree, type Worktree } from './worktree.js';
 
 const MAX_OVERLAPS_PER_PAIR = 200;
+/** A file that more worktrees than this have created is most likely generated, and a few examples of those say enough. */
+const MANY_WORKTREES = 4;
+const MAX_GENERATED_PER_PAIR = 10;
 const MAX_SHARED_READS = 5000;
 const MAX_RENAME_READS = 500;
 
@@ -20,6 +24,7 @@ export interface FileOverlap {
 }
 
 interface Side extends Worktree {
+  newFiles: Map<string, NewFile>;
   wanted: Wanted;
   snapshot?: string;
 }
@@ -28,16 +33,10 @@ interface Pair {
   ours: Side;
   theirs: Side;
   base: string;
-}
-
-/** Asks git each question once in a scan: most pairs part at the same commit. */
-function remembering<Answer>(): (key: string, ask: () => Promise<Answer>) => Promise<Answer> {
-  const answers = new Map<string, Promise<Answer>>();
-  return (key, ask) => {
-    const answer = answers.get(key) ?? ask();
-    answers.set(key, answer);
-    return answer;
-  };
+  /** New files that are known to conflict without a merge. */
+  newConflicts: string[];
+  /** Whether they also meet at paths about which only a merge can tell. */
+  needsMerge: boolean;
 }
 
 /** The paths that both changed, or where one has a file and the other a folder. */
@@ -68,27 +67,54 @@ function want({ uncommitted, wanted }: Side, changes: Changes, meeting: Set<stri
   for (const path of likeliestFirst.slice(0, MAX_RENAME_READS)) wanted.maybeRenamed.add(path);
 }
 
+async function changesSince(base: string, { top, head, uncommitted }: Side): Promise<Changes> {
+  const changes = await changesBetween(top, base, head);
+  for (const [path, change] of uncommitted) {
+    const isBack = change.status === 'A' && changes.has(path);
+    changes.set(path, isBack ? { ...change, status: 'M' } : change);
+  }
+  return changes;
+}
+
+/** Takes out of `meeting` the new files that their hashes decide, and returns those that conflict. */
+function decideNewFiles(ours: Side, theirs: Side, changes: Changes[], meeting: Set<string>): string[] {
+  // A new file may be the new name of a deleted one, and then it has an ancestor.
+  if (changes.some((own) => [...meeting].some((path) => own.get(path)?.status === 'D'))) return [];
+  const conflicts: string[] = [];
+  let generated = 0;
+  for (const [path, our] of ours.newFiles) {
+    const their = theirs.newFiles.get(path);
+    const verdict = their && changes.every((own) => own.get(path)?.status === 'A') && compareNewFiles(our, their);
+    if (!verdict) continue;
+    meeting.delete(path);
+    if (verdict !== 'conflict' || conflicts.length >= MAX_OVERLAPS_PER_PAIR) continue;
+    if (our.worktrees <= MANY_WORKTREES || ++generated <= MAX_GENERATED_PER_PAIR) conflicts.push(path);
+  }
+  return conflicts;
+}
+
 /** The pairs that may overlap. Notes in each side which of its files must be read to know. */
-async function suspectPairs(sides: Side[]): Promise<Pair[]> {
-  const bases = remembering<string | undefined>();
+async function suspectPairs(sides: [Side, ...Side[]]): Promise<Pair[]> {
+  const baseOf = mergeBases(
+    sides[0].top,
+    sides.map(({ head }) => head),
+  );
   const changes = remembering<Changes>();
-  const since = (base: string, { top, head, uncommitted }: Side) =>
-    changes(`${base} ${top}`, async () => new Map([...(await changesBetween(top, base, head)), ...uncommitted]));
+  const since = (base: string, side: Side) => changes(`${base} ${side.top}`, () => changesSince(base, side));
   const pairs: Pair[] = [];
   for (const [index, ours] of sides.entries()) {
     for (const theirs of sides.slice(index + 1)) {
-      const heads = [ours.head, theirs.head];
-      const base =
-        ours.head === theirs.head
-          ? ours.head
-          : (await bases(heads.join(), () => git(ours.top, ['merge-base', ...heads])))?.trim();
+      // Most pairs need nothing more from git, so this loop would not otherwise give way to the server's calls.
+      await letOthersRun();
+      const base = await baseOf(ours.head, theirs.head);
       if (!base) continue;
       const [ourChanges, theirChanges] = [await since(base, ours), await since(base, theirs)];
-      const meeting = meetingPaths(ourChanges, theirChanges);
-      if (meeting.size === 0) continue;
-      want(ours, ourChanges, meeting);
-      want(theirs, theirChanges, meeting);
-      pairs.push({ ours, theirs, base });
+      const undecided = meetingPaths(ourChanges, theirChanges);
+      if (undecided.size === 0) continue;
+      const newConflicts = decideNewFiles(ours, theirs, [ourChanges, theirChanges], undecided);
+      want(ours, ourChanges, undecided);
+      want(theirs, theirChanges, undecided);
+      pairs.push({ ours, theirs, base, newConflicts, needsMerge: undecided.size > 0 });
     }
   }
   return pairs;
@@ -100,12 +126,12 @@ function plainlyConflicts(ours: Change | undefined, theirs: Change | undefined, 
   return ours.status === 'A' || ours.status === 'D' || theirs.status === 'D';
 }
 
-async function overlapsOf(
+async function mergedOverlaps(
   scratch: string,
-  { ours, theirs, base }: Pair,
+  { ours, theirs, base, needsMerge }: Pair,
   changes: (key: string, ask: () => Promise<Changes>) => Promise<Changes>,
 ): Promise<FileOverlap[]> {
-  if (!ours.snapshot || !theirs.snapshot) return [];
+  if (!needsMerge || !ours.snapshot || !theirs.snapshot) return [];
   const { top } = ours;
   const since = (commit: string) => changes(`${base} ${commit}`, () => changesIn(scratch, top, base, commit));
   const [ourChanges, theirChanges] = [await since(ours.snapshot), await since(theirs.snapshot)];
@@ -116,38 +142,42 @@ async function overlapsOf(
   const ourRenames = await renames(ours.snapshot, ourChanges);
   const theirRenames = await renames(theirs.snapshot, theirChanges);
   const conflicts = await conflictsOf(scratch, top, [ours.snapshot, theirs.snapshot]);
-  return meeting
-    .flatMap((path): FileOverlap[] => {
-      const [our, their] = [ourChanges.get(path), theirChanges.get(path)];
-      // Git reports the conflict of a renamed file under its new name. Both sides know it by the old one.
-      const [ourName, theirName] = [ourRenames?.get(path) ?? path, theirRenames?.get(path) ?? path];
-      const conflict = conflicts
-        ? conflicts.has(path) || (ourName !== theirName && (conflicts.has(ourName) || conflicts.has(theirName)))
-        : plainlyConflicts(our, their, ourName !== theirName);
-      const differs = our && their && our.version !== their.version;
-      return conflict || differs ? [{ tops: [ours.top, theirs.top], path: decode(path), conflict }] : [];
-    })
+  return meeting.flatMap((path): FileOverlap[] => {
+    const [our, their] = [ourChanges.get(path), theirChanges.get(path)];
+    // Git reports the conflict of a renamed file under its new name. Both sides know it by the old one.
+    const [ourName, theirName] = [ourRenames?.get(path) ?? path, theirRenames?.get(path) ?? path];
+    const conflict = conflicts
+      ? conflicts.has(path) || (ourName !== theirName && (conflicts.has(ourName) || conflicts.has(theirName)))
+      : plainlyConflicts(our, their, ourName !== theirName);
+    const differs = our && their && our.version !== their.version;
+    return conflict || differs ? [{ tops: [ours.top, theirs.top], path: decode(path), conflict }] : [];
+  });
+}
+
+/** Conflicts come first, and among those the merged files, so that build output does not crowd them out. */
+function listed({ ours, theirs, newConflicts }: Pair, merged: FileOverlap[]): FileOverlap[] {
+  const known = new Set(merged.map(({ path }) => path));
+  const created = newConflicts
+    .map((path): FileOverlap => ({ tops: [ours.top, theirs.top], path: decode(path), conflict: true }))
+    .filter(({ path }) => !known.has(path));
+  return [...merged, ...created]
     .sort((a, b) => Number(b.conflict) - Number(a.conflict))
     .slice(0, MAX_OVERLAPS_PER_PAIR);
 }
 
-async function overlapsAmong(sides: Side[]): Promise<FileOverlap[]> {
+async function overlapsAmong(scratch: string, sides: [Side, ...Side[]]): Promise<FileOverlap[]> {
+  await createScratch(scratch, sides[0]);
+  const counts = countNewFiles(sides);
+  for (const side of sides) side.newFiles = await readNewFiles(scratch, side, counts);
   const pairs = await suspectPairs(sides);
-  if (!pairs[0]) return [];
-  const scratch = await mkdtemp(join(resolve(tmpdir()), 'agent-messaging-scan-'));
-  try {
-    await createScratch(scratch, pairs[0].ours);
-    for (const side of new Set(pairs.flatMap(({ ours, theirs }) => [ours, theirs]))) {
-      // Git gives up on a file that changes while it is read, so it gets a second try.
-      side.snapshot = (await snapshot(scratch, side, side.wanted)) ?? (await snapshot(scratch, side, side.wanted));
-    }
-    const changes = remembering<Changes>();
-    const overlaps: FileOverlap[] = [];
-    for (const pair of pairs) overlaps.push(...(await overlapsOf(scratch, pair, changes)));
-    return overlaps;
-  } finally {
-    await rm(scratch, { recursive: true, force: true, maxRetries: 3 }).catch(() => {});
+  for (const side of new Set(pairs.flatMap(({ ours, theirs, needsMerge }) => (needsMerge ? [ours, theirs] : [])))) {
+    // Git gives up on a file that changes while it is read, so it gets a second try.
+    side.snapshot = (await snapshot(scratch, side, side.wanted)) ?? (await snapshot(scratch, side, side.wanted));
   }
+  const changes = remembering<Changes>();
+  const overlaps: FileOverlap[] = [];
+  for (const pair of pairs) overlaps.push(...listed(pair, await mergedOverlaps(scratch, pair, changes)));
+  return overlaps;
 }
 
 /**
@@ -155,16 +185,20 @@ async function overlapsAmong(sides: Side[]): Promise<FileOverlap[]> {
  * Rejects only when the scan failed in a way that may pass, such as a timeout.
  */
 export async function findOverlaps(tops: string[]): Promise<FileOverlap[]> {
+  await removeAbandonedFolders();
   const distinct = new Set(tops);
   if (distinct.size < 2) return [];
   const repositories = new Map<string, Side[]>();
   for (const top of distinct) {
     const worktree = await readWorktree(top);
     if (!worktree) continue;
-    const side: Side = { ...worktree, wanted: { shared: new Set(), maybeRenamed: new Set() } };
+    const side: Side = { ...worktree, newFiles: new Map(), wanted: { shared: new Set(), maybeRenamed: new Set() } };
     repositories.set(side.repository, [...(repositories.get(side.repository) ?? []), side]);
   }
   const overlaps: FileOverlap[][] = [];
-  for (const sides of repositories.values()) overlaps.push(await overlapsAmong(sides));
+  for (const [first, ...others] of repositories.values()) {
+    if (first && others.length > 0)
+      overlaps.push(await withScratchFolder((scratch) => overlapsAmong(scratch, [first, ...others])));
+  }
   return overlaps.flat();
 }

@@ -1,5 +1,5 @@
 // A temporary repository that borrows the real one's objects, and takes everything that git writes.
-import { access, copyFile, lstat, mkdir, writeFile } from 'node:fs/promises';
+import { access, copyFile, lstat, mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { fields, type GitOptions, git } from './run.js';
 import { type Changes, changesBetween, type Worktree } from './worktree.js';
@@ -66,14 +66,9 @@ async function filesToRead(worktree: Worktree, { shared, maybeRenamed }: Wanted)
   });
 }
 
-/** A commit on top of the worktree's own, with its deletions and the wanted files as they are now. */
-export async function snapshot(scratch: string, worktree: Worktree, wanted: Wanted): Promise<string | undefined> {
-  const { top, head, uncommitted, withoutFilters } = worktree;
-  const deleted = [...uncommitted].flatMap(([path, { status }]) => (status === 'D' ? path : []));
-  const present = await filesToRead(worktree, wanted);
-  if (deleted.length + present.length === 0) return head;
-  // The real repository's settings apply here, as they decide line endings and file modes.
-  const options = {
+/** For commands that read a worktree's files. The real repository's settings apply, as they decide line endings and file modes. */
+function staging(scratch: string, { withoutFilters }: Worktree): GitOptions {
+  return {
     env: {
       ...withoutFilters.env,
       ...IDENTITY,
@@ -89,10 +84,46 @@ export async function snapshot(scratch: string, worktree: Worktree, wanted: Want
       'core.looseCompression=0',
     ],
   };
+}
+
+const asInput = (paths: string[]): string => paths.map((path) => `${path}\0`).join('');
+
+/** The mode and object id that each file would have in a commit. No content is stored. */
+export async function hashFiles(
+  scratch: string,
+  worktree: Worktree,
+  paths: string[],
+): Promise<Map<string, string> | undefined> {
+  const options = staging(scratch, worktree);
+  const input = asInput(await filesToRead(worktree, { shared: new Set(paths), maybeRenamed: new Set() }));
+  await rm(join(scratch, 'index'), { force: true });
+  const args = ['update-index', '--add', '--remove', '--info-only', '-z', '--stdin'];
+  if ((await git(worktree.top, args, { ...options, input })) === undefined) return undefined;
+  const entries = ((await git(worktree.top, ['ls-files', '--stage', '-z'], options)) ?? '').matchAll(
+    /(\d+ \w+) 0\t([^\0]+)\0/g,
+  );
+  return new Map([...entries].map(([, version = '', path = '']) => [path, version]));
+}
+
+/** Those of the paths for which a merge keeps the lines of both sides. */
+export async function unionMerged(scratch: string, top: string, paths: string[]): Promise<Set<string>> {
+  const answers = fields(
+    await git(top, ['check-attr', '-z', '--stdin', 'merge'], { ...inside(scratch), input: asInput(paths) }),
+  );
+  // Each answer is a path, the attribute's name and its value.
+  return new Set(paths.filter((_, index) => answers[3 * index + 2] === 'union'));
+}
+
+/** A commit on top of the worktree's own, with its deletions and the wanted files as they are now. */
+export async function snapshot(scratch: string, worktree: Worktree, wanted: Wanted): Promise<string | undefined> {
+  const { top, head, uncommitted } = worktree;
+  const deleted = [...uncommitted].flatMap(([path, { status }]) => (status === 'D' ? path : []));
+  const present = await filesToRead(worktree, wanted);
+  if (deleted.length + present.length === 0) return head;
+  const options = staging(scratch, worktree);
   const update = async (flags: string[], paths: string[]) =>
     paths.length === 0 ||
-    (await git(top, ['update-index', ...flags, '-z', '--stdin'], { ...options, input: `${paths.join('\0')}\0` })) !==
-      undefined;
+    (await git(top, ['update-index', ...flags, '-z', '--stdin'], { ...options, input: asInput(paths) })) !== undefined;
   const staged =
     (await git(top, ['read-tree', head], options)) !== undefined &&
     (await update(['--force-remove'], deleted)) &&

@@ -63,7 +63,9 @@ export async function readWorktree(top: string): Promise<Worktree | undefined> {
   const uncommitted = parseChanges(tracked);
   for (const path of fields(untracked)) {
     // A repository inside this one is listed with a slash.
-    if (!path.endsWith('/')) uncommitted.set(path, { status: 'A', version: '' });
+    if (path.endsWith('/')) continue;
+    // A file that was taken out of the index is listed as deleted too, and is not new.
+    uncommitted.set(path, { status: uncommitted.has(path) ? 'M' : 'A', version: '' });
   }
   return { top, repository, head, uncommitted, withoutFilters };
 }

@@ -1,10 +1,11 @@
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { afterEach, expect, vi } from 'vitest';
 import { findOverlaps } from '../../src/git/overlaps.js';
 import { range, test } from '../support/test.js';
+import { until } from '../support/world.js';
 
 const posix = process.platform !== 'win32';
 afterEach(() => vi.unstubAllEnvs());
@@ -44,13 +45,15 @@ const bytesUnder = (root) =>
     .sort()
     .map((path) => [path, statSync(join(root, path)).isFile() && readFileSync(join(root, path), 'base64')]);
 
-/** Puts a git on the path that does something else when asked to merge. */
-function replaceMerge(world, script) {
+/** Puts a git on the path that first runs the script, when its arguments match the pattern. */
+function wrapGit(world, pattern, script) {
   const real = execFileSync('sh', ['-c', 'command -v git'], { encoding: 'utf8' }).trim();
-  const wrapper = `#!/bin/sh\ncase "$*" in *merge-tree*) ${script};; esac\nexec "${real}" "$@"\n`;
+  const wrapper = `#!/bin/sh\ncase "$*" in ${pattern}) ${script};; esac\nexec "${real}" "$@"\n`;
   writeFileSync(join(world.folder('bin'), 'git'), wrapper, { mode: 0o755 });
   vi.stubEnv('PATH', `${world.folder('bin')}:${process.env.PATH}`);
 }
+
+const replaceMerge = (world, script) => wrapGit(world, '*merge-tree*', script);
 
 test('no overlap, a clean overlap and a conflict are told apart, committed or not', async ({ world }) => {
   const [ui, api] = worktrees(world);
@@ -182,4 +185,119 @@ test.runIf(posix)('a scan whose git is stopped rejects, and cleans up', async ({
   vi.stubEnv('TMPDIR', world.folder('temporary'));
   await expect(findOverlaps([ui, api])).rejects.toThrow('git merge-tree did not finish');
   expect(readdirSync(world.folder('temporary'))).toEqual([]);
+});
+
+test('new files that git can merge are no conflict', async ({ world }) => {
+  const files = { '.gitattributes': 'log merge=union\n', back: text('back'), untracked: text('u'), old: text('old') };
+  const [ui, api] = worktrees(world, files);
+  for (const [top, line] of [
+    [ui, 1],
+    [api, 18],
+  ]) {
+    commit(world, top, { back: null, [`own${line}`]: 'own' });
+    world.git(top, 'rm', '--cached', 'untracked');
+    write(top, {
+      log: `${line}\n`,
+      back: text('back', line),
+      untracked: text('u', line),
+      empty: top === ui ? '' : 'full\n',
+    });
+  }
+  const clean = { log: 'clean', back: 'clean', untracked: 'clean', empty: 'clean' };
+  expect(await scan(ui, api)).toEqual(clean);
+  write(ui, { old: null, renamed: text('old', 1) });
+  write(api, { old: null, renamed: text('old', 18) });
+  expect(await scan(ui, api)).toEqual({ ...clean, renamed: 'clean' });
+});
+
+test('each pair of many branches is compared from where those two parted', async ({ world }) => {
+  const [ui, api] = worktrees(world);
+  commit(world, ui, { a: text('a', 1) });
+  const child = world.worktree('child', ui);
+  commit(world, child, { a: text('a', 1, 'again') });
+  commit(world, ui, { b: text('b', 1) });
+  commit(world, api, { c: text('c', 1) });
+  const both = world.worktree('both', api);
+  world.git(both, 'merge', 'ui');
+  commit(world, both, { c: text('c', 1, 'again') });
+  commit(world, api, { b: text('b', 18) });
+  const tops = [ui, api, child, both];
+  const pairwise = [];
+  for (const [index, top] of tops.entries()) {
+    for (const other of tops.slice(index + 1)) pairwise.push(...(await findOverlaps([top, other])));
+  }
+  expect(pairwise).toContainEqual({ tops: [ui, api], path: 'b', conflict: false });
+  expect(await findOverlaps(tops)).toEqual(pairwise);
+});
+
+test.runIf(posix)(
+  'build output in many worktrees costs git work for each worktree, and hides no conflict',
+  async ({ world }) => {
+    const tops = [...worktrees(world), ...range(10).map((index) => world.worktree(`more${index}`))];
+    for (const [index, top] of tops.entries()) {
+      commit(world, top, { [`own${index}`]: 'own' });
+      write(top, Object.fromEntries(range(200).map((file) => [`build/${file}.js`, `${index} ${file}`])));
+    }
+    const [ui, api] = tops;
+    for (const top of [ui, api]) write(top, { c: text('c', 1, top), new: top });
+    const log = join(world.root, 'git.log');
+    wrapGit(world, '*', `echo "$*" >> "${log}"`);
+    const commands = async (some) => {
+      writeFileSync(log, '');
+      return { overlaps: await findOverlaps(some), lines: readFileSync(log, 'utf8').trim().split('\n') };
+    };
+    const half = await commands(tops.slice(0, 6));
+    const { overlaps, lines } = await commands(tops);
+    expect(lines.length).toBeLessThanOrEqual(2 * half.lines.length);
+    expect(lines.filter((line) => line.includes('merge-tree'))).toHaveLength(1);
+    expect(overlaps.slice(0, 3).map(({ path }) => path)).toEqual(['c', 'new', 'build/0.js']);
+    expect(overlaps).toHaveLength(66 * 10 + 2);
+  },
+);
+
+/** Starts a scan in a server, and resolves when that stands still in a merge. */
+async function stalledScan(world, live) {
+  const tops = worktrees(world);
+  for (const top of tops) write(top, { a: top });
+  const [temporary, stalled] = [world.folder('temporary'), join(world.root, 'stalled')];
+  const path = process.env.PATH;
+  replaceMerge(world, `touch "${stalled}"; while [ -e "${stalled}" ]; do sleep 0.1; done; exit 129`);
+  const env = { PATH: process.env.PATH, TMPDIR: temporary };
+  vi.stubEnv('PATH', path);
+  // The peer has no server, so the scan can only be the scanner's.
+  await live.agent({ cwd: tops[0] });
+  const scanner = await world.agent({ cwd: tops[1], env });
+  await until(() => readdirSync(world.root).includes('stalled'), 'the scan to reach its merge');
+  vi.stubEnv('TMPDIR', temporary);
+  return { scanner, tops, folders: () => readdirSync(temporary) };
+}
+
+test.runIf(posix)('a server that exits during a scan removes its scratch folder', async ({ world, live }) => {
+  const { scanner, folders } = await stalledScan(world, live);
+  expect(folders()).toHaveLength(1);
+  await scanner.kill('SIGTERM');
+  expect(folders()).toEqual([]);
+});
+
+test.runIf(posix)(
+  "a scan removes the scratch folder of a killed scan, and never a live one's",
+  async ({ world, live }) => {
+    const { scanner, tops, folders } = await stalledScan(world, live);
+    const [inUse] = folders();
+    utimesSync(join(process.env.TMPDIR, inUse), 0, 0);
+    await findOverlaps(tops);
+    expect(folders()).toEqual([inUse]);
+    await scanner.kill('SIGKILL');
+    await findOverlaps(tops);
+    expect(folders()).toEqual([]);
+  },
+);
+
+test('a scratch folder whose process cannot be checked is removed once it is old', async ({ world }) => {
+  const folders = ['agent-messaging-scan-new', 'agent-messaging-scan-old', 'unrelated'];
+  const [, ...old] = folders.map((name) => world.folder('temporary', name));
+  for (const folder of old) utimesSync(folder, 0, 0);
+  for (const name of ['TMPDIR', 'TEMP']) vi.stubEnv(name, world.folder('temporary'));
+  await findOverlaps([]);
+  expect(readdirSync(world.folder('temporary')).sort()).toEqual(['agent-messaging-scan-new', 'unrelated']);
 });

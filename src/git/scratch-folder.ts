@@ -1,0 +1,57 @@
+// A scan's temporary folder holds copies of uncommitted files, so it must not outlast the scan.
+import { rmSync } from 'node:fs';
+import { lstat, mkdtemp, readdir, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { peek } from '../base/files.js';
+import { isRunning, thisProcess } from '../base/processes.js';
+
+const PREFIX = 'agent-messaging-scan-';
+/** The file that names the scan's process. */
+const OWNER = 'owner';
+/** For a folder whose process cannot be checked: one from another container, an earlier boot or an older version. */
+const ABANDONED_AFTER_MS = 24 * 60 * 60 * 1000;
+const WHOLLY = { recursive: true, force: true, maxRetries: 3 };
+
+/** The bulk goes first, so that a removal which is cut short leaves the owner's name for the next one. */
+const partsOf = (folder: string): string[] => [join(folder, 'objects'), folder];
+
+/** A failure is left for the next scan. */
+async function remove(folder: string): Promise<void> {
+  try {
+    for (const part of partsOf(folder)) await rm(part, WHOLLY);
+  } catch {}
+}
+
+export async function withScratchFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
+  const folder = await mkdtemp(join(resolve(tmpdir()), PREFIX));
+  const removeNow = (): void => {
+    try {
+      for (const part of partsOf(folder)) rmSync(part, WHOLLY);
+    } catch {}
+  };
+  process.once('exit', removeNow);
+  try {
+    await writeFile(join(folder, OWNER), thisProcess());
+    return await work(folder);
+  } finally {
+    await remove(folder);
+    process.off('exit', removeNow);
+  }
+}
+
+async function isAbandoned(folder: string): Promise<boolean> {
+  const stats = await lstat(folder).catch(() => undefined);
+  // Other users share the temporary folder.
+  if (!stats?.isDirectory() || stats.uid !== (process.getuid?.() ?? stats.uid)) return false;
+  const running = isRunning(peek(join(folder, OWNER)) ?? '');
+  return running === undefined ? Date.now() - stats.mtimeMs > ABANDONED_AFTER_MS : !running;
+}
+
+/** Removes the folders of scans that were killed. */
+export async function removeAbandonedFolders(): Promise<void> {
+  const parent = resolve(tmpdir());
+  for (const name of await readdir(parent).catch(() => [])) {
+    if (name.startsWith(PREFIX) && (await isAbandoned(join(parent, name)))) await remove(join(parent, name));
+  }
+}
