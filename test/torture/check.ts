@@ -1,6 +1,6 @@
 // Holds what the clients saw against the room's history.
 import { Hook } from './processes.js';
-import type { Delivery, RunRecord, StoredMessage, Tenure } from './record.js';
+import type { Delivery, Edit, RunRecord, StoredMessage, Tenure } from './record.js';
 
 function group<Item, Key>(items: Item[], keysOf: (item: Item) => Key[]): Map<Key, Item[]> {
   const groups = new Map<Key, Item[]>();
@@ -95,16 +95,40 @@ function checkExclusive(tenures: Tenure[], fault: string): string[] {
   return faults;
 }
 
+/** An edit must be denied if another session held the file from before its hook began until after that answered. */
+function checkEdits({ edits, claims, kept }: RunRecord): string[] {
+  const tenures = group([...claims, ...kept], ({ what }) => [what]);
+  // Only a freeze of the hook's own process excuses it. A slow or locked store does not.
+  const wasFrozen = (edit: Edit): boolean =>
+    edit.reader.freezes.some(({ from, until }) => from <= edit.until && until >= edit.from);
+  return edits
+    .filter((edit) => edit.outcome === 'allowed' && !wasFrozen(edit))
+    .flatMap(({ file, session, by, from, until }) => {
+      const holder = tenures
+        .get(file)
+        ?.find((held) => held.session !== session && held.from <= from && held.until >= until);
+      return holder
+        ? `claimed edit allowed: ${file} of session ${holder.session}, to session ${session} by ${by} after ${Math.round(until - from)} ms`
+        : [];
+    });
+}
+
+export const denialsBy = ({ edits }: RunRecord, by: Edit['by']): number =>
+  edits.filter((edit) => edit.by === by && edit.outcome === 'denied').length;
+
 export const isByHook = ({ reader }: Delivery): boolean => reader instanceof Hook;
 
 /** A product that refused everything, or whose hooks did nothing, would break no other rule. */
-function checkWork({ sends, claims, deliveries, counts }: RunRecord, history: StoredMessage[]): string[] {
+function checkWork(record: RunRecord, history: StoredMessage[]): string[] {
+  const { sends, claims, deliveries, counts } = record;
   const work = {
     'acknowledged send': sends.some(({ outcome }) => typeof outcome === 'number'),
     'granted claim': claims.length > 0,
     reply: history.some(({ replyTo }) => replyTo),
     delivery: deliveries.length > 0,
     'delivery by a hook': deliveries.some(isByHook),
+    'denial by a hook command': denialsBy(record, 'command') > 0,
+    'denial through a server': denialsBy(record, 'server') > 0,
     kill: counts.serverKills > 0,
   };
   return Object.entries(work).flatMap(([what, done]) => (done ? [] : `too little work to judge: no ${what}`));
@@ -126,6 +150,7 @@ export function check(
       ...faults,
       ...skipped,
       ...(chatter > 0 ? [] : ['too little work to judge: no chatter']),
+      ...checkEdits(record),
       ...checkExclusive(record.claims, 'claim held twice'),
       ...checkExclusive(record.names, 'name shared'),
     ],

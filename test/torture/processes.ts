@@ -43,6 +43,13 @@ function parse<Shape>(line: string): Shape | undefined {
   }
 }
 
+/** `context` is what a hook put before the model. */
+export function readHookOutput(output: string): { context: string; denied: boolean } {
+  const json = parse<{ hookSpecificOutput?: { additionalContext?: string; permissionDecision?: string } }>(output);
+  const { additionalContext = '', permissionDecision } = json?.hookSpecificOutput ?? {};
+  return { context: additionalContext, denied: permissionDecision === 'deny' };
+}
+
 export abstract class Victim implements Reader {
   crashed = false;
   readonly freezes: Span[] = [];
@@ -142,8 +149,7 @@ export class Server extends Victim {
 }
 
 export class Hook extends Victim {
-  /** `context` is what it put before the model. */
-  readonly done: Promise<{ code: number | null; context: string }>;
+  readonly done: Promise<{ code: number | null; context: string; denied: boolean }>;
   readonly #child: ChildProcess;
 
   constructor(launch: Launch, payload: object) {
@@ -162,8 +168,7 @@ export class Hook extends Victim {
     this.done = once(child, 'close').then(([code]) => {
       running.delete(this);
       this.crashed = code === null || performance.now() - started >= HOOK_PATIENCE_MS;
-      const json = parse<{ hookSpecificOutput?: { additionalContext?: string } }>(output);
-      return { code, context: json?.hookSpecificOutput?.additionalContext ?? '' };
+      return { code, ...readHookOutput(output) };
     });
   }
 

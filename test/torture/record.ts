@@ -36,6 +36,16 @@ export interface Tenure extends Span {
   session: number;
 }
 
+/** The hook before an edit, from its start to its answer. */
+export interface Edit extends Span {
+  file: string;
+  session: number;
+  by: 'command' | 'server';
+  /** The process that ran the hook. */
+  reader: Reader;
+  outcome: 'denied' | 'allowed' | 'killed';
+}
+
 export interface StoredMessage {
   id: string;
   sender: string;
@@ -53,6 +63,9 @@ export class RunRecord {
   readonly caughtUp: Tenure[] = [];
   readonly names: Tenure[] = [];
   readonly claims: Tenure[] = [];
+  /** The keeper's claims, which last for the whole run. */
+  readonly kept: Tenure[] = [];
+  readonly edits: Edit[] = [];
   /** Faults that were plain as they happened. */
   readonly faults: string[] = [];
   readonly counts = { serverKills: 0, hookKills: 0, killsInCall: 0, freezes: 0, calls: 0, hooks: 0, storeBusy: 0 };

@@ -3,7 +3,8 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { startPostgres } from '../support/postgres.js';
 import { World } from '../support/world.js';
-import { check, isByHook } from './check.js';
+import { check, denialsBy, isByHook } from './check.js';
+import { startKeeper } from './keeper.js';
 import { killAll } from './processes.js';
 import { Random } from './random.js';
 import { RunRecord } from './record.js';
@@ -44,7 +45,9 @@ async function torture(world: World, record: RunRecord): Promise<ReturnType<type
       await new Session(record, random, launch, name).live();
     }
   };
+  const endKeeper = await startKeeper(record, launch);
   await Promise.all(Array.from({ length: options.agents }, seat));
+  await endKeeper();
   for (const name of record.knownNames()) await new Session(record, new Random(name), launch, name).collect(name);
   return check(record, await world.history());
 }
@@ -82,6 +85,7 @@ async function runOn(store: string): Promise<boolean> {
         `${record.counts.calls} calls (${storeBusy} refused by a busy store), ${hooks} hooks (${hookDeliveries} with messages), ${record.knownNames().length} names`,
         `${acknowledged} acknowledged sends, ${mail} pieces of mail, ${chatter} of chatter, ${repeats} repeats`,
         `${record.answers.length} questions answered in the call, ${record.claims.length} things claimed`,
+        `${record.edits.length} edits tried, ${denialsBy(record, 'command')} denied by a hook command and ${denialsBy(record, 'server')} through a server`,
         ...faults.slice(0, MOST_FAULTS_SHOWN),
       ].join('\n  '),
     );

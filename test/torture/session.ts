@@ -1,6 +1,7 @@
 // One session, from its start to its kill.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Hook, type Launch, type Result, Server, type Victim } from './processes.js';
+import { KEPT_FILE } from './keeper.js';
+import { Hook, type Launch, type Result, readHookOutput, Server, type Victim } from './processes.js';
 import type { Random } from './random.js';
 import type { Reader, RunRecord, Send, Tenure } from './record.js';
 
@@ -13,6 +14,8 @@ const RESOURCES = Object.entries({
   'task:two': ['task:two'],
   'port:3000': ['port:3000'],
 });
+const EDITED_FILES = ['src/a.ts', 'src/b.ts', KEPT_FILE, KEPT_FILE];
+const MOST_EDIT_PAUSE_MS = 60;
 const MESSAGE_LINE = /^#(\d+) \[.*$/gm;
 const ANSWER = /^Answer:\n(?:\d{4}-.*\n)?#(\d+) .*$/m;
 /** What a frozen holder of the store's lock, or a slow machine, may cause. */
@@ -55,7 +58,7 @@ export class Session {
     await this.#server.initialize(hooked ? 'claude-code' : 'torture');
     const join = (): Promise<unknown> => this.#call('get_agent_names', {});
     if (steps > 0) await join();
-    const hooks = hooked && this.#name ? this.#runHooks() : undefined;
+    const hooks = hooked && this.#name ? Promise.all([this.#runHooks(), this.#editThroughServer()]) : undefined;
     for (let step = 1; step < steps && this.#name; step++) {
       await Promise.all([this.#act(), random.oneIn(60) && this.#freeze(this.#server, random.below(6))]);
       if (random.oneIn(15)) await this.#hook?.done;
@@ -102,24 +105,57 @@ export class Session {
     const random = this.#random.fork();
     const { cwd, env } = this.#launch;
     const launch = { cwd, env: { ...env, CLAUDE_PID: String(this.#server.host.pid) } };
-    for (let event = 'SessionStart'; this.#killedAt === Infinity; ) {
+    // A session is often too short for more than a hook or two, so some begin with an edit.
+    for (let event = random.oneIn(3) ? 'PreToolUse' : 'SessionStart'; this.#killedAt === Infinity; ) {
       const started = performance.now();
-      const payload = { hook_event_name: event, session_id: `session-${this.#number}`, cwd, source: 'startup' };
-      const hook = new Hook(launch, payload);
+      const file = event === 'PreToolUse' ? random.pick(EDITED_FILES) : undefined;
+      const hook = new Hook(launch, this.#payload(event, file));
       this.#hook = hook;
       // A hook reaches the store only towards the end of its run.
       const strikeMs = (usualHookMs * (70 + random.below(40))) / 100;
-      const fate = random.below(6);
+      // A struck hook proves nothing about an edit, so fewer of those are struck.
+      const fate = random.below(file ? 16 : 6);
       if (fate < 3) void sleep(strikeMs).then(() => hook.kill());
       if (fate === 3) void this.#freeze(hook, strikeMs);
-      const { code, context } = await hook.done;
+      const { code, context, denied } = await hook.done;
+      if (file) this.#noteEdit(file, hook, started, denied, code === null);
       this.#record.counts.hooks++;
       if (code === null) this.#record.counts.hookKills++;
       else if (code !== 0) this.#fault(`had a hook exit with ${code}`);
       else if (fate !== 3) usualHookMs = performance.now() - started;
       this.#read(hook, /You are (\S+) in this/.exec(context)?.[1], context);
-      event = random.pick(['PostToolUse', 'PostToolUse', 'UserPromptSubmit', 'Stop']) ?? event;
+      event =
+        random.pick(['PreToolUse', 'PreToolUse', 'PostToolUse', 'PostToolUse', 'UserPromptSubmit', 'Stop']) ?? event;
     }
+  }
+
+  async #editThroughServer(): Promise<void> {
+    const random = this.#random.fork();
+    while (this.#killedAt === Infinity) {
+      const started = performance.now();
+      const file = random.pick(EDITED_FILES) ?? KEPT_FILE;
+      const result = await this.#server.call('hook', { client: 'claude', ...this.#payload('PreToolUse', file) });
+      this.#noteEdit(file, this.#server, started, readHookOutput(result?.text ?? '').denied, !result);
+      if (result?.isError) this.#fault(`had a hook refused: ${result.text}`);
+      await sleep(random.below(MOST_EDIT_PAUSE_MS));
+    }
+  }
+
+  #payload(event: string, file: string | undefined): object {
+    const fields = file ? { tool_name: 'Edit', tool_input: { file_path: file } } : { source: 'startup' };
+    return { hook_event_name: event, session_id: `session-${this.#number}`, cwd: this.#launch.cwd, ...fields };
+  }
+
+  #noteEdit(file: string, reader: Reader, from: number, denied: boolean, killed: boolean): void {
+    this.#record.edits.push({
+      file,
+      session: this.#number,
+      by: reader === this.#server ? 'server' : 'command',
+      reader,
+      from,
+      until: performance.now(),
+      outcome: denied ? 'denied' : killed ? 'killed' : 'allowed',
+    });
   }
 
   #read(reader: Reader, name: string | undefined, text: string): void {
