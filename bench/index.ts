@@ -1,12 +1,17 @@
 // `npm run bench` runs every scenario, and `npm run bench -- <name>...` only those named.
+import { ageing } from './scenarios/ageing.js';
 import { baselines } from './scenarios/baselines.js';
 import { crowd } from './scenarios/crowd.js';
 import { dashboard } from './scenarios/dashboard.js';
 import { disk } from './scenarios/disk.js';
+import { distance } from './scenarios/distance.js';
 import { edit } from './scenarios/edit.js';
 import { history } from './scenarios/history.js';
 import { hook } from './scenarios/hook.js';
+import { neighbours } from './scenarios/neighbours.js';
+import { quiet } from './scenarios/quiet.js';
 import { remote } from './scenarios/remote.js';
+import { rooms } from './scenarios/rooms.js';
 import { scale } from './scenarios/scale.js';
 import { send } from './scenarios/send.js';
 import { soak } from './scenarios/soak.js';
@@ -25,11 +30,16 @@ const SCENARIOS: Scenario[] = [
   scale,
   soak,
   disk,
+  rooms,
+  ageing,
   wake,
   hook,
+  quiet,
   edit,
   dashboard,
+  neighbours,
   remote,
+  distance,
   crowd,
 ];
 

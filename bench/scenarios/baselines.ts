@@ -23,7 +23,7 @@ async function measure(world: World): Promise<Row[]> {
   const rate = (ms: number): string => (1000 / ms).toFixed(0);
   return [
     { measure: 'Sends a second, and the floor', value: `${rate(floor.a)}, ${rate(floor.b)}` },
-    atLeast('Against the floor', floor.ratio, 0.25),
+    atLeast('Against the floor', floor.ratio, 0.35),
     { measure: 'Sends a second, and the whole file', value: `${rate(file.a)}, ${rate(file.b)}` },
     { measure: 'Against the whole file', value: file.ratio.toFixed(2) },
   ];

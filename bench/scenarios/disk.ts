@@ -4,7 +4,7 @@ import { isAlive, until, type World } from '../../test/support/world.js';
 import { Random } from '../support/random.js';
 import { checkFull, fillRoom, keeping } from '../support/room.js';
 import { inWorld, type Row, type Scenario } from '../support/scenario.js';
-import { folderBytes } from '../support/sizes.js';
+import { folderBytes, kib } from '../support/sizes.js';
 import { type Kind, WRITERS } from '../support/text.js';
 
 interface Case {
@@ -23,8 +23,6 @@ const CASES: Case[] = [
 
 /** Sent by a real server into the full room, so that the folder is as a working session leaves it. */
 const LAST_SENDS = 1000;
-
-const kib = (bytes: number): string => `${figure(Math.round(bytes / 1024))} KiB`;
 
 /** Shows how easy the text itself is to compress, since the saving depends on that. */
 function describeText(json: string): string {

@@ -43,7 +43,7 @@ async function measure(few: World, many: World): Promise<Row[]> {
   const { a, b, ratio } = await compare(ROUNDS, rate(one), rate(all));
   return [
     { measure: `Sends a second, ${WRITERS} together and one alone`, value: `${b.toFixed(0)}, ${a.toFixed(0)}` },
-    atLeast('Together against alone', ratio, 0.5),
+    atLeast('Together against alone', ratio, 0.6),
     none('Failed sends', failures),
     atLeast(
       'The fewest sends against an even share',

@@ -6,6 +6,8 @@ import { type Kind, WRITERS } from './text.js';
 
 export interface Filling {
   store: string;
+  /** The address of a PostgreSQL store. */
+  url: string | undefined;
   project: string;
   env: Record<string, string>;
   count: number;
@@ -14,9 +16,9 @@ export interface Filling {
 
 const AGENTS = 4;
 
-const { store, project, env, count, kind }: Filling = JSON.parse(process.argv[2] ?? '');
+const { store, url, project, env, count, kind }: Filling = JSON.parse(process.argv[2] ?? '');
 const random = new Random(1);
-const sim = new Simulation({ store, project, env: {}, onEnd() {} });
+const sim = new Simulation({ store, project, env: { AGENT_MESSAGING_URL: url }, onEnd() {} });
 sim.now = Date.UTC(2024, 0, 1);
 const agents = Array.from({ length: AGENTS }, () => sim.session({ env }));
 for (let sent = 0; sent < count; sent++) {

@@ -1,8 +1,11 @@
 import { execFileSync } from 'node:child_process';
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { figure } from '../../src/base/text.js';
 
 export const MIB = 2 ** 20;
+
+export const kib = (bytes: number): string => `${figure(Math.round(bytes / 1024))} KiB`;
 
 export function folderBytes(folder: string): number {
   return readdirSync(folder, { recursive: true, encoding: 'utf8' })
