@@ -28,7 +28,13 @@ export function callerOf(meta: Payload = {}, args: Payload = {}, hookSession?: s
   return {
     session: caller?.session ?? hookSession,
     subagent: stamp ? String(stamp) : caller?.subagent,
+    fromScript: caller?.fromScript,
   };
+}
+
+/** Every client is asked, since the store is chosen before any of them has said who it is. */
+export function workspaceIn(env: NodeJS.ProcessEnv): string | undefined {
+  return CLIENTS.map(({ workspace }) => workspace?.(env)).find(Boolean);
 }
 
 export function profileOf(mcpName: string | undefined): ClientProfile {

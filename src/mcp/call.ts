@@ -1,6 +1,8 @@
 // The one error boundary of the tools: whatever happens, the model gets a text that it can act on.
+import { steadyNow } from '../base/clock.js';
 import { BadInput, explain, Refusal, StoreFailure } from '../base/errors.js';
 import { quote } from '../base/text.js';
+import { BOOKKEEPING_MS } from '../core/bookkeeping.js';
 import type { Handover } from '../core/mail/handover.js';
 import { collect, type Inbox } from '../core/mail/inbox.js';
 import { describeInbox, fitting } from '../render/inbox.js';
@@ -37,11 +39,15 @@ async function refuse(error: unknown, { project_path }: Record<string, unknown>,
 async function unseenAfter(
   lines: string[],
   { room, shown }: Reply,
-  { connection, subagent }: Call,
+  { connection, subagent, scripts }: Call,
 ): Promise<Inbox | undefined> {
   if (!connection.agent) return undefined;
-  const wanted = { mail: !subagent, chatter: false, shown, fit: fitting(roomLeftAfter(lines)) };
-  return collect(connection, connection.agent, room, wanted).catch(() => undefined);
+  const { store, awaited } = connection;
+  const given = scripts ? { mail: false } : { mail: !subagent, shown };
+  const wanted = { ...given, chatter: false, fit: fitting(roomLeftAfter(lines)) };
+  return collect({ store, awaited, deadline: steadyNow() + BOOKKEEPING_MS }, connection.agent, room, wanted).catch(
+    () => undefined,
+  );
 }
 
 export function callTool(name: string, given: Record<string, unknown>, call: Call): Promise<Outcome> {
@@ -49,7 +55,7 @@ export function callTool(name: string, given: Record<string, unknown>, call: Cal
 }
 
 async function answer(name: string, given: Record<string, unknown>, call: Call): Promise<Outcome> {
-  const { connection, signal, subagent } = call;
+  const { connection, signal, subagent, scripts } = call;
 
   const reply = await run(name, given, call).catch((error: unknown): Promise<Reply> | Reply => {
     return signal.aborted
@@ -61,14 +67,18 @@ async function answer(name: string, given: Record<string, unknown>, call: Call):
     await reply.inbox?.handover?.abandon();
     return { text: 'Cancelled.', isError: true };
   }
-  const lines = [
-    `You are: ${connection.agent?.name ?? '(no name yet)'}`,
-    ...reply.lines,
-    ...interruption,
-    ...connection.takeRemarks(),
-  ];
+  const me = connection.agent?.name ?? '(no name yet)';
+  const remarks = scripts && !reply.inbox ? [] : connection.takeRemarks();
+  const lines = [`You are: ${me}`, ...reply.lines, ...interruption, ...remarks];
   const inbox =
     reply.inbox ?? (signal.aborted && reply.room === undefined ? undefined : await unseenAfter(lines, reply, call));
   if (inbox && !reply.inbox && !subagent) lines.push(...describeInbox(inbox));
+  if (scripts) {
+    scripts.hasLeftMail = inbox !== undefined && inbox.mailLeft + inbox.elsewhere.length > 0;
+    if (reply.inbox) {
+      lines.push(...scripts.takeReminder());
+      scripts.keep(me, subagent, remarks, reply.inbox);
+    }
+  }
   return { text: lines.join('\n'), isError: reply.refused === true, handover: inbox?.handover };
 }

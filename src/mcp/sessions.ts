@@ -1,4 +1,4 @@
-import { sleep } from '../base/clock.js';
+import { sleep, steadyNow } from '../base/clock.js';
 import { once } from '../base/once.js';
 import { realPath } from '../base/paths.js';
 import type { ProcessRef } from '../base/processes.js';
@@ -10,8 +10,9 @@ import type { Session } from '../core/agents/session.js';
 import { serverSession } from '../core/agents/session.js';
 import type { Context } from '../core/config/context.js';
 import { LocalConnection } from '../core/connections/local.js';
-import { sessionCwd } from '../hooks/handler.js';
+import { STORE_DEADLINE_MS, sessionCwd } from '../hooks/handler.js';
 import { OverlapWatch } from './overlap-watch.js';
+import { Scripts } from './scripts.js';
 import { Wakers } from './waker.js';
 
 const FIRST_ATTACH_PAUSE_MS = 250;
@@ -26,6 +27,7 @@ export class Sessions {
   #attaching = false;
   readonly #overlaps: OverlapWatch;
   readonly #connections = new Map<string | undefined, LocalConnection>();
+  readonly #scripts = new WeakMap<LocalConnection, Scripts>();
 
   constructor(context: Context, host = clientProcess(), server = thisProcess()) {
     this.#server = server;
@@ -35,13 +37,17 @@ export class Sessions {
     this.wakers = new Wakers(context);
   }
 
+  get hasAgent(): boolean {
+    return [...this.#connections.values()].some(({ agent }) => agent);
+  }
+
   /** The session behind a request. `hook` is the event, if the request is a hook. */
   connect(
     client: ClientProfile,
     meta: Payload = {},
     args: Payload = {},
     hook?: HookEvent,
-  ): { connection: LocalConnection; subagent: string | undefined } {
+  ): { connection: LocalConnection; subagent: string | undefined; scripts: Scripts | undefined } {
     const caller = callerOf(meta, args, client.link === 'session' ? hook?.sessionId : undefined);
     const sessionWith = (id: string | undefined, cwd?: string): Session =>
       serverSession({
@@ -57,9 +63,11 @@ export class Sessions {
       this.#connections.get(caller.session) ?? new LocalConnection(this.context, sessionWith(caller.session));
     this.#connections.set(caller.session, connection);
     const { subagent } = caller;
-    if (!hook) return { connection, subagent };
+    const scripts = this.#scripts.get(connection) ?? new Scripts();
+    this.#scripts.set(connection, scripts);
+    if (!hook) return { connection, subagent, scripts: caller.fromScript ? scripts : undefined };
     const session = sessionWith(caller.session ?? hook.sessionId, subagent ? undefined : sessionCwd(hook));
-    return { connection: connection.withSession(session), subagent };
+    return { connection: connection.withSession(session, steadyNow() + STORE_DEADLINE_MS), subagent, scripts };
   }
 
   /**

@@ -59,7 +59,10 @@ test("other tools' hooks survive, ours appear once, and --remove leaves the file
   expect(snapshot(world.home, 'ino', 'mtimeMs')).toEqual(once);
 
   const { hooks, permissions } = read(world.home, '.claude/settings.json');
-  expect(hooks.Stop).toEqual([theirs, { hooks: [expect.objectContaining({ type: 'mcp_tool', server: NAME })] }]);
+  expect(hooks.Stop).toEqual([
+    theirs,
+    { hooks: [{ type: 'command', command: expect.stringContaining(`${PROGRAM} hook claude`) }] },
+  ]);
   expect(permissions.allow).toEqual(['Bash(ls)', `mcp__${NAME}`]);
   expect(read(world.home, '.cursor/hooks.json').hooks.stop).toHaveLength(2);
 
@@ -221,4 +224,29 @@ test('waking Codex stays on until it is turned off', async ({ world }) => {
 test('setting up both the user and the project gives a warning', async ({ world }) => {
   expect((await succeed(world, ['claude', '--local'])).stderr).toBe('');
   expect((await succeed(world, ['claude'])).stderr).toContain('hooks may run twice');
+});
+
+test('new entries for Codex move none of those that are there, and leave the one for edits as it is', async ({
+  world,
+}) => {
+  const ours = (event, ...fields) => {
+    const filled = ['session_id', ...fields].map((field) => [field, `\${${field}}`]);
+    const input = { client: 'codex', hook_event_name: event, ...Object.fromEntries(filled) };
+    return { type: 'mcp_tool', server: NAME, tool: 'hook', input };
+  };
+  const theirs = { type: 'command', command: 'theirs' };
+  const edits = { matcher: 'apply_patch', hooks: [ours('PreToolUse', 'cwd', 'tool_name', 'tool_input'), theirs] };
+  const hooks = { PreToolUse: [edits, { hooks: [theirs] }], Stop: [{ hooks: [ours('Stop')] }, { hooks: [theirs] }] };
+  write(world.home, { '.codex/hooks.json': { hooks } });
+  await succeed(world, ['codex']);
+  const { PreToolUse, Stop } = read(world.home, '.codex/hooks.json').hooks;
+  expect(PreToolUse).toEqual([...hooks.PreToolUse, { matcher: 'Bash', hooks: [edits.hooks[0]] }]);
+  expect(Stop).toEqual([{ hooks: [ours('Stop', 'cwd', 'last_assistant_message')] }, { hooks: [theirs] }]);
+});
+
+test("Cursor's entry names the workspace", async ({ world }) => {
+  await succeed(world, ['cursor']);
+  expect(read(world.home, '.cursor/mcp.json').mcpServers[NAME].env).toEqual({
+    AGENT_MESSAGING_WORKSPACE: `\${workspaceFolder}`,
+  });
 });

@@ -1,5 +1,6 @@
 import { Refusal, StoreDamage } from '../../base/errors.js';
 import { findMessages } from '../../store/mail.js';
+import { membersOf } from '../../store/members.js';
 import type { Message } from '../../store/message.js';
 import { pages, type Span } from '../../store/paging.js';
 import { getRoom } from '../../store/rooms.js';
@@ -65,7 +66,8 @@ async function selectionOf(
   from: Span['from'],
 ): Promise<Selection> {
   const wanted = found.slice(0, count);
-  const messages = wanted.length > 0 ? await store.read((tx) => markEarlierSenders(tx, room, wanted)) : wanted;
+  const messages =
+    wanted.length > 0 ? markEarlierSenders(await store.read((tx) => membersOf(tx, room)), wanted) : wanted;
   return { messages: from === 'newest' ? messages.reverse() : messages, more: found.length > count };
 }
 
@@ -89,7 +91,7 @@ export async function readThread(
   count: number,
 ): Promise<{ message: Message; replies: Selection }> {
   const found = await store.read((tx) => requireMessage(tx, room, 'id', id));
-  const [message = found] = await store.read((tx) => markEarlierSenders(tx, room, [found]));
+  const [message = found] = markEarlierSenders(await store.read((tx) => membersOf(tx, room)), [found]);
   return {
     message,
     replies: await select(store, room, { after: id, from: 'oldest' }, count, ({ replyTo }) => replyTo === id),
