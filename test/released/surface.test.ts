@@ -223,6 +223,8 @@ describe.for(RELEASES)('compared with $name', ({ folder }) => {
   });
 
   test('routes answer with the same status and every field, with the same type', async ({ machine }) => {
-    expect(jsonBreaks(...(await askBoth(machine, routeAnswers)))).toEqual([]);
+    // MCP wants an error to carry its request's id, so the null of the first release was a wrong result.
+    const corrected = '.mcp without a token.body.id was null, and is number';
+    expect(jsonBreaks(...(await askBoth(machine, routeAnswers))).filter((found) => found !== corrected)).toEqual([]);
   });
 });
