@@ -1,5 +1,5 @@
 // Reads a room's rows and blocks as one sequence of messages.
-
+import { StoreDamage } from '../base/errors.js';
 import { groupBy } from '../base/lists.js';
 import { type Block, unpack, unpackAside } from './blocks.js';
 import { damagedAt, type MessageRow, messageOf } from './damage.js';
@@ -95,14 +95,25 @@ export async function* scan(tx: Tx, given: number | ChatRoom, span: Span): Async
 
 /**
  * Reads a span with a transaction for each page, so that it holds no lock for long and the process's other calls run.
- * Once it has gone through a few blocks, it unzips the next ones in parallel.
+ * Once it has gone through a few blocks, it unzips the next ones in parallel. All that comes before any damage is given
+ * before the error is thrown.
  */
 export async function* pages(store: Transactions, room: number, span: Span): AsyncGenerator<Message[]> {
   const ahead: Promise<Message[]>[] = [];
   let blocks = 0;
+  let rows = ROWS_PER_PAGE;
   for (let rest: Span | undefined = span; rest; ) {
     const next: Span = rest;
-    const page = await store.read(async (tx) => fetchPage(tx, await getRoom(tx, room), next));
+    let page: Page;
+    try {
+      page = await store.read(async (tx) => fetchPage(tx, await getRoom(tx, room), next, rows));
+    } catch (error) {
+      yield* ahead.splice(0);
+      if (!(error instanceof StoreDamage) || rows === 1) throw error;
+      // One bad row spoils its page, so go on a row at a time.
+      rows = 1;
+      continue;
+    }
     const { stored, trim } = page;
     rest = page.rest;
     if (Array.isArray(stored)) {
