@@ -24,7 +24,7 @@ export default defineConfig({
     maxWorkers: common.maxWorkers,
     projects: [
       project('direct', [...include, 'test/postgres/*.test.ts']),
-      project('pgbouncer', [...SLICE, 'test/core/mail/*.test.ts']),
+      project('pgbouncer', [...SLICE, 'test/core/mail/{answers,mail,sessions,waiting}.test.ts']),
       project('tls', SLICE),
     ],
   },

@@ -185,7 +185,11 @@ export class PostgresStore implements Store {
     const mayRestart = error.lostConnection && this.epoch !== 0;
     const leftMs = Math.min(deadline, patientUntil) - steadyNow();
     // An old connection can die alone, as when a laptop has slept. Only a new one that fails shows the database to be down.
-    if (!link.established && (error instanceof Silence || (mayRestart && leftMs <= 0))) this.#outage.record();
+    // A database that is restarting refuses connections, so one that is silent is not waited for.
+    if (!link.established && (error instanceof Silence || (mayRestart && leftMs <= 0))) {
+      this.#outage.record();
+      throw error;
+    }
     if (!(mayRestart || error.deadlock) || leftMs <= 0) throw error;
     await sleep(Math.min(Math.random() * RECONNECT_MS, leftMs));
   }
