@@ -37,7 +37,7 @@ export async function changesBetween(top: string, from: string, to: string, opti
   return from === to ? new Map() : parseChanges(await git(top, ['diff-tree', '-r', ...RAW, from, to, '--'], options));
 }
 
-async function filtersOff(top: string): Promise<GitOptions> {
+export async function filtersOff(top: string): Promise<GitOptions> {
   const names = fields(await git(top, ['config', '-z', '--name-only', '--get-regexp', '^filter\\.'])).map(decode);
   // An empty value is no command, and false. `-c` cannot take a name with "=", and old versions take only `-c`.
   const env: Record<string, string> = { GIT_CONFIG_COUNT: String(names.length) };

@@ -1,5 +1,20 @@
 import type { Reading } from './effects.js';
+import { predict } from './interpreter.js';
+import { survey } from './survey.js';
+import { parseScript } from './syntax.js';
 
-export function readCommand(_command: string, _cwd: string): Reading {
-  return { forced: false, onlyReads: false, predict: undefined };
+/** As bash, PowerShell and cmd set a variable. */
+const FORCED =
+  /^\s*(?:(?:env +|export +|set +"?)?AGENT_MESSAGING_FORCE=|\$env:AGENT_MESSAGING_FORCE *= *)["']?1["']?[\s;&]/;
+
+/** Looks at the text alone. The disk and git are asked only by `predict`. */
+export function readCommand(command: string, cwd: string): Reading {
+  const forced = FORCED.test(command);
+  const script = parseScript(command, process.platform === 'win32');
+  const nature = script ? survey(script) : 'unknown';
+  return {
+    forced,
+    onlyReads: nature === 'reads',
+    predict: script && nature === 'changes' ? () => predict(script, cwd) : undefined,
+  };
 }

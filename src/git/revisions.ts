@@ -1,0 +1,40 @@
+import { decode, fields, git } from './run.js';
+
+async function line(top: string, args: string[]): Promise<string | undefined> {
+  return decode((await git(top, args)) ?? '').trim() || undefined;
+}
+
+const parse = async (top: string, flags: string[], name: string): Promise<string | undefined> =>
+  name.startsWith('-') ? undefined : line(top, ['rev-parse', '--verify', '--quiet', ...flags, name]);
+
+export const commitOf = (top: string, name: string): Promise<string | undefined> => parse(top, [], `${name}^{commit}`);
+
+/** The local branch that a name such as `main`, `HEAD` or `@{-1}` stands for. */
+export async function branchOf(top: string, name: string): Promise<string | undefined> {
+  return /^refs\/heads\/(.+)/.exec((await parse(top, ['--symbolic-full-name'], name)) ?? '')?.[1];
+}
+
+/** The commit of the one remote branch with this name, from which git would make a local one. */
+export async function remoteCommitOf(top: string, name: string): Promise<string | undefined> {
+  const commits = await line(top, ['for-each-ref', '--format=%(objectname)', `refs/remotes/*/${name}`]);
+  return commits?.includes('\n') ? undefined : commits;
+}
+
+export async function isMerged(top: string, commit: string): Promise<boolean> {
+  return (await git(top, ['merge-base', '--is-ancestor', commit, 'HEAD'])) !== undefined;
+}
+
+export async function isSwitchedOn(top: string, setting: string): Promise<boolean> {
+  return (await line(top, ['config', '--type=bool', '--get', setting])) === 'true';
+}
+
+/** The files that differ from HEAD in a commit, each with its mode and id there, or undefined if it is not there. */
+export async function versionsIn(top: string, commit: string): Promise<Map<string, string | undefined>> {
+  const parts = fields(decode((await git(top, ['diff-tree', '-r', '-z', '--no-renames', 'HEAD', commit, '--'])) ?? ''));
+  const versions = new Map<string, string | undefined>();
+  for (let at = 0; at < parts.length; at += 2) {
+    const [, mode, , id, status] = (parts[at] ?? '').split(' ');
+    versions.set(parts[at + 1] ?? '', status === 'D' ? undefined : `${mode} ${id}`);
+  }
+  return versions;
+}

@@ -1,0 +1,93 @@
+// The file system as it would be after the earlier parts of a command.
+import { lstatSync, readdirSync } from 'node:fs';
+import { basename, dirname, isAbsolute, join, sep } from 'node:path';
+import { LONGEST_PATH, realPath, upwards } from '../base/paths.js';
+import type { Budget } from './budget.js';
+import { isKnown, UNKNOWN } from './program.js';
+
+type Kind = 'file' | 'folder' | 'link' | 'device' | undefined;
+
+/** Nobody's work is in these, and they can hold more files than all the rest. */
+const NEVER_WALKED = ['.git', 'node_modules'];
+
+function realKind(path: string): Kind {
+  try {
+    const stats = lstatSync(path);
+    return stats.isFile() ? 'file' : stats.isDirectory() ? 'folder' : stats.isSymbolicLink() ? 'link' : 'device';
+  } catch {
+    return undefined;
+  }
+}
+
+function realNames(folder: string): string[] {
+  try {
+    return readdirSync(folder);
+  } catch {
+    return [];
+  }
+}
+
+export class Disk {
+  #changed = new Map<string, Kind>();
+  #budget: Budget;
+
+  constructor(budget: Budget) {
+    this.#budget = budget;
+  }
+
+  /** The absolute path, with the links in its folders resolved. */
+  locate(cwd: string, spelling: string): string {
+    const path = isAbsolute(spelling) ? spelling : cwd + sep + spelling;
+    if (!spelling || !isKnown(path) || path.length > LONGEST_PATH) return UNKNOWN;
+    this.#budget.spend('files', path.split(sep).length);
+    return /(^|\/)\.{0,2}$/.test(spelling) ? realPath(path) : join(realPath(dirname(path)), basename(path));
+  }
+
+  /** As `locate`, but a link at the end is followed too. */
+  target(cwd: string, spelling: string): string {
+    const path = this.locate(cwd, spelling);
+    return this.kind(path) === 'link' ? realPath(path) : path;
+  }
+
+  kind(path: string): Kind {
+    if (!isKnown(path)) return undefined;
+    // What is really inside a folder that was removed, or made anew, is gone.
+    for (const above of upwards(path)) {
+      if (this.#changed.has(above)) return above === path ? this.#changed.get(path) : undefined;
+    }
+    return realKind(path);
+  }
+
+  set(path: string, kind: Kind): void {
+    if (this.kind(path) === 'folder') {
+      this.#budget.spend('files', this.#changed.size);
+      for (const other of this.#changed.keys()) if (other.startsWith(path + sep)) this.#changed.delete(other);
+    }
+    this.#changed.set(path, kind);
+  }
+
+  list(folder: string): string[] {
+    if (this.kind(folder) !== 'folder') return [];
+    const made = [...this.#changed.keys()].flatMap((path) => (dirname(path) === folder ? basename(path) : []));
+    const names = [...new Set([...realNames(folder), ...made])].sort();
+    this.#budget.spend('files', 1 + names.length + this.#changed.size);
+    return this.#changed.size === 0 ? names : names.filter((name) => this.kind(join(folder, name)));
+  }
+
+  /** A path and all that is below it, each as the names that lead there. */
+  *walk(path: string, depth = Infinity, names: string[] = []): Generator<{ names: string[]; kind: Kind }> {
+    const kind = this.kind(path);
+    if (kind) yield { names, kind };
+    if (kind !== 'folder' || depth === 0 || NEVER_WALKED.includes(names.at(-1) ?? '')) return;
+    for (const name of this.list(path)) yield* this.walk(join(path, name), depth - 1, [...names, name]);
+  }
+
+  /** The first files at or below a path. */
+  files(path: string, most: number): string[] {
+    const files: string[] = [];
+    for (const { names, kind } of this.walk(path)) {
+      if (kind !== 'folder' && files.push(join(path, ...names)) >= most) break;
+    }
+    return files;
+  }
+}

@@ -1,0 +1,67 @@
+// All that one command has done so far, as far as we can tell.
+import { dirname, relative } from 'node:path';
+import { isWithin, realPath } from '../base/paths.js';
+import { findCheckout } from '../git/checkout.js';
+import { Budget } from './budget.js';
+import { Disk } from './disk.js';
+import type { Effect } from './effects.js';
+import { Worktree } from './git/worktree.js';
+import { isKnown } from './program.js';
+
+/** Of one part of a command. Each is compared with every claim. */
+export const MOST_WRITES = 500;
+
+export class Scene {
+  readonly effects: Effect[] = [];
+  readonly budget = new Budget();
+  readonly disk = new Disk(this.budget);
+  /** Where the command starts. */
+  readonly start: string;
+  /** Something ran that we cannot follow, so a folder or a branch that is not there now may be there by then. */
+  unsure = false;
+  /** Folders that the command makes repositories of. */
+  readonly newRepositories: string[] = [];
+  #worktrees = new Map<string, Worktree>();
+
+  constructor(cwd: string) {
+    this.start = realPath(cwd);
+  }
+
+  worktreeAt(folder: string): Worktree | undefined {
+    if (!isKnown(folder)) return undefined;
+    const checkout = findCheckout(folder);
+    if (!checkout) return undefined;
+    const isNearer = (made: string) => made !== checkout.top && isWithin(checkout.top, made) && isWithin(made, folder);
+    if (this.newRepositories.some(isNearer)) return undefined;
+    const worktree = this.#worktrees.get(checkout.top) ?? new Worktree(checkout, this);
+    this.#worktrees.set(checkout.top, worktree);
+    return worktree;
+  }
+
+  /** Records the effect, and leaves the disk as it is. */
+  announceWrite(paths: string[], replaces: boolean): void {
+    if (paths.length > 0) this.effects.push({ kind: 'write', paths: paths.slice(0, MOST_WRITES), replaces });
+  }
+
+  /** False if one of them cannot be written. */
+  write(paths: string[], replaces: boolean): boolean {
+    const { disk } = this;
+    const isWritable = (path: string) => disk.kind(dirname(path)) === 'folder' && disk.kind(path) !== 'folder';
+    const files = paths.filter(
+      (path) => isKnown(path) && !/^\/(dev|proc)\//.test(path) && disk.kind(path) !== 'device',
+    );
+    const written = files.filter((path) => isWritable(path) || (this.unsure && !disk.kind(dirname(path))));
+    this.announceWrite(written, replaces);
+    for (const path of written) {
+      disk.set(path, 'file');
+      const worktree = this.worktreeAt(dirname(path));
+      worktree?.changeOnDisk(worktree.relative(path), true);
+    }
+    return written.length === files.length;
+  }
+
+  /** A path as an offer spells it. */
+  spell(path: string): string {
+    return relative(this.start, path) || '.';
+  }
+}

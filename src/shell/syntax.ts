@@ -1,0 +1,28 @@
+import { type ParsedScript, parse } from 'unbash';
+
+/** Linux starts no shell with a longer command. */
+const LONGEST_COMMAND = 128 * 1024;
+const MOST_OPEN_BRACKETS = 100;
+
+/** The parser reads the rest of the text again at each level, so deep nesting is turned away before it starts. */
+function isTooDeep(text: string): boolean {
+  let depth = 0;
+  for (const [bracket] of text.matchAll(/[(){}]/g)) {
+    depth = bracket === '(' || bracket === '{' ? depth + 1 : Math.max(0, depth - 1);
+    if (depth > MOST_OPEN_BRACKETS) return true;
+  }
+  return false;
+}
+
+function parseBash(text: string): ParsedScript | undefined {
+  const script = parse(text);
+  return script.errors?.length ? undefined : script;
+}
+
+/** Nothing if it is not valid or is too big. With `windows`, a backslash inside a path separates folders. */
+export function parseScript(text: string, windows = false): ParsedScript | undefined {
+  if (text.length > LONGEST_COMMAND || text.includes('\0') || isTooDeep(text)) return undefined;
+  const slashed = windows ? text.replace(/(?<=[\w.:])\\(?=[\w.*])/g, '/') : text;
+  // Plain commands of PowerShell are bash too, but for the `&` that may come before a program.
+  return parseBash(slashed) ?? parseBash(slashed.replace(/(^|[;\n]) ?& /g, '$1'));
+}
