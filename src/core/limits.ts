@@ -12,7 +12,7 @@ export const LIMITS = {
   claims: 1000,
   wildcards: 8,
   /** For comparing one call's resources with the claims that are held. About a second. */
-  comparisonSteps: 100_000_000,
+  comparisonSteps: 30_000_000,
   roomFileBytes: 256 * 1024 * 1024,
 } as const;
 

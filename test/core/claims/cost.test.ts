@@ -24,6 +24,6 @@ test('a claim that costs too much to compare is refused, and other calls of its 
   await new Promise((resume) => setTimeout(resume, 50));
   await hans.send('hello');
   order.push('send');
-  expect((await costly).text).toMatch(/takes more than 100,000,000 steps, the limit.*Nothing was changed/);
+  expect((await costly).text).toMatch(/takes more than 30,000,000 steps, the limit.*Nothing was changed/);
   expect(order).toEqual(['send', 'claim']);
 });
