@@ -1,7 +1,7 @@
 export type Payload = Record<string, unknown>;
 
 export type HookKind =
-  'start' | 'prompt' | 'before-tool' | 'permission' | 'after-tool' | 'stop' | 'failure' | 'wake' | 'end';
+  'start' | 'prompt' | 'before-tool' | 'permission' | 'permitted' | 'after-tool' | 'stop' | 'failure' | 'wake' | 'end';
 
 /** A hook's input, in the same words for every client. */
 export interface HookEvent {
@@ -19,6 +19,12 @@ export interface HookEvent {
   cause?: string | undefined;
   /** For `prompt`, if the person may have written it. */
   prompt?: string | undefined;
+  /** For `stop` and `failure`: the model's last answer. */
+  lastWords?: string | undefined;
+  /** For `failure`: what went wrong, in the client's words. */
+  error?: string | undefined;
+  /** The client shows the person a `line` that this hook gives, and would set a `title`. It does not if they have set their own. */
+  shows?: { line?: boolean; title?: boolean };
   tool?: string | undefined;
   toolInput?: Payload | undefined;
   /** The tool runs a subagent, whose hooks and calls cannot be told from its parent's. */
@@ -34,6 +40,9 @@ export interface HookResult {
   notice?: string | undefined;
   /** Why the edit must not happen. */
   denial?: string | undefined;
+  /** For the person alone. Neither may reach the model. */
+  line?: string | undefined;
+  title?: string | undefined;
   /** The file that changes when this session may need waking. */
   bell?: string | undefined;
 }

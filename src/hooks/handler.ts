@@ -103,7 +103,7 @@ export async function handleHook(
   const { context, session } = target;
   const { kind } = event;
   if (kind === 'wake') return { result: (await takeWake(context, session)) ? { notice: WAKE_NOTICE } : {} };
-  if (kind === 'permission') return { result: {} };
+  if (kind === 'permission' || kind === 'permitted') return { result: {} };
   if (kind === 'end') {
     // After /clear and /resume the same process goes on, and so does its agent.
     const goesOn = session.link !== 'session' && (event.cause === 'clear' || event.cause === 'resume');
