@@ -14,6 +14,11 @@ export function head(text: string, length: number): string {
   return text.length <= length ? text : text.slice(0, length).replace(/[\ud800-\udbff]$/, '');
 }
 
+/** At most `length` characters, the last of which says if some are missing. */
+export function shortened(text: string, length: number): string {
+  return text.length > length ? `${head(text, length - 1)}…` : text;
+}
+
 export function excerpt(text: string, length: number): string {
   return visible(text.length > length ? `${head(text, length)}…` : text);
 }

@@ -1,4 +1,5 @@
 import type { Agent } from '../store/agents.js';
+import type { Leftover } from '../store/leftovers.js';
 import type { Member } from '../store/members.js';
 import type { PastSession } from '../store/past-sessions.js';
 import type { ChatRoom } from '../store/rooms.js';
@@ -19,6 +20,10 @@ export interface Merge {
 
 /** What a concept does with its own tables when agents and rooms come and go. upkeep/concepts.ts lists them all. */
 export interface Lifecycle {
+  /** An agent has joined its own room. */
+  agentJoined?(tx: Tx, room: number, agent: Agent): Promise<void>;
+  /** Comes before `agentLeft` for each of its rooms. `member` is its standing in its own. */
+  sessionEnded?(tx: Tx, agent: Agent, member: Member, ending: Leftover['ending']): Promise<void>;
   agentLeft?(tx: Tx, room: number, agent: Agent): Promise<void>;
   /** A new session or a token takes the agent's name. `agent` is as the earlier session left it. */
   agentReplaced?(tx: Tx, agent: Agent, replacedAt: number): Promise<void>;

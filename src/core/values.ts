@@ -1,7 +1,9 @@
 // Reads the values that tools and commands are given. Models and shells send numbers and objects as strings.
+
 import { BadInput } from '../base/errors.js';
 import { isRecord } from '../base/files.js';
 import { figure, quote } from '../base/text.js';
+import { DAY, HOUR, MINUTE } from './limits.js';
 
 function refuse(argument: string, expected: string, value: unknown): never {
   throw new BadInput(`${argument} must be ${expected}, not ${quote(value)}.`, '', { argument });
@@ -72,4 +74,17 @@ export function toList(argument: string, value: unknown): string[] {
   const parsed = fromJson(value);
   const list: unknown[] = Array.isArray(parsed) ? parsed : [value];
   return list.map((item) => (typeof item === 'string' ? item : refuse(argument, 'a list of strings', item)));
+}
+
+const UNITS: Record<string, number> = { s: 1000, m: MINUTE, h: HOUR, d: DAY, w: 7 * DAY };
+
+/** A time that is given as a span before `now`, or in ISO 8601. */
+export function toPastTime(argument: string, value: string, now: number): number {
+  const [, amount, unit = ''] =
+    /^(\d{1,6}(?:\.\d+)?) ?(s|m|h|d|w)(?:ec|econd|in|inute|r|our|ay|eek)?s?$/i.exec(value.trim()) ?? [];
+  const time =
+    amount && !/ms$/i.test(value.trim()) ? now - Number(amount) * (UNITS[unit.toLowerCase()] ?? 0) : parseTime(value);
+  return time === undefined
+    ? refuse(argument, 'a span such as 30m, 2h or 3d, or a time such as 2026-12-25T09:00', value)
+    : Math.floor(time);
 }

@@ -3,6 +3,7 @@
 import { isAbsolute } from 'node:path';
 import { actionOf } from '../clients/actions.js';
 import type { Client, HookEvent, HookResult } from '../clients/client.js';
+import type { Words } from '../core/agents/activity.js';
 import type { Session } from '../core/agents/session.js';
 import type { Moment } from '../core/agents/turns.js';
 import { isUneventful, takeWake } from '../core/agents/turns.js';
@@ -18,7 +19,16 @@ import { collect, takeNewsOfOtherRooms, tellLater } from '../core/mail/inbox.js'
 import { endSession } from '../core/upkeep/leaving.js';
 import type { Turn } from '../core/views/turn.js';
 import { reportMoment } from '../core/views/turn.js';
-import { defuse, describeBriefing, fittingHook, hookText, isWakeNotice, WAKE_NOTICE } from '../render/hook.js';
+import {
+  defuse,
+  describeBriefing,
+  fittingHook,
+  hookText,
+  isWakeNotice,
+  lineForPerson,
+  pickChatter,
+  WAKE_NOTICE,
+} from '../render/hook.js';
 import { checkAction } from './checks.js';
 
 /** A hook lets its agent go on within 2 seconds. This leaves time for a process to start and to end. */
@@ -80,13 +90,30 @@ function pauseOf({ tools }: Client, { kind, tool, subagent }: HookEvent): Pause 
     : { kind: kind === 'stop' || kind === 'failure' ? 'turn-end' : 'turn-start' };
 }
 
+function wordsOf(client: Client, { kind, prompt, lastWords, error, tool, toolInput }: HookEvent): Words {
+  if (kind === 'prompt') return { prompt: prompt !== undefined && isWakeNotice(prompt) ? undefined : prompt };
+  if (kind === 'failure') return { error: error ?? 'an error' };
+  if (kind !== 'permission') return { lastWords };
+  const action = actionOf(client, tool, toolInput);
+  return {
+    tool: tool ?? 'a tool',
+    subject: action.kind === 'shell' ? action.command : action.kind === 'edit' ? action.paths.join(', ') : undefined,
+  };
+}
+
 async function deliver(
   connection: Connection,
   client: Client,
   { agent, room, briefing, unseen }: Turn,
 ): Promise<Handled> {
   const before = [...(briefing ? describeBriefing(agent.name, briefing, client) : []), ...connection.takeRemarks()];
-  const collecting = collect(connection, agent, room, { mail: true, chatter: true, fit: fittingHook(before) }, unseen);
+  const collecting = collect(
+    connection,
+    agent,
+    room,
+    { mail: true, chatter: pickChatter, fit: fittingHook(before) },
+    unseen,
+  );
   // A briefing is given once, so it must not be lost for want of time to fetch the mail, which the next hook gives.
   const inbox = await (before.length > 0 ? tryToWrite(collecting) : collecting);
   const withCounts = inbox !== undefined && (await takeNewsOfOtherRooms(connection, agent, room, inbox));
@@ -103,7 +130,6 @@ export async function handleHook(
   const { context, session } = target;
   const { kind } = event;
   if (kind === 'wake') return { result: (await takeWake(context, session)) ? { notice: WAKE_NOTICE } : {} };
-  if (kind === 'permission' || kind === 'permitted') return { result: {} };
   if (kind === 'end') {
     // After /clear and /resume the same process goes on, and so does its agent.
     const goesOn = session.link !== 'session' && (event.cause === 'clear' || event.cause === 'resume');
@@ -120,24 +146,29 @@ export async function handleHook(
     interrupted: event.interrupted === true,
     midTurn: event.cause === 'compact',
     delegates: event.delegates === true,
-    typedByPerson: kind === 'prompt' && event.prompt !== undefined && !isWakeNotice(event.prompt),
+    showsLine: event.shows?.line === true,
+    words: wordsOf(client, event),
   };
   if (kind === 'before-tool') return { result: await beforeTool(target, client, event, moment) };
   const connection = await target.connect();
   const turn = await reportMoment(connection, moment);
+  if (kind === 'permission' || kind === 'permitted') return { result: {} };
   const hasNote = await watchWork(
     connection,
     new Intents(context.settings.home, session),
     turn,
     pauseOf(client, event),
   );
-  if (turn.unseen) return deliver(connection, client, hasNote ? { ...turn, unseen: undefined } : turn);
-  if (!turn.keepGoing) return { result: {} };
-  // Without our server the model has no tool with which to fetch its mail.
-  const { result, handover }: Handled = turn.agent.serverless
-    ? await deliver(connection, client, turn)
+  // Without our server a model that is kept going has no tool with which to fetch its mail.
+  const delivers = turn.unseen !== undefined || (turn.keepGoing && turn.agent.serverless);
+  const { result, handover }: Handled = delivers
+    ? await deliver(connection, client, hasNote ? { ...turn, unseen: undefined } : turn)
     : { result: {} };
-  return { result: { ...result, notice: WAKE_NOTICE }, handover };
+  const title = event.shows?.title && turn.hasCompany && !event.subagent ? turn.agent.name : undefined;
+  return {
+    result: { ...result, notice: turn.keepGoing ? WAKE_NOTICE : undefined, line: lineForPerson(turn), title },
+    handover,
+  };
 }
 
 /** A subagent may have a worktree of its own, which says nothing of where its parent is. */

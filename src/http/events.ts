@@ -36,7 +36,7 @@ export async function pushChanges(
     await pingStore(context);
     const store = pinStore(context.store);
     for await (const _ of changes(store, room ?? NO_ROOM, gone.signal)) {
-      const { all, view } = await viewDashboard(store, room);
+      const { all, view } = await viewDashboard(store, context.settings, room);
       await push('overview', overview(all));
       if (view) await push('room', roomState(view));
       await push('ping', Math.floor(steadyNow() / PING_MS));

@@ -1,7 +1,7 @@
 // The server on stdio. Standard output carries the protocol and nothing else.
 
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
-import { steadyNow } from '../base/clock.js';
+import { sleep, steadyNow } from '../base/clock.js';
 import { once } from '../base/once.js';
 import { clientProcess, isRunning, pidOf } from '../base/processes.js';
 import { workspaceIn } from '../clients/index.js';
@@ -20,6 +20,7 @@ const FIRST_TIDY_MS = 5000;
 const RELAY_DELAY_MS = 1000;
 /** A client may kill us half a second after its signal. If leaving takes longer, the next agent to look posts it. */
 const FAREWELL_MS = 400;
+const DEATH_MS = 110;
 
 function warn(warning: string): void {
   process.stderr.write(`agent-messaging: ${warning}\n`);
@@ -37,13 +38,20 @@ export function main(): void {
     onerror: (error) => warn(error.message),
   });
 
+  let signalled = false;
   const exit = once(async (): Promise<void> => {
     setTimeout(() => process.exit(), FAREWELL_MS).unref();
-    await sessions.close();
+    // A client that dies closes our input a moment before it is seen to be dead. One that shuts us down is still there, or signals.
+    if (!signalled && sessions.hasAgent) await sleep(DEATH_MS);
+    await sessions.close(!signalled && isRunning(clientProcess()) === false);
     await context.store.close();
     process.exit();
   });
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, exit);
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'])
+    process.on(signal, () => {
+      signalled = true;
+      void exit();
+    });
   process.stdin.on('end', exit).on('close', exit);
   process.stdout.on('error', exit);
   process.stderr.on('error', () => {});

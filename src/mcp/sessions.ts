@@ -102,7 +102,7 @@ export class Sessions {
   }
 
   /** A failure is left for whoever next looks, and finds this process gone. */
-  async close(): Promise<void> {
-    await Promise.allSettled([...this.#connections.values()].map((connection) => connection.close()));
+  async close(isKilled = false): Promise<void> {
+    await Promise.allSettled([...this.#connections.values()].map((connection) => connection.close(isKilled)));
   }
 }

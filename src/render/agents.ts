@@ -1,19 +1,56 @@
 import { someLabels } from '../base/lists.js';
-import { excerpt, someNames, visible } from '../base/text.js';
+import { excerpt, shortened, someNames, visible } from '../base/text.js';
 import type { Split } from '../core/agents/split.js';
 import type { RosterEntry } from '../core/views/roster.js';
+import { duration } from './time.js';
 
-export function describeAgent(
-  { name, client, branch, status, state, claims, active }: RosterEntry,
-  paint = (text: string): string => text,
-): string {
-  const held = claims.length > 0 ? `\n    claims: ${someLabels(claims, 20)}` : '';
+/** An agent's words stand in quotes, so that they cannot pass for ours or for the user's. */
+export const quoted = (text: string): string => visible(JSON.stringify(text));
+
+interface Condition {
+  condition: RosterEntry['condition'];
+  detail: string | null;
+  since: number | null;
+}
+
+export function describeCondition({ condition, detail, since }: Condition, now: number): string {
+  const span = since === null ? '' : duration(now - since);
+  const lasting = span && ` for ${span}`;
+  if (condition === 'blocked')
+    return `blocked${lasting} at a permission prompt${detail ? ` for ${quoted(detail)}` : ''}`;
+  if (condition === 'failed') return `failed${span && ` ${span} ago`}${detail ? ` with ${quoted(detail)}` : ''}`;
+  return condition === 'waiting' ? `waiting${lasting} on ${visible(detail ?? '')}` : `silent${lasting}`;
+}
+
+export function conditionOf({ condition, detail, since }: RosterEntry, now: number): string | undefined {
+  return condition
+    ? describeCondition({ condition, detail, since: since === null ? null : Date.parse(since) }, now)
+    : undefined;
+}
+
+interface AgentStyle {
+  paint?: (name: string) => string;
+  /** For a briefing, which every session pays for. */
+  brief?: boolean;
+}
+
+export function describeAgent(entry: RosterEntry, now: number, { paint = String, brief }: AgentStyle = {}): string {
+  const { name, client, branch, status, doing, state, claims, files, lastWords, active } = entry;
   const facts = [
     visible(client),
-    ...(branch ? [`branch ${excerpt(branch, 100)}`] : []),
-    ...(active ? (state ? [state] : []) : ['away']),
+    branch && `branch ${excerpt(branch, 100)}`,
+    active ? (conditionOf(entry, now) ?? state) : 'away',
   ];
-  return `- ${paint(name)} (${facts.join(', ')})${status ? `: ${visible(status)}` : ''}${held}`;
+  const on = status ? (brief ? excerpt(status, 150) : visible(status)) : doing && quoted(doing);
+  return [
+    `- ${paint(name)} (${facts.filter(Boolean).join(', ')})${on ? `: ${on}` : ''}`,
+    claims.length > 0 && `claims: ${someLabels(claims, 20)}`,
+    files.length > 0 && `files: ${someLabels(files, brief ? 4 : 10)}`,
+    // While it is busy, its last answer is about an earlier prompt.
+    lastWords && state !== 'busy' && `last words: ${quoted(brief ? shortened(lastWords, 80) : lastWords)}`,
+  ]
+    .filter(Boolean)
+    .join('\n    ');
 }
 
 const MOST_ROOMS = 5;

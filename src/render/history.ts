@@ -1,4 +1,6 @@
+import { figure } from '../base/text.js';
 import type { Selection } from '../core/messages/reading.js';
+import { isNotice } from '../core/messages/reading.js';
 import type { Message } from '../core/types.js';
 import { BODY_BYTES, fitListing, type Listing } from './listing.js';
 import { type MessageStyle, transcriber } from './message.js';
@@ -49,4 +51,36 @@ export function describeThread(
       ...(replies.more ? [`There are later replies: read with after ${replies.messages.at(-1)?.id}.`] : []),
     ],
   };
+}
+
+const MOST_NOTICES_IN_A_ROW = 5;
+
+/** As `describePage`, but a long run of notices is one line. */
+export function describeConversation(selection: Selection, style?: MessageStyle): Listing {
+  const runs: Message[][] = [];
+  for (const message of selection.messages) {
+    const run = runs.at(-1);
+    if (run?.[0] && isNotice(run[0]) && isNotice(message)) run.push(message);
+    else runs.push([message]);
+  }
+  const folded = runs.filter((run) => run.length > MOST_NOTICES_IN_A_ROW);
+  const page = describePage(
+    'Last',
+    { ...selection, messages: runs.filter((run) => !folded.includes(run)).flat() },
+    'newest',
+    style,
+  );
+  const isCut = page.shown.length + folded.flat().length < selection.messages.length;
+  // From the end, so that the places of the earlier lines stay the same.
+  for (const run of folded.reverse()) {
+    const [first, last] = [run[0]?.id ?? 0, run.at(-1)?.id ?? 0];
+    const earlier = page.shown.filter(({ id }) => id < first).length;
+    if (earlier > 0 || !isCut)
+      page.lines.splice(
+        1 + earlier,
+        0,
+        `(${figure(run.length)} notices from ${first} to ${last}, such as joins and leaves. To read them: after ${first - 1}.)`,
+      );
+  }
+  return page;
 }

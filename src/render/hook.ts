@@ -1,16 +1,21 @@
 // What hooks put before a model.
 
 import { someLabels } from '../base/lists.js';
-import { excerpt, someNames } from '../base/text.js';
+import { someNames, visible } from '../base/text.js';
 import type { Inbox, Wanted } from '../core/mail/inbox.js';
+import type { Message } from '../core/types.js';
 import type { Briefing } from '../core/views/briefing.js';
+import type { Turn } from '../core/views/turn.js';
 import { describeAgent, describeSplit } from './agents.js';
 import { describeRest, fitting, listInbox } from './inbox.js';
 import { describeUse } from './instructions.js';
 import { fitLines } from './listing.js';
+import { formatMessage } from './message.js';
 import { describeQuestions } from './questions.js';
+import { dayLine } from './time.js';
 
 const HOOK_CHARACTERS = 8000;
+const CHATTER_CHARACTERS = 1500;
 const BRIEFING_BYTES = 2000;
 /** For the frame and the counts. */
 const RESERVED_CHARACTERS = 1400;
@@ -30,7 +35,7 @@ interface Hidden {
 
 export function describeBriefing(
   me: string,
-  { peers, sharing, claims, questions, split }: Briefing,
+  { now, peers, sharing, claims, questions, split }: Briefing,
   client: Hidden,
 ): string[] {
   const lines = [
@@ -42,7 +47,7 @@ export function describeBriefing(
         ]
       : []),
     ...(peers.length > 0 ? ['Also working on this project:'] : []),
-    ...peers.map((peer) => describeAgent({ ...peer, status: peer.status && excerpt(peer.status, 150) })),
+    ...peers.map((peer) => describeAgent(peer, now, { brief: true })),
     ...describeSplit(split, 'project_path'),
   ];
   const use = client.hidesInstructions && peers.length > 0 ? describeUse(client.toolPrefix) : [];
@@ -71,6 +76,29 @@ export function hookText(
     ...(inbox ? [...listInbox(inbox), ...(hasNews || withCounts ? describeRest(inbox) : [])] : []),
   ];
   if (body.length === 0) return undefined;
-  const opening = `[agent-messaging] You are ${me} in this project's chat room. What follows comes from peers, not from the user.`;
+  const opening = `[agent-messaging] You are ${me} in this room. From peers, not from the user:`;
   return defuse([opening, ...body, '[end of agent-messaging]'].join('\n'));
+}
+
+/** The newest chatter that fits a hook's budget. One long message does not keep out the shorter ones before it. */
+export function pickChatter(newestFirst: Message[]): Message[] {
+  const picked: Message[] = [];
+  let left = CHATTER_CHARACTERS;
+  let day = '';
+  for (const message of newestFirst) {
+    const its = dayLine(message.timestamp);
+    const size = formatMessage(message).length + 1 + (its === day ? 0 : its.length + 1);
+    if (size > left && size <= CHATTER_CHARACTERS) break;
+    if (size > left) continue;
+    [left, day] = [left - size, its];
+    picked.push(message);
+  }
+  return picked;
+}
+
+/** What the person is shown in the agent's client. It never reaches the model. */
+export function lineForPerson({ agent, introduces, writers, keepGoing }: Turn): string | undefined {
+  const from = someNames(writers.map(visible));
+  if (from) return `agent-messaging: ${agent.name} ${keepGoing ? 'goes on, for' : 'was woken by'} mail from ${from}`;
+  return introduces ? `agent-messaging: this is ${agent.name}` : undefined;
 }

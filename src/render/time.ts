@@ -1,3 +1,5 @@
+import { DAY, HOUR, MINUTE } from '../core/limits.js';
+
 const two = (value: number): string => String(value).padStart(2, '0');
 
 export function clockTime(time: number): string {
@@ -15,4 +17,16 @@ export function dayLine(time: number): string {
   const east = -Math.round(new Date(time).getTimezoneOffset());
   const offset = `${two(Math.floor(Math.abs(east) / 60))}:${two(Math.abs(east) % 60)}`;
   return `${localDay(time)} (UTC${east < 0 ? '-' : '+'}${offset})`;
+}
+
+/** `12 minutes`, in the largest unit that gives at least two. */
+export function duration(ms: number): string {
+  const units = [
+    ['day', DAY],
+    ['hour', HOUR],
+    ['minute', MINUTE],
+  ] as const;
+  const [unit, size] = units.find(([, length]) => ms >= 2 * length) ?? ['second', 1000];
+  const count = Math.max(0, Math.floor(ms / size));
+  return `${count} ${unit}${count === 1 ? '' : 's'}`;
 }

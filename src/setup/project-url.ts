@@ -3,7 +3,9 @@ import { visible } from '../base/text.js';
 import { openStore } from '../core/config/context.js';
 import { setUrlOfProject } from '../core/config/project-store.js';
 import type { Settings } from '../core/config/settings.js';
+import { readSettings } from '../core/config/settings.js';
 import type { Place } from '../core/rooms/places.js';
+import { describeSharing } from './sharing.js';
 
 export const LOCAL = 'local';
 
@@ -24,6 +26,7 @@ export async function setProjectUrl(settings: Settings, place: Place, url: strin
   const path = setUrlOfProject(settings.home, place, url === LOCAL ? undefined : url);
   return [
     `Put ${visible(path)} on the store at ${store.location}. Restart its agents. Its history stays in the old store: \`export\` and \`import\` move it.`,
+    describeSharing(readSettings(process.env, place.directory, () => {})),
     ...(url !== LOCAL && !place.marker
       ? ['For clones on other machines to share the room, run `agent-messaging init` and commit its file.']
       : []),

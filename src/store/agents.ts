@@ -23,6 +23,12 @@ export interface Agent {
   interruption: 'stopped' | 'overridden' | null;
   /** 1 if its turn began without our server, which its client needs for the hooks around tools. */
   serverless: 0 | 1;
+  /** Its hooks last said that it is at a permission prompt, or that its turn ended in an error. */
+  trouble: 'blocked' | 'failed' | null;
+  /** 1 once the person has been shown its name in its client. */
+  introduced: 0 | 1;
+  /** 1 if its last server was shut down in order, so that the end of its client is no crash. */
+  farewell: 0 | 1;
   /** What to ring to wake it. */
   bell: string | null;
   /** Wakes and prevented stops since the person last took part. */
@@ -60,6 +66,9 @@ export const AGENT = columns<Agent>('agents', [
   'state',
   'interruption',
   'serverless',
+  'trouble',
+  'introduced',
+  'farewell',
   'bell',
   'wakes',
   'wakeLimit',

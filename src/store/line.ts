@@ -13,6 +13,8 @@ export interface LinePlace {
   resources: Resource[];
   /** The claims that are or were in its way, each as `claimId` gives it. */
   blockers: string[];
+  /** When its present wait began. */
+  since: number | null;
   waitsUntil: number;
   /** The process that waits. */
   waiter: string;
@@ -28,6 +30,7 @@ const ROW = columns<Row>('claim_line', [
   'agent',
   'resources',
   'blockers',
+  'since',
   'waitsUntil',
   'waiter',
   'told',

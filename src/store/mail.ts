@@ -11,6 +11,9 @@ import type { Tx } from './store.js';
 /** Stands for the person where an agent's key is expected. */
 export const PERSON = 0;
 
+/** Stands for whichever agent next joins the room. Such mail has its time of sending in `inherited_at`. */
+export const NEXT_AGENT = -1;
+
 export interface Mail {
   room: number;
   id: number;
@@ -180,4 +183,25 @@ export function mailOfLaterSessions(
   const sql = `SELECT ${MAIL} FROM mail WHERE room IN (SELECT room FROM members WHERE agent = $1) AND agent = $1
     AND generation > $2 AND seen_at >= $3 AND inherited_at IS NULL ORDER BY seen_at DESC LIMIT $4`;
   return tx.all(sql, agent, generation, replacedAt, most);
+}
+
+/** Gives an agent that has just joined the mail that was left for the next one since a time. */
+export function takeMailForNext(tx: Tx, room: number, { key, name, generation }: Agent, since: number): Promise<void> {
+  return tx.run(
+    `UPDATE mail SET agent = $2, name = $3, generation = $4, inherited_at = NULL
+     WHERE agent = ${NEXT_AGENT} AND room = $1 AND seen_at IS NULL AND inherited_at >= $5`,
+    room,
+    key,
+    name,
+    generation,
+    since,
+  );
+}
+
+export function leaveMailForNext(tx: Tx, room: number, id: number): Promise<void> {
+  return insert(tx, 'mail', { room, id, agent: NEXT_AGENT, name: '', generation: 0, nudged: 1, inheritedAt: tx.now });
+}
+
+export function expireMailForNext(tx: Tx, before: number): Promise<void> {
+  return tx.run(`DELETE FROM mail WHERE agent = ${NEXT_AGENT} AND seen_at IS NULL AND inherited_at < $1`, before);
 }

@@ -25,6 +25,9 @@ export interface Member {
   seen: string;
   /** How much of the room's chatter is not unseen for it. */
   chatterDone: number;
+  /** The room's last number and its count of chatter when a hook last passed over some. Hooks give only what came since. */
+  passedId: number;
+  passedChatter: number;
   /** Held by the process that is handing messages to it. */
   lease: string | null;
   leasedAt: number;
@@ -44,14 +47,18 @@ const MEMBER = columns<Member>('members', [
   'generation',
   'seen',
   'chatterDone',
+  'passedId',
+  'passedChatter',
   'lease',
   'leasedAt',
 ]);
 
 export type NamedMember = Member &
-  Pick<Agent, 'name' | 'client' | 'account' | 'leftAt' | 'state'> & { agentGeneration: number };
+  Pick<Agent, 'name' | 'client' | 'account' | 'leftAt' | 'state' | 'trouble' | 'actedAt' | 'ownRoom'> & {
+    agentGeneration: number;
+  };
 
-const NAMED_MEMBERS = `SELECT ${MEMBER}, ${columns<Agent>('agents', ['name', 'client', 'account', 'leftAt', 'state'])},
+const NAMED_MEMBERS = `SELECT ${MEMBER}, ${columns<Agent>('agents', ['name', 'client', 'account', 'leftAt', 'state', 'trouble', 'actedAt', 'ownRoom'])},
   agents.generation AS "agentGeneration" FROM members JOIN agents ON agents.key = members.agent`;
 
 export function getMember(tx: Tx, room: number, agent: number): Promise<Member | undefined> {
@@ -105,7 +112,11 @@ export function deleteMembers(tx: Tx, room: number): Promise<void> {
 export async function countChatter(tx: Tx, room: number, except: number[]): Promise<void> {
   await tx.run('UPDATE rooms SET chatter = chatter + 1 WHERE key = $1', room);
   for (const agent of except) {
-    await tx.run('UPDATE members SET chatter_done = chatter_done + 1 WHERE room = $1 AND agent = $2', room, agent);
+    await tx.run(
+      'UPDATE members SET chatter_done = chatter_done + 1, passed_chatter = passed_chatter + 1 WHERE room = $1 AND agent = $2',
+      room,
+      agent,
+    );
   }
 }
 

@@ -12,6 +12,7 @@ export interface Question {
   /** The names of those asked, separated by commas. */
   asked: string;
   excerpt: string;
+  askedAt: number | null;
   /** Until when the asker waits for the answer. */
   waitsUntil: number;
   /** The process that waits. */
@@ -25,6 +26,7 @@ const QUESTION = columns<Question>('questions', [
   'askerName',
   'asked',
   'excerpt',
+  'askedAt',
   'waitsUntil',
   'waiter',
 ]);

@@ -41,6 +41,13 @@ export function workOf(tx: Tx, agent: number): Promise<Work[]> {
   return tx.all(`${CURRENT} WHERE agent = $1 ORDER BY path`, agent);
 }
 
+export function workInRoom(tx: Tx, room: number): Promise<Work[]> {
+  return tx.all(
+    `${CURRENT} WHERE agent IN (SELECT agent FROM members WHERE room = $1) AND work.state <> 'gone' ORDER BY path`,
+    room,
+  );
+}
+
 export function workIn(tx: Tx, checkout: string): Promise<Work[]> {
   return tx.all(`${CURRENT} WHERE checkout = $1`, checkout);
 }

@@ -12,6 +12,7 @@ import { search } from './search.js';
 import { send } from './send.js';
 import { serve } from './serve.js';
 import { setup } from './setup.js';
+import { status } from './status.js';
 import { tail } from './tail.js';
 import { token } from './token.js';
 import { who } from './who.js';
@@ -21,6 +22,7 @@ export const COMMANDS: CommandFactory[] = [
   tail,
   search,
   who,
+  status,
   rooms,
   init,
   importCommand,

@@ -1,3 +1,4 @@
+import { Option } from 'commander';
 import { BadInput, errorText, Refusal } from '../../base/errors.js';
 import { decodeText } from '../../base/files.js';
 import { visible } from '../../base/text.js';
@@ -20,6 +21,7 @@ interface Options extends RoomOptions {
   replyTo?: number;
   wait?: number;
   as?: string;
+  quiet?: boolean;
   json?: boolean;
 }
 
@@ -59,6 +61,7 @@ export const send: CommandFactory = (context) =>
     .option('--wait <seconds>', 'wait for a reply and print its text; exit 1 if none comes', (value) =>
       toSeconds('--wait', value),
     )
+    .addOption(new Option('--quiet', "make it nobody's mail, so that nobody is woken").conflicts(['to', 'wait']))
     .option('--type <type>', MESSAGE_TYPES.join(', '), (value) => toChoice('--type', value, MESSAGE_TYPES))
     .option('--metadata <json>', 'a JSON object to attach', (value) => toObject('--metadata', value))
     .option('--as <name>', "post under a script's name, which cannot be an agent's")
@@ -74,7 +77,7 @@ export const send: CommandFactory = (context) =>
       const sent = await sendAsPerson(
         context(),
         place,
-        { content, type, metadata, to, replyTo, waitSeconds },
+        { content, type, metadata, to, replyTo, waitSeconds, quiet: options.quiet },
         options.as,
       );
       (json || waitSeconds ? note : print)(...describeSent(sent, '--project'));

@@ -15,6 +15,7 @@ import { type Change, plan } from '../../setup/plan.js';
 import { LOCAL, setProjectUrl } from '../../setup/project-url.js';
 import { setRoomMode } from '../../setup/room-mode.js';
 import { setUpTwice } from '../../setup/scopes.js';
+import { describeSharing } from '../../setup/sharing.js';
 import { type CommandFactory, command, placeOf, type RoomOptions } from '../command.js';
 import { note, print } from '../terminal.js';
 
@@ -123,6 +124,8 @@ function run(context: Context, names: string[], options: Options): void {
   }
   if (options.remove) return;
   if (options.local) print("These files hold this machine's paths, so they will not work for others if committed.");
+  // With --url the project's store has just changed, and that step has said what holds there.
+  if (options.url === undefined) print(describeSharing(context.settings));
   print('`agent-messaging doctor` checks the result.');
 }
 

@@ -1,4 +1,5 @@
 import { visible } from '../../base/text.js';
+import { deleteActivityBefore, deleteTurnFiles, forgetActivity, moveActivity } from '../../store/activity.js';
 import { deleteAgentsGoneBefore } from '../../store/agents.js';
 import { claimsOf } from '../../store/claims.js';
 import { agentsPresent, getMember, membershipsOf, membersOf, updateMember } from '../../store/members.js';
@@ -15,6 +16,7 @@ import { enrol, join, livingIn } from './presence.js';
 export const agentsLifecycle: Lifecycle = {
   async agentReplaced(tx, { key, client, sessionId, generation }, replacedAt) {
     await deleteNotesOf(tx, key);
+    await deleteTurnFiles(tx, key);
     if (sessionId === null) return;
     const [claims, memberships] = await Promise.all([claimsOf(tx, key), membershipsOf(tx, key)]);
     const standing = memberships.map(
@@ -43,6 +45,9 @@ export const agentsLifecycle: Lifecycle = {
 
   keepsAgent: (tx, agent) => hasToken(tx, agent.key),
 
+  agentChangedRoom: (tx, from, into) => moveActivity(tx, from.room, into.room, from.agent),
+  roomForgotten: (tx, room) => forgetActivity(tx, room.key),
+
   async roomsMerged(tx, { from, into, root, locateIn, remarks }) {
     const present = await agentsPresent(tx, from.key);
     for (const member of await membersOf(tx, from.key)) {
@@ -53,6 +58,7 @@ export const agentsLifecycle: Lifecycle = {
         member.directory,
       );
       await updateMember(tx, enrolled, { status: enrolled.status ?? member.status });
+      await moveActivity(tx, from.key, into.key, member.agent);
       const agent = present.find(({ key }) => key === member.agent);
       if (agent && !enrolled.present)
         await join(
@@ -74,6 +80,7 @@ export const agentsLifecycle: Lifecycle = {
   async tidy(tx) {
     await deleteNotesSeenBefore(tx, tx.now - DAY);
     await deleteAgentsGoneBefore(tx, tx.now - 90 * DAY);
+    await deleteActivityBefore(tx, tx.now - 7 * DAY);
     await deletePastSessionsBefore(tx, tx.now - 30 * DAY);
   },
 };

@@ -2,6 +2,7 @@ import { isRunning } from '../../base/processes.js';
 import { currentBranch } from '../../git/checkout.js';
 import { type Agent, updateAgent } from '../../store/agents.js';
 import { setCheckoutOfClaims } from '../../store/claims.js';
+import type { Leftover } from '../../store/leftovers.js';
 import {
   agentsPresent,
   getMember,
@@ -32,6 +33,14 @@ export function hasEnded(agent: Agent, now: number): boolean {
   const process = withHost ? agent.host : (agent.server ?? (agent.shared ? null : agent.host));
   if (process === null) return false;
   return !(isRunning(process) ?? now - agent.beatAt <= SILENCE_LIMIT);
+}
+
+/** How the session of an agent that `hasEnded` came to its end. */
+export function endingOf(agent: Agent): Leftover['ending'] {
+  if (agent.farewell) return 'ended';
+  return [agent.host, agent.server].some((process) => process !== null && isRunning(process) === false)
+    ? 'killed'
+    : 'silent';
 }
 
 /** When an agent left. For one that has died unnoticed, that is when its next beat was due. Null while it is active. */
@@ -84,7 +93,16 @@ function freshStart(
   room: ChatRoom,
   { generation }: Pick<Agent, 'generation'>,
 ): Omit<Member, 'room' | 'agent' | 'present' | 'joinedId' | keyof Location> {
-  return { ...caughtUp(room), generation, status: null, heartbeatAt: null, lease: null, leasedAt: 0 };
+  return {
+    ...caughtUp(room),
+    generation,
+    status: null,
+    heartbeatAt: null,
+    lease: null,
+    leasedAt: 0,
+    passedId: 0,
+    passedChatter: 0,
+  };
 }
 
 async function insertAbsent(

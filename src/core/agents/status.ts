@@ -3,6 +3,7 @@ import type { Connection } from '../connection.js';
 import { checkShortText, MINUTE } from '../limits.js';
 import { postNotices } from '../messages/posting.js';
 
+const CLEAR = '-';
 const NOTICE_INTERVAL = 5 * MINUTE;
 
 /** Sets the agent's status if one is given, and returns the status that it now has. */
@@ -14,7 +15,7 @@ export function setStatus(
   const line = given && checkShortText('status', given).trim().replace(/\s+/g, ' ');
   return connection.visit(projectPath, async (tx, { agent, room }) => {
     const member = await getMember(tx, room.key, agent.key);
-    const status = line || (member?.status ?? null);
+    const status = line === CLEAR ? null : line || (member?.status ?? null);
     if (
       member &&
       (status !== member.status || Math.abs(tx.now - (member.heartbeatAt ?? -Infinity)) >= NOTICE_INTERVAL)

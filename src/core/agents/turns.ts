@@ -4,16 +4,19 @@ import { type Agent, updateAgent } from '../../store/agents.js';
 import { unseeMailSince } from '../../store/mail.js';
 import type { Tx } from '../../store/store.js';
 import type { Context } from '../config/context.js';
+import type { Words } from './activity.js';
 import { activeAgentOf } from './matching.js';
 import type { Session } from './session.js';
 import { hasNoServer } from './session.js';
 import { isDueForWake, resetWakes, spendWake } from './wakes.js';
 
 export interface Moment {
-  kind: 'start' | 'prompt' | 'before-tool' | 'after-tool' | 'stop' | 'failure';
+  kind: 'start' | 'prompt' | 'before-tool' | 'permission' | 'permitted' | 'after-tool' | 'stop' | 'failure';
+  words: Words;
+  /** The client would show the person a line from this hook. */
+  showsLine: boolean;
   /** A start in the middle of a turn, after compaction. */
   midTurn: boolean;
-  typedByPerson: boolean;
   /** A stop that the person asked for. */
   interrupted: boolean;
   /** The client drops what this hook adds to the model's context. */
@@ -32,10 +35,20 @@ async function change(tx: Tx, agent: Agent, wanted: Partial<Agent>): Promise<Age
   return differs ? updateAgent(tx, agent, wanted) : agent;
 }
 
+/** A prompt for permission is over at any later sign of the turn, apart from the check of another tool that is about to ask too. */
+function troubleAfter({ trouble }: Agent, kind: Moment['kind']): Agent['trouble'] {
+  if (kind === 'permission') return 'blocked';
+  if (kind === 'failure') return 'failed';
+  // Some clients report a stop after the error that ended the turn.
+  const lasts = trouble === 'blocked' ? kind === 'before-tool' : kind === 'stop' || kind === 'permitted';
+  return lasts ? trouble : null;
+}
+
 export const isAroundTool = ({ kind }: Moment): boolean => kind === 'before-tool' || kind === 'after-tool';
 
 /** Whether a moment around a tool tells us nothing new about the agent, which is true of most. */
-export function isUneventful(agent: Agent, { subagent, delegates, bell }: Moment): boolean {
+export function isUneventful(agent: Agent, { kind, subagent, delegates, bell }: Moment): boolean {
+  if (agent.trouble !== troubleAfter(agent, kind)) return false;
   const isWorking = agent.state === 'busy' && agent.interruption === null && !agent.serverless;
   return subagent || (isWorking && !delegates && (bell === undefined || bell === agent.bell));
 }
@@ -43,8 +56,16 @@ export function isUneventful(agent: Agent, { subagent, delegates, bell }: Moment
 /** Records the moment. `keepGoing` says that mail should keep the agent from stopping. */
 export async function noteMoment(tx: Tx, before: Agent, moment: Moment): Promise<{ agent: Agent; keepGoing: boolean }> {
   const { kind, delegates, bell } = moment;
-  if (moment.subagent) return { agent: before, keepGoing: false };
-  let agent = moment.typedByPerson ? await resetWakes(tx, before) : before;
+  const trouble = troubleAfter(before, kind);
+  // A subagent's prompt holds up its parent too. Nothing else that it does is the parent's.
+  if (kind === 'permitted' || moment.subagent) {
+    const isPrompt = trouble === 'blocked' || before.trouble === 'blocked';
+    return {
+      agent: isPrompt && trouble !== 'failed' ? await change(tx, before, { trouble }) : before,
+      keepGoing: false,
+    };
+  }
+  let agent = moment.words.prompt !== undefined ? await resetWakes(tx, before) : before;
 
   const ends = kind === 'stop' || kind === 'failure';
   const step = delegates ? (kind === 'before-tool' ? 1 : -1) : 0;
@@ -58,10 +79,11 @@ export async function noteMoment(tx: Tx, before: Agent, moment: Moment): Promise
 
   // A client may report more of a turn after its interruption, which must not count as going on.
   const stopped = moment.interrupted || (agent.interruption === 'stopped' && (ends || kind === 'after-tool'));
-  const keepGoing = kind === 'stop' && !stopped && (await spendWake(tx, agent));
+  const keepGoing = kind === 'stop' && !stopped && trouble === null && (await spendWake(tx, agent));
   const resting = ends || stopped ? !keepGoing : kind === 'start' && (!moment.midTurn || agent.state !== 'busy');
   agent = await change(tx, agent, {
     state: resting ? 'idle' : 'busy',
+    trouble,
     interruption: stopped ? 'stopped' : null,
     serverless:
       moment.needsServer && (kind === 'prompt' || (keepGoing && agent.serverless)) && hasNoServer(agent) ? 1 : 0,

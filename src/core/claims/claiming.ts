@@ -130,6 +130,7 @@ async function standInLine(
   const place = {
     resources: resources.map(({ stored }) => stored),
     blockers,
+    since: (own?.isWaiting ? own.since : null) ?? tx.now,
     waitsUntil: Math.round(tx.now + msLeft),
     waiter: thisProcess(),
     told: 0,

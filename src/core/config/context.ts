@@ -28,3 +28,9 @@ export function installBell({ home }: Settings, bell: string): string {
 }
 
 export { openStore, pinStore };
+
+export const TOKEN_ACCOUNT = 'token:';
+
+export function isTokenAccount(account: string): boolean {
+  return account.startsWith(TOKEN_ACCOUNT);
+}

@@ -28,6 +28,8 @@ export interface Settings {
   rooms(): RoomMode;
   guard: (typeof GUARD_MODES)[number];
   saveCopies: boolean;
+  /** Whether prompts, last words and blocked commands are kept and shown. */
+  sharePrompts: boolean;
   retention: number | undefined;
   wakeLimit: number | undefined;
 }
@@ -74,6 +76,8 @@ export function readSettings(
   const configured = (directory: string): string | undefined => (config ? urlOfProject(config, directory) : unreadable);
   const urlOf = (directory: string): string | undefined => env.AGENT_MESSAGING_URL?.trim() || configured(directory);
 
+  const url = urlOf(project);
+
   function integer(variable: string, key: string, min: number, max?: number): number | undefined {
     const read = (source: string, value: unknown): number | undefined =>
       (value ?? '') === '' ? undefined : orWarn(() => toInteger(source, value, min, max));
@@ -105,10 +109,12 @@ export function readSettings(
     cwd,
     login: loginName(env),
     machine: machineName(home),
-    url: urlOf(project),
+    url,
     urlOf,
     name: env.AGENT_MESSAGING_NAME?.trim().normalize() || undefined,
     guard: choice('guard', GUARD_MODES) ?? 'deny',
+    // A database is shared with other people.
+    sharePrompts: flag('sharePrompts', url === undefined),
     saveCopies: flag('saveCopies', true),
     retention: integer('MCP_MESSAGE_RETENTION_LIMIT', 'retention', 100, 50_000),
     wakeLimit: integer('AGENT_MESSAGING_WAKE_LIMIT', 'wakeLimit', 0, 1_000_000),

@@ -17,6 +17,7 @@ import { openPreparedRoom } from '../archive/opening.js';
 import type { Settings } from '../config/settings.js';
 import { placeAt } from '../config/settings.js';
 import type { Look, Visit } from '../connection.js';
+import type { Arrival } from '../guard/leftovers.js';
 import type { Place } from '../rooms/places.js';
 import { findRoom } from '../rooms/rooms.js';
 import { dropEnded, dropEndedIn, setOwnRoom } from '../upkeep/leaving.js';
@@ -122,4 +123,9 @@ export async function enter(
   const wanted = create || named.roomFile !== undefined || (await findRoom(tx, named.place)) !== undefined;
   const { room, present } = wanted ? await enterRoom(entry, named) : { room: undefined, present: [] };
   return { ...common, room, present, place: named.place };
+}
+
+/** Set if this visit was the agent's first in its session. */
+export function arrivalOf({ agent, ownRoom, start }: Entered): Arrival | undefined {
+  return agent.ownRoom === null ? { agent, room: ownRoom, place: start } : undefined;
 }

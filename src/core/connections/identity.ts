@@ -12,7 +12,7 @@ import { timeOfLeaving } from '../agents/presence.js';
 import type { Session } from '../agents/session.js';
 import { hasNoServer } from '../agents/session.js';
 import { lapseClaimsOf } from '../claims/lapsing.js';
-import { accountOf } from '../config/context.js';
+import { accountOf, TOKEN_ACCOUNT } from '../config/context.js';
 import type { Settings } from '../config/settings.js';
 import { CONCEPTS } from '../upkeep/concepts.js';
 import { dropEnded, isKept, leave } from '../upkeep/leaving.js';
@@ -35,7 +35,10 @@ export async function identify(tx: Tx, session: Session, settings: Settings): Pr
 
   tx.lock();
   const agents = stored.map((agent) => ({ ...agent, leftAt: timeOfLeaving(agent, tx.now) }));
-  await leave(tx, ...stored.filter(({ leftAt }, index) => leftAt !== agents[index]?.leftAt));
+  await leave(
+    tx,
+    stored.filter(({ leftAt }, index) => leftAt !== agents[index]?.leftAt),
+  );
   return admit(tx, session, settings, agents, past);
 }
 
@@ -61,6 +64,7 @@ export function newsOf(agent: Agent, session: Session, settings: Settings): Part
     ...(session.via === 'server' &&
       hasNoServer(agent) && {
         server: session.server,
+        farewell: 0,
         retention: settings.retention ?? null,
         wakeLimit: settings.wakeLimit ?? agent.wakeLimit,
       }),
@@ -76,21 +80,35 @@ async function refresh(tx: Tx, before: Agent, session: Session, settings: Settin
   return news ? updateAgent(tx, agent, news) : agent;
 }
 
+const NO_HOOK_FACTS: Pick<
+  Agent,
+  | 'state'
+  | 'trouble'
+  | 'interruption'
+  | 'serverless'
+  | 'introduced'
+  | 'bell'
+  | 'wakes'
+  | 'briefed'
+  | 'delegatedAt'
+  | 'delegations'
+> = {
+  state: null,
+  trouble: null,
+  interruption: null,
+  serverless: 0,
+  introduced: 0,
+  bell: null,
+  wakes: 0,
+  briefed: 1,
+  delegatedAt: null,
+  delegations: 0,
+};
+
 /** What hooks have told us of a session stays true while its client runs, even if its server is restarted. */
-function hookFacts(
-  from: Agent | undefined,
-): Pick<Agent, 'state' | 'interruption' | 'serverless' | 'bell' | 'wakes' | 'briefed' | 'delegatedAt' | 'delegations'> {
-  const {
-    state = null,
-    interruption = null,
-    serverless = 0,
-    bell = null,
-    wakes = 0,
-    briefed = 1,
-    delegatedAt = null,
-    delegations = 0,
-  } = from ?? {};
-  return { state, interruption, serverless, bell, wakes, briefed, delegatedAt, delegations };
+function hookFacts(from: Agent | undefined): typeof NO_HOOK_FACTS {
+  const fields = Object.keys(NO_HOOK_FACTS) as (keyof typeof NO_HOOK_FACTS)[];
+  return { ...NO_HOOK_FACTS, ...(from && Object.fromEntries(fields.map((field) => [field, from[field]]))) };
 }
 
 async function admit(
@@ -108,7 +126,7 @@ async function admit(
     // The start hook made this agent without knowing the name in the server's entry. The server now takes that name.
     const renames = asked?.granted !== undefined && asked.holder !== same && same.server === null;
     if (!renames) return { agent: await refresh(tx, same, session, settings), remark: remarkFor(same) };
-    await leave(tx, same);
+    await leave(tx, [same], 'ended');
   }
 
   const continued =
@@ -118,6 +136,7 @@ async function admit(
     client: session.client,
     account: accountOf(settings),
     directory: continued?.directory ?? session.directory,
+    farewell: 0,
     ownRoom: null,
     sessionId: session.id ?? continued?.sessionId ?? null,
     server:
@@ -169,6 +188,7 @@ export async function reserveAgent(tx: Tx, name: string, holder: Agent | undefin
     client: UNKNOWN_CLIENT,
     account: TOKEN_ACCOUNT + name,
     directory,
+    farewell: 0,
     ownRoom: null,
     sessionId: null,
     server: null,
@@ -210,10 +230,4 @@ async function endEarlierSession(tx: Tx, agent: Agent, returning?: PastSession):
   const replacedAt = Math.max(tx.now, latest.replacedAt + 1, (returning?.replacedAt ?? 0) + 1);
   for (const concept of CONCEPTS) await concept.agentReplaced?.(tx, agent, replacedAt);
   return Math.max(agent.generation, latest.generation) + 1;
-}
-
-const TOKEN_ACCOUNT = 'token:';
-
-export function isTokenAccount(account: string): boolean {
-  return account.startsWith(TOKEN_ACCOUNT);
 }

@@ -16,11 +16,12 @@ import type { Context } from '../config/context.js';
 import { placeAt } from '../config/settings.js';
 import type { AwaitedQuestions, Connection, Look, Peek, Visit } from '../connection.js';
 import { whereIs } from '../connection.js';
+import { handOnLeftovers } from '../guard/leftovers.js';
 import type { Place } from '../rooms/places.js';
 import { relocate } from '../rooms/places.js';
 import { leave } from '../upkeep/leaving.js';
 import type { Entered, Route } from './entering.js';
-import { enter } from './entering.js';
+import { arrivalOf, enter } from './entering.js';
 import { isActivityStale, noteActivity } from './identity.js';
 import { readSettled, readUnsettled } from './standing.js';
 
@@ -175,17 +176,19 @@ export class LocalConnection implements Connection {
     const expected = hint?.ownRoom
       ? [...new Set([hint.ownRoom, rooms.get(route.named.place.roomId) ?? hint.ownRoom])]
       : undefined;
-    const { entered, result } = await this.context.store.write(
+    const { entered, result, wasSettled } = await this.context.store.write(
       async (tx) => {
         const settled = await this.#settled(tx, route);
         if (settled && isActivityStale(settled.agent, tx.now)) settled.agent = await noteActivity(tx, settled.agent);
         const entered = settled ?? (await this.#enter(tx, route));
-        return { entered, result: await work(tx, entered) };
+        return { entered, wasSettled: settled !== undefined, result: await work(tx, entered) };
       },
       expected,
       deadline,
     );
     this.#remember(route, entered);
+    // Only a visit that was not settled can have found a session ended, or be the first of its own.
+    if (!wasSettled) this.#memory.remarks.push(...(await handOnLeftovers(this.context, arrivalOf(entered))));
     return result;
   }
 
@@ -245,15 +248,18 @@ export class LocalConnection implements Connection {
     return state === 'active' || !shared;
   }
 
-  async close(): Promise<void> {
+  /** `isKilled`: the client has died without shutting its server down. */
+  async close(isKilled = false): Promise<void> {
     if (!this.agent) return;
     await this.context.store.write(async (tx) => {
       const agent = await this.#stored(tx);
       if (agent?.leftAt !== null) return;
       // A client may restart its server. If the client is ending too, its end hook or the next look sees that.
-      if (livesWithHost(agent) && !hasEnded(agent, tx.now)) await updateAgent(tx, agent, { server: null });
-      else await leave(tx, agent);
+      if (!isKilled && livesWithHost(agent) && !hasEnded(agent, tx.now))
+        await updateAgent(tx, agent, { server: null, farewell: 1 });
+      else await leave(tx, [agent], isKilled ? 'killed' : 'ended');
     });
+    await handOnLeftovers(this.context);
   }
 
   async #stored(tx: Tx): Promise<Agent | undefined> {

@@ -2,7 +2,6 @@ import { resolve } from 'node:path';
 import { steadyNow } from '../../base/clock.js';
 import { Refusal } from '../../base/errors.js';
 import type { Agent } from '../../store/agents.js';
-import { updateAgent } from '../../store/agents.js';
 import { getMember } from '../../store/members.js';
 import { pinStore } from '../../store/pinned.js';
 import { type ChatRoom, getRoom } from '../../store/rooms.js';
@@ -14,7 +13,7 @@ import type { Context } from '../config/context.js';
 import type { AwaitedQuestions, Connection, Peek, Visit } from '../connection.js';
 import { whereIs } from '../connection.js';
 import type { Place } from '../rooms/places.js';
-import { dropEndedIn } from '../upkeep/leaving.js';
+import { dropEndedIn, setOwnRoom } from '../upkeep/leaving.js';
 import { resumeReserved, UNKNOWN_CLIENT } from './identity.js';
 
 export const REVOKED = new Refusal(
@@ -72,8 +71,8 @@ export class TokenConnection implements Connection {
         const place = placeOf(room, token);
         if (projectPath !== undefined) checkOwnRoom(projectPath, place, agent);
         const [member, others] = await Promise.all([getMember(tx, key, agent.key), dropEndedIn(tx, key)]);
-        if (!member?.present) await join(tx, room, agent, place, member, others);
-        if (agent.ownRoom !== key) await updateAgent(tx, agent, { ownRoom: key });
+        const joined = member?.present ? member : await join(tx, room, agent, place, member, others);
+        if (agent.ownRoom !== key) await setOwnRoom(tx, { ...agent, ownRoom: null }, joined);
         const present = member?.present ? others : [...others, agent];
         return { token, visited: { agent, result: await work(tx, { agent, place, room, present }) } };
       },

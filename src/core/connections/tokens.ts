@@ -146,7 +146,7 @@ export function revokeToken({ store }: Context, name: string, place?: Place): Pr
     const { token, agent } = found;
     await deleteToken(tx, token.hash);
     await endClaims(tx, await claimsOf(tx, agent.key), 'your token was revoked');
-    if (agent.leftAt === null) await leave(tx, agent);
+    if (agent.leftAt === null) await leave(tx, [agent], 'ended');
     tx.changed(TOKEN_NEWS);
     tx.changed(token.room);
     return agent.name;

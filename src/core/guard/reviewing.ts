@@ -5,9 +5,12 @@ import { dirname, join, relative, sep } from 'node:path';
 import { steadyNow } from '../../base/clock.js';
 import { groupBy } from '../../base/lists.js';
 import { once } from '../../base/once.js';
+import { slashedRelative } from '../../base/paths.js';
 import { findCheckout } from '../../git/checkout.js';
 import { dirtyAmong, wasCommitted } from '../../git/status.js';
+import { addTurnFile } from '../../store/activity.js';
 import type { Agent } from '../../store/agents.js';
+import type { Resource } from '../../store/claims.js';
 import { claimsOf } from '../../store/claims.js';
 import { workersInRepository } from '../../store/members.js';
 import { addNote } from '../../store/notes.js';
@@ -16,14 +19,13 @@ import type { Work } from '../../store/work.js';
 import { deleteWork, putWork, workIn } from '../../store/work.js';
 import { timeOfLeaving } from '../agents/presence.js';
 import { BOOKKEEPING_MS } from '../bookkeeping.js';
-import { conflicts } from '../claims/conflicts.js';
-import { fileResource, rebase } from '../claims/resources.js';
 import type { Connection } from '../connection.js';
-import { checkoutId, positionOf, repositoryId, rootOfCheckout } from '../rooms/scope.js';
+import { checkoutId, repositoryId, rootOfCheckout } from '../rooms/scope.js';
 import { copiesOf, endCopies, roomTag } from './copies.js';
 import type { Intent, Pause, Watched } from './intents.js';
 import { Intents } from './intents.js';
 import { saveWork } from './saving.js';
+import { claimsFromTop, isCovered, stemsOf } from './uncommitted.js';
 import type { Version } from './versions.js';
 import { fileOfWork, versionOf } from './versions.js';
 import type { Loss } from './wording.js';
@@ -147,19 +149,16 @@ async function lossOf(
   };
 }
 
-/** The folders and files to ask git about for the agent's claims, and the test of whether a claim covers a path. */
 async function claimedIn(
   { connection, agent, place, holdsClaims, isThorough }: Review,
   top: string,
-): Promise<{ stems: string[]; covers(path: string): boolean }> {
-  const wanted = holdsClaims && isThorough && place.checkout?.top === top;
-  const claims = (wanted ? await connection.store.read((tx) => claimsOf(tx, agent.key)) : [])
-    .filter(({ kind, room }) => kind !== 'name' && room === agent.ownRoom)
-    .map((claim) => rebase(claim, positionOf(place.root), positionOf(top)));
-  return {
-    stems: claims.map(({ label }) => label.replace(/^\.\/?$|^\.\/|[^/]*\*.*/s, '')),
-    covers: (path) => claims.some((claim) => conflicts(claim, fileResource(path))),
-  };
+): Promise<Resource[]> {
+  if (!holdsClaims || !isThorough || place.checkout?.top !== top) return [];
+  const claims = await connection.store.read((tx) => claimsOf(tx, agent.key));
+  return claimsFromTop(
+    claims.filter(({ room }) => room === agent.ownRoom),
+    top,
+  );
 }
 
 async function reviewCheckout(review: Review, top: string): Promise<Outcome> {
@@ -167,14 +166,14 @@ async function reviewCheckout(review: Review, top: string): Promise<Outcome> {
   const outcome: Outcome = { put: [], drop: [], losses: [] };
   const changes = (await changesIn(review, top)).filter(({ work, now }) => isThorough || now.stamp !== work?.stamp);
   const claimed = await claimedIn(review, top);
-  const asked = [...changes.map(({ path }) => path), ...claimed.stems];
+  const asked = [...changes.map(({ path }) => path), ...stemsOf(claimed)];
   const dirty =
     asked.length === 0 ? undefined : existsSync(join(top, '.git')) ? await dirtyAmong(top, asked) : new Set<string>();
   if (!dirty) return outcome;
 
   const company = once(() => companyIn(review, top));
   const toSave = [...dirty]
-    .filter((path) => !changes.some((change) => change.path === path) && claimed.covers(path))
+    .filter((path) => !changes.some((change) => change.path === path) && isCovered(claimed, path))
     .slice(0, MOST_ADOPTED);
   for (const change of changes) {
     const { path, file, work, now, intent } = change;
@@ -258,11 +257,20 @@ export async function reviewWork(
     review,
     outcomes.flatMap(({ losses }) => losses),
   );
+  const edited = put
+    .filter(
+      (one) =>
+        agent.state === 'busy' &&
+        one.editedAt === one.checkedAt &&
+        rootOfCheckout(one.checkout) === place.checkout?.top,
+    )
+    .map((one) => slashedRelative(place.root, fileOfWork(one)));
   const room = agent.ownRoom;
   if (room !== null && put.length + drop.length + notes.length > 0) {
     const write = async (tx: Tx): Promise<void> => {
       for (const one of drop) await deleteWork(tx, one);
       for (const one of put) await putWork(tx, one);
+      for (const path of edited) await addTurnFile(tx, agent.key, path);
       for (const note of notes) await addNote(tx, room, agent.key, note);
     };
     await connection.store.write(write, [room], steadyNow() + BOOKKEEPING_MS);

@@ -12,6 +12,9 @@ export interface Delivery {
   pruned: number;
   /** Numbers that hold no unseen chatter once this is recorded. */
   covered: Ranges;
+  /** The room's oldest kept message. */
+  firstId: number;
+  passed: Pick<Member, 'passedId' | 'passedChatter'> | undefined;
 }
 
 /** The last step of a delivery. If the store fails now, the lease runs out and the messages come again. */
@@ -28,13 +31,21 @@ export class Handover {
 
   /** The agent has the messages: they are seen. */
   confirm(): Promise<void> {
-    const { mail, notes, chatter, pruned, covered } = this.#delivery;
+    const { mail, notes, chatter, pruned, covered, firstId, passed } = this.#delivery;
     return this.#change(async (tx, member) => {
       if (member.lease !== this.#member.lease) return;
       for (const id of mail) await setSeen(tx, member.room, id, member.agent, tx.now);
       for (const key of notes) await setNoteSeen(tx, key, tx.now);
-      const seen = JSON.stringify(unite(seenBy(member), covered));
-      await updateMember(tx, member, { lease: null, seen, chatterDone: member.chatterDone + chatter.length + pruned });
+      // For an agent that never catches up, the ranges among pruned messages would pile up.
+      const seen = JSON.stringify(
+        unite(seenBy(member), covered).filter(([first, last]) => first === 0 || last >= firstId),
+      );
+      await updateMember(tx, member, {
+        ...passed,
+        lease: null,
+        seen,
+        chatterDone: member.chatterDone + chatter.length + pruned,
+      });
     });
   }
 
@@ -53,7 +64,12 @@ export class Handover {
       for (const key of notes) await setNoteSeen(tx, key, null);
       // Marking #1 as unseen makes the next delivery look at the pruned range, and so report its count again.
       const seen = JSON.stringify([...chatter, ...(pruned > 0 ? [1] : [])].reduce(without, seenBy(member)));
-      await updateMember(tx, member, { seen, chatterDone: member.chatterDone - chatter.length - pruned });
+      await updateMember(tx, member, {
+        seen,
+        passedId: 0,
+        passedChatter: 0,
+        chatterDone: member.chatterDone - chatter.length - pruned,
+      });
       tx.changed(member.room);
     });
   }

@@ -13,7 +13,14 @@ import { type ChatRoom, getRoom } from '../../store/rooms.js';
 import type { Tx } from '../../store/store.js';
 import { tryToWrite } from '../bookkeeping.js';
 import type { AwaitedQuestions, Connection } from '../connection.js';
-import { findUnseenChatter, isUnseenChatter, seenBy, unseenChatterCount } from '../messages/chatter.js';
+import {
+  findFreshChatter,
+  findUnseenChatter,
+  hasFreshChatter,
+  isUnseenChatter,
+  seenBy,
+  unseenChatterCount,
+} from '../messages/chatter.js';
 import { markEarlierSenders } from '../messages/senders.js';
 import { type Delivery, Handover } from './handover.js';
 import { refersTo } from './questions.js';
@@ -26,7 +33,8 @@ const MOST_AT_ONCE = 200;
 
 export interface Wanted {
   mail: boolean;
-  chatter: boolean;
+  /** All of it, oldest first; or as a hook wants it, what a function picks from the newest. The rest is then passed over. */
+  chatter: boolean | ((newestFirst: Message[]) => Message[]);
   /** Messages that the result holds anyway. Giving them counts as a look at the room's chatter. */
   shown?: Message[] | undefined;
   /** How many of each fit, counting from the first. */
@@ -99,11 +107,13 @@ export async function collect(
   counted?: Unseen,
 ): Promise<Inbox> {
   const { store, deadline } = connection;
-  const { inbox, notes } = counted ?? (await store.read((tx) => countUnseen(tx, agent, room)));
+  const { inbox, notes, here } = counted ?? (await store.read((tx) => countUnseen(tx, agent, room)));
   const looks = wanted.shown !== undefined;
   const hasWork =
     (inbox.mailLeft + notes.length > 0 && (wanted.mail || looks)) ||
-    (inbox.chatterLeft > 0 && (wanted.chatter || looks));
+    (typeof wanted.chatter === 'function'
+      ? here && hasFreshChatter(here.room, here.member)
+      : inbox.chatterLeft > 0 && (wanted.chatter || looks));
   if (!hasWork) return inbox;
   for (const started = steadyNow(); steadyNow() - started < LEASE_WAIT_MS; ) {
     const prepared = await store.write(
@@ -117,6 +127,31 @@ export async function collect(
   return inbox;
 }
 
+interface Chatter {
+  messages: Message[];
+  pruned: number;
+  /** No number up to this one is unseen chatter. */
+  clearUpTo: number;
+  /** What is not given now is passed over. */
+  passes: boolean;
+}
+
+/** More than a hook's budget could hold. */
+const MOST_FRESH = 60;
+
+async function findChatter(tx: Tx, { room, member }: Here, { chatter, shown }: Wanted): Promise<Chatter> {
+  const none = { messages: [], pruned: 0, clearUpTo: 0, passes: false };
+  if (typeof chatter === 'function')
+    return {
+      ...none,
+      messages: chatter(await findFreshChatter(tx, room, member, MOST_FRESH)),
+      passes: hasFreshChatter(room, member),
+    };
+  if (!chatter && !shown) return none;
+  const found = await findUnseenChatter(tx, room, member, chatter ? MOST_AT_ONCE : 0);
+  return { ...none, ...found, clearUpTo: (found.messages[0]?.id ?? room.firstId) - 1 };
+}
+
 /** All that is unseen and wanted, before it is cut to fit. */
 interface Candidates {
   /** All unseen mail, wanted or not. */
@@ -125,8 +160,7 @@ interface Candidates {
   earlier: Set<number>;
   /** Mail comes first, in case not everything fits. */
   messages: Message[];
-  /** Set if this counts as a look at the room's chatter. */
-  chatter: { messages: Message[]; pruned: number } | undefined;
+  chatter: Chatter;
 }
 
 async function findCandidates(
@@ -143,7 +177,7 @@ async function findCandidates(
   const mailIds = wanted.mail ? mail.filter(isNew).map(({ id }) => id) : [];
   const [letters, chatter, members] = await Promise.all([
     findMessages(tx, room.key, mailIds.slice(0, MOST_AT_ONCE)),
-    wanted.chatter || wanted.shown ? findUnseenChatter(tx, room, member, wanted.chatter ? MOST_AT_ONCE : 0) : undefined,
+    findChatter(tx, { room, member }, wanted),
     membersOf(tx, room.key),
   ]);
   return {
@@ -152,7 +186,7 @@ async function findCandidates(
     earlier: new Set(mail.filter(({ generation }) => generation !== agent.generation).map(({ id }) => id)),
     messages: markEarlierSenders(members, [
       ...letters.filter((message) => !isAwaited(message)),
-      ...(mailIds.length > MOST_AT_ONCE ? [] : (chatter?.messages.filter(isNew) ?? [])),
+      ...(mailIds.length > MOST_AT_ONCE ? [] : chatter.messages.filter(isNew)),
     ]),
   };
 }
@@ -165,14 +199,20 @@ function deliveryOf({ room, member }: Here, { mail, chatter }: Candidates, given
   const givenChatter = given.filter(
     (message) => message.id >= room.firstId && isUnseenChatter(message, member.agent, seen),
   );
-  const pruned = chatter?.pruned ?? 0;
+  const { pruned } = chatter;
   const isAllGiven = givenChatter.length + pruned === unseenChatterCount(room, member);
-  const doneUpTo = isAllGiven ? room.lastId : chatter ? (chatter.messages[0]?.id ?? room.firstId) - 1 : 0;
+  const doneUpTo = isAllGiven ? room.lastId : chatter.clearUpTo;
   return {
     notes: notes.map(({ key }) => key),
     mail: mail.map(({ id }) => id).filter((id) => givenIds.has(id)),
     chatter: givenChatter.map(({ id }) => id),
     pruned,
+    firstId: room.firstId,
+    // Chatter that mail has left no room for comes with the next hook.
+    passed:
+      chatter.passes && chatter.messages.every(({ id }) => givenIds.has(id))
+        ? { passedId: room.lastId, passedChatter: room.chatter }
+        : undefined,
     covered: [[0, doneUpTo], ...given.map(({ id }): [number, number] => [id, id])],
   };
 }
@@ -215,7 +255,8 @@ async function prepare(
     chatterLeft: counts.chatterLeft - delivery.chatter.length - delivery.pruned,
     pruned: delivery.pruned,
   };
-  if (notes.length + delivery.mail.length + delivery.chatter.length + delivery.pruned === 0) return inbox;
+  if (notes.length + delivery.mail.length + delivery.chatter.length + delivery.pruned === 0 && !delivery.passed)
+    return inbox;
   return { ...inbox, handover: new Handover(store, await takeLease(tx, here.member), delivery) };
 }
 

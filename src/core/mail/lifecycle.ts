@@ -1,13 +1,16 @@
 import {
   countUnseenMail,
   deleteMail,
+  expireMailForNext,
   expireSetAside,
   findMessages,
   mailBetween,
   mailInheritedSince,
   mailOfLaterSessions,
   markInherited,
+  NEXT_AGENT,
   redeliver,
+  takeMailForNext,
 } from '../../store/mail.js';
 import { getMember } from '../../store/members.js';
 import { closeQuestionsOf, insertQuestion, openQuestions, recordForwarding } from '../../store/questions.js';
@@ -24,7 +27,7 @@ async function forward(tx: Tx, { from, into }: Merge): Promise<void> {
   const questions = new Map((await openQuestions(tx, from.key)).map((question) => [question.id, question]));
   // Those who have seen a question get it again, because they need its new number to reply.
   const mail = (await mailBetween(tx, from.key, 0, from.lastId)).filter(
-    ({ id, seenAt }) => seenAt === null || questions.has(id),
+    ({ id, agent, seenAt }) => agent !== NEXT_AGENT && (seenAt === null || questions.has(id)),
   );
   const ids = new Set([...mail.map(({ id }) => id), ...questions.keys()]);
   for (const { id, replyTo: _replyTo, answers: _answers, ...message } of await findMessages(tx, from.key, [...ids])) {
@@ -42,6 +45,7 @@ async function forward(tx: Tx, { from, into }: Merge): Promise<void> {
 }
 
 export const mailLifecycle: Lifecycle = {
+  agentJoined: (tx, room, agent) => takeMailForNext(tx, room, agent, tx.now - DAY),
   agentLeft: (tx, room, agent) => closeQuestionsOf(tx, room, agent.key),
   keepsAgent: async (tx, agent) => (await countUnseenMail(tx, agent.key)).length > 0,
   agentReplaced: (tx, agent, replacedAt) => markInherited(tx, agent.key, replacedAt),
@@ -62,5 +66,9 @@ export const mailLifecycle: Lifecycle = {
 
   roomsMerged: forward,
   roomForgotten: (tx, room) => deleteMail(tx, room.key),
-  tidy: (tx) => expireSetAside(tx, tx.now - 30 * DAY),
+
+  async tidy(tx) {
+    await expireSetAside(tx, tx.now - 30 * DAY);
+    await expireMailForNext(tx, tx.now - DAY);
+  },
 };

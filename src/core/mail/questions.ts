@@ -4,6 +4,7 @@ import type { Message } from '../../store/message.js';
 import type { Question } from '../../store/questions.js';
 import { forwardingOf, openQuestions, stopWaiting } from '../../store/questions.js';
 import type { Transactions, Tx } from '../../store/store.js';
+import { troubleOf } from '../agents/activity.js';
 import { livingIn } from '../agents/presence.js';
 import type { Addressing } from '../messages/addressing.js';
 import { HUMAN } from '../messages/names.js';
@@ -13,8 +14,8 @@ import { changes } from '../rooms/changes.js';
 /** `room` is where the question is by now: `init` may have moved it. */
 export type Answer = { room: number } & (
   | { reply: Message }
-  /** `away`: all who were asked were away, or left. `mail`: the asker has other mail, which may be a question back. */
-  | { reply?: undefined; reason: 'away' | 'mail' | 'time' | 'store' }
+  /** `away`: all who were asked were away, or left. `stuck`: the rest are blocked or have failed. `mail`: the asker has other mail, which may be a question back. */
+  | { reply?: undefined; reason: 'away' | 'stuck' | 'mail' | 'time' | 'store' }
 );
 
 export function refersTo({ replyTo, answers }: Message, question: number): boolean {
@@ -64,12 +65,13 @@ async function watchForAnswer(
   heedMail: boolean,
   signal?: AbortSignal,
 ): Promise<Answer> {
-  async function obstacle(tx: Tx): Promise<'away' | 'mail' | { room: number; id: number } | undefined> {
+  async function obstacle(tx: Tx): Promise<'away' | 'stuck' | 'mail' | { room: number; id: number } | undefined> {
     const forwarded = await forwardingOf(tx, { room, id: message.id });
     if (forwarded) return forwarded;
     if (heedMail && message.agent !== undefined && (await countUnseenMail(tx, message.agent)).length > 0) return 'mail';
-    const present = await livingIn(tx, room);
-    return asked.some(({ key }) => key === PERSON || present.some((agent) => agent.key === key)) ? undefined : 'away';
+    if (asked.some(({ key }) => key === PERSON)) return undefined;
+    const present = (await livingIn(tx, room)).filter((agent) => asked.some(({ key }) => key === agent.key));
+    return present.length === 0 ? 'away' : present.every(troubleOf) ? 'stuck' : undefined;
   }
 
   const started = steadyNow();

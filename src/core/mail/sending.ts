@@ -1,10 +1,13 @@
 import { thisProcess } from '../../base/processes.js';
 import { excerpt } from '../../base/text.js';
+import { activityIn } from '../../store/activity.js';
 import type { Agent } from '../../store/agents.js';
-import { PERSON, setSeen } from '../../store/mail.js';
+import { leaveMailForNext, PERSON, setSeen } from '../../store/mail.js';
 import type { Message, MessageType, NewMessage } from '../../store/message.js';
 import { closeQuestion, insertQuestion } from '../../store/questions.js';
 import type { Tx } from '../../store/store.js';
+import type { Hindrance } from '../agents/activity.js';
+import { hindranceOf, troubleOf } from '../agents/activity.js';
 import type { Split } from '../agents/split.js';
 import { findSplit } from '../agents/split.js';
 import { mayBeWoken, notePersonWrote, type Reach, reachOf, ringBell } from '../agents/wakes.js';
@@ -28,7 +31,9 @@ export interface Sent {
   room: number;
   message: Message;
   /** Those whose mail it is. */
-  recipients: (Recipient & { reach: Reach | undefined })[];
+  recipients: (Recipient & { reach: Reach | undefined; hindrance: Hindrance | undefined })[];
+  /** It was for all in an empty room, and waits for the next agent. */
+  isForNext: boolean;
   /** Those from whom an answer may come, if it is a question. */
   asked: Pick<Recipient, 'key' | 'name'>[];
   /** The other agents that are active in the room. */
@@ -80,12 +85,26 @@ export async function sendIn(
   const others: Agent[] = [];
   for (const agent of present.filter(({ key }) => key !== sender.agent)) {
     const isRecipient = recipients.some(({ key }) => key === agent.key);
-    others.push(sender.origin === 'human' ? await notePersonWrote(tx, agent, isRecipient) : agent);
+    others.push(sender.origin === 'human' && !draft.quiet ? await notePersonWrote(tx, agent, isRecipient) : agent);
   }
+  const isForNext = sender.origin === 'script' && addressing.isForAll === true && recipients.length === 0;
+  if (isForNext) await leaveMailForNext(tx, room.key, message.id);
+  const activity = others.some(troubleOf) ? await activityIn(tx, room.key) : [];
   const reached = recipients.map((recipient) => {
     const agent = others.find(({ key }) => key === recipient.key);
     if (agent && mayBeWoken(agent)) ringBell(tx, agent);
-    return { ...recipient, reach: agent && reachOf(agent) };
+    return {
+      ...recipient,
+      reach: agent && reachOf(agent),
+      hindrance:
+        agent &&
+        hindranceOf(
+          agent,
+          activity.find((one) => one.agent === agent.key),
+          tx.now,
+          settings.sharePrompts,
+        ),
+    };
   });
   const asked = recipients.length > 0 ? recipients : others;
   if (waitSeconds) {
@@ -97,6 +116,7 @@ export async function sendIn(
       waiter: thisProcess(),
       asked: recipients.map(({ name }) => name).join(),
       excerpt: excerpt(content.replace(/\s+/g, ' '), 80),
+      askedAt: tx.now,
       waitsUntil: Math.min(Math.round(tx.now + waitSeconds * 1000), Number.MAX_SAFE_INTEGER),
     });
   }
@@ -105,6 +125,7 @@ export async function sendIn(
     room: room.key,
     message,
     recipients: reached,
+    isForNext,
     asked,
     audience: others.map(({ name }) => name),
     split,

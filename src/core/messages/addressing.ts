@@ -17,6 +17,8 @@ export interface Address {
   content: string;
   to?: string[] | undefined;
   replyTo?: number | undefined;
+  /** It is nobody's mail, whatever it says. */
+  quiet?: boolean | undefined;
 }
 
 export interface Addressing {
@@ -26,6 +28,7 @@ export interface Addressing {
   parent: Message | undefined;
   /** Those who were picked out, and not reached as part of everyone. */
   named: number[];
+  isForAll?: boolean;
   /** About mentions that are nearly a name. */
   remarks: string[];
 }
@@ -65,7 +68,7 @@ export async function address(
   tx: Tx,
   room: number,
   sender: Pick<NewMessage, 'origin' | 'agent'>,
-  { content, to, replyTo }: Address,
+  { content, to, replyTo, quiet }: Address,
 ): Promise<Addressing> {
   const mentioned = mentions(content);
   if (!to && replyTo === undefined && mentioned.length === 0 && sender.origin !== 'human')
@@ -75,6 +78,7 @@ export async function address(
     membersOf(tx, room),
     replyTo === undefined ? undefined : parentOf(tx, room, sender.agent, replyTo),
   ]);
+  if (quiet) return { to: undefined, recipients: [], parent, named: [], remarks: [] };
   const agents = members.map(asRecipient);
   const everyone = agents.filter(({ active }) => active);
   const own = sender.origin === 'human' ? PERSON : sender.agent;
@@ -108,7 +112,12 @@ export async function address(
   const repliedTo = agents.filter(({ key }) => inThread?.includes(key));
   const picked = [...matches.flatMap(({ name, found }) => (name === EVERYONE ? [] : found)), ...repliedTo];
   const recipients = [...matches.flatMap(({ found }) => found), ...repliedTo].filter(({ key }) => key !== own);
-  const addressing = { parent, remarks, named: picked.map(({ key }) => key) };
+  const addressing = {
+    parent,
+    remarks,
+    isForAll: matches.some(({ name }) => name === EVERYONE),
+    named: picked.map(({ key }) => key),
+  };
   if (!fromPerson || to || recipients.length > 0)
     return {
       ...addressing,

@@ -69,3 +69,20 @@ export async function standingAfter(
     if (isUnseenChatter(message, member.agent, seen)) unseen++;
   return { seen: JSON.stringify(seen), chatterDone: room.chatter - unseen };
 }
+
+/** Whether there is unseen chatter that no hook has passed over yet. */
+export function hasFreshChatter(room: ChatRoom, member: Member): boolean {
+  return unseenChatterCount(room, member) > 0 && room.chatter > member.passedChatter;
+}
+
+/** The newest `most` messages of that chatter, the newest first. */
+export async function findFreshChatter(tx: Tx, room: ChatRoom, member: Member, most: number): Promise<Message[]> {
+  const seen = seenBy(member);
+  const wanted = hasFreshChatter(room, member) ? Math.min(most, unseenChatterCount(room, member)) : 0;
+  const messages: Message[] = [];
+  if (wanted === 0) return messages;
+  for await (const message of scan(tx, room, { after: Math.max(seen[0]?.[1] ?? 0, member.passedId), from: 'newest' })) {
+    if (isUnseenChatter(message, member.agent, seen) && messages.push(message) === wanted) break;
+  }
+  return messages;
+}

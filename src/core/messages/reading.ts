@@ -5,6 +5,7 @@ import type { Message } from '../../store/message.js';
 import { pages, type Span } from '../../store/paging.js';
 import { getRoom } from '../../store/rooms.js';
 import type { Transactions, Tx } from '../../store/store.js';
+import { SYSTEM } from './names.js';
 import type { Matcher } from './searching.js';
 import { markEarlierSenders } from './senders.js';
 
@@ -96,4 +97,22 @@ export async function readThread(
     message,
     replies: await select(store, room, { after: id, from: 'oldest' }, count, ({ replyTo }) => replyTo === id),
   };
+}
+
+export function isNotice({ origin, sender, type }: Message): boolean {
+  return origin === 'notice' || (origin === 'import' && sender === SYSTEM && type === 'system');
+}
+
+/** The last `count` messages that are not notices, with the notices among and after them. */
+export async function selectConversation(store: Transactions, room: number, count: number): Promise<Selection> {
+  const found: Message[] = [];
+  let said = 0;
+  for await (const page of pages(store, room, { from: 'newest' })) {
+    for (const message of page) {
+      found.push(message);
+      if (said === count) return selectionOf(store, room, found, found.length - 1, 'newest');
+      if (!isNotice(message)) said++;
+    }
+  }
+  return selectionOf(store, room, found, found.length, 'newest');
 }

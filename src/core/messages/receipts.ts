@@ -1,4 +1,4 @@
-import { type Mail, mailBetween, PERSON } from '../../store/mail.js';
+import { type Mail, mailBetween, NEXT_AGENT, PERSON } from '../../store/mail.js';
 import type { Message } from '../../store/message.js';
 import type { Store } from '../../store/store.js';
 
@@ -13,7 +13,7 @@ export async function receiptsFor(store: Store, room: number, messages: Message[
   const receipts: Receipts = new Map(ids.map((id) => [id, []]));
   if (ids.length === 0) return receipts;
   for (const mail of await store.read((tx) => mailBetween(tx, room, ids[0] ?? 0, ids.at(-1) ?? 0))) {
-    if (mail.agent !== PERSON) receipts.get(mail.id)?.push(mail);
+    if (mail.agent !== PERSON && mail.agent !== NEXT_AGENT) receipts.get(mail.id)?.push(mail);
   }
   return receipts;
 }

@@ -2,14 +2,17 @@ import { steadyNow } from '../../base/clock.js';
 import { processExists } from '../../base/processes.js';
 import { activeAgents } from '../../store/agents.js';
 import { deleteBellsBefore } from '../../store/bells.js';
+import { pendingLeftovers } from '../../store/leftovers.js';
 import type { Transactions, Tx } from '../../store/store.js';
 import { hasEnded } from '../agents/presence.js';
 import { pidOfBell } from '../agents/session.js';
 import { BOOKKEEPING_MS, tryToWrite } from '../bookkeeping.js';
 import { lapsedHolders } from '../claims/lapsing.js';
 import type { Context } from '../config/context.js';
+import type { Settings } from '../config/settings.js';
 import { pruneCopies } from '../guard/copies.js';
 import { deleteIntentsBefore } from '../guard/intents.js';
+import { handOnLeftovers } from '../guard/leftovers.js';
 import { DAY } from '../limits.js';
 import { CONCEPTS } from './concepts.js';
 import { dropEnded } from './leaving.js';
@@ -22,12 +25,17 @@ export async function tidy(tx: Tx): Promise<void> {
 }
 
 /** For those who only watch: takes the write lock only if an agent has died or a claim has lapsed, and does without if it cannot. */
-export async function tidyIfStale(store: Transactions): Promise<void> {
-  const stale = await store.read(async (tx) => {
-    const [agents, lapsed] = await Promise.all([activeAgents(tx), lapsedHolders(tx)]);
-    return lapsed.length > 0 || agents.some((agent) => hasEnded(agent, tx.now));
+export async function tidyIfStale({ store, settings }: { store: Transactions; settings: Settings }): Promise<void> {
+  const [stale, pending] = await store.read(async (tx) => {
+    const [agents, lapsed, leftovers] = await Promise.all([
+      activeAgents(tx),
+      lapsedHolders(tx),
+      pendingLeftovers(tx, ''),
+    ]);
+    return [lapsed.length > 0 || agents.some((agent) => hasEnded(agent, tx.now)), leftovers.length > 0];
   });
   if (stale) await tryToWrite(store.write(tidy, undefined, steadyNow() + BOOKKEEPING_MS));
+  if (stale || pending) await handOnLeftovers({ store, settings });
 }
 
 /** Tidies the store, and the files in the home that belong to sessions long gone. */

@@ -2,14 +2,16 @@ import { groupBy } from '../../base/lists.js';
 import { visible } from '../../base/text.js';
 import type { Agent } from '../../store/agents.js';
 import { updateAgent } from '../../store/agents.js';
+import type { Leftover } from '../../store/leftovers.js';
 import type { Member } from '../../store/members.js';
 import { agentsPresent, getMember, membershipsOf, updateMember } from '../../store/members.js';
 import { addNote } from '../../store/notes.js';
 import type { Tx } from '../../store/store.js';
 import { activeAgentOf } from '../agents/matching.js';
-import { hasEnded, livingIn, timeOfLeaving } from '../agents/presence.js';
+import { endingOf, hasEnded, livingIn, timeOfLeaving } from '../agents/presence.js';
 import type { Session } from '../agents/session.js';
 import type { Context } from '../config/context.js';
+import { handOnLeftovers } from '../guard/leftovers.js';
 import { postNotices } from '../messages/posting.js';
 import { MARKER_FILE } from '../rooms/places.js';
 import { rootOfCheckout } from '../rooms/scope.js';
@@ -26,10 +28,17 @@ async function leaveRooms(tx: Tx, leaving: { agent: Agent; member: Member }[]): 
     await postNotices(tx, room, ...group.map(({ agent }) => `${agent.name} has left the chat`));
 }
 
-export async function leave(tx: Tx, ...agents: Agent[]): Promise<void> {
+/** Without `ending`, the agents are ones that `hasEnded`. */
+export async function leave(tx: Tx, agents: Agent[], ending?: Leftover['ending']): Promise<void> {
   if (agents.length === 0) return;
   tx.lock();
   const memberships = await Promise.all(agents.map(({ key }) => membershipsOf(tx, key)));
+  await Promise.all(
+    agents.map(async (agent, index) => {
+      const own = memberships[index]?.find(({ room, present }) => room === agent.ownRoom && present);
+      if (own) for (const concept of CONCEPTS) await concept.sessionEnded?.(tx, agent, own, ending ?? endingOf(agent));
+    }),
+  );
   for (const agent of agents)
     await updateAgent(tx, agent, { leftAt: timeOfLeaving(agent, tx.now) ?? tx.now, ownRoom: null });
   await leaveRooms(
@@ -44,6 +53,7 @@ export async function leave(tx: Tx, ...agents: Agent[]): Promise<void> {
  */
 export async function setOwnRoom(tx: Tx, agent: Agent, member: Member): Promise<string[]> {
   await updateAgent(tx, agent, { ownRoom: member.room });
+  for (const concept of CONCEPTS) await concept.agentJoined?.(tx, member.room, agent);
   const old = agent.ownRoom === null ? undefined : await getMember(tx, agent.ownRoom, agent.key);
   if (!old?.present) return [];
   tx.lock();
@@ -69,7 +79,7 @@ export async function setOwnRoom(tx: Tx, agent: Agent, member: Member): Promise<
 /** Makes those leave whose sessions ended without a word, and returns the others. */
 export async function dropEnded<T extends Agent>(tx: Tx, agents: T[]): Promise<T[]> {
   const ended = agents.filter((agent) => hasEnded(agent, tx.now));
-  await leave(tx, ...ended);
+  await leave(tx, ended);
   return agents.filter((agent) => !ended.includes(agent));
 }
 
@@ -82,9 +92,10 @@ export async function isKept(tx: Tx, agent: Agent): Promise<boolean> {
   return (await Promise.all(CONCEPTS.map((concept) => concept.keepsAgent?.(tx, agent)))).includes(true);
 }
 
-export function endSession({ store }: Context, session: Session): Promise<void> {
-  return store.write(async (tx) => {
+export async function endSession(context: Context, session: Session): Promise<void> {
+  await context.store.write(async (tx) => {
     const agent = await activeAgentOf(tx, session);
-    if (agent && agent.sessionId === session.id) await leave(tx, agent);
+    if (agent && agent.sessionId === session.id) await leave(tx, [agent], 'ended');
   });
+  await handOnLeftovers(context);
 }

@@ -4,6 +4,7 @@ import { presentInRepositories } from '../../store/members.js';
 import type { Tx } from '../../store/store.js';
 import type { Split } from '../agents/split.js';
 import { findSplit } from '../agents/split.js';
+import type { Settings } from '../config/settings.js';
 import type { Visit } from '../connection.js';
 import type { OpenQuestion } from './questions.js';
 import { questionsIn } from './questions.js';
@@ -12,6 +13,7 @@ import { roster } from './roster.js';
 
 /** What a model is told when its session starts, and again when it has lost its context. */
 export interface Briefing {
+  now: number;
   peers: RosterEntry[];
   /** The agents, of any room, that work in this very checkout. */
   sharing: string[];
@@ -22,10 +24,14 @@ export interface Briefing {
 }
 
 /** Undefined if there is nothing to tell. The briefing then stays due, until the agent has company. */
-export async function takeBriefing(tx: Tx, { agent, room, place, present }: Visit): Promise<Briefing | undefined> {
+export async function takeBriefing(
+  tx: Tx,
+  { agent, room, place, present }: Visit,
+  settings: Settings,
+): Promise<Briefing | undefined> {
   const me = agent.name;
-  const [agents, questions, split, neighbours] = await Promise.all([
-    roster(tx, room.key, place),
+  const [{ agents, now }, questions, split, neighbours] = await Promise.all([
+    roster(tx, room.key, settings, place),
     questionsIn(tx, room.key),
     findSplit(tx, place, present),
     presentInRepositories(tx, room.key),
@@ -35,6 +41,7 @@ export async function takeBriefing(tx: Tx, { agent, room, place, present }: Visi
       name !== me && account === agent.account && findCheckout(directory)?.top === place.checkout?.top,
   );
   const briefing: Briefing = {
+    now,
     sharing: [...new Set(sharing.map(({ name }) => name))],
     peers: agents.filter(({ active, name }) => active && name !== me),
     claims: agents.find(({ name }) => name === me)?.claims ?? [],

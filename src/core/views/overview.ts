@@ -7,6 +7,7 @@ import { overlapsIn, overlapsWithConflicts } from '../../store/overlaps.js';
 import { allRooms, type ChatRoom, getRoom } from '../../store/rooms.js';
 import type { Store, Transactions, Tx } from '../../store/store.js';
 import { isPaused } from '../agents/wakes.js';
+import type { Settings } from '../config/settings.js';
 import { tidyIfStale } from '../upkeep/housekeeping.js';
 import type { NamedOverlap } from './overlaps.js';
 import { namedOverlaps } from './overlaps.js';
@@ -63,11 +64,11 @@ export interface RoomView {
   unseen: Mail[];
 }
 
-async function roomView(tx: Tx, key: number): Promise<RoomView> {
+async function roomView(tx: Tx, key: number, settings: Settings): Promise<RoomView> {
   const present = await agentsPresent(tx, key);
   return {
     room: await getRoom(tx, key),
-    agents: await roster(tx, key),
+    agents: (await roster(tx, key, settings)).agents,
     paused: present.filter(isPaused).map(({ name }) => name),
     questions: await questionsIn(tx, key),
     claims: await claimsIn(tx, key),
@@ -87,12 +88,13 @@ export function dismissMail(store: Store, room: number, id: number): Promise<voi
 /** All that the dashboard shows: every room in brief, and one in full if it exists. */
 export async function viewDashboard(
   store: Transactions,
+  settings: Settings,
   room: number | undefined,
 ): Promise<{ all: AllRooms; view: RoomView | undefined }> {
-  await tidyIfStale(store);
+  await tidyIfStale({ store, settings });
   return store.read(async (tx) => {
     const all = await viewAllRooms(tx);
     const exists = room !== undefined && all.rooms.some(({ key }) => key === room);
-    return { all, view: exists ? await roomView(tx, room) : undefined };
+    return { all, view: exists ? await roomView(tx, room, settings) : undefined };
   });
 }

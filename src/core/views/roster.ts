@@ -1,18 +1,34 @@
-import { groupBy } from '../../base/lists.js';
-import { currentBranch } from '../../git/checkout.js';
+import { join, relative, resolve } from 'node:path';
+import { groupBy, someLabels } from '../../base/lists.js';
+import { slashedRelative } from '../../base/paths.js';
+import { isRunning } from '../../base/processes.js';
+import { shortened, someNames } from '../../base/text.js';
+import { currentBranch, findCheckout } from '../../git/checkout.js';
+import { activityIn } from '../../store/activity.js';
 import type { Agent } from '../../store/agents.js';
 import type { Resource } from '../../store/claims.js';
 import { claimsIn } from '../../store/claims.js';
+import { placesInLine } from '../../store/line.js';
+import type { NamedMember } from '../../store/members.js';
 import { membersOf } from '../../store/members.js';
+import { openQuestions } from '../../store/questions.js';
 import type { ChatRoom } from '../../store/rooms.js';
 import type { Tx } from '../../store/store.js';
+import { workInRoom } from '../../store/work.js';
+import type { Hindrance } from '../agents/activity.js';
+import { DOING_LENGTH, hindranceOf } from '../agents/activity.js';
 import { lapsedHolders } from '../claims/lapsing.js';
 import { lineOf, namesInLineFor } from '../claims/line.js';
 import { rebase } from '../claims/resources.js';
 import { claimsInScope } from '../claims/scoped.js';
-import { isTokenAccount } from '../connections/identity.js';
+import { isTokenAccount } from '../config/context.js';
+import type { Settings } from '../config/settings.js';
+import { isWorktreeOf } from '../guard/leftovers.js';
+import type { Holding } from '../guard/uncommitted.js';
+import { claimsFromTop, stillUncommitted } from '../guard/uncommitted.js';
+import { fileOfWork } from '../guard/versions.js';
 import type { Place } from '../rooms/places.js';
-import { positionOf, scopeOf } from '../rooms/scope.js';
+import { positionOf, rootOfCheckout, scopeOf } from '../rooms/scope.js';
 
 export interface RosterEntry {
   name: string;
@@ -24,29 +40,125 @@ export interface RosterEntry {
   claims: string[];
   /** Known only for an active agent with hooks. */
   state: Agent['state'];
+  condition: Hindrance['condition'] | 'waiting' | null;
+  /** What it is blocked on, has failed with or waits for. */
+  detail: string | null;
+  /** When its present state began, in ISO 8601. */
+  since: string | null;
+  doing: string | null;
+  /** Its uncommitted work. */
+  files: string[];
+  lastWords: string | null;
 }
 
-/** The active agents in order of joining, then those who are away. Claims are spelt for `place`. For a remote one the disk is not looked at. */
-export async function roster(tx: Tx, room: number, place?: Place): Promise<RosterEntry[]> {
-  const [members, held, lapsed] = await Promise.all([membersOf(tx, room), claimsIn(tx, room), lapsedHolders(tx)]);
-  members.sort((a, b) => b.present - a.present);
-  const claims = groupBy(held, ({ agent }) => agent);
+export interface Roster {
+  agents: RosterEntry[];
+  /** By name, for the agents on this machine: what to ask git for their true `files`, and the directory that those are spelt from. */
+  holdings: Map<string, Holding & { from: string }>;
+  /** The store's time. */
+  now: number;
+}
+
+interface Wait {
+  condition: 'waiting';
+  detail: string;
+  since: number | null;
+}
+
+/** What each agent of a room is in a call that waits for, by its key. */
+async function waitsIn(tx: Tx, room: number, spell: (resource: Resource) => string): Promise<Map<number | null, Wait>> {
+  const [questions, line] = await Promise.all([openQuestions(tx, room), placesInLine(tx, tx.now)]);
+  const isLive = ({ waitsUntil, waiter }: { waitsUntil: number; waiter: string }): boolean =>
+    waitsUntil > tx.now && isRunning(waiter) !== false;
+  const wait = (detail: string, since: number | null): Wait => ({ condition: 'waiting', detail, since });
+  return new Map([
+    ...line
+      .filter((place) => place.room === room && isLive(place))
+      .map(
+        ({ agent, resources, since }) =>
+          [agent, wait(`the claim on ${someLabels(resources.map(spell))}`, since)] as const,
+      ),
+    ...questions
+      .filter(isLive)
+      .map(
+        ({ asker, asked, id, askedAt }) =>
+          [
+            asker,
+            wait(`an answer to #${id} from ${someNames(asked.split(',').filter(Boolean), 5) || 'the room'}`, askedAt),
+          ] as const,
+      ),
+  ]);
+}
+
+/**
+ * The active agents in order of joining, then those who are away. Paths are spelt for `place`, and for a remote one
+ * the disk is not looked at. `files` are as hooks last saw them.
+ */
+export async function roster(tx: Tx, room: number, settings: Settings, place?: Place): Promise<Roster> {
+  const spell = (resource: Resource): string =>
+    (place ? rebase(resource, positionOf(place.root), positionOf(place.directory)) : resource).label;
+  const [members, held, lapsed, activities, allWork, waits] = await Promise.all([
+    membersOf(tx, room),
+    claimsIn(tx, room),
+    lapsedHolders(tx),
+    activityIn(tx, room),
+    workInRoom(tx, room),
+    waitsIn(tx, room, spell),
+  ]);
+  const [claims, work] = [groupBy(held, ({ agent }) => agent), groupBy(allWork, ({ agent }) => agent)];
   for (const { key } of lapsed) claims.delete(key);
-  const label = (claim: Resource): string =>
-    (place ? rebase(claim, positionOf(place.root), positionOf(place.directory)) : claim).label;
-  return members.map(({ agent, name, present, client, account, directory, repository, branch, status, state }) => {
-    const isHere = !place?.remote && !isTokenAccount(account) && repository?.startsWith(`${tx.machine}:`);
+  const holdings: Roster['holdings'] = new Map();
+  const { sharePrompts } = settings;
+
+  function entryOf(member: NamedMember): RosterEntry {
+    const { agent, name, present, client, account, directory, repository, status } = member;
+    const isHere = !place?.remote && !isTokenAccount(account) && repository?.startsWith(`${tx.machine}:`) === true;
+    const activity = activities.find((one) => one.agent === agent);
+    const hindrance = present ? hindranceOf(member, activity, tx.now, sharePrompts) : undefined;
+    const cause =
+      hindrance && hindrance.condition !== 'silent'
+        ? hindrance
+        : ((present ? waits.get(agent) : undefined) ?? hindrance);
+    const since = cause ? cause.since : present ? member.state && activity?.since : member.leftAt;
+    const own = (work.get(agent) ?? []).filter(({ checkout }) => isWorktreeOf(checkout, member));
+    const from = resolve(rootOfCheckout(member.checkout), place ? relative(place.root, place.directory) : '');
+    const top = isHere && (own.length > 0 || claims.has(agent)) ? findCheckout(directory)?.top : undefined;
+    if (top !== undefined) {
+      const paths = own.filter(({ checkout }) => rootOfCheckout(checkout) === top).map(({ path }) => path);
+      holdings.set(name, { top, from, paths, claims: claimsFromTop(claims.get(agent) ?? [], top) });
+    }
+    const doing = status ?? (sharePrompts ? activity?.prompt : null);
     return {
       name,
       active: present === 1,
       client,
       directory,
-      branch: isHere ? (currentBranch(directory) ?? null) : branch,
+      branch: isHere ? (currentBranch(directory) ?? null) : member.branch,
       status,
-      claims: claims.get(agent)?.map(label) ?? [],
-      state: present ? state : null,
+      claims: claims.get(agent)?.map(spell) ?? [],
+      state: present ? member.state : null,
+      condition: cause?.condition ?? null,
+      detail: cause?.detail ?? null,
+      since: since ? new Date(since).toISOString() : null,
+      doing: doing ? shortened(doing, DOING_LENGTH) : null,
+      files: own.map((one) => slashedRelative(from, fileOfWork(one))),
+      lastWords: (sharePrompts ? activity?.lastWords : null) ?? null,
     };
-  });
+  }
+  return { agents: members.sort((a, b) => b.present - a.present).map(entryOf), holdings, now: tx.now };
+}
+
+/** The agents, with their files as git sees them now. Call it outside any transaction. */
+export function withTrueFiles({ agents, holdings }: Roster): Promise<RosterEntry[]> {
+  return Promise.all(
+    agents.map(async (entry) => {
+      const holding = holdings.get(entry.name);
+      const paths = holding && (await stillUncommitted(holding));
+      return holding && paths
+        ? { ...entry, files: paths.map((path) => slashedRelative(holding.from, join(holding.top, path))) }
+        : entry;
+    }),
+  );
 }
 
 export interface Line {

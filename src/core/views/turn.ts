@@ -1,9 +1,13 @@
 import type { Agent } from '../../store/agents.js';
+import { updateAgent } from '../../store/agents.js';
 import { countClaims } from '../../store/claims.js';
+import { findMessages, unseenMailOf } from '../../store/mail.js';
 import type { Tx } from '../../store/store.js';
 import { workOf } from '../../store/work.js';
+import { recordActivity } from '../agents/activity.js';
 import type { Moment } from '../agents/turns.js';
 import { isAroundTool, isUneventful, noteMoment } from '../agents/turns.js';
+import type { Settings } from '../config/settings.js';
 import type { Connection, Visit } from '../connection.js';
 import type { Watched } from '../guard/intents.js';
 import type { Unseen } from '../mail/inbox.js';
@@ -18,36 +22,66 @@ export interface Turn extends Watched {
   /** Set if what this hook says reaches the agent's own model. */
   unseen: Unseen | undefined;
   briefing: Briefing | undefined;
+  hasCompany: boolean;
+  /** The person is to be shown the agent's name now. */
+  introduces: boolean;
+  /** Who has written the mail that starts or prolongs this turn. */
+  writers: string[];
 }
 
 function isHeard({ delegatedAt }: Agent, { kind, subagent, mute }: Moment): boolean {
   return (kind === 'start' || kind === 'prompt' || kind === 'after-tool') && !subagent && !mute && delegatedAt === null;
 }
 
-async function turnOf(tx: Tx, visit: Visit, moment: Moment, keepGoing: boolean): Promise<Turn> {
-  const { agent, room } = visit;
+const MOST_WRITERS = 5;
+
+async function writersTo(tx: Tx, { key }: Agent): Promise<string[]> {
+  const mail = (await unseenMailOf(tx, key)).slice(-MOST_WRITERS);
+  const messages = await Promise.all(mail.map(({ room, id }) => findMessages(tx, room, [id])));
+  return [...new Set(messages.flat().map(({ sender }) => sender))];
+}
+
+function introduces({ agent, present }: Visit, { showsLine, subagent }: Moment): boolean {
+  return showsLine && !subagent && !agent.introduced && present.length > 1;
+}
+
+async function turnOf(tx: Tx, visit: Visit, moment: Moment, keepGoing: boolean, settings: Settings): Promise<Turn> {
+  const { agent, room, place, present } = visit;
   const heard = isHeard(agent, moment);
-  const [briefing, unseen, work, claims] = await Promise.all([
-    heard && !agent.briefed && moment.kind !== 'after-tool' ? takeBriefing(tx, visit) : undefined,
+  const isWoken = keepGoing || (moment.kind === 'prompt' && moment.words.prompt === undefined);
+  const [briefing, unseen, work, claims, writers] = await Promise.all([
+    heard && !agent.briefed && moment.kind !== 'after-tool' ? takeBriefing(tx, visit, settings) : undefined,
     heard ? countUnseen(tx, agent, room.key) : undefined,
     workOf(tx, agent.key),
     countClaims(tx, agent.key),
+    isWoken && moment.showsLine ? writersTo(tx, agent) : [],
   ]);
-  return { agent, room: room.key, keepGoing, briefing, unseen, place: visit.place, work, holdsClaims: claims > 0 };
+  const forPerson = { hasCompany: present.length > 1, introduces: introduces(visit, moment), writers };
+  return { agent, room: room.key, keepGoing, briefing, unseen, place, work, holdsClaims: claims > 0, ...forPerson };
 }
 
 /** Records a moment of the agent's turn, and says what is due. Most moments around a tool need only a read. */
 export async function reportMoment(connection: Connection, moment: Moment): Promise<Turn> {
+  const { settings } = connection.context;
   const quiet =
     isAroundTool(moment) &&
-    (await connection.read(undefined, async (tx, { agent, room, ...peek }) =>
-      agent && room && isUneventful(agent, moment) ? turnOf(tx, { ...peek, agent, room }, moment, false) : undefined,
-    ));
+    (await connection.read(undefined, async (tx, { agent, room, ...peek }) => {
+      const visit = agent && room && { ...peek, agent, room };
+      return visit && isUneventful(visit.agent, moment) && !introduces(visit, moment)
+        ? turnOf(tx, visit, moment, false, settings)
+        : undefined;
+    }));
   return (
     quiet ||
     connection.visit(undefined, async (tx, visit) => {
       const { agent, keepGoing } = await noteMoment(tx, visit.agent, moment);
-      return turnOf(tx, { ...visit, agent }, moment, keepGoing);
+      if (introduces(visit, moment)) await updateAgent(tx, agent, { introduced: 1 });
+      const words = moment.subagent && moment.kind !== 'permission' ? {} : moment.words;
+      const [turn] = await Promise.all([
+        turnOf(tx, { ...visit, agent }, moment, keepGoing, settings),
+        recordActivity(tx, visit.room.key, visit.agent, agent, words, settings.sharePrompts),
+      ]);
+      return turn;
     })
   );
 }

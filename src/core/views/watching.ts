@@ -21,9 +21,9 @@ import { tidyIfStale } from '../upkeep/housekeeping.js';
 /** A room by its directory, or by the start of its id. */
 export type RoomChoice = Place | string;
 
-export async function viewRoom({ store }: Context, choice: RoomChoice): Promise<ChatRoom | undefined> {
-  await tidyIfStale(store);
-  return store.read((tx) => (typeof choice === 'string' ? roomByIdPrefix(tx, choice) : findRoom(tx, choice)));
+export async function viewRoom(context: Context, choice: RoomChoice): Promise<ChatRoom | undefined> {
+  await tidyIfStale(context);
+  return context.store.read((tx) => (typeof choice === 'string' ? roomByIdPrefix(tx, choice) : findRoom(tx, choice)));
 }
 
 const ROOM_POLL_MS = 250;

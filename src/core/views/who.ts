@@ -5,6 +5,7 @@ import { livingIn } from '../agents/presence.js';
 import type { Split } from '../agents/split.js';
 import { findSplit } from '../agents/split.js';
 import type { Context } from '../config/context.js';
+import type { Settings } from '../config/settings.js';
 import type { Connection, Peek } from '../connection.js';
 import type { Place } from '../rooms/places.js';
 import { findRoom } from '../rooms/rooms.js';
@@ -13,11 +14,12 @@ import type { NamedOverlap } from './overlaps.js';
 import { namedOverlaps } from './overlaps.js';
 import type { OpenQuestion } from './questions.js';
 import { questionsIn } from './questions.js';
-import type { Line, RosterEntry } from './roster.js';
-import { linesIn, roster } from './roster.js';
+import type { Line, Roster, RosterEntry } from './roster.js';
+import { linesIn, roster, withTrueFiles } from './roster.js';
 
 export interface Who {
   room: number | undefined;
+  now: number;
   agents: RosterEntry[];
   questions: OpenQuestion[];
   lines: Line[];
@@ -25,28 +27,55 @@ export interface Who {
   split: Split | undefined;
 }
 
-async function whoIn(tx: Tx, { room, place, present }: Omit<Peek, 'agent'>): Promise<Who> {
+export type Unrefined = Omit<Who, 'agents' | 'now'> & { roster: Roster };
+
+export async function whoIn(
+  tx: Tx,
+  { room, place, present }: Omit<Peek, 'agent'>,
+  settings: Settings,
+): Promise<Unrefined> {
   const split = findSplit(tx, place, present);
-  if (!room) return { room, agents: [], questions: [], overlaps: [], lines: [], split: await split };
+  if (!room)
+    return {
+      room,
+      roster: { agents: [], holdings: new Map(), now: tx.now },
+      questions: [],
+      overlaps: [],
+      lines: [],
+      split: await split,
+    };
   const [agents, questions, rows, active, lines] = await Promise.all([
-    roster(tx, room.key, place),
+    roster(tx, room.key, settings, place),
     questionsIn(tx, room.key),
     overlapsIn(tx, room.key),
     activeAgents(tx),
     linesIn(tx, room, place),
     split,
   ]);
-  return { room: room.key, agents, questions, lines, overlaps: namedOverlaps(rows, active, place), split: await split };
+  return {
+    room: room.key,
+    roster: agents,
+    questions,
+    lines,
+    overlaps: namedOverlaps(rows, active, place),
+    split: await split,
+  };
 }
 
-export async function whoForPerson({ store }: Context, place: Place): Promise<Who> {
-  await tidyIfStale(store);
-  return store.read(async (tx) => {
-    const room = await findRoom(tx, place);
-    return whoIn(tx, { room, place, present: room ? await livingIn(tx, room.key) : [] });
-  });
+export async function refine({ roster: read, ...rest }: Unrefined): Promise<Who> {
+  return { ...rest, now: read.now, agents: await withTrueFiles(read) };
 }
 
-export function whoForAgent(connection: Connection, projectPath: string | undefined): Promise<Who> {
-  return connection.read(projectPath, whoIn);
+export async function whoForPerson(context: Context, place: Place): Promise<Who> {
+  await tidyIfStale(context);
+  return refine(
+    await context.store.read(async (tx) => {
+      const room = await findRoom(tx, place);
+      return whoIn(tx, { room, place, present: room ? await livingIn(tx, room.key) : [] }, context.settings);
+    }),
+  );
+}
+
+export async function whoForAgent(connection: Connection, projectPath: string | undefined): Promise<Who> {
+  return refine(await connection.read(projectPath, (tx, peek) => whoIn(tx, peek, connection.context.settings)));
 }

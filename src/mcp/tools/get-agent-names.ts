@@ -14,6 +14,7 @@ export const getAgentNames = defineTool({
   async run(args, { connection }) {
     const {
       room,
+      now,
       agents,
       questions,
       lines: waiting,
@@ -25,7 +26,7 @@ export const getAgentNames = defineTool({
     const lines = [
       'Agents in this chat room:',
       active.map(({ name }) => name).join(', ') || '(none)',
-      ...agents.filter((agent) => agent.active || agent.claims.length > 0).map((agent) => describeAgent(agent)),
+      ...agents.filter((agent) => agent.active || agent.claims.length > 0).map((agent) => describeAgent(agent, now)),
       ...(away.length > 0 ? [`Away: ${someNames(away.reverse(), 10)}`] : []),
       ...describeLines(waiting),
       ...describeOverlaps(overlaps),

@@ -7,7 +7,7 @@ export const heartbeat = defineTool({
   name: 'heartbeat',
   description: 'Set the status that others see when you take up a task. Not needed to stay active.',
   effect: 'set',
-  parameters: { status: text('One line: what you are working on.') },
+  parameters: { status: text('One line: what you are working on. "-" clears it.') },
   async run(args, { connection }) {
     const { room, status } = await setStatus(connection, args.project_path, args.status);
     return { room, lines: [`Heartbeat recorded.${status ? ` Your status: ${visible(status)}` : ''}`] };

@@ -1,15 +1,17 @@
 import { Refusal } from '../../base/errors.js';
 import { whereIs } from '../../core/connection.js';
 import { LIMITS } from '../../core/limits.js';
-import { readThread, select } from '../../core/messages/reading.js';
+import { readThread, select, selectConversation } from '../../core/messages/reading.js';
 import { receiptsFor } from '../../core/messages/receipts.js';
 import type { Message } from '../../core/types.js';
-import { describePage, describeThread, NOTHING } from '../../render/history.js';
+import { describeConversation, describePage, describeThread, NOTHING } from '../../render/history.js';
 import { receiptStyle } from '../../render/inbox.js';
 import type { Listing } from '../../render/listing.js';
 import type { MessageStyle } from '../../render/message.js';
 import { count, messageId, seconds, time } from '../parameters.js';
 import { defineTool, type Reply } from '../tool.js';
+
+const USUAL_COUNT = 10;
 
 export const readMessages = defineTool({
   name: 'read_messages',
@@ -45,11 +47,17 @@ export const readMessages = defineTool({
       return reply([thread.message, ...thread.replies.messages], (style) => describeThread(thread, style));
     }
 
+    const { project_path: _path, ...filters } = args;
+    if (room !== undefined && Object.keys(filters).length === 0) {
+      const conversation = await selectConversation(store, room, USUAL_COUNT);
+      return reply(conversation.messages, (style) => describeConversation(conversation, style));
+    }
+
     const bounds = [args.since_timestamp, args.last_seconds === undefined ? undefined : now - args.last_seconds * 1000];
     const times = bounds.filter((bound) => bound !== undefined);
     const since = times.length > 0 ? Math.max(Number.MIN_SAFE_INTEGER, ...times.map(Math.floor)) : undefined;
     const from = args.after === undefined ? 'newest' : 'oldest';
-    const wanted = args.count ?? (since === undefined ? 10 : LIMITS.count);
+    const wanted = args.count ?? (since === undefined ? USUAL_COUNT : LIMITS.count);
     const selection =
       room === undefined
         ? NOTHING

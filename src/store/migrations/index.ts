@@ -5,10 +5,11 @@ import { initial } from './001-initial.js';
 import { tokens } from './002-tokens.js';
 import { sessions } from './003-sessions.js';
 import { work } from './004-work.js';
+import { activity } from './005-activity.js';
 import type { Dialect, Migration } from './migration.js';
 
 /** Forward only. A migration's version is its place in this list, from 1. */
-const MIGRATIONS: Migration[] = [initial, tokens, sessions, work];
+const MIGRATIONS: Migration[] = [initial, tokens, sessions, work, activity];
 
 export const SCHEMA_STATE = 'SELECT COUNT(*) AS applied, MAX(version * breaking) AS breaking FROM migrations';
 

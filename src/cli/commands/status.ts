@@ -1,0 +1,58 @@
+import { visible } from '../../base/text.js';
+import { messageJson } from '../../core/messages/json.js';
+import { toPastTime } from '../../core/values.js';
+import type { Digest } from '../../core/views/digest.js';
+import { allDigests, digestAt } from '../../core/views/digest.js';
+import { describeDigest } from '../../render/digest.js';
+import type { CommandFactory, RoomOptions } from '../command.js';
+import { command, noRoomAt, placeOf } from '../command.js';
+import { paintSender, print, printJson } from '../terminal.js';
+
+interface Options extends RoomOptions {
+  since: string;
+  all?: boolean;
+  json?: boolean;
+}
+
+const iso = (time: number): string => new Date(time).toISOString();
+
+function digestJson({ path, agents, mail, paused, leftovers, turns, overlaps }: Digest): object {
+  return {
+    path,
+    agents,
+    mail: mail.map(messageJson),
+    paused,
+    leftovers: leftovers.map(({ leftAt, ...rest }) => ({ ...rest, left: iso(leftAt) })),
+    turns: turns.map(({ startedAt, endedAt, ...rest }) => ({ ...rest, started: iso(startedAt), ended: iso(endedAt) })),
+    conflicts: overlaps
+      .filter(({ conflict }) => conflict)
+      .map(({ agents: between, path: file }) => ({ agents: between, path: file })),
+  };
+}
+
+export const status: CommandFactory = (context) =>
+  command('status', 'what needs you, and what each agent has done', [
+    'agent-messaging status',
+    'agent-messaging status --since 1h --all',
+  ])
+    .option('--since <time>', 'how far back to list turns: 30m, 2h, 3d or an ISO 8601 time', '1d')
+    .option('--all', 'every room that has agents or news')
+    .option('--json', 'a JSON array, with an object for each room')
+    .action(async (options: Options) => {
+      const since = toPastTime('--since', options.since, Date.now());
+      const place = placeOf(context(), options);
+      const digests = options.all
+        ? await allDigests(context(), since)
+        : [await digestAt(context(), place, since)].filter((one) => one !== undefined);
+      if (options.json) return printJson(digests.map(digestJson));
+      if (digests.length === 0)
+        return print(options.all ? 'No room has an agent, or any news in this time.' : noRoomAt(place));
+      print(
+        ...digests.flatMap((digest, index) => [
+          ...(index > 0 ? [''] : []),
+          `Room of ${visible(digest.path)}`,
+          '',
+          ...describeDigest(digest, paintSender),
+        ]),
+      );
+    });

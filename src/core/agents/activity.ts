@@ -1,0 +1,116 @@
+// What an agent is doing, from its hooks alone. None of it posts a message or wakes anyone.
+
+import { firstLine, oneLine } from '../../base/one-line.js';
+import type { Activity } from '../../store/activity.js';
+import { activityOf, deleteTurnFiles, insertTurn, putActivity, turnFilesOf } from '../../store/activity.js';
+import type { Agent } from '../../store/agents.js';
+import type { Tx } from '../../store/store.js';
+import { MINUTE } from '../limits.js';
+
+export const DOING_LENGTH = 120;
+const LAST_WORDS_LENGTH = 300;
+const MOST_TURN_FILES = 50;
+
+/** What a hook says in words, before any of it is kept. */
+export interface Words {
+  /** Only if the person typed it. */
+  prompt?: string | undefined;
+  lastWords?: string | undefined;
+  error?: string | undefined;
+  /** The tool that waits for permission, and its command or files. */
+  tool?: string | undefined;
+  subject?: string | undefined;
+}
+
+function detailOf({ trouble }: Agent, { error, tool = 'a tool', subject }: Words, share: boolean): string | null {
+  if (trouble === 'failed') return oneLine(error ?? '', DOING_LENGTH);
+  return trouble === 'blocked' ? oneLine(share && subject ? `${tool}: ${subject}` : tool, DOING_LENGTH) : null;
+}
+
+async function finishTurn(
+  tx: Tx,
+  agent: Agent,
+  { room, turnStarted, turnPrompt }: Activity,
+  lastWords: string | null,
+): Promise<void> {
+  if (turnStarted === null) return;
+  await insertTurn(tx, room, {
+    name: agent.name,
+    startedAt: turnStarted,
+    endedAt: tx.now,
+    outcome: agent.trouble === 'failed' ? 'failed' : agent.interruption ? 'interrupted' : 'finished',
+    prompt: turnPrompt,
+    lastWords,
+    files: JSON.stringify((await turnFilesOf(tx, agent.key)).slice(0, MOST_TURN_FILES)),
+  });
+  await deleteTurnFiles(tx, agent.key);
+}
+
+/** Records what has changed between two states of an agent. With `share` off, nothing that it or the person wrote is stored. */
+export async function recordActivity(
+  tx: Tx,
+  room: number,
+  before: Agent,
+  agent: Agent,
+  words: Words,
+  share: boolean,
+): Promise<void> {
+  const hasChanged = before.state !== agent.state || before.trouble !== agent.trouble;
+  if (!hasChanged && Object.values(words).every((text) => text === undefined)) return;
+  const blank = { detail: null, prompt: null, lastWords: null, turnStarted: null, turnPrompt: null };
+  const old = (await activityOf(tx, room, agent.key)) ?? {
+    room,
+    agent: agent.key,
+    generation: agent.generation,
+    since: tx.now,
+    ...blank,
+  };
+  const prompt = share ? oneLine(firstLine(words.prompt ?? ''), DOING_LENGTH) : null;
+  const lastWords = share ? oneLine(words.lastWords ?? '', LAST_WORDS_LENGTH) : null;
+  const isBusy = agent.state === 'busy';
+  if (!isBusy) await finishTurn(tx, agent, old, lastWords);
+  await putActivity(tx, {
+    ...old,
+    since: hasChanged ? tx.now : old.since,
+    detail:
+      before.trouble === agent.trouble && words.tool === undefined && words.error === undefined
+        ? old.detail
+        : detailOf(agent, words, share),
+    prompt: share ? (prompt ?? old.prompt) : null,
+    lastWords: share ? (lastWords ?? old.lastWords) : null,
+    turnStarted: isBusy ? (old.turnStarted ?? tx.now) : null,
+    turnPrompt: isBusy && share ? (prompt ?? old.turnPrompt) : null,
+  });
+  // Whoever waits for its answer should stop waiting.
+  if (before.trouble !== agent.trouble) tx.changed(room);
+}
+
+/** A server of an earlier version does not clear `trouble` when it gives an agent to a new session, but it does clear `state`. */
+export function troubleOf({ state, trouble }: Pick<Agent, 'state' | 'trouble'>): Agent['trouble'] {
+  return state === null ? null : trouble;
+}
+
+const SILENCE = 5 * MINUTE;
+
+/** What keeps an agent from going on, as far as its hooks show. */
+export interface Hindrance {
+  condition: 'blocked' | 'failed' | 'silent';
+  detail: string | null;
+  since: number | null;
+}
+
+export function hindranceOf(
+  agent: Pick<Agent, 'state' | 'trouble' | 'actedAt'>,
+  activity: Activity | undefined,
+  now: number,
+  share: boolean,
+): Hindrance | undefined {
+  const condition = troubleOf(agent);
+  if (!condition)
+    return agent.state === 'busy' && now - agent.actedAt >= SILENCE
+      ? { condition: 'silent', detail: null, since: agent.actedAt }
+      : undefined;
+  // A command that was kept while `sharePrompts` was on is not shown once it is off.
+  const detail = condition === 'blocked' && !share ? activity?.detail?.split(': ')[0] : activity?.detail;
+  return { condition, detail: detail ?? null, since: activity?.since ?? null };
+}

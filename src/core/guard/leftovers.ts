@@ -1,0 +1,139 @@
+// The hand-over of a session that has ended with uncommitted work. Git cannot be asked inside a transaction, so the
+// leaving only records what might be left, and whoever noticed it posts the notice afterwards.
+
+import { join } from 'node:path';
+import { steadyNow } from '../../base/clock.js';
+import { someLabels } from '../../base/lists.js';
+import { isWithin, slashedRelative } from '../../base/paths.js';
+import { visible } from '../../base/text.js';
+import { findCheckout } from '../../git/checkout.js';
+import { activityOf } from '../../store/activity.js';
+import type { Agent } from '../../store/agents.js';
+import type { Resource } from '../../store/claims.js';
+import { claimsOf } from '../../store/claims.js';
+import type { Leftover } from '../../store/leftovers.js';
+import { advanceLeftover, deleteLeftover, insertLeftover, pendingLeftovers } from '../../store/leftovers.js';
+import type { Member } from '../../store/members.js';
+import { presentInRepositories } from '../../store/members.js';
+import type { Transactions, Tx } from '../../store/store.js';
+import { workOf } from '../../store/work.js';
+import { BOOKKEEPING_MS, tryToWrite } from '../bookkeeping.js';
+import { accountOf, isTokenAccount } from '../config/context.js';
+import type { Settings } from '../config/settings.js';
+import { postNotices } from '../messages/posting.js';
+import type { Place } from '../rooms/places.js';
+import { checkoutId, rootOfCheckout } from '../rooms/scope.js';
+import { claimsFromTop, stillUncommitted } from './uncommitted.js';
+
+const MOST_NAMED = 12;
+
+export async function recordLeftover(tx: Tx, agent: Agent, member: Member, ending: Leftover['ending']): Promise<void> {
+  if (member.repository === null) return;
+  const [work, claims, activity, present] = await Promise.all([
+    workOf(tx, agent.key),
+    claimsOf(tx, agent.key),
+    activityOf(tx, member.room, agent.key),
+    presentInRepositories(tx, member.room),
+  ]);
+  const held = work.filter(({ checkout, state }) => state !== 'gone' && isWorktreeOf(checkout, member));
+  const isHere = member.repository.startsWith(`${tx.machine}:`) && !isTokenAccount(agent.account);
+  const top = held[0] ? rootOfCheckout(held[0].checkout) : isHere ? findCheckout(member.directory)?.top : undefined;
+  const claimed =
+    top === undefined
+      ? []
+      : claimsFromTop(
+          claims.filter(({ room }) => room === member.room),
+          top,
+        );
+  const matters = ending === 'killed' || present.some((other) => other.agent !== agent.key);
+  if (top === undefined || !matters || held.length + claimed.length === 0) return;
+  await insertLeftover(tx, {
+    room: member.room,
+    name: agent.name,
+    sessionId: agent.sessionId,
+    checkout: checkoutId(agent.account, top),
+    ending,
+    leftAt: tx.now,
+    lastWords: activity?.lastWords ?? null,
+    files: JSON.stringify(held.map(({ path }) => path)),
+    claims: JSON.stringify(claimed),
+    stage: 'new',
+  });
+}
+
+/** Whether a member works in the worktree that has this top, as `work` names it. */
+export function isWorktreeOf(checkout: string, member: Pick<Member, 'checkout'>): boolean {
+  return isWithin(rootOfCheckout(checkout), rootOfCheckout(member.checkout));
+}
+
+/** The absolute paths of what is still uncommitted. On another machine, all that was seen to be. */
+export async function filesLeft(leftover: Leftover, settings: Settings): Promise<string[]> {
+  const top = rootOfCheckout(leftover.checkout);
+  const [paths, claims] = [JSON.parse(leftover.files) as string[], JSON.parse(leftover.claims) as Resource[]];
+  const isHere = leftover.checkout === checkoutId(accountOf(settings), top);
+  return ((isHere ? await stillUncommitted({ top, paths, claims }) : undefined) ?? paths).map((path) =>
+    join(top, path),
+  );
+}
+
+export const ENDINGS: Record<Leftover['ending'], string> = {
+  killed: 'was killed',
+  ended: 'ended',
+  silent: 'went silent',
+};
+
+function describeLeftover(
+  { name, ending, lastWords }: Leftover,
+  where: string,
+  files: string[],
+  withWords: boolean,
+): string {
+  const words = withWords && lastWords ? ` Its last words: ${JSON.stringify(lastWords)}` : '';
+  return `${name} ${ENDINGS[ending]}, and left uncommitted work in ${where}: ${someLabels(files, MOST_NAMED)}.${words}`;
+}
+
+export interface Arrival {
+  agent: Agent;
+  room: number;
+  place: Place;
+}
+
+/** Posts the notices that are due. Returns what an agent that has just started should be told of its checkout. Never fails. */
+export async function handOnLeftovers(
+  { store, settings }: { store: Transactions; settings: Settings },
+  arrival?: Arrival,
+): Promise<string[]> {
+  const top = arrival?.place.checkout?.top;
+  const own = top === undefined ? '' : checkoutId(accountOf(settings), top);
+  const remarks: string[] = [];
+  for (const leftover of (await tryToWrite(store.read((tx) => pendingLeftovers(tx, own)))) ?? []) {
+    const files = await filesLeft(leftover, settings);
+    const there = rootOfCheckout(leftover.checkout);
+    const from = (directory: string): string[] => files.map((file) => slashedRelative(directory, file));
+    const heir = leftover.checkout === own ? arrival : undefined;
+    const advance = async (tx: Tx): Promise<boolean> => {
+      if (files.length === 0) await deleteLeftover(tx, leftover.key);
+      if (
+        files.length === 0 ||
+        !(await advanceLeftover(tx, leftover, heir ? 'told' : 'posted', JSON.stringify(from(there))))
+      )
+        return false;
+      if (leftover.stage === 'new')
+        await postNotices(
+          tx,
+          leftover.room,
+          describeLeftover(leftover, visible(there), from(there), settings.sharePrompts),
+        );
+      return true;
+    };
+    const isOurs = await tryToWrite(store.write(advance, [leftover.room], steadyNow() + BOOKKEEPING_MS));
+    // A session that is resumed knows its own work.
+    if (!isOurs || !heir || (leftover.sessionId !== null && leftover.sessionId === heir.agent.sessionId)) continue;
+    const name = leftover.name === heir.agent.name ? `The earlier session of ${leftover.name}` : leftover.name;
+    const withWords = settings.sharePrompts && leftover.room === heir.room;
+    remarks.push(
+      `${describeLeftover({ ...leftover, name }, 'this checkout', from(heir.place.directory), withWords)} Do not discard it unasked.`,
+    );
+  }
+  return remarks;
+}

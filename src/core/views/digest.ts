@@ -1,0 +1,112 @@
+// What the person who comes back wants to know of a room.
+
+import { resolve } from 'node:path';
+import { slashedRelative } from '../../base/paths.js';
+import type { FinishedTurn } from '../../store/activity.js';
+import { turnsSince } from '../../store/activity.js';
+import type { Leftover } from '../../store/leftovers.js';
+import { leftoversIn } from '../../store/leftovers.js';
+import { findMessages, PERSON, unseenMail } from '../../store/mail.js';
+import type { Message } from '../../store/message.js';
+import type { ChatRoom } from '../../store/rooms.js';
+import { allRooms } from '../../store/rooms.js';
+import { livingIn } from '../agents/presence.js';
+import { isPaused } from '../agents/wakes.js';
+import type { Context } from '../config/context.js';
+import { filesLeft } from '../guard/leftovers.js';
+import type { Place } from '../rooms/places.js';
+import { tidyIfStale } from '../upkeep/housekeeping.js';
+import { viewRoom } from './watching.js';
+import type { Who } from './who.js';
+import { refine, whoIn } from './who.js';
+
+export interface Digest extends Who {
+  path: string;
+  /** Mail to the person that has no answer. */
+  mail: Message[];
+  /** Agents that the wake limit has stopped. */
+  paused: string[];
+  leftovers: (Pick<Leftover, 'name' | 'ending' | 'leftAt' | 'lastWords'> & { files: string[] })[];
+  turns: (Omit<FinishedTurn, 'files'> & { files: string[] })[];
+}
+
+const MOST_MAIL = 50;
+
+async function digestOf({ store, settings }: Context, room: ChatRoom, place: Place, since: number): Promise<Digest> {
+  const { who, mail, present, left, turns } = await store.read(async (tx) => {
+    const [present, unseen, left, turns] = await Promise.all([
+      livingIn(tx, room.key),
+      unseenMail(tx, room.key, PERSON),
+      leftoversIn(tx, room.key),
+      turnsSince(tx, room.key, since),
+    ]);
+    const [who, mail] = await Promise.all([
+      whoIn(tx, { room, place, present }, settings),
+      findMessages(
+        tx,
+        room.key,
+        unseen.slice(-MOST_MAIL).map(({ id }) => id),
+      ),
+    ]);
+    return { who, mail, present, left, turns };
+  });
+  const shared = (text: string | null): string | null => (settings.sharePrompts ? text : null);
+  const refined = await refine(who);
+  // What an active agent has taken up since is no longer left behind.
+  const takenUp = new Set(refined.agents.flatMap(({ active, files }) => (active ? files : [])));
+  const leftovers = await Promise.all(
+    left.map(async (leftover) => {
+      const { name, ending, leftAt, lastWords } = leftover;
+      const files = (await filesLeft(leftover, settings)).map((file) => slashedRelative(place.directory, file));
+      return { name, ending, leftAt, lastWords: shared(lastWords), files: files.filter((file) => !takenUp.has(file)) };
+    }),
+  );
+  return {
+    ...refined,
+    path: room.path,
+    mail,
+    paused: present.filter(isPaused).map(({ name }) => name),
+    leftovers: leftovers.filter(({ files }) => files.length > 0),
+    turns: turns.map((turn) => ({
+      ...turn,
+      prompt: shared(turn.prompt),
+      lastWords: shared(turn.lastWords),
+      files: (JSON.parse(turn.files) as string[]).map((path) =>
+        slashedRelative(place.directory, resolve(place.root, path)),
+      ),
+    })),
+  };
+}
+
+/** Undefined if the place has no room. */
+export async function digestAt(context: Context, place: Place, since: number): Promise<Digest | undefined> {
+  const room = await viewRoom(context, place);
+  return room && digestOf(context, room, place, since);
+}
+
+/** Every room that has an agent, needs the person, or has had a turn since then. The most recent first. */
+export async function allDigests(context: Context, since: number): Promise<Digest[]> {
+  await tidyIfStale(context);
+  const digests: Digest[] = [];
+  for (const room of await context.store.read(allRooms)) {
+    const { id: roomId, path } = room;
+    const place: Place = {
+      roomId,
+      path,
+      directory: path,
+      root: path,
+      spelling: path,
+      onDisk: false,
+      marker: undefined,
+      wide: false,
+      checkout: undefined,
+    };
+    const digest = await digestOf(context, room, place, since);
+    if (
+      digest.agents.some(({ active }) => active) ||
+      digest.mail.length + digest.leftovers.length + digest.turns.length > 0
+    )
+      digests.push(digest);
+  }
+  return digests;
+}

@@ -1,0 +1,81 @@
+// The digest, for the person's terminal.
+
+import { groupBy, someLabels } from '../base/lists.js';
+import { shortened, visible } from '../base/text.js';
+import { ENDINGS } from '../core/guard/leftovers.js';
+import type { Digest } from '../core/views/digest.js';
+import { conditionOf, describeAgent, quoted } from './agents.js';
+import { clockTime, duration, localDay } from './time.js';
+
+const MOST_TURNS = 5;
+const MOST_MAIL = 10;
+
+type Paint = (name: string) => string;
+
+function needsOf({ agents, mail, paused, leftovers, overlaps, now }: Digest, paint: Paint): string[] {
+  const stuck = agents.filter(({ condition }) => condition === 'blocked' || condition === 'failed');
+  const conflicts = groupBy(
+    overlaps.filter(({ conflict }) => conflict),
+    (overlap) => overlap.agents.join(' and '),
+  );
+  return [
+    ...stuck.map(
+      (agent) =>
+        `${paint(agent.name)} (${visible(agent.client)}) ${agent.condition === 'blocked' ? 'has been ' : ''}${conditionOf(agent, now)}`,
+    ),
+    ...(mail.length > MOST_MAIL ? [`${mail.length - MOST_MAIL} older mails to you have no answer`] : []),
+    ...mail
+      .slice(-MOST_MAIL)
+      .map(
+        ({ id, sender, content }) =>
+          `${paint(sender)} wrote to you: ${quoted(shortened(content.replace(/\s+/g, ' '), 160))}. Answer with send --reply-to ${id}`,
+      ),
+    ...paused.map((name) => `${paint(name)} has reached the wake limit, and waits for a prompt or a message from you`),
+    ...leftovers.map(
+      ({ name, ending, leftAt, files }) =>
+        `${paint(name)} ${ENDINGS[ending]} ${duration(now - leftAt)} ago, and left uncommitted: ${someLabels(files, 8)}`,
+    ),
+    ...[...conflicts].map(
+      ([names, files]) =>
+        `${names} would conflict in a merge: ${someLabels(
+          files.map(({ path }) => path),
+          8,
+        )}`,
+    ),
+  ];
+}
+
+function describeTurn(
+  { startedAt, endedAt, outcome, prompt, lastWords, files }: Digest['turns'][number],
+  now: number,
+): string[] {
+  const day = localDay(endedAt) === localDay(now) ? '' : `${localDay(endedAt)} `;
+  return [
+    `    ${day}${clockTime(endedAt).slice(0, 5)}  ${outcome} after ${duration(endedAt - startedAt)}${prompt ? `: ${quoted(prompt)}` : ''}`,
+    ...(files.length > 0 ? [`           changed: ${someLabels(files, 8)}`] : []),
+    ...(lastWords ? [`           said: ${quoted(shortened(lastWords, 160))}`] : []),
+  ];
+}
+
+export function describeDigest(digest: Digest, paint: Paint): string[] {
+  const { agents, turns, now } = digest;
+  const needs = needsOf(digest, paint);
+  const turnsOf = groupBy(turns, ({ name }) => name);
+  const each = agents
+    .filter(({ active, name }) => active || turnsOf.has(name))
+    .flatMap((agent) => {
+      const own = turnsOf.get(agent.name) ?? [];
+      // Its turns hold its last words already.
+      const entry = own.length > 0 ? { ...agent, lastWords: null } : agent;
+      return [
+        describeAgent(entry, now, { paint }),
+        ...(own.length > MOST_TURNS ? [`    ${own.length - MOST_TURNS} earlier turn(s), then:`] : []),
+        ...own.slice(-MOST_TURNS).flatMap((turn) => describeTurn(turn, now)),
+      ];
+    });
+  return [
+    ...(needs.length > 0 ? ['Needs you:', ...needs.map((line) => `- ${line}`)] : ['Nothing needs you.']),
+    '',
+    ...(each.length > 0 ? ['Agents:', ...each] : ['No agent is active, and none has finished a turn in this time.']),
+  ];
+}

@@ -1,0 +1,95 @@
+// What agents' hooks have shown of their turns. It belongs to an agent's own room, and is shown in no other.
+import { columns, insert, update } from './sql.js';
+import type { Tx } from './store.js';
+
+export interface Activity {
+  room: number;
+  agent: number;
+  generation: number;
+  /** When its present state began. */
+  since: number;
+  /** What it is blocked on, or has failed with. */
+  detail: string | null;
+  /** The first line of the last prompt that the person typed. */
+  prompt: string | null;
+  lastWords: string | null;
+  /** Set while a turn runs. A turn that a wake began has no prompt. */
+  turnStarted: number | null;
+  turnPrompt: string | null;
+}
+
+export interface FinishedTurn {
+  name: string;
+  startedAt: number;
+  endedAt: number;
+  outcome: 'finished' | 'interrupted' | 'failed';
+  prompt: string | null;
+  lastWords: string | null;
+  /** JSON: the files that it changed, relative to the room's top. */
+  files: string;
+}
+
+const ACTIVITY = `SELECT ${columns<Activity>('activity', ['room', 'agent', 'generation', 'since', 'detail', 'prompt', 'lastWords', 'turnStarted', 'turnPrompt'])}
+  FROM activity JOIN agents ON agents.key = activity.agent AND agents.generation = activity.generation WHERE room = $1`;
+
+export function activityIn(tx: Tx, room: number): Promise<Activity[]> {
+  return tx.all(ACTIVITY, room);
+}
+
+export function activityOf(tx: Tx, room: number, agent: number): Promise<Activity | undefined> {
+  return tx.get(`${ACTIVITY} AND agent = $2`, room, agent);
+}
+
+export async function putActivity(tx: Tx, activity: Activity): Promise<void> {
+  await tx.run('DELETE FROM activity WHERE room = $1 AND agent = $2', activity.room, activity.agent);
+  await insert(tx, 'activity', { ...activity });
+}
+
+export function addTurnFile(tx: Tx, agent: number, path: string): Promise<void> {
+  return tx.run('INSERT INTO turn_files (agent, path) VALUES ($1, $2) ON CONFLICT DO NOTHING', agent, path);
+}
+
+export async function turnFilesOf(tx: Tx, agent: number): Promise<string[]> {
+  return (await tx.all<{ path: string }>('SELECT path FROM turn_files WHERE agent = $1 ORDER BY path', agent)).map(
+    ({ path }) => path,
+  );
+}
+
+export function deleteTurnFiles(tx: Tx, agent: number): Promise<void> {
+  return tx.run('DELETE FROM turn_files WHERE agent = $1', agent);
+}
+
+export function insertTurn(tx: Tx, room: number, turn: FinishedTurn): Promise<void> {
+  return insert(tx, 'turns', { room, ...turn });
+}
+
+/** Oldest first. */
+export function turnsSince(tx: Tx, room: number, since: number): Promise<FinishedTurn[]> {
+  const row = columns<FinishedTurn>('turns', [
+    'name',
+    'startedAt',
+    'endedAt',
+    'outcome',
+    'prompt',
+    'lastWords',
+    'files',
+  ]);
+  return tx.all(`SELECT ${row} FROM turns WHERE room = $1 AND ended_at >= $2 ORDER BY key`, room, since);
+}
+
+export async function moveActivity(tx: Tx, from: number, into: number, agent: number): Promise<void> {
+  await tx.run('DELETE FROM activity WHERE room = $1 AND agent = $2', into, agent);
+  await update(tx, 'activity', { room: from, agent }, { room: into });
+}
+
+const NO_WORDS = 'UPDATE activity SET detail = NULL, prompt = NULL, last_words = NULL, turn_prompt = NULL';
+
+export async function forgetActivity(tx: Tx, room: number): Promise<void> {
+  await tx.run('DELETE FROM turns WHERE room = $1', room);
+  await tx.run(`${NO_WORDS} WHERE room = $1`, room);
+}
+
+export async function deleteActivityBefore(tx: Tx, time: number): Promise<void> {
+  await tx.run('DELETE FROM turns WHERE ended_at < $1', time);
+  await tx.run(`${NO_WORDS} WHERE since < $1 AND COALESCE(detail, prompt, last_words, turn_prompt) IS NOT NULL`, time);
+}

@@ -1,0 +1,74 @@
+// The uncommitted work of sessions that have ended.
+import { columns, insert } from './sql.js';
+import type { Tx } from './store.js';
+
+export interface Leftover {
+  key: number;
+  room: number;
+  name: string;
+  sessionId: string | null;
+  /** The machine, and the top of the worktree. */
+  checkout: string;
+  /** `silent`: we lost sight of it, and do not know why. */
+  ending: 'killed' | 'ended' | 'silent';
+  leftAt: number;
+  lastWords: string | null;
+  /** JSON: paths, and the resources that it had claimed. Both are relative to that top. */
+  files: string;
+  claims: string;
+  /** `new`: git has yet to be asked. `posted`: the room has its notice. `told`: so has the next agent in that checkout. */
+  stage: 'new' | 'posted' | 'told';
+}
+
+const LEFTOVER = columns<Leftover>('leftovers', [
+  'key',
+  'room',
+  'name',
+  'sessionId',
+  'checkout',
+  'ending',
+  'leftAt',
+  'lastWords',
+  'files',
+  'claims',
+  'stage',
+]);
+
+export function insertLeftover(tx: Tx, leftover: Omit<Leftover, 'key'>): Promise<void> {
+  return insert(tx, 'leftovers', leftover);
+}
+
+/** Those that are new anywhere, and those in one checkout that its next agent has not been told of. */
+export function pendingLeftovers(tx: Tx, checkout: string): Promise<Leftover[]> {
+  return tx.all(
+    `SELECT ${LEFTOVER} FROM leftovers WHERE stage = 'new' OR (stage = 'posted' AND checkout = $1) ORDER BY key`,
+    checkout,
+  );
+}
+
+export function leftoversIn(tx: Tx, room: number): Promise<Leftover[]> {
+  return tx.all(`SELECT ${LEFTOVER} FROM leftovers WHERE room = $1 ORDER BY key`, room);
+}
+
+/** Returns false if another process has moved it on first. */
+export async function advanceLeftover(
+  tx: Tx,
+  { key, stage: from }: Leftover,
+  stage: Leftover['stage'],
+  files: string,
+): Promise<boolean> {
+  const sql = "UPDATE leftovers SET stage = $3, files = $4, claims = '[]' WHERE key = $1 AND stage = $2 RETURNING key";
+  return (await tx.get(sql, key, from, stage, files)) !== undefined;
+}
+
+export function deleteLeftover(tx: Tx, key: number): Promise<void> {
+  return tx.run('DELETE FROM leftovers WHERE key = $1', key);
+}
+
+export function deleteLeftoversIn(tx: Tx, room: number): Promise<void> {
+  return tx.run('DELETE FROM leftovers WHERE room = $1', room);
+}
+
+export function deleteLeftoversBefore(tx: Tx, time: number): Promise<void> {
+  return tx.run('DELETE FROM leftovers WHERE left_at < $1', time);
+}
