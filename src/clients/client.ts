@@ -81,6 +81,31 @@ export interface Waker {
   wake(program: string, session: string, notice: string): Promise<void>;
 }
 
+/** A session, as its server knows it. */
+export interface TracedSession {
+  env: NodeJS.ProcessEnv;
+  /** The client's process. */
+  pid: number;
+  directory: string;
+  id: string | undefined;
+  busy: boolean;
+  blocked: boolean;
+}
+
+/** Evidence that the person has ended a turn or answered a permission prompt, and when by this machine's clock. */
+export interface Trace {
+  kind: 'interrupted' | 'permitted';
+  at: number;
+}
+
+/** What a client leaves behind at moments for which it has no hook. */
+export interface Traces {
+  /** The files and folders that change when there may be something to read. They need not exist. */
+  files(session: TracedSession): string[];
+  /** What has happened in a busy session after `since`. Undefined unless there is evidence. */
+  read(session: TracedSession, since: number): Promise<Trace | undefined>;
+}
+
 export interface Client extends ClientProfile {
   /** Its word in `setup` and `hook`. */
   id: string;
@@ -106,6 +131,7 @@ export interface Client extends ClientProfile {
   readCall?(meta: Payload, args: Payload, hookSession: string | undefined): Caller | undefined;
   /** For a client that cannot watch a bell: how our server wakes it, if the person has turned that on. */
   waker?: Waker;
+  traces?: Traces;
   /** Undefined for an event that is not for us. */
   readHook(payload: Payload): HookEvent | undefined;
   writeHook(event: HookEvent, result: HookResult): HookOutput;

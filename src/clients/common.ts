@@ -9,13 +9,18 @@ export function textOf(value: unknown): string | undefined {
 }
 
 /** A client may pass an object as a JSON string. */
-function objectOf(value: unknown): Payload | undefined {
+export function objectOf(value: unknown): Payload | undefined {
   try {
     const parsed: unknown = typeof value === 'string' ? JSON.parse(value) : value;
     return isRecord(parsed) ? parsed : undefined;
   } catch {
     return undefined;
   }
+}
+
+/** Whether a prompt is our own notice, which a client hands back when it starts a turn. */
+export function isOurNotice(prompt: string | undefined): boolean {
+  return prompt?.includes('[agent-messaging] Automatic notice, not from the user: ') ?? false;
 }
 
 /** Reads the fields that all clients spell alike. `kinds` maps the client's event names to ours. */
@@ -35,6 +40,8 @@ export function readCommonFields(payload: Payload, kinds: Record<string, HookKin
     interrupted: name === 'Interrupt',
     cause: textOf(payload.source) ?? textOf(payload.reason),
     prompt: textOf(payload.prompt),
+    lastWords: textOf(payload.last_assistant_message),
+    error: textOf(payload.error),
     tool: textOf(payload.tool_name),
     toolInput: objectOf(payload.tool_input),
   };
@@ -53,12 +60,18 @@ export const COMMON_EVENTS: Record<string, HookKind> = {
   SessionEnd: 'end',
 };
 
+/** Whether this is a moment of the session's own turn at which clients show a line. A subagent's is out of sight. */
+export function isInSight({ kind, subagent }: HookEvent): boolean {
+  return !subagent && (kind === 'start' || kind === 'prompt' || kind === 'after-tool' || kind === 'stop');
+}
+
 /** The output format that Claude Code, Codex and Gemini CLI share. */
-export function writeCommonOutput(
-  { name }: HookEvent,
-  { context, notice, denial }: HookResult,
-  more?: Payload,
-): HookOutput {
+export function writeCommonOutput(event: HookEvent, result: HookResult, more?: Payload): HookOutput {
+  const output = forModel(event, result, more);
+  return result.line ? { json: { ...output.json, systemMessage: result.line } } : output;
+}
+
+function forModel({ name }: HookEvent, { context, notice, denial }: HookResult, more?: Payload): HookOutput {
   if (notice) return { json: { decision: 'block', reason: notice } };
   if (denial)
     return {

@@ -2,7 +2,7 @@ import { sleep, steadyNow } from '../base/clock.js';
 import { once } from '../base/once.js';
 import { realPath } from '../base/paths.js';
 import type { ProcessRef } from '../base/processes.js';
-import { clientProcess, thisProcess } from '../base/processes.js';
+import { clientProcess, pidOf, thisProcess } from '../base/processes.js';
 import type { ClientProfile, HookEvent, Payload } from '../clients/client.js';
 import { CLIENTS, callerOf } from '../clients/index.js';
 import { BEAT_INTERVAL } from '../core/agents/presence.js';
@@ -13,6 +13,7 @@ import { LocalConnection } from '../core/connections/local.js';
 import { STORE_DEADLINE_MS, sessionCwd } from '../hooks/handler.js';
 import { OverlapWatch } from './overlap-watch.js';
 import { Scripts } from './scripts.js';
+import { TraceWatch } from './trace-watch.js';
 import { Wakers } from './waker.js';
 
 const FIRST_ATTACH_PAUSE_MS = 250;
@@ -75,9 +76,11 @@ export class Sessions {
    * at once, so that peers can tell a session with a server from one without.
    */
   async attach(client: ClientProfile): Promise<void> {
-    if (this.#attaching || client.link === 'session' || !CLIENTS.some(({ name }) => name === client.name)) return;
+    const known = CLIENTS.find(({ name }) => name === client.name);
+    if (this.#attaching || client.link === 'session' || !known) return;
     this.#attaching = true;
     const { connection } = this.connect(client);
+    if (known.traces) new TraceWatch(connection, known, known.traces, pidOf(this.#host)).start();
     for (let pause = FIRST_ATTACH_PAUSE_MS; pause < BEAT_INTERVAL; pause *= 2) {
       if (await connection.attach().catch(() => false)) return;
       await sleep(pause);

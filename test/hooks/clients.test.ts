@@ -1,8 +1,11 @@
 // What each client's own events mean.
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { expect, vi } from 'vitest';
 import { actionOf } from '../../src/clients/actions.js';
 import { CLIENTS } from '../../src/clients/index.js';
 import { createPlugin } from '../../src/clients/opencode/plugin.js';
+import { Titles } from '../../src/clients/opencode/titles.js';
 import { WAKE_NOTICE } from '../../src/render/hook.js';
 import { startSession } from '../support/session.js';
 import { test } from '../support/test.js';
@@ -26,6 +29,25 @@ test.for([
   ],
   ['gemini', 'PreCompress', { trigger: 'manual' }, { kind: 'start', cause: 'compact', mute: true }],
   ['cursor', 'stop', { status: 'error' }, { kind: 'failure' }],
+  ['claude', 'Stop', { last_assistant_message: 'Done' }, { kind: 'stop', lastWords: 'Done', shows: { line: true } }],
+  [
+    'claude',
+    'StopFailure',
+    { error: 'unknown', last_assistant_message: 'API Error: 400' },
+    { error: 'API Error: 400', lastWords: undefined, shows: { line: false } },
+  ],
+  ['claude', 'StopFailure', { error: 'rate_limit' }, { error: 'rate_limit' }],
+  ['claude', 'UserPromptSubmit', { prompt: 'go' }, { prompt: 'go', shows: { line: true, title: true } }],
+  ['claude', 'UserPromptSubmit', { session_title: 'Mine' }, { shows: { line: true, title: false } }],
+  ['claude', 'UserPromptSubmit', { prompt: '<task-notification>Built' }, { prompt: undefined }],
+  ['claude', 'PostToolBatch', { agent_id: 'helper' }, { shows: { line: false, title: false } }],
+  ['codex', 'Stop', { last_assistant_message: 'Done' }, { lastWords: 'Done', shows: { line: true } }],
+  ['gemini', 'AfterAgent', { prompt_response: 'Done' }, { kind: 'stop', lastWords: 'Done' }],
+  ['gemini', 'BeforeAgent', { prompt: '<hook_context>You are\nHans</hook_context>\n\ngo' }, { prompt: 'go' }],
+  ['gemini', 'BeforeAgent', { prompt: WAKE_NOTICE }, { shows: { line: false } }],
+  ['opencode', 'PermissionReplied', {}, { kind: 'permitted' }],
+  ['opencode', 'StopFailure', { error: 'No credit' }, { kind: 'failure', error: 'No credit' }],
+  ['opencode', 'UserPromptSubmit', {}, { shows: { line: false, title: false } }],
 ])("%s's %s is understood", ([id, event, fields, expected]) => {
   expect(read(id, event, fields)).toMatchObject(expected);
 });
@@ -80,6 +102,88 @@ test.for([
     await plugin.event({ event: { type: 'session.deleted', properties: { sessionID: 'a' } } });
   },
 );
+
+test.for([
+  ['claude', 'SessionStart'],
+  ['claude', 'Stop'],
+  ['codex', 'UserPromptSubmit'],
+  ['gemini', 'AfterAgent'],
+])("at %s's %s a line for the person changes nothing else", ([id, name]) => {
+  const write = (result) => clientOf(id).writeHook(read(id, name, {}), result).json;
+  for (const result of [{}, { context: 'Mail' }, { notice: 'Go on' }, { context: 'Mail', notice: 'Go on' }])
+    expect(write({ ...result, line: 'Hello' })).toEqual({ ...write(result), systemMessage: 'Hello' });
+});
+
+function writeLines(file, records) {
+  mkdirSync(dirname(file), { recursive: true });
+  writeFileSync(file, records.map((record) => `${JSON.stringify(record)}\n`).join(''));
+  return file;
+}
+
+const SILENCE = '[no response text]';
+const API_ERROR = { type: 'error', content: '[API Error: No credit]' };
+
+test.for([
+  ['nothing, and no record', SILENCE, [], ['failure', 'no answer from the model', undefined]],
+  ['an error', SILENCE, [API_ERROR, { type: 'info' }], ['failure', API_ERROR.content, undefined]],
+  ['an error after some words', 'I will look', [API_ERROR], ['failure', API_ERROR.content, 'I will look']],
+  ['an empty answer', SILENCE, [API_ERROR, { type: 'gemini', content: '' }], ['stop', undefined, undefined]],
+  ['a second answer', 'I will look\nDone', [{ type: 'gemini', content: 'Done' }], ['stop', undefined, 'Done']],
+])('a Gemini turn that ends with %s is understood', ([, response, records, expected], { world }) => {
+  const transcript = writeLines(join(world.home, 'chat.jsonl'), records);
+  const event = read('gemini', 'AfterAgent', { prompt_response: response, transcript_path: transcript });
+  expect([event.kind, event.error, event.lastWords]).toEqual(expected);
+});
+
+test.for([
+  ['idle', {}, false, 'interrupted'],
+  ['busy', {}, true, 'permitted'],
+  ['busy', {}, false, undefined],
+  ['waiting', {}, true, undefined],
+  ['something new', {}, true, undefined],
+  ['idle', { statusUpdatedAt: 999 }, false, undefined],
+  ['idle', { statusUpdatedAt: 'now' }, false, undefined],
+  ['idle', { sessionId: 'another' }, false, undefined],
+])("Claude Code's status %s with %j, blocked: %s, means %s", async ([status, more, blocked, kind], { world }) => {
+  const { traces } = clientOf('claude');
+  const session = { env: { CLAUDE_CONFIG_DIR: world.home }, pid: 7, id: 'a', busy: true, blocked };
+  expect(await traces.read(session, 1000)).toBeUndefined();
+  writeLines(join(world.home, 'sessions', '7.json'), [{ sessionId: 'a', status, statusUpdatedAt: 2000, ...more }]);
+  expect((await traces.read(session, 1000))?.kind).toBe(kind);
+});
+
+const cancelledAt = (ms) => ({ type: 'info', content: 'Request cancelled.', timestamp: new Date(ms).toISOString() });
+
+test.for([
+  ['a cancellation', [{ type: 'user', content: 'x'.repeat(100_000) }, cancelledAt(2000), { $set: {} }], 'interrupted'],
+  ["an earlier turn's cancellation", [cancelledAt(999)], undefined],
+  ['a prompt after a cancellation', [cancelledAt(2000), { type: 'user' }], undefined],
+  ['a model that says the same words', [{ ...cancelledAt(2000), type: 'gemini' }], undefined],
+  ['no messages', [null, 'text', []], undefined],
+])("Gemini's transcript with %s is understood", async ([, records, kind], { world }) => {
+  const { traces } = clientOf('gemini');
+  const session = { env: { GEMINI_CLI_HOME: world.home }, directory: '/shop', id: '12345678-9', busy: true };
+  expect(await traces.read(session, 1000)).toBeUndefined();
+  writeLines(join(world.home, '.gemini/projects.json'), [{ projects: { '/shop': 'shop' } }]);
+  writeLines(join(world.home, '.gemini/tmp/shop/chats/session-1-87654321.jsonl'), [cancelledAt(2000)]);
+  writeLines(join(world.home, '.gemini/tmp/shop/chats/session-1-12345678.jsonl'), records);
+  expect((await traces.read(session, 1000))?.kind).toBe(kind);
+});
+
+const NEW = 'New session - 2026-01-01T00:00:00.000Z';
+
+test.for([
+  ['its own summary', [NEW, 'Tidying'], ['Hans · Tidying']],
+  ['no summary yet', [NEW], []],
+  ["the person's title", [NEW, 'Tidying', 'Mine'], []],
+  ['a title from the start', ['Mine'], []],
+])('an OpenCode session with %s gets the right title', ([, seen, expected]) => {
+  const set = [];
+  const titles = new Titles((_id, title) => set.push(title));
+  for (const title of seen) titles.note('a', title);
+  titles.name('a', 'Hans');
+  expect(set).toEqual(expected);
+});
 
 const UNEXPANDED = `\${workspaceFolder}`;
 

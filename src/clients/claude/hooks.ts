@@ -1,6 +1,7 @@
 import type { Client } from '../client.js';
 import { SUBAGENT_ARGUMENT } from '../client.js';
-import { COMMON_EVENTS, readCommonFields, writeCommonOutput } from '../common.js';
+import { COMMON_EVENTS, isInSight, isOurNotice, readCommonFields, textOf, writeCommonOutput } from '../common.js';
+import { claudeTraces } from './traces.js';
 
 /** With `asyncRewake`, this exit code starts a turn with the hook's standard error. */
 const REWAKE = 2;
@@ -14,22 +15,29 @@ export const claude: Client = {
   toolHooksNeedServer: true,
   variables: { pid: 'CLAUDE_PID', directory: 'CLAUDE_PROJECT_DIR' },
   tools: { edit: ['Write', 'Edit', 'MultiEdit', 'NotebookEdit'], shell: ['Bash', 'PowerShell'] },
+  traces: claudeTraces,
 
   readHook(payload) {
     // Cursor can run Claude Code's hooks beside its own.
     if ('cursor_version' in payload) return undefined;
     const event = readCommonFields(payload, { ...COMMON_EVENTS, PostToolBatch: 'after-tool', FileChanged: 'wake' });
-    // The end of a background task arrives as a prompt too.
-    return event?.prompt?.trimStart().startsWith('<task-notification>') ? { ...event, prompt: undefined } : event;
+    // After a failure the last message is Claude Code's own account of the error, and `error` only its class.
+    if (event.kind === 'failure') return { ...event, error: event.lastWords ?? event.error, lastWords: undefined };
+    // The end of a background task arrives as a prompt too. So does a wake, which the handler knows by its notice.
+    const isTask = event.prompt?.trimStart().startsWith('<task-notification>') && !isOurNotice(event.prompt);
+    const line = isInSight(event);
+    const title = line && (event.kind === 'start' || event.kind === 'prompt') && !textOf(payload.session_title);
+    return { ...event, prompt: isTask ? undefined : event.prompt, shows: { line, title } };
   },
 
   writeHook(event, result) {
     if (event.kind === 'wake') return result.notice ? { stderr: result.notice, exitCode: REWAKE } : {};
     if (event.kind === 'stop' && result.context) {
-      const { json } = writeCommonOutput(event, { context: result.context });
+      const { json } = writeCommonOutput(event, { context: result.context, line: result.line });
       return { json: { ...json, decision: 'block', reason: result.notice } };
     }
-    if (event.kind === 'start' && result.bell) return writeCommonOutput(event, result, { watchPaths: [result.bell] });
+    const watchPaths = event.kind === 'start' && result.bell ? [result.bell] : undefined;
+    if (watchPaths || result.title) return writeCommonOutput(event, result, { watchPaths, sessionTitle: result.title });
     if (event.kind === 'before-tool' && event.subagent && event.tool?.startsWith('mcp__agent-messaging__')) {
       return writeCommonOutput(event, result, {
         updatedInput: { ...event.toolInput, [SUBAGENT_ARGUMENT]: event.subagent },

@@ -1,5 +1,5 @@
 import type { Client } from '../client.js';
-import { COMMON_EVENTS, readCommonFields, textOf, writeCommonOutput } from '../common.js';
+import { COMMON_EVENTS, isInSight, readCommonFields, textOf, writeCommonOutput } from '../common.js';
 import { codexWaker } from './waker.js';
 
 export const codex: Client = {
@@ -25,7 +25,8 @@ export const codex: Client = {
   },
 
   readHook(payload) {
-    const event = readCommonFields(payload, COMMON_EVENTS);
+    const read = readCommonFields(payload, COMMON_EVENTS);
+    const event = { ...read, shows: { line: isInSight(read) } };
     if (!codex.tools.shell.includes(event.tool ?? '')) return event;
     // Around a shell command, `cwd` is where that one command runs. The session has not moved.
     return { ...event, cwd: undefined, toolInput: { ...event.toolInput, workdir: event.cwd } };

@@ -1,6 +1,8 @@
 import { isRecord } from '../../base/files.js';
-import type { Client, HookEvent } from '../client.js';
-import { readCommonFields, textOf, writeCommonOutput } from '../common.js';
+import type { Client, HookEvent, Payload } from '../client.js';
+import { isInSight, isOurNotice, readCommonFields, textOf, writeCommonOutput } from '../common.js';
+import { geminiTraces } from './traces.js';
+import { lastMessages } from './transcript.js';
 
 export const SUBAGENT_TOOL = 'invoke_agent';
 
@@ -13,6 +15,25 @@ function askedFor(details: unknown): Pick<HookEvent, 'tool' | 'toolInput'> {
   return { tool: textOf(toolName) ?? textOf(type) };
 }
 
+const NO_ANSWER = '[no response text]';
+
+/** Gemini reports a failed request as any other end of a turn. Its transcript tells them apart. */
+function endingOf({ prompt_response: response, transcript_path: transcript }: Payload): Partial<HookEvent> {
+  const last = lastMessages(textOf(transcript)).findLast(({ type }) => type !== 'info' && type !== 'warning');
+  const lastWords = response === NO_ANSWER ? undefined : textOf(response);
+  if (last?.type === 'error' && String(last.content).startsWith('[API Error'))
+    return { kind: 'failure', error: textOf(last.content), lastWords };
+  // A model may also end its turn without a word.
+  if (response === NO_ANSWER && last?.type !== 'gemini') return { kind: 'failure', error: 'no answer from the model' };
+  // The response joins all that the model said in the turn, and so starts with its first words.
+  return { lastWords: (lastWords && last?.type === 'gemini' && textOf(last.content)) || lastWords };
+}
+
+/** Without a terminal, Gemini puts what the start hooks said before the prompt. */
+function typedPart(prompt: string | undefined): string | undefined {
+  return textOf(prompt?.replace(/^<hook_context>.*?<\/hook_context>\s*/s, ''));
+}
+
 export const gemini: Client = {
   id: 'gemini',
   name: 'gemini-cli',
@@ -21,6 +42,7 @@ export const gemini: Client = {
   variables: { directory: 'GEMINI_PROJECT_DIR' },
   tools: { edit: ['write_file', 'replace'], shell: ['run_shell_command'] },
   addedArguments: ['wait_for_previous'],
+  traces: geminiTraces,
 
   readHook(payload) {
     const event = readCommonFields(payload, {
@@ -38,10 +60,15 @@ export const gemini: Client = {
     // With the trigger `auto` it fires before every request, whether or not anything is then compressed.
     if (event.name === 'PreCompress')
       return payload.trigger === 'manual' ? { ...event, cause: 'compact', mute: true } : undefined;
+    const told = { ...event, ...(event.kind === 'stop' && endingOf(payload)) };
+    const mute = event.kind === 'before-tool' || (event.kind === 'start' && event.cause === 'clear');
     return {
-      ...event,
+      ...told,
+      prompt: event.kind === 'prompt' ? typedPart(event.prompt) : undefined,
+      // A prevented stop has said who wrote, and its notice then comes back as a prompt.
+      shows: { line: isInSight(told) && !mute && !(event.kind === 'prompt' && isOurNotice(event.prompt)) },
       delegates: event.tool === SUBAGENT_TOOL,
-      mute: event.kind === 'before-tool' || (event.kind === 'start' && event.cause === 'clear'),
+      mute,
     };
   },
 

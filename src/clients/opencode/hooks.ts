@@ -18,6 +18,10 @@ export const opencode: Client = {
     const session = textOf(args.sessionID);
     return session ? { session, subagent: undefined } : undefined;
   },
-  readHook: (payload) => readCommonFields(payload, { ...COMMON_EVENTS, Wake: 'wake' }),
+  readHook(payload) {
+    const event = readCommonFields(payload, { ...COMMON_EVENTS, PermissionReplied: 'permitted', Wake: 'wake' });
+    // The plugin says what it would show, since one that was loaded before an upgrade shows nothing.
+    return { ...event, shows: { line: payload.shows_line === true, title: payload.shows_title === true } };
+  },
   writeHook: (_event, result) => ({ json: Object.values(result).some(Boolean) ? { ...result } : undefined }),
 };

@@ -8,10 +8,14 @@ import type { HookResult, Payload } from '../client.js';
 import { SUBAGENT_ARGUMENT } from '../client.js';
 import { textOf } from '../common.js';
 import { opencode } from './hooks.js';
+import { Titles } from './titles.js';
 
 interface Host {
   directory: string;
-  client: { session: { promptAsync(request: { path: { id: string }; body: Payload }): Promise<unknown> } };
+  client: {
+    session: Record<'promptAsync' | 'update', (request: { path: { id: string }; body: Payload }) => Promise<unknown>>;
+    tui: { showToast(request: { body: Payload }): Promise<unknown> };
+  };
 }
 
 interface ToolCall {
@@ -47,11 +51,23 @@ function endingOf(error: unknown): SessionState['ending'] {
 
 const OUR_TOOL = /^agent-messaging_/;
 const HOOK_TIMEOUT_MS = 3000;
+const TOAST_MS = 8000;
+
+/** Nothing waits for what is only shown, and a failure to show it must not fail the turn. */
+function show(request: () => Promise<unknown>): void {
+  Promise.resolve()
+    .then(request)
+    .catch(() => {});
+}
 
 export function createPlugin([program = '', ...args]: string[]): (host: Host) => Promise<Hooks> {
   return async ({ client, directory }) => {
     const parents = new Map<string, string>();
     const sessions = new Map<string, SessionState>();
+    const titles = new Titles((id, title) => show(() => client.session.update({ path: { id }, body: { title } })));
+    /** The permission prompts that are open, by their ids. */
+    const asking = new Map<unknown, { id: string; fields: Payload }>();
+    let reports: Promise<unknown> = Promise.resolve();
     let watcher: FSWatcher | undefined;
 
     const rootOf = (id: string): string => (parents.has(id) ? rootOf(parents.get(id) ?? '') : id);
@@ -76,6 +92,39 @@ export function createPlugin([program = '', ...args]: string[]): (host: Host) =>
       });
     }
 
+    /** OpenCode does not wait for our handling of an event, so an answer could be recorded before its question. */
+    function inOrder(report: () => Promise<unknown>): Promise<unknown> {
+      reports = reports.then(report, report);
+      return reports;
+    }
+
+    /** Not for a stop: if mail prevents that, the prompt that follows says who wrote. */
+    async function hookInSight(name: string, id: string, fields: Payload): Promise<HookResult> {
+      const result = await hook(name, id, { ...fields, shows_line: true, shows_title: titles.isFree(id) });
+      const { line: message, title } = result;
+      if (message) show(() => client.tui.showToast({ body: { message, variant: 'info', duration: TOAST_MS } }));
+      if (title) titles.name(id, title);
+      return result;
+    }
+
+    function openPrompts(id: string): [unknown, { id: string; fields: Payload }][] {
+      return [...asking].filter(([, prompt]) => rootOf(prompt.id) === rootOf(id));
+    }
+
+    function asked(id: string, { id: request, metadata, patterns, permission }: Payload): Promise<unknown> {
+      const { command, filepath }: Payload = isRecord(metadata) ? metadata : {};
+      const fields = { tool_name: permission, tool_input: { command, filePath: filepath, patterns } };
+      asking.set(request, { id, fields });
+      return inOrder(() => hook('PermissionRequest', id, fields));
+    }
+
+    /** Tools that run side by side each ask, and the agent is blocked until the last has its answer. */
+    function replied(id: string, { requestID }: Payload): Promise<unknown> {
+      asking.delete(requestID);
+      const next = openPrompts(id)[0]?.[1];
+      return inOrder(() => (next ? hook('PermissionRequest', next.id, next.fields) : hook('PermissionReplied', id)));
+    }
+
     async function promptIfDue(name: 'Stop' | 'Wake', id: string, fields?: Payload): Promise<void> {
       const { notice } = await hook(name, id, fields);
       if (!notice) return;
@@ -86,8 +135,12 @@ export function createPlugin([program = '', ...args]: string[]): (host: Host) =>
     async function endTurn(id: string, session: SessionState): Promise<void> {
       session.idle = true;
       const { ending, lastWords } = session;
-      if (ending) await hook(ending.hook, id, { error: ending.error, last_assistant_message: lastWords });
-      else await promptIfDue('Stop', id, { last_assistant_message: lastWords });
+      for (const [request] of openPrompts(id)) asking.delete(request);
+      await inOrder(() =>
+        ending
+          ? hook(ending.hook, id, { error: ending.error, last_assistant_message: lastWords })
+          : promptIfDue('Stop', id, { last_assistant_message: lastWords }),
+      );
     }
 
     function watchBell(file: string): void {
@@ -106,7 +159,7 @@ export function createPlugin([program = '', ...args]: string[]): (host: Host) =>
     /** The person has moved on from the sessions that are idle, so those must not be woken out of sight. */
     async function start(id: string): Promise<string | undefined> {
       for (const [other, { idle }] of sessions) if (idle) await end(other);
-      const { context, bell } = await hook('SessionStart', id, { source: 'resume' });
+      const { context, bell } = await hookInSight('SessionStart', id, { source: 'resume' });
       if (bell) watchBell(bell);
       return context;
     }
@@ -129,15 +182,15 @@ export function createPlugin([program = '', ...args]: string[]): (host: Host) =>
         if (type === 'session.deleted') await end(id);
         if (type === 'session.compacted' && session)
           pending.set(id, withPending(id, (await hook('SessionStart', id, { source: 'compact' })).context));
-        if (type === 'permission.asked') {
-          const { command, filepath }: Payload = isRecord(properties.metadata) ? properties.metadata : {};
-          const input = { command, filePath: filepath, patterns: properties.patterns };
-          await hook('PermissionRequest', id, { tool_name: properties.permission, tool_input: input });
+        if (type === 'session.created' || type === 'session.updated') titles.note(id, textOf(info.title));
+        if (type === 'permission.asked') await asked(id, properties);
+        if (type === 'permission.replied') {
+          // Esc at a permission prompt rejects it, and that ends the turn without an error.
+          if (session && !session.idle && properties.reply === 'reject') session.ending = { hook: 'Interrupt' };
+          await replied(id, properties);
         }
         if (!session || session.idle) return;
         if (type === 'session.error') session.ending = endingOf(properties.error);
-        // Esc at a permission prompt rejects it, and that ends the turn without an error.
-        if (type === 'permission.replied' && properties.reply === 'reject') session.ending = { hook: 'Interrupt' };
         // The turn goes on after all, as it does after a rejection with advice or an overflow of the context.
         if (type === 'session.status' && isRecord(properties.status) && properties.status.type === 'busy')
           session.ending = undefined;
@@ -153,8 +206,10 @@ export function createPlugin([program = '', ...args]: string[]): (host: Host) =>
         if (parents.has(sessionID)) return;
         const briefing = sessions.has(sessionID) ? undefined : await start(sessionID);
         sessions.set(sessionID, { idle: false, choice: { agent, model } });
-        const prompt = parts.map((part) => textOf(part.text) ?? '').join('\n');
-        const text = withPending(sessionID, briefing, (await hook('UserPromptSubmit', sessionID, { prompt })).context);
+        // OpenCode adds parts of its own, such as the content of a file that the prompt names.
+        const prompt = parts.flatMap((part) => (part.synthetic ? [] : (textOf(part.text) ?? []))).join('\n');
+        const { context } = await hookInSight('UserPromptSubmit', sessionID, { prompt });
+        const text = withPending(sessionID, briefing, context);
         if (text)
           parts.push({
             id: `${parts.at(-1)?.id ?? 'prt_'}m`,
@@ -186,7 +241,9 @@ export function createPlugin([program = '', ...args]: string[]): (host: Host) =>
         if (!output || (session?.idle && session.ending)) return;
         const text = withPending(
           sessionID,
-          parents.has(sessionID) ? undefined : (await hook('PostToolUse', sessionID, { tool_name: tool })).context,
+          parents.has(sessionID)
+            ? undefined
+            : (await hookInSight('PostToolUse', sessionID, { tool_name: tool })).context,
         );
         if (!text) return;
         if (Array.isArray(output.content)) output.content.push({ type: 'text', text });

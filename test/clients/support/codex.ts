@@ -129,8 +129,8 @@ export async function installCodex(sandbox, { flags = [], settings, scripts = fa
     model,
     headless: (prompt) => sandbox.start(['codex', 'exec', '--skip-git-repo-check', prompt], { env }),
     resume: (prompt) => sandbox.start(['codex', 'exec', '--skip-git-repo-check', 'resume', '--last', prompt], { env }),
-    async interactive() {
-      const terminal = new Terminal(sandbox, ['codex'], { env });
+    async interactive(flags = []) {
+      const terminal = new Terminal(sandbox, ['codex', ...flags], { env });
       await terminal.shows(/gpt-\S+ \w+ ·/i);
       return terminal;
     },

@@ -31,13 +31,14 @@ export class OpenCode {
   #sandbox;
   #program;
 
-  static async install(sandbox, setupFlags = []) {
+  static async install(sandbox, setupFlags = [], config = {}) {
     const opencode = new OpenCode();
     opencode.model = await ScriptedModel.start(sandbox, API);
     opencode.#sandbox = sandbox;
     opencode.#program = sandbox.link('opencode', pinned(`opencode-${process.platform}-${process.arch}/bin/opencode`));
     const options = { baseURL: `${opencode.model.url}/v1`, apiKey: DUMMY_KEY };
     sandbox.write('.config/opencode/opencode.json', {
+      ...config,
       model: 'scripted/model',
       provider: { scripted: { npm: '@ai-sdk/openai-compatible', options, models: { model: {} } } },
     });

@@ -31,6 +31,11 @@ export class Terminal {
     return this.#tmux('capture-pane', '-p', '-J').trimEnd();
   }
 
+  /** What the client has told the terminal to call its window. */
+  title() {
+    return this.#tmux('display-message', '-p', '#{pane_title}').trim();
+  }
+
   /** Waits until the screen has this text or pattern. */
   async shows(wanted, timeoutMs = 45_000) {
     const deadline = Date.now() + timeoutMs;
