@@ -88,6 +88,7 @@ export interface TracedSession {
   pid: number;
   directory: string;
   id: string | undefined;
+  /** Its turn runs, or a subagent of it is blocked. */
   busy: boolean;
   blocked: boolean;
 }
@@ -96,6 +97,8 @@ export interface TracedSession {
 export interface Trace {
   kind: 'interrupted' | 'permitted';
   at: number;
+  /** A turn that ends by itself leaves the same, so it counts only once that turn's hook is overdue. */
+  ambiguous?: true;
 }
 
 /** What a client leaves behind at moments for which it has no hook. */

@@ -2,13 +2,13 @@
 
 import { statSync } from 'node:fs';
 import { steadyNow } from '../base/clock.js';
-import type { Client, HookEvent, Trace, TracedSession, Traces } from '../clients/client.js';
-import { activeAgentOf } from '../core/agents/matching.js';
+import type { Client, HookEvent, TracedSession, Traces } from '../clients/client.js';
+import { progressOf } from '../core/agents/progress.js';
 import type { LocalConnection } from '../core/connections/local.js';
 import { HOOK_DEADLINE_MS, handleHook, targetOfConnection } from '../hooks/handler.js';
 
 const TICK_MS = 1000;
-/** A turn that ends by itself can leave the same trace as Esc. Its hook has had its say by now. */
+/** By now the hook at the end of a turn has had its say. */
 const SETTLE_MS = HOOK_DEADLINE_MS + 800;
 /** The hook for a change may come a little after it, so we keep looking this long. */
 const LOOK_MS = 6000;
@@ -53,28 +53,19 @@ export class TraceWatch {
 
   async #look(): Promise<void> {
     const { context, session } = this.#connection;
-    const { agent, now } = await context.store.read(async (tx) => ({
-      agent: await activeAgentOf(tx, session),
-      now: tx.now,
-    }));
-    const traced: TracedSession = {
-      env: process.env,
-      pid: this.#pid,
-      directory: session.directory,
-      id: agent?.sessionId ?? undefined,
-      busy: agent?.state === 'busy',
-      blocked: agent?.condition === 'blocked',
-    };
+    const { id, turnRuns = false, blocked = false, since } = (await progressOf(context, session)) ?? {};
+    const busy = turnRuns || blocked;
+    const traced: TracedSession = { env: process.env, pid: this.#pid, directory: session.directory, id, busy, blocked };
     this.#files = this.#traces.files(traced);
-    if (!agent || !traced.busy) return;
-    // The store may have another machine's clock.
-    const trace = await this.#traces.read(traced, agent.since + Date.now() - now);
-    if (!trace || (trace.kind === 'interrupted' && Date.now() - trace.at < SETTLE_MS)) return;
-    await handleHook(targetOfConnection(this.#connection), this.#client, eventOf(trace, traced), undefined);
+    if (!busy || id === undefined || since === undefined) return;
+    const trace = await this.#traces.read(traced, since);
+    if (!trace || (trace.ambiguous && Date.now() - trace.at < SETTLE_MS)) return;
+    const common = { name: trace.kind, sessionId: id, cwd: undefined, subagent: undefined, mute: true };
+    // A subagent in the background may ask while its parent rests. Then there is no turn to interrupt.
+    const event: HookEvent =
+      trace.kind === 'interrupted' && turnRuns
+        ? { ...common, kind: 'stop', interrupted: true }
+        : { ...common, kind: 'permitted' };
+    await handleHook(targetOfConnection(this.#connection), this.#client, event, undefined);
   }
-}
-
-function eventOf({ kind }: Trace, { id = '' }: TracedSession): HookEvent {
-  const event = { name: kind, sessionId: id, cwd: undefined, subagent: undefined, mute: true };
-  return kind === 'permitted' ? { ...event, kind } : { ...event, kind: 'stop', interrupted: true };
 }

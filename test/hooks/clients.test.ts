@@ -45,6 +45,7 @@ test.for([
   ['gemini', 'AfterAgent', { prompt_response: 'Done' }, { kind: 'stop', lastWords: 'Done' }],
   ['gemini', 'BeforeAgent', { prompt: '<hook_context>You are\nHans</hook_context>\n\ngo' }, { prompt: 'go' }],
   ['gemini', 'BeforeAgent', { prompt: WAKE_NOTICE }, { shows: { line: false } }],
+  ['cursor', 'afterAgentResponse', { text: 'Done' }, { lastWords: 'Done' }],
   ['opencode', 'PermissionReplied', {}, { kind: 'permitted' }],
   ['opencode', 'StopFailure', { error: 'No credit' }, { kind: 'failure', error: 'No credit' }],
   ['opencode', 'UserPromptSubmit', {}, { shows: { line: false, title: false } }],
@@ -168,6 +169,45 @@ test.for([
   writeLines(join(world.home, '.gemini/tmp/shop/chats/session-1-87654321.jsonl'), [cancelledAt(2000)]);
   writeLines(join(world.home, '.gemini/tmp/shop/chats/session-1-12345678.jsonl'), records);
   expect((await traces.read(session, 1000))?.kind).toBe(kind);
+});
+
+test("Cursor's last words are kept whether they come before or after its stop", async ({ world }) => {
+  const cursor = await startSession(world, 'cursor');
+  const shown = async () => JSON.parse(await world.cli(['who', '--json']))[0];
+  await cursor.hook('UserPromptSubmit', { prompt: 'go' });
+  await cursor.hook('afterAgentResponse', { text: 'Nearly' });
+  expect(await shown()).toMatchObject({ state: 'busy', lastWords: 'Nearly' });
+  await cursor.hook('Stop', { status: 'completed' });
+  await cursor.hook('afterAgentResponse', { text: 'Done' });
+  expect(await shown()).toMatchObject({ state: 'idle', lastWords: 'Done' });
+});
+
+test('OpenCode is blocked until its last open prompt is answered, and says once who woke it', async ({ world }) => {
+  const hans = await world.agent();
+  const showToast = vi.fn(async () => {});
+  const variables = Object.entries(world.env).map(([name, value]) => `${name}=${value}`);
+  const prompt = (parts) => plugin['chat.message']({ sessionID: 'a' }, { message: { id: 'm' }, parts });
+  const plugin = await createPlugin(['env', '-i', ...variables, process.execPath, PROGRAM, 'hook', 'opencode'])({
+    client: { session: { promptAsync: ({ body }) => prompt(body.parts) }, tui: { showToast } },
+    directory: world.project,
+  });
+  const tell = (type, properties) => plugin.event({ event: { type, properties: { sessionID: 'a', ...properties } } });
+  const ask = (id) => tell('permission.asked', { id, permission: 'bash', metadata: { command: id } });
+  const allow = (requestID) => tell('permission.replied', { requestID, reply: 'once' });
+  const shown = async () => JSON.parse(await world.cli(['who', '--json'])).find(({ name }) => name === 'Friedrich');
+
+  await prompt([{ text: 'A file', synthetic: true }, { text: 'go' }]);
+  await Promise.all([ask('ls'), ask('pwd'), allow('pwd')]);
+  expect(await shown()).toMatchObject({ condition: 'blocked', detail: 'bash: ls', doing: 'go' });
+  await allow('ls');
+  expect(await shown()).toMatchObject({ state: 'busy', condition: null });
+  await hans.send('hello', { to: ['Friedrich'] });
+  await tell('session.idle');
+  expect(showToast.mock.calls.map(([{ body }]) => body.message)).toEqual([
+    expect.stringContaining('Friedrich'),
+    expect.stringContaining('Hans'),
+  ]);
+  await tell('session.deleted');
 });
 
 const NEW = 'New session - 2026-01-01T00:00:00.000Z';

@@ -25,7 +25,7 @@ export const claude: Client = {
     if (event.kind === 'failure') return { ...event, error: event.lastWords ?? event.error, lastWords: undefined };
     // The end of a background task arrives as a prompt too. So does a wake, which the handler knows by its notice.
     const isTask = event.prompt?.trimStart().startsWith('<task-notification>') && !isOurNotice(event.prompt);
-    const line = isInSight(event);
+    const line = isInSight(event) && !isTask;
     const title = line && (event.kind === 'start' || event.kind === 'prompt') && !textOf(payload.session_title);
     return { ...event, prompt: isTask ? undefined : event.prompt, shows: { line, title } };
   },

@@ -18,7 +18,7 @@ export const claudeTraces: Traces = {
     const { sessionId, status, statusUpdatedAt: at } = objectOf(peek(statusFile(session))) ?? {};
     if (sessionId !== session.id || typeof at !== 'number' || at <= since) return undefined;
     // With `shell` the turn is over too, and a command still runs in the background.
-    if (status === 'idle' || status === 'shell') return { kind: 'interrupted', at };
+    if (status === 'idle' || status === 'shell') return { kind: 'interrupted', at, ambiguous: true };
     return status === 'busy' && session.blocked ? { kind: 'permitted', at } : undefined;
   },
 };

@@ -1,13 +1,11 @@
 import type { Client } from '../client.js';
 import { USUAL_WAIT_SECONDS } from '../client.js';
-import { readCommonFields } from '../common.js';
+import { readCommonFields, textOf } from '../common.js';
 import { cursorWorkspace } from './workspace.js';
 
 const IGNORED = [
   // Earlier versions set it up. A chat's end is not the agent's: all chats of a window share its server.
   'sessionEnd',
-  // It holds the agent's last words, and says nothing about whether the turn goes on.
-  'afterAgentResponse',
 ];
 
 export const cursor: Client = {
@@ -44,6 +42,8 @@ export const cursor: Client = {
         beforeSubmitPrompt: 'prompt',
         preToolUse: 'before-tool',
         postToolUse: 'after-tool',
+        // It may come before or after `stop`. This is the one kind that leaves the agent busy or idle as it is.
+        afterAgentResponse: 'permitted',
         stop: payload.status === 'error' ? 'failure' : 'stop',
       },
     );
@@ -51,6 +51,7 @@ export const cursor: Client = {
       ...event,
       // Cursor's own `cwd` is where the tool runs.
       toolInput: event.toolInput && { working_directory: payload.cwd, ...event.toolInput },
+      lastWords: event.name === 'afterAgentResponse' ? textOf(payload.text) : undefined,
       interrupted: payload.status === 'aborted',
       mute: event.kind === 'prompt' || event.kind === 'before-tool',
     };
