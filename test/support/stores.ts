@@ -61,3 +61,14 @@ export async function suspendedWriter(world) {
   await until(() => isSuspended(child.pid), 'the writer to be suspended');
   return child;
 }
+
+/** Every row of every table, as text. */
+export function dumpStore({ store, world }) {
+  const tables = world.env.AGENT_MESSAGING_URL
+    ? 'SELECT table_name AS name FROM information_schema.tables WHERE table_schema = current_schema()'
+    : "SELECT name FROM sqlite_master WHERE type = 'table'";
+  return store.read(async (tx) => {
+    const names = await tx.all(tables);
+    return JSON.stringify(await Promise.all(names.map(({ name }) => tx.all(`SELECT * FROM ${name}`))));
+  });
+}

@@ -52,3 +52,8 @@ export async function sharedCheckout(sim) {
   await hans.edit('new.ts', 'new by Hans\n');
   return { hans, friedrich };
 }
+
+export function writeConfig(world, settings) {
+  mkdirSync(world.store, { recursive: true, mode: 0o700 });
+  writeFileSync(`${world.store}/config.json`, JSON.stringify(settings));
+}
