@@ -6,6 +6,7 @@ import { dashboard } from './scenarios/dashboard.js';
 import { disk } from './scenarios/disk.js';
 import { distance } from './scenarios/distance.js';
 import { edit } from './scenarios/edit.js';
+import { guard } from './scenarios/guard.js';
 import { history } from './scenarios/history.js';
 import { hook } from './scenarios/hook.js';
 import { neighbours } from './scenarios/neighbours.js';
@@ -36,6 +37,7 @@ const SCENARIOS: Scenario[] = [
   hook,
   quiet,
   edit,
+  guard,
   dashboard,
   neighbours,
   remote,

@@ -1,0 +1,71 @@
+import { execFile } from 'node:child_process';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { figure } from '../../src/base/text.js';
+import type { World } from '../../test/support/world.js';
+import { editOf, expectNoFailure, expectQuiet, isDenial, workingSession } from '../support/hooks.js';
+import { compare, timing } from '../support/measure.js';
+import { atMost, inWorld, type Row, type Scenario } from '../support/scenario.js';
+
+const FOLDERS = 1000;
+const FILES_IN_EACH = 100;
+const ROUNDS = 21;
+const CALLS = 100;
+const READING = 'git log --oneline -5 && grep -rn "login" src | head -20';
+
+const commandOf = (command: string): object => ({ tool_name: 'Bash', tool_input: { command } });
+
+function largeRepository(world: World): void {
+  for (let part = 0; part < FOLDERS; part++) {
+    const folder = world.folder('shop', 'src', `part${part}`);
+    for (let file = 0; file < FILES_IN_EACH; file++) writeFileSync(join(folder, `file${file}.ts`), `// ${file}\n`);
+  }
+  world.git(world.project, 'init');
+  world.git(world.project, 'add', '.');
+  world.git(world.project, 'commit', '--quiet', '-m', 'Start');
+}
+
+async function measure(world: World): Promise<Row[]> {
+  largeRepository(world);
+  const [peer, session] = [await workingSession(world), await workingSession(world)];
+  for (const [part, editor] of [peer, session, peer, session, peer].entries()) {
+    const path = join(world.project, 'src', `part${part}`, 'file0.ts');
+    await editor.toolHook('PreToolUse', editOf(path));
+    writeFileSync(path, '// Changed\n');
+    await editor.toolHook('PostToolBatch');
+  }
+  const check = (command: string) => session.toolHook('PreToolUse', commandOf(command));
+
+  const reading = await compare(
+    ROUNDS,
+    timing(CALLS, () => session.server.send('A short message.')),
+    timing(CALLS, () => expectQuiet(check(READING))),
+  );
+  const staging = await compare(
+    ROUNDS,
+    timing(1, () => promisify(execFile)('git', ['status'], { cwd: world.project, env: world.env })),
+    timing(1, async () => {
+      if (!isDenial(await check('git add -A'))) throw new Error("Staging a peer's work was not denied.");
+    }),
+  );
+  expectNoFailure(world);
+  return [
+    {
+      measure: 'A send, and the check of a command that only reads',
+      value: `${reading.a.toFixed(2)} ms, ${reading.b.toFixed(2)} ms`,
+    },
+    atMost('Check against send', reading.ratio, 1),
+    {
+      measure: '`git status`, and the check of `git add -A`',
+      value: `${staging.a.toFixed(0)} ms, ${staging.b.toFixed(0)} ms`,
+    },
+    atMost('Check against `git status`', staging.ratio, 1.5),
+  ];
+}
+
+export const guard: Scenario = {
+  name: 'guard',
+  about: `the check of a shell command through the running server, among ${figure(FOLDERS * FILES_IN_EACH)} files`,
+  run: () => inWorld(measure),
+};
