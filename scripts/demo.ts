@@ -1,15 +1,17 @@
-// Two real server processes in a temporary home. Only what the agents say is scripted.
+// Real servers and hooks in a temporary home. Only what the agents say and do is scripted.
+import { startSession } from '../test/support/session.js';
+import { sharedCheckout } from '../test/support/work.js';
 import { World } from '../test/support/world.js';
 
-const world = new World();
+const quoted = (text) => text.replace(/^/gm, '  │ ');
 
 async function show(agent, tool, args = {}) {
   const text = await agent.call(tool, args);
-  console.log(`\n${agent.name} calls ${tool} ${JSON.stringify(args)}\n${text.replace(/^/gm, '  │ ')}`);
+  console.log(`\n${agent.name} calls ${tool} ${JSON.stringify(args)}\n${quoted(text)}`);
   return text;
 }
 
-try {
+async function talk(world) {
   const hans = await world.agent({ client: 'demo' });
   const friedrich = await world.agent({ client: 'demo' });
   console.log(`Two agents have each started a server (processes ${hans.pid} and ${friedrich.pid}).`);
@@ -30,6 +32,24 @@ try {
   ]);
   await friedrich.close();
   console.log(`\nThe person runs: agent-messaging tail\n${await world.cli(['tail'])}`);
-} finally {
-  await world.end();
+}
+
+async function guard(world) {
+  const { friedrich } = await sharedCheckout({ world, startSession: (client) => startSession(world, client) });
+  await friedrich.edit('b.ts', 'by Friedrich\n');
+  console.log(
+    'In one git checkout, Hans has edited a.ts and new.ts, and Friedrich b.ts. Neither has claimed anything.',
+  );
+  const { denial } = await friedrich.run('git reset --hard');
+  if (!denial) throw new Error('The command was not denied.');
+  console.log(`\nFriedrich runs: git reset --hard\n${quoted(denial)}`);
+}
+
+for (const scene of [talk, guard]) {
+  const world = new World();
+  try {
+    await scene(world);
+  } finally {
+    await world.end();
+  }
 }
