@@ -7,7 +7,7 @@ import type { Work } from '../../store/work.js';
 import { rootOfCheckout } from '../rooms/scope.js';
 
 /** Larger files get no copy, and are compared by their stamp alone. */
-export const MOST_COPY_BYTES = 2 * 1024 * 1024;
+const MOST_COPY_BYTES = 2 * 1024 * 1024;
 
 export type Version = Pick<Work, 'stamp' | 'digest'>;
 
