@@ -20,7 +20,7 @@ function looksLikeKey(word: string): boolean {
   );
 }
 
-export function maskKeys(text: string): string {
+function maskKeys(text: string): string {
   return text
     .replace(NAMED_SECRET, `$1${MASK}`)
     .replace(/[\w+/=-]{20,}/g, (word) => (looksLikeKey(word) ? MASK : word));

@@ -38,6 +38,8 @@ export interface Connection {
   visitExisting<T>(projectPath: string | undefined, work: (tx: Tx, look: Look) => Promise<T>): Promise<T>;
   /** For work that only reads. It normally takes no lock, and works even when the store cannot be written. */
   read<T>(projectPath: string | undefined, work: (tx: Tx, peek: Peek) => Promise<T>): Promise<T>;
+  /** A read in the own room that decides whether a tool may run. It leaves tidying to a later call, so that it is in time. */
+  check<T>(work: (tx: Tx, peek: Peek) => Promise<T>): Promise<T>;
   /** The key of the room whose mail belongs at the end of a refusal. Never fails. */
   roomForRefusal(projectPath: string | undefined): Promise<number | undefined>;
   /** What the agent has yet to be told about its name or its rooms. */

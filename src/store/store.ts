@@ -35,7 +35,7 @@ export interface Store {
   readonly pollMs: number;
   /**
    * Never waits for another process's write. `deadline`, on the clock of `steadyNow`, ends any waiting sooner than the store's
-   * patience would, but not work that is under way. Work that has one is refused at once while the database is known to be down.
+   * patience would, but not work that is under way. Work that has one is refused at once while the database is known to be silent.
    */
   read<T>(work: (tx: Tx) => Promise<T>, deadline?: number): Promise<T>;
   /** `rooms` are those that it expects to touch, so that it may run beside writes to others. Without, it runs alone. */

@@ -1,7 +1,10 @@
 import { DatabaseSync } from '@photostructure/sqlite';
-import { expect } from 'vitest';
+import { expect, vi } from 'vitest';
 import { startSession } from '../support/session.js';
+import { Simulation } from '../support/simulation.js';
+import { holdLock } from '../support/stores.js';
 import { range, sqliteTest, test } from '../support/test.js';
+import { isAlive, until } from '../support/world.js';
 
 const edit = { tool_name: 'Write', tool_input: { file_path: 'a.ts' } };
 
@@ -47,3 +50,29 @@ test.for(['hook', 'toolHook'])(
     expect(writes).toBe(2);
   },
 );
+
+test('a claimed edit is denied with no write, even when a peer has just been killed', async ({ sim }) => {
+  const [hans, friedrich, karl] = [
+    await sim.agent(),
+    await sim.startSession('claude'),
+    await sim.startSession('claude'),
+  ];
+  await hans.call('claim', { resources: ['a.ts'] });
+  karl.host.kill('SIGKILL');
+  await until(() => !isAlive(karl.host.pid));
+  const write = vi.spyOn(sim.store, 'write');
+  expect((await friedrich.hook('PreToolUse', edit)).json.hookSpecificOutput.permissionDecision).toBe('deny');
+  expect(write).not.toHaveBeenCalled();
+});
+
+test("a call that the store refuses does not say that the agent's mail is in another room", async ({ world }) => {
+  const sim = new Simulation(world, { patienceMs: 100 });
+  const [hans, friedrich] = [await sim.agent(), await sim.agent()];
+  await hans.send('hello', { to: ['Friedrich'] });
+  const release = await holdLock(world);
+  const { text, isError } = await friedrich.raw('send_message', { message: 'hi' });
+  await release();
+  expect(isError).toBe(true);
+  expect(text).not.toContain('another room');
+  expect(await friedrich.check()).toContain('hello');
+});

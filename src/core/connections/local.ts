@@ -113,6 +113,17 @@ export class LocalConnection implements Connection {
     return done.result;
   }
 
+  async check<T>(work: (tx: Tx, peek: Peek) => Promise<T>): Promise<T> {
+    const route = await this.#route(undefined, false);
+    const ifInRoom = async (tx: Tx, peek: Peek): Promise<{ result: T } | undefined> =>
+      peek.present.some(({ key, ownRoom }) => key === peek.agent?.key && ownRoom === peek.room?.key)
+        ? { result: await work(tx, peek) }
+        : undefined;
+    const done =
+      this.#memory.hint && ((await this.#readSettled(route, ifInRoom)) ?? (await this.#readUnsettled(route, ifInRoom)));
+    return done ? done.result : this.read(undefined, work);
+  }
+
   async roomForRefusal(projectPath: string | undefined): Promise<number | undefined> {
     const roomOf = async (path: string | undefined): Promise<number | undefined> =>
       (await whereIs(this, path).catch(() => undefined))?.room;
@@ -165,6 +176,7 @@ export class LocalConnection implements Connection {
       const peek = await readUnsettled(tx, this.session, route);
       return { agent: peek.agent, result: await work(tx, peek) };
     }, this.deadline);
+    if (result === undefined) return result;
     this.#memory.agent = agent;
     this.#memory.epoch ??= this.context.store.epoch;
     this.#memory.store = pinStore(this.context.store);

@@ -64,7 +64,7 @@ export class Owners {
   /** `tops` are the worktrees that will be asked about. */
   static async read(connection: Connection, tops: string[]): Promise<Owners> {
     const { settings } = connection.context;
-    const known = await connection.read(undefined, async (tx, { agent, room, place }): Promise<Known> => {
+    const known = await connection.check(async (tx, { agent, room, place }): Promise<Known> => {
       const [scope, agents, lapsed, ...work] = await Promise.all([
         scopeOf(tx, room ?? { key: 0, path: place.path }, place),
         activeAgents(tx),

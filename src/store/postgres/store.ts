@@ -15,12 +15,15 @@ import { type Locks, OutOfScope } from './locks.js';
 import type { Terms } from './opening.js';
 import { Outage } from './outage.js';
 import { SchemaDue } from './schema.js';
+import { SharedReads } from './shared-reads.js';
 import { CommitInDoubt, Transactor, WrongClock } from './transactor.js';
 
 const RECONNECT_MS = 200;
 /** However near its deadline, work gives the server this long to show that it is there. */
 const LEAST_GREETING_MS = 1000;
 const PINGS = 5;
+/** Behind a pooler a write waits for a lock in spells this long, and between them leaves its session to those who read. */
+const SPELL_MS = 300;
 
 /** One call of `read` or `write`, through all its attempts. */
 interface Request<T> {
@@ -45,7 +48,9 @@ export class PostgresStore implements Store {
   readonly #main: Link;
   readonly #second: Link;
   readonly #listener: Listener;
-  readonly #outage: Outage;
+  readonly #silence: Outage;
+  readonly #refusal: Outage;
+  readonly #sharedReads = new SharedReads();
   readonly #transactor: Transactor;
 
   constructor(url: string, { home, machine }: StoreAddress, { clock, patienceMs = 10_000 }: StoreOptions = {}) {
@@ -57,7 +62,8 @@ export class PostgresStore implements Store {
     this.#main = new Link(url, patienceMs);
     this.#second = new Link(url, patienceMs);
     this.#listener = new Listener(this.#second);
-    this.#outage = new Outage(home, this.location);
+    this.#silence = new Outage(home, this.location);
+    this.#refusal = new Outage(home, `${this.location} refuses`);
     this.#transactor = new Transactor(this.location, machine, clock);
   }
 
@@ -66,7 +72,9 @@ export class PostgresStore implements Store {
   }
 
   read<T>(work: (tx: Tx) => Promise<T>, deadline?: number): Promise<T> {
-    return this.#enqueue(this.#request(work, 'none', deadline));
+    const run = <All>(all: (tx: Tx) => Promise<All>): Promise<All> =>
+      this.#enqueue(this.#request(all, 'none', deadline));
+    return deadline === undefined ? run(work) : this.#sharedReads.read(work, run);
   }
 
   write<T>(work: (tx: Tx) => Promise<T>, rooms?: number[], deadline?: number): Promise<T> {
@@ -139,7 +147,7 @@ export class PostgresStore implements Store {
 
   /** Work without a deadline still tries, unless it has used up its patience in the queue. */
   #refuseIfDown({ deadline, patientUntil }: Request<unknown>): void {
-    if ((deadline !== Infinity || steadyNow() > patientUntil) && this.#outage.isKnown)
+    if ((deadline !== Infinity || steadyNow() > patientUntil) && this.#silence.isKnown)
       throw new DatabaseFault('it did not answer a moment ago');
   }
 
@@ -154,7 +162,8 @@ export class PostgresStore implements Store {
         const connection = await link.connect(terms.greetingMs);
         if (schemaDue) await this.#transactor.prepare(connection, terms);
         const result = await this.#transactor.run(connection, terms, request.work, checksClock);
-        this.#outage.clear();
+        this.#silence.clear();
+        this.#refusal.clear();
         return result;
       } catch (error) {
         if (error instanceof OutOfScope) request.locks = error.needed;
@@ -172,7 +181,7 @@ export class PostgresStore implements Store {
     return {
       locks,
       greetingMs: Math.min(Math.max(leftMs, LEAST_GREETING_MS), GREETING_MS),
-      lockMs: leftMs,
+      lockMs: link.isDirect ? leftMs : Math.min(leftMs, SPELL_MS),
       patienceMs: this.#patienceMs,
       writer: this.#writer,
       onBlocked: (blocked) => link.queue.setBlocked(blocked),
@@ -184,11 +193,15 @@ export class PostgresStore implements Store {
     if (!(error instanceof DatabaseFault)) throw error;
     const mayRestart = error.lostConnection && this.epoch !== 0;
     const leftMs = Math.min(deadline, patientUntil) - steadyNow();
+    if (error.lockTimeout && !link.isDirect && leftMs > 0)
+      return sleep(Math.min((0.5 + Math.random()) * SPELL_MS, leftMs));
     // An old connection can die alone, as when a laptop has slept. Only a new one that fails shows the database to be down.
-    // A database that is restarting refuses connections, so one that is silent is not waited for.
-    if (!link.established && (error instanceof Silence || (mayRestart && leftMs <= 0))) {
-      this.#outage.record();
-      throw error;
+    if (!link.established) {
+      // A database that is restarting refuses connections, so one that is silent is not waited for.
+      const outage = error instanceof Silence ? this.#silence : mayRestart && leftMs <= 0 ? this.#refusal : undefined;
+      outage?.record();
+      // A refusal comes at once, so every hook still tries, but none waits.
+      if (outage || (mayRestart && deadline !== Infinity && this.#refusal.isKnown)) throw error;
     }
     if (!(mayRestart || error.deadlock) || leftMs <= 0) throw error;
     await sleep(Math.min(Math.random() * RECONNECT_MS, leftMs));

@@ -1,4 +1,6 @@
 import { expect } from 'vitest';
+import { placeAt } from '../../../src/core/config/settings.js';
+import { sendAsPerson } from '../../../src/core/connections/person.js';
 import { headings, idsIn, range, test } from '../../support/test.js';
 
 const HOUR = 3_600_000;
@@ -48,7 +50,9 @@ test.for([
   [23, 1],
   [25, 0],
 ])("a script's mail to an empty room, %i hours later, reaches %i agent", async ([hours, count], { sim }) => {
-  await sim.say('the nightly build is red', { as: 'ci', to: ['all'] });
+  const context = sim.context();
+  const draft = { content: 'the nightly build is red', to: ['all'] };
+  await sendAsPerson(context, placeAt(context.settings, sim.world.project), draft, 'ci');
   sim.now += hours * HOUR;
   const results = [await sim.session().check(), await sim.session().check()];
   expect(results.map((text) => text.includes('nightly'))).toEqual([count === 1, false]);
