@@ -3,6 +3,7 @@ import { ageing } from './scenarios/ageing.js';
 import { baselines } from './scenarios/baselines.js';
 import { crowd } from './scenarios/crowd.js';
 import { dashboard } from './scenarios/dashboard.js';
+import { day } from './scenarios/day.js';
 import { disk } from './scenarios/disk.js';
 import { distance } from './scenarios/distance.js';
 import { edit } from './scenarios/edit.js';
@@ -41,6 +42,7 @@ const SCENARIOS: Scenario[] = [
   remote,
   distance,
   crowd,
+  day,
 ];
 
 const asked = process.argv.slice(2);
