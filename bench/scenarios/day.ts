@@ -1,5 +1,4 @@
-import { existsSync } from 'node:fs';
-import { setup as buildReleases } from '../../test/released/support/prepare.js';
+import { buildReleases } from '../../test/released/support/prepare.js';
 import { CHECKOUT, RELEASES } from '../../test/released/support/releases.js';
 import type { Model } from '../day/model.js';
 import { type Outcome, playDay } from '../day/play.js';
@@ -8,16 +7,6 @@ import { atMost, inWorld, type Row, type Scenario } from '../support/scenario.js
 
 const BASELINE = '4aa2ca0';
 const TARGET = 0.5;
-
-async function baselineFolder(): Promise<string> {
-  const { folder } = RELEASES.find(({ name }) => name === BASELINE);
-  if (!existsSync(folder)) {
-    // The set-up of the release tests also starts a PostgreSQL, which is not needed here.
-    const removePostgres = await buildReleases({ provide() {} });
-    await removePostgres();
-  }
-  return folder;
-}
 
 type Statistic = (models: Model[]) => number;
 
@@ -39,7 +28,8 @@ function delivery(build: string, { delivered, sent }: Outcome): Row {
 
 async function run(): Promise<Row[]> {
   const steps = writeDay();
-  const builds = [CHECKOUT, await baselineFolder()];
+  buildReleases();
+  const builds = [CHECKOUT, RELEASES.find(({ name }) => name === BASELINE).folder];
   const days = builds.map((build) => inWorld((world) => playDay(world, build, steps)));
   // If one fails, the other must still remove its home and processes.
   await Promise.allSettled(days);

@@ -41,11 +41,12 @@ export function describeAgent(entry: RosterEntry, now: number, { paint = String,
     branch && `branch ${excerpt(branch, 100)}`,
     active ? (conditionOf(entry, now) ?? state) : 'away',
   ];
+  const unclaimed = files.filter((file) => !claims.includes(file));
   const on = status ? (brief ? excerpt(status, 150) : visible(status)) : doing && quoted(doing);
   return [
     `- ${paint(name)} (${facts.filter(Boolean).join(', ')})${on ? `: ${on}` : ''}`,
     claims.length > 0 && `claims: ${someLabels(claims, 20)}`,
-    files.length > 0 && `files: ${someLabels(files, brief ? 4 : 10)}`,
+    unclaimed.length > 0 && `files: ${someLabels(unclaimed, brief ? 4 : 10)}`,
     // While it is busy, its last answer is about an earlier prompt.
     lastWords && state !== 'busy' && `last words: ${quoted(brief ? shortened(lastWords, 80) : lastWords)}`,
   ]

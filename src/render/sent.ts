@@ -13,6 +13,9 @@ const REACH: Record<Reach, string> = {
   idle: 'Idle and out of reach until the next prompt',
 };
 
+/** Every line of chatter pays for this list. */
+const MOST_NAMED = 3;
+
 function stateOf({ name, reach, hindrance }: Sent['recipients'][number]): string {
   if (hindrance?.condition === 'blocked') return 'Gets it only once the person has answered a permission prompt';
   if (name === HUMAN) return 'For the person, who reads it when they next look';
@@ -25,7 +28,9 @@ function describeRecipients({ message, recipients, audience, isForNext }: Sent):
     return [`For the script ${message.to[0]} alone.`];
   if (recipients.length === 0) {
     return [
-      audience.length > 0 ? `Here now, not interrupted: ${someNames(audience)}.` : 'No other agent is in the room now.',
+      audience.length > 0
+        ? `Here now, not interrupted: ${audience.length > MOST_NAMED ? `${audience.length} agents` : someNames(audience)}.`
+        : 'No other agent is in the room now.',
     ];
   }
   return [...new Set(recipients.map(stateOf))].map(

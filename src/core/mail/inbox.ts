@@ -114,7 +114,7 @@ export async function collect(
     (typeof wanted.chatter === 'function'
       ? here && hasFreshChatter(here.room, here.member)
       : inbox.chatterLeft > 0 && (wanted.chatter || looks));
-  if (!hasWork) return inbox;
+  if (!hasWork) return here && hasFreshChatter(here.room, here.member) ? inbox : { ...inbox, chatterLeft: 0 };
   for (const started = steadyNow(); steadyNow() - started < LEASE_WAIT_MS; ) {
     const prepared = await store.write(
       (tx) => prepare(tx, connection, agent, room, wanted),
@@ -134,19 +134,21 @@ interface Chatter {
   clearUpTo: number;
   /** What is not given now is passed over. */
   passes: boolean;
+  /** There is chatter beyond `messages` that no hook has counted. A count is not repeated at every call. */
+  hasMore: boolean;
 }
 
 /** More than a hook's budget could hold. */
 const MOST_FRESH = 60;
 
 async function findChatter(tx: Tx, { room, member }: Here, { chatter, shown }: Wanted): Promise<Chatter> {
-  const none = { messages: [], pruned: 0, clearUpTo: 0, passes: false };
-  if (typeof chatter === 'function')
-    return {
-      ...none,
-      messages: chatter(await findFreshChatter(tx, room, member, MOST_FRESH)),
-      passes: hasFreshChatter(room, member),
-    };
+  const isFresh = hasFreshChatter(room, member);
+  const none = { messages: [], pruned: 0, clearUpTo: 0, passes: false, hasMore: isFresh || chatter === true };
+  if (typeof chatter === 'function') {
+    const fresh = await findFreshChatter(tx, room, member, MOST_FRESH);
+    const messages = chatter(fresh);
+    return { ...none, messages, passes: isFresh, hasMore: messages.length < fresh.length };
+  }
   if (!chatter && !shown) return none;
   const found = await findUnseenChatter(tx, room, member, chatter ? MOST_AT_ONCE : 0);
   return { ...none, ...found, clearUpTo: (found.messages[0]?.id ?? room.firstId) - 1 };
@@ -246,13 +248,14 @@ async function prepare(
   const notes = unseen.slice(0, fitting.notes);
   const messages = candidates.messages.slice(0, fitting.messages).sort((a, b) => a.id - b.id);
   const delivery = deliveryOf(here, candidates, [...(wanted.shown ?? []), ...messages], notes);
+  const isCounted = candidates.chatter.hasMore || (candidates.chatter.passes && !delivery.passed);
   const inbox: Inbox = {
     ...counts,
     notes: notes.map(({ text }) => text),
     messages,
     earlier,
     mailLeft: candidates.mail.length - delivery.mail.length,
-    chatterLeft: counts.chatterLeft - delivery.chatter.length - delivery.pruned,
+    chatterLeft: isCounted ? counts.chatterLeft - delivery.chatter.length - delivery.pruned : 0,
     pruned: delivery.pruned,
   };
   if (notes.length + delivery.mail.length + delivery.chatter.length + delivery.pruned === 0 && !delivery.passed)

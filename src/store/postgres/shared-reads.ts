@@ -12,7 +12,7 @@ export class SharedReads {
   /** The group that has not had its turn yet. */
   #waiting: Group | undefined;
 
-  /** `run` gives a new group its transaction. Work that joins a group takes that group's deadline. */
+  /** `run` gives a new group its transaction, never before it returns. Work that joins a group takes that group's deadline. */
   async read<T>(work: (tx: Tx) => Promise<T>, run: <All>(all: (tx: Tx) => Promise<All>) => Promise<All>): Promise<T> {
     this.#waiting ??= this.#open(run);
     const { works, outcomes } = this.#waiting;
@@ -31,6 +31,6 @@ export class SharedReads {
       close();
       return Promise.allSettled(works.map((work) => work(tx)));
     };
-    return { works, outcomes: Promise.resolve(all).then(run).finally(close) };
+    return { works, outcomes: run(all).finally(close) };
   }
 }

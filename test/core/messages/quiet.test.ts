@@ -18,11 +18,13 @@ test('a hook gives all mail and the newest chatter, and only a wait comes back t
   expect(first).toBe(mail);
   expect(given).toEqual(chatter.slice(-given.length));
   expect(context.match(/^#.*step .*/gm).join('\n').length).toBeLessThanOrEqual(1500);
-  expect(context).toContain(`${70 - given.length} `);
+  expect(context).toContain(`${70 - given.length} of chatter`);
   expect((await hans.hook('PostToolBatch')).context).toBe('');
 
   const later = await friedrich.send('one more');
-  expect(idsIn((await hans.hook('PostToolBatch')).context)).toEqual([later]);
+  const next = (await hans.hook('PostToolBatch')).context;
+  expect(idsIn(next)).toEqual([later]);
+  expect(next + (await hans.server.call('heartbeat'))).not.toContain('of chatter');
   const rest = await hans.server.call('wait_for_messages', { timeout_seconds: 0 });
   expect(idsIn(rest)).toEqual(chatter.slice(0, -given.length));
 });

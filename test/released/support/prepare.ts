@@ -42,11 +42,15 @@ function build({ commit, name, folder }) {
   }
 }
 
-export async function setup(project) {
+export function buildReleases() {
   for (const release of RELEASES.filter(({ folder }) => !existsSync(folder))) {
     requireCommit(release);
     build(release);
   }
+}
+
+export async function setup(project) {
+  buildReleases();
   const server = await startPostgres();
   project.provide('postgres', server.url);
   return () => server.remove();
