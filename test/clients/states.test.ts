@@ -13,6 +13,7 @@ import { test } from './support/sandbox.js';
 import { activeAgents, mail, nameFromHooks } from './support/scenarios.js';
 
 const PROMPT = 'Tidy the shop';
+const INTRODUCTION = /agent-messaging: this is (\w+)/;
 /** It runs until the test lets it end, so that a Yes is seen before any hook after the tool. */
 const SLOW = 'node slow.cjs';
 const SLOW_SCRIPT = `const fs = require('node:fs');
@@ -28,8 +29,12 @@ async function begin(sandbox, client, { flags, shell, asks }) {
   const peer = await world.agent();
   const terminal = await client.interactive(flags);
   await terminal.type(PROMPT);
+  // Before the request, by which time a toast may be gone.
+  await terminal.shows(INTRODUCTION);
+  const introduced = INTRODUCTION.exec(terminal.screen())?.[1];
   const turn = await model.next();
   const name = nameFromHooks(turn);
+  expect(introduced).toBe(name);
   const agent = async () => (await activeAgents(world)).find((one) => one.name === name);
   const becomes = (wanted) => expect.poll(agent, { timeout: 15_000, interval: 300 }).toMatchObject(wanted);
 
@@ -95,10 +100,13 @@ async function begin(sandbox, client, { flags, shell, asks }) {
     /** The lines on the screen that name the peer. */
     announcements: () => terminal.screen().split(peer.name).length - 1,
 
-    /** No request has had the agent's name, but for the opening of a hook's text. Nor has any had a line for the person. */
+    /** No request has had a line for the person, or the agent's name outside a briefing or its mail. */
     expectNothingLeaked() {
-      const requests = JSON.stringify(model.requests).replaceAll(`[agent-messaging] You are ${name} in`, '');
-      expect(requests.match(new RegExp(`.{0,100}(${name}|ail from ${peer.name}).{0,100}`))?.[0]).toBeUndefined();
+      const requests = JSON.stringify(model.requests);
+      expect(requests.match(/agent-messaging: (this is|\S+ goes on|\S+ was woken).{0,100}/)?.[0]).toBeUndefined();
+      const rest = requests.replace(/\[agent-messaging\] You are .*?\[end of agent-messaging\]/g, '');
+      const at = rest.indexOf(name);
+      expect(at < 0 ? undefined : rest.slice(Math.max(0, at - 200), at + 200)).toBeUndefined();
       expect(recentHookFailures(world.store)).toEqual([]);
     },
   };
@@ -113,7 +121,6 @@ test('Claude Code shows its name and who woke it, and is seen blocked, freed, st
     asks: 'Do you want to proceed?',
   });
   const { terminal, peer, name, becomes } = session;
-  await terminal.shows(new RegExp(`says:.*${name}`));
   expect(terminal.title()).toContain(name);
 
   await session.stopWithMail(await session.sayYes(session.turn, { atOnce: true }));
@@ -145,7 +152,6 @@ test('Codex shows its name and who wrote, and is seen blocked, freed and stopped
     }),
     asks: 'Would you like to run',
   });
-  await session.terminal.shows(session.name);
 
   await session.stopWithMail(await session.sayYes(session.turn, { atOnce: false }));
   expect(session.announcements()).toBe(1);
@@ -158,8 +164,7 @@ test('Gemini CLI shows its name and who wrote, and is seen blocked, freed, stopp
     shell: (command) => ({ tool: 'run_shell_command', input: { command } }),
     asks: 'Allow execution',
   });
-  const { terminal, name, becomes } = session;
-  await terminal.shows(name);
+  const { terminal, becomes } = session;
 
   await session.stopWithMail(await session.sayYes(session.turn, { atOnce: true }));
   expect(session.announcements()).toBe(1);
@@ -179,7 +184,6 @@ test('OpenCode shows its name and who wrote, and is seen blocked, freed, stopped
     asks: 'Permission required',
   });
   const { terminal, name } = session;
-  await terminal.shows(new RegExp(`${name}(?! · A title)`));
   await expect.poll(() => terminal.title(), { timeout: 10_000 }).toMatch(new RegExp(`${name}.* · A title`));
 
   await session.stopWithMail(await session.sayYes(session.turn, { atOnce: true }));

@@ -44,7 +44,9 @@ test.for([
   ['codex', 'Stop', { last_assistant_message: 'Done' }, { lastWords: 'Done', shows: { line: true } }],
   ['gemini', 'AfterAgent', { prompt_response: 'Done' }, { kind: 'stop', lastWords: 'Done' }],
   ['gemini', 'BeforeAgent', { prompt: '<hook_context>You are\nHans</hook_context>\n\ngo' }, { prompt: 'go' }],
-  ['gemini', 'BeforeAgent', { prompt: WAKE_NOTICE }, { shows: { line: false } }],
+  ['gemini', 'BeforeAgent', { prompt: WAKE_NOTICE }, { shows: { line: true } }],
+  ['gemini', 'AfterAgent', { prompt_response: 'Done' }, { shows: { line: false } }],
+  ['claude', 'UserPromptSubmit', { prompt: `<task-notification>${WAKE_NOTICE}` }, { shows: { line: true } }],
   ['cursor', 'afterAgentResponse', { text: 'Done' }, { lastWords: 'Done' }],
   ['opencode', 'PermissionReplied', {}, { kind: 'permitted' }],
   ['opencode', 'StopFailure', { error: 'No credit' }, { kind: 'failure', error: 'No credit' }],
@@ -108,7 +110,7 @@ test.for([
   ['claude', 'SessionStart'],
   ['claude', 'Stop'],
   ['codex', 'UserPromptSubmit'],
-  ['gemini', 'AfterAgent'],
+  ['gemini', 'BeforeAgent'],
 ])("at %s's %s a line for the person changes nothing else", ([id, name]) => {
   const write = (result) => clientOf(id).writeHook(read(id, name, {}), result).json;
   for (const result of [{}, { context: 'Mail' }, { notice: 'Go on' }, { context: 'Mail', notice: 'Go on' }])

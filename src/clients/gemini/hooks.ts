@@ -1,6 +1,6 @@
 import { isRecord } from '../../base/files.js';
 import type { Client, HookEvent, Payload } from '../client.js';
-import { isInSight, isOurNotice, readCommonFields, textOf, writeCommonOutput } from '../common.js';
+import { isInSight, readCommonFields, textOf, writeCommonOutput } from '../common.js';
 import { geminiTraces } from './traces.js';
 import { lastMessages } from './transcript.js';
 
@@ -60,13 +60,13 @@ export const gemini: Client = {
     // With the trigger `auto` it fires before every request, whether or not anything is then compressed.
     if (event.name === 'PreCompress')
       return payload.trigger === 'manual' ? { ...event, cause: 'compact', mute: true } : undefined;
-    const told = { ...event, ...(event.kind === 'stop' && endingOf(payload)) };
     const mute = event.kind === 'before-tool' || (event.kind === 'start' && event.cause === 'clear');
     return {
-      ...told,
+      ...event,
+      ...(event.kind === 'stop' && endingOf(payload)),
       prompt: event.kind === 'prompt' ? typedPart(event.prompt) : undefined,
-      // A prevented stop has said who wrote, and its notice then comes back as a prompt.
-      shows: { line: isInSight(told) && !mute && !(event.kind === 'prompt' && isOurNotice(event.prompt)) },
+      // Gemini would print a prevented stop's line twice. The notice comes back as a prompt, which says who wrote.
+      shows: { line: isInSight(event) && !mute && event.kind !== 'stop' },
       delegates: event.tool === SUBAGENT_TOOL,
       mute,
     };
