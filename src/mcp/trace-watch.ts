@@ -8,6 +8,8 @@ import type { LocalConnection } from '../core/connections/local.js';
 import { HOOK_DEADLINE_MS, handleHook, targetOfConnection } from '../hooks/handler.js';
 
 const TICK_MS = 1000;
+/** Traces last, so nothing is lost by noticing late that a turn has begun. */
+const IDLE_TICK_MS = 4000;
 /** By now the hook at the end of a turn has had its say. */
 const SETTLE_MS = HOOK_DEADLINE_MS + 800;
 /** The hook for a change may come a little after it, so we keep looking this long. */
@@ -31,6 +33,7 @@ export class TraceWatch {
   #files: string[] = [];
   #stamp: string | undefined;
   #lookUntil = 0;
+  #busy = false;
 
   constructor(connection: LocalConnection, client: Client, traces: Traces, pid: number) {
     this.#connection = connection;
@@ -47,7 +50,10 @@ export class TraceWatch {
       if (steadyNow() < this.#lookUntil) await this.#look();
       this.#stamp = stamp;
     };
-    const next = (): void => void setTimeout(() => tick().then(next, next), TICK_MS).unref();
+    const next = (): void => {
+      const isAlert = this.#busy || steadyNow() < this.#lookUntil;
+      setTimeout(() => tick().then(next, next), isAlert ? TICK_MS : IDLE_TICK_MS).unref();
+    };
     next();
   }
 
@@ -56,6 +62,7 @@ export class TraceWatch {
     const { id, turnRuns = false, blocked = false, since } = (await progressOf(context, session)) ?? {};
     const busy = turnRuns || blocked;
     const traced: TracedSession = { env: process.env, pid: this.#pid, directory: session.directory, id, busy, blocked };
+    this.#busy = busy;
     this.#files = this.#traces.files(traced);
     if (!busy || id === undefined || since === undefined) return;
     const trace = await this.#traces.read(traced, since);

@@ -22,7 +22,8 @@ export const claude: Client = {
     if ('cursor_version' in payload) return undefined;
     const event = readCommonFields(payload, { ...COMMON_EVENTS, PostToolBatch: 'after-tool', FileChanged: 'wake' });
     // After a failure the last message is Claude Code's own account of the error, and `error` only its class.
-    if (event.kind === 'failure') return { ...event, error: event.lastWords ?? event.error, lastWords: undefined };
+    if (event.kind === 'failure')
+      return { ...event, error: event.lastWords ?? event.error, lastWords: undefined, shows: { line: false } };
     // The end of a background task arrives as a prompt too. So does a wake, which the handler knows by its notice.
     const isTask = event.prompt?.trimStart().startsWith('<task-notification>') && !isOurNotice(event.prompt);
     const line = isInSight(event) && !isTask;
