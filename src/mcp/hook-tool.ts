@@ -44,7 +44,10 @@ export async function callHook(
   const running = run(sessions, clientName, input, meta);
   let timer: NodeJS.Timeout | undefined;
   const late = new Promise<never>((_, reject) => {
-    timer = setTimeout(() => reject(new Error('it ran out of time; is the store locked?')), HOOK_DEADLINE_MS);
+    timer = setTimeout(
+      () => reject(new Error('it ran out of time; is the store locked, or does it not answer?')),
+      HOOK_DEADLINE_MS,
+    );
   });
   try {
     return await Promise.race([running, late]);

@@ -28,7 +28,7 @@ test('status puts what needs the person first, then each agent with its turns an
   const [, needs, agents] = (await world.cli(['status'])).split('\n\n');
   expect(needs).toMatch(/^Needs you:\n- Hans .* blocked .*npm publish.*\n- Friedrich wrote to you: "Which currency\?"/);
   expect(agents).toMatch(
-    /- Friedrich [^]*finished after .*: "Add the cart"\n +changed: cart.ts\n +said: "Finished: Add/,
+    /- Friedrich [\s\S]*finished after .*: "Add the cart"\n +changed: cart.ts\n +said: "Finished: Add/,
   );
 
   await world.cli(['send', '--reply-to', (await digests(world))[0].mail[0].id, 'Euro']);

@@ -70,3 +70,19 @@ test('doctor measures the distance, and warns of a database that is too far away
     fix: expect.stringContaining('nearer'),
   });
 });
+
+test('reads of parallel hooks share their round trips, and one that fails leaves the others alone', async ({
+  world,
+}) => {
+  const { store, proxy } = await distantStore(world, 50);
+  const twice = (index) => async (tx) => {
+    for (const _ of range(2)) await roomIds(tx);
+    if (index === 3) throw new Error('only this one');
+    return index;
+  };
+  const results = await Promise.all(
+    range(8).map((index) => store.read(twice(index), within(20_000)).catch(() => 'failed')),
+  );
+  expect(results).toEqual([0, 1, 2, 'failed', 4, 5, 6, 7]);
+  expect(proxy.roundTrips).toBeLessThanOrEqual(3);
+});

@@ -37,7 +37,7 @@ export interface EditCheck {
 /** `paths` may be relative to `cwd`. Files outside the room's repository are not checked. */
 export async function checkEdit(connection: Connection, paths: string[], cwd: string | undefined): Promise<EditCheck> {
   const account = accountOf(connection.context.settings);
-  const { check, records } = await connection.read(undefined, (tx, peek) =>
+  const { check, records } = await connection.check((tx, peek) =>
     checkFiles(tx, { ...peek, account }, paths, cwd ?? peek.place.directory),
   );
   const record = async (tx: Tx): Promise<void> => {

@@ -95,6 +95,10 @@ export class TokenConnection implements Connection {
     return this.visit(projectPath, work);
   }
 
+  check<T>(work: (tx: Tx, peek: Peek) => Promise<T>): Promise<T> {
+    return this.read(undefined, work);
+  }
+
   async read<T>(projectPath: string | undefined, work: (tx: Tx, peek: Peek) => Promise<T>): Promise<T> {
     const deadline = this.agent && steadyNow() + BOOKKEEPING_MS;
     const visited = await tryToWrite(

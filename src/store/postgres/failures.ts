@@ -73,6 +73,11 @@ export function withRemedy(error: unknown, url: string): unknown {
       'Nothing was changed. Try again.',
     );
   if (!(error instanceof DatabaseFault)) return error;
+  if (error.state === '' && /certificate/i.test(error.message))
+    return new StoreFailure(
+      `The store at ${describeAddress(url)} cannot be reached (${error.message}).`,
+      "Name its authority's certificate with sslrootcert in the address, and use the host name that its certificate has.",
+    );
   const [, problem = 'failed', remedy = 'Nothing was changed.'] =
     REMEDIES.find(([state]) => state.test(error.state)) ?? [];
   return new StoreFailure(`The store at ${describeAddress(url)} ${problem} (${error.message}).`, remedy);

@@ -23,6 +23,11 @@ export class Link {
     return this.#connection?.direct !== undefined;
   }
 
+  /** Whether it is known that no pooler is in between. */
+  get isDirect(): boolean {
+    return this.#connection?.direct === true;
+  }
+
   /** Call it only during a turn in the queue. */
   async connect(greetingMs = GREETING_MS): Promise<Connection> {
     if (this.#connection && !this.#connection.lost) return this.#connection;
