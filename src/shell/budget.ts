@@ -1,6 +1,6 @@
 // Limits on the work for one command, so that no loop or glob can keep a hook waiting.
 
-const LIMITS = { commands: 2000, characters: 4_000_000, files: 200_000, comparisons: 5_000_000, 'git processes': 100 };
+const LIMITS = { commands: 2000, characters: 4_000_000, files: 100_000, comparisons: 5_000_000, 'git processes': 100 };
 
 export class OverBudget extends Error {}
 

@@ -35,11 +35,11 @@ export class Disk {
     this.#budget = budget;
   }
 
-  /** The absolute path, with the links in its folders resolved. */
+  /** The absolute path, with the links in its folders resolved. That looks at each folder, up to twice. */
   locate(cwd: string, spelling: string): string {
     const path = isAbsolute(spelling) ? spelling : cwd + sep + spelling;
     if (!spelling || !isKnown(path) || path.length > LONGEST_PATH) return UNKNOWN;
-    this.#budget.spend('files', path.split(sep).length);
+    this.#budget.spend('files', 2 * path.split(sep).length);
     return /(^|\/)\.{0,2}$/.test(spelling) ? realPath(path) : join(realPath(dirname(path)), basename(path));
   }
 

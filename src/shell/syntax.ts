@@ -3,6 +3,8 @@ import { type ParsedScript, parse } from 'unbash';
 /** Linux starts no shell with a longer command. */
 const LONGEST_COMMAND = 128 * 1024;
 const MOST_OPEN_BRACKETS = 100;
+/** Of substitutions and here-documents, whose nesting a quoted bracket can hide from the count. */
+const MOST_OPENINGS = 1000;
 
 /** The parser reads the rest of the text again at each level, so deep nesting is turned away before it starts. */
 function isTooDeep(text: string): boolean {
@@ -11,7 +13,7 @@ function isTooDeep(text: string): boolean {
     depth = bracket === '(' || bracket === '{' ? depth + 1 : Math.max(0, depth - 1);
     if (depth > MOST_OPEN_BRACKETS) return true;
   }
-  return false;
+  return (text.match(/\$[({]|<</g)?.length ?? 0) > MOST_OPENINGS;
 }
 
 function parseBash(text: string): ParsedScript | undefined {

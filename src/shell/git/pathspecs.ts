@@ -14,7 +14,10 @@ const LONGEST_SPECS = 100_000;
 /** The file or folder that a pathspec names, if it is only a name. */
 function rootOf({ cwd, worktree, literal, scene }: GitCall, spec: string): string | undefined {
   if (spec === ':/' && !literal) return '';
-  const name = literal ? spec : (/^:\(literal\)(.+)/s.exec(spec)?.[1] ?? (/^:|[*?[\\]/.test(spec) ? '' : spec));
+  // For most of git's commands a file such as `[id].ts` ends the search, although its name is a pattern too.
+  const isFile = spec.includes('[') && scene.disk.kind(scene.disk.locate(cwd, spec)) !== undefined;
+  const name =
+    literal || isFile ? spec : (/^:\(literal\)(.+)/s.exec(spec)?.[1] ?? (/^:|[*?[\\]/.test(spec) ? '' : spec));
   if (!name) return undefined;
   const path = isWithin(worktree.top, resolve(cwd, name)) ? resolve(cwd, name) : scene.disk.locate(cwd, name);
   return isKnown(path) && isWithin(worktree.top, path) ? worktree.relative(path) : undefined;

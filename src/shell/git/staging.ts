@@ -77,7 +77,7 @@ export const commit: Subcommand = {
     const partlyStaged = new Set(
       files.filter((file) => !fromDisk.has(file) && worktree.get(file).index !== worktree.get(file).work),
     );
-    worktree.report('stage', files, (own) => commitOffer(call, partlyStaged, own));
+    worktree.report('stage', files, (own) => commitOffer(call, partlyStaged, own), { prepares: true });
     for (const file of fromDisk) worktree.set(file, { index: worktree.get(file).work });
     for (const file of files) worktree.set(file, { head: worktree.get(file).index });
     const commits = files.length > 0 || options.has('amend', 'allow-empty');

@@ -14,18 +14,21 @@ async function push(call: GitCall, specs: string[], message: string[]): Promise<
   const matches =
     specs.length === 0 ? () => true : await (untracked ? matching(call, specs) : matchingEach(call, specs, isInIndex));
   if (!matches || worktree.where(({ index }) => index === INTENDED).length > 0) return FAILED;
-  const isTaken = (versions: Versions) =>
-    options.has('staged') ? isStaged(versions) : isTrackedChange(versions) || (untracked && isUntracked(versions));
-  const taken = worktree.where((versions, file) => isTaken(versions) && matches(file));
+  const isTaken = (versions: Versions) => isTrackedChange(versions) || (untracked && isUntracked(versions));
+  // With --staged, git takes all that is staged, whatever paths it is given.
+  const staged = options.has('staged');
+  const taken = worktree.where((versions, file) => (staged ? isStaged(versions) : isTaken(versions) && matches(file)));
   // What an earlier program that we do not know has changed would be stashed too.
   if (taken.length === 0 && !scene.unsure && specs.every(isKnown)) return SUCCEEDED;
   const keepsIndex = options.has('keep-index');
   const hidden = taken.filter((file) => !keepsIndex || worktree.get(file).work !== worktree.get(file).index);
-  const args = ['stash', 'push', ...options.spelt(['include-untracked', 'all', 'keep-index', 'staged']), ...message];
+  const args = ['stash', 'push', ...options.spelt(['include-untracked', 'all', 'keep-index']), ...message];
   // Git cannot stash a staged deletion by name.
   const canBeNamed = (file: string) =>
     worktree.original(file)?.index !== undefined || (untracked && worktree.original(file)?.work !== undefined);
-  worktree.report('discard', hidden, (own) => (own.every(canBeNamed) ? worktree.command(args, own) : undefined));
+  worktree.report('discard', hidden, (own) =>
+    !staged && own.every(canBeNamed) ? worktree.command(args, own) : undefined,
+  );
   scene.effects.push({ kind: 'make-stash', top: worktree.top, all: await worktree.stashes() });
   (await worktree.stack()).unshift(new Map(taken.map((file) => [file, worktree.get(file)])));
   for (const file of taken) {
@@ -73,7 +76,8 @@ function taking(verb: string, { applies, drops }: { applies: boolean; drops: boo
       const stack = await worktree.stack();
       const place = placeOf(stack, name);
       const stash = stack[place];
-      if (!stash || !branch.every(isKnown)) return UNSURE;
+      if (!stash) return place < 0 ? UNSURE : FAILED;
+      if (!branch.every(isKnown)) return UNSURE;
       if (verb === 'branch') {
         if (!branch[0] || (await hasBranch(call, branch[0]))) return FAILED;
         await worktree.load();

@@ -29,12 +29,10 @@ export type Differences = Map<string, string | undefined>;
 /** Nothing if there is no such commit. One that may be there by then counts as no different from HEAD. */
 export async function differencesIn({ worktree, scene }: GitCall, name: string): Promise<Differences | undefined> {
   if (name === 'HEAD' || name === '@' || !isKnown(name) || worktree.newBranches.has(name)) return new Map();
+  if (worktree.moved && /^(HEAD|@)[~^]/.test(name)) return new Map();
   const commit = await worktree.ask(commitOf, name);
-  if (commit) return worktree.moved ? new Map() : worktree.ask(versionsIn, commit);
-  return (worktree.moved && /^(HEAD|@)[~^]/.test(name)) ||
-    (scene.unsure && /^(origin\/|upstream\/|FETCH_HEAD$)/.test(name))
-    ? new Map()
-    : undefined;
+  if (commit) return worktree.ask(versionsIn, commit);
+  return scene.unsure && /^(origin\/|upstream\/|FETCH_HEAD$)/.test(name) ? new Map() : undefined;
 }
 
 export const versionIn = (differences: Differences, { worktree }: GitCall, file: string): string | undefined =>

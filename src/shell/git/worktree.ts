@@ -133,15 +133,23 @@ export class Worktree {
     return this.lost ? [] : files.filter((file) => this.#now.has(file)).map((file) => this.absolute(file));
   }
 
-  /** `offer` gets files as git names them. */
-  report(kind: 'discard' | 'stage', files: string[], offer: Offer = () => undefined): void {
+  /** Whether earlier parts of the command have put a file in the index or on disk, or taken it out. */
+  #hasComeOrGone(file: string): boolean {
+    const [before, after] = [this.#now.get(file), this.get(file)];
+    return !before?.index !== !after.index || !before?.work !== !after.work;
+  }
+
+  /**
+   * `offer` gets files as git names them. It runs without the earlier parts of the command, so it is not made for files
+   * that depend on those, unless it `prepares` them itself.
+   */
+  report(kind: 'discard' | 'stage', files: string[], offer: Offer = () => undefined, { prepares = false } = {}): void {
     const paths = this.#atStake(files);
     if (paths.length === 0) return;
-    this.#scene.effects.push({
-      kind,
-      paths,
-      offer: (own) => (own.length > 0 ? offer(own.map((path) => this.relative(path))) : undefined),
-    });
+    const dependent = new Set(prepares ? [] : files.filter((file) => this.#hasComeOrGone(file)));
+    const offerFor = (own: string[]) =>
+      own.length === 0 || own.some((file) => dependent.has(file)) ? undefined : offer(own);
+    this.#scene.effects.push({ kind, paths, offer: (own) => offerFor(own.map((path) => this.relative(path))) });
   }
 
   reportMove(files: string[], branch: string | undefined): void {

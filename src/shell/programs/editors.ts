@@ -39,7 +39,7 @@ const sed: Program = {
 
 function editedByPerl(args: string[]): string[] | undefined {
   const withoutDigits = args.map((arg) => arg.replace(/^-0\d*/, '-w'));
-  const options = readOptions(withoutDigits, 'i? e|E= p n l a w s M= I= F? C?', true);
+  const options = readOptions(withoutDigits, 'i? E|e= p n l a w s M= I= F? C?', true);
   if (!options?.has('i') || !options.has('p', 'n')) return undefined;
   return options.operands.slice(options.has('e') ? 0 : 1);
 }

@@ -79,7 +79,12 @@ const XARGS_OPTIONS = '0|null r|no-run-if-empty t|verbose n|max-args= L= P|max-p
 function itemsOf(options: Options, input: string): string[] {
   // Names that end in NUL are passed on as lines, because that character means unknown text here.
   if (options.has('null', 'I') || options.value('delimiter') === '\\n') return input.split('\n').filter(Boolean);
-  return options.has('delimiter') || /["'\\]/.test(input) ? [UNKNOWN] : input.split(/\s+/).filter(Boolean);
+  if (options.has('delimiter')) return [UNKNOWN];
+  // Its own rules for quotes are not followed, so all from the first line that has one is unknown.
+  return input
+    .replace(/^[^\n"'\\]*["'\\].*/ms, UNKNOWN)
+    .split(/\s+/)
+    .filter(Boolean);
 }
 
 const xargs: Program = {
