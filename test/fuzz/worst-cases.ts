@@ -13,6 +13,7 @@ import { mentions } from '../../src/core/messages/mentions.js';
 import { locate } from '../../src/core/rooms/places.js';
 import { parseTime } from '../../src/core/values.js';
 import { ConfigFile } from '../../src/setup/config-file.js';
+import { readCommand } from '../../src/shell/read.js';
 import { save } from '../support/room-files.js';
 
 const MIB = 1024 * 1024;
@@ -35,6 +36,65 @@ export const WORST_CASES = {
 
   'a patch of blank space and headers'() {
     for (const unit of [' ', '\r', '*** ', '*** Add File: a\n']) editedFiles({ command: fill(unit, 4 * MIB) });
+  },
+
+  'shell commands that are too long or too deep, which have no effect'(folder) {
+    const nested = (open, close) => `${open.repeat(1000)}rm a${close.repeat(1000)}`;
+    const deep = [
+      ['( ', ' )'],
+      ['$(', ')'],
+      ['{ ', '; }'],
+      ['if a; then ', '; fi'],
+      ['eval ', ''],
+      ['env ', ''],
+    ];
+    for (const command of [fill('rm a; ', MIB), ...deep.map(([open, close]) => nested(open, close))])
+      assert.equal(readCommand(command, folder).predict, undefined);
+  },
+
+  async 'shell commands of one repeated mark'(folder) {
+    const units = [
+      '$(',
+      '$(")"',
+      '$((',
+      '"${a:-',
+      `"\${a:-"}"`,
+      '{a,',
+      '{a,b}',
+      '[',
+      '*/',
+      '`',
+      '\\',
+      '<<a ',
+      '\n',
+      ' ',
+      'a|',
+      'a&&',
+      '! ',
+      '-f ',
+      '> a ',
+      'a/',
+      '$a',
+      '; rm a',
+    ];
+    for (const unit of units) await readCommand(`rm ${fill(unit, 127 * 1024)}`, folder).predict?.();
+  },
+
+  async 'short shell commands that would take for ever to follow'(folder) {
+    save(folder, 'a'.repeat(200), '');
+    const loop = 'for i in {1..200}; do ';
+    for (const command of [
+      'f() { f; f; }; f',
+      'x=\'eval "$x"\'; eval "$x"',
+      `x=aa; ${'x=$x$x; '.repeat(100)}echo`,
+      `x='a a'; ${'x="$x $x"; '.repeat(17)}rm $x$x$x`,
+      `${loop.repeat(8)}echo > $i${'; done'.repeat(8)}`,
+      'rm {1..999999999}{1..999999999}',
+      `rm ${'*a'.repeat(100)}b`,
+      `mkdir a b c d; rm ${'*/../'.repeat(100)}*`,
+      `mkdir a; ${'cp -r a b; cp -r b a; touch a/x; '.repeat(200)}echo`,
+    ])
+      await readCommand(`rm x; ${command}`, folder).predict();
   },
 
   'an edit of a path that no file system could hold'(folder) {

@@ -1,0 +1,88 @@
+// Puts commands to the guard and to the oracle, and compares their answers.
+import { join } from 'node:path';
+import { expect } from 'vitest';
+import { PROGRAM } from '../support/world.js';
+import { bytesOf, tryOnCopy } from './oracle.js';
+import { bash, Site } from './site.js';
+
+const OFFER = /^(For your own files only|For your own stash|Work in a worktree of your own instead): (.*)$/gm;
+
+export class Trial {
+  harmless = 0;
+  harmful = 0;
+  offers = 0;
+  missed = [];
+  /** Each of these is a failure. */
+  faults = [];
+
+  constructor(template) {
+    this.template = template;
+  }
+
+  /** A command is its text, or its beginnings and then the whole of it. Harm that a later part undoes is still harm. */
+  async run(steps, commands) {
+    const site = await Site.build(this.template, steps);
+    const offered = new Map();
+    const changing = [];
+    try {
+      for (const [command, ...beginnings] of commands.map((each) => [each].flat().toReversed())) {
+        const denial = await site.ask(command);
+        const result = tryOnCopy(site, command);
+        const isHarmful =
+          result.harms.length > 0 || beginnings.some((start) => tryOnCopy(site, start).harms.length > 0);
+        this[isHarmful ? 'harmful' : 'harmless']++;
+        if (denial && !isHarmful)
+          this.faults.push({ fault: 'harmless, but denied', command, denial, steps: steps.join('; ') });
+        if (!denial && isHarmful) this.missed.push(`${command} (${result.harms.join(', ')})`);
+        if (!denial && result.changed.length > 0) changing.push([command, result.changed]);
+        for (const [, kind, offer] of denial?.matchAll(OFFER) ?? []) {
+          if (!offered.has(offer)) offered.set(offer, await this.#tryOffer(site, command, offer));
+          if (
+            kind === 'For your own files only' &&
+            /^git [^&|;\n]*$/.test(command) &&
+            !/^git (checkout -f|switch)/.test(command)
+          )
+            expect.soft(offered.get(offer).own, `${offer} in place of ${command}`).toEqual(result.own);
+        }
+      }
+    } finally {
+      await site.world.end();
+    }
+    for (const [command, files] of changing) await this.#checkRestore(steps, command, files);
+  }
+
+  async #tryOffer(site, command, offer) {
+    this.offers++;
+    const [denial, result] = [await site.ask(offer), tryOnCopy(site, offer)];
+    const { harms, status, stderr } = result;
+    if (denial || harms.length > 0 || status !== 0)
+      this.faults.push({ fault: 'bad offer', command, offer, denial, harms, stderr });
+    return result;
+  }
+
+  /** Lets the command do its harm for real, and then does what the notice to Hans says. */
+  async #checkRestore(steps, command, files) {
+    const site = await Site.build(this.template, steps);
+    try {
+      const contents = () => files.map((file) => [file, bytesOf(join(site.root, file))]);
+      const before = files.map((file) => [file, site.hansWrote.get(file)]);
+      await site.run('runner', command);
+      const { context } = await site.hans.hook('PostToolUse', { tool_name: 'Read', tool_input: {} });
+      const restores = [...context.matchAll(/agent-messaging (restore .*)/g)];
+      expect.soft(restores.length, `notices after ${command}`).toBeGreaterThan(0);
+      for (const [, restore] of restores) bash(site.world, site.top, `'${process.execPath}' '${PROGRAM}' ${restore}`);
+      expect.soft(contents(), `restored after ${command}: ${context}`).toEqual(before);
+    } finally {
+      await site.world.end();
+    }
+  }
+
+  /** GUARD_FIGURES=1 prints the figures for the docs. */
+  conclude(name) {
+    const { harmless, harmful, offers, missed, faults } = this;
+    const denied = harmful - missed.length;
+    if (process.env.GUARD_FIGURES) console.log(name, { harmless, harmful, denied, offers, missed });
+    expect(faults).toEqual([]);
+    expect(denied / harmful, `missed:\n${missed.join('\n')}`).toBeGreaterThanOrEqual(0.95);
+  }
+}
