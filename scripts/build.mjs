@@ -10,6 +10,7 @@ const entryPoints = {
   'cli/main': 'src/cli/main.ts',
   'hooks/main': 'src/hooks/main.ts',
   'pg/main': 'src/pg/main.ts',
+  'shell/main': 'src/shell/main.ts',
   // The file that `setup opencode` writes imports this path, so it must not change.
   'plugin/main': 'src/clients/opencode/plugin.ts',
 };

@@ -3,19 +3,24 @@ import type { Payload } from '../clients/client.js';
 
 const MOST_INPUT_BYTES = 32 * 1024 * 1024;
 
-async function readInput(): Promise<string> {
-  const chunks: Buffer[] = [];
-  let bytes = 0;
-  for await (const chunk of process.stdin as AsyncIterable<Buffer>) {
-    bytes += chunk.length;
-    if (bytes > MOST_INPUT_BYTES) throw new Error('its input is over 32 MiB');
-    chunks.push(chunk);
-  }
-  return decodeText(Buffer.concat(chunks), false);
+/** Listens, since iterating would also wait for the stream to close, which takes longer than reading it. */
+function readInput(): Promise<Buffer> {
+  return new Promise((resolve, reject) => {
+    const chunks: Buffer[] = [];
+    let bytes = 0;
+    process.stdin
+      .on('data', (chunk: Buffer) => {
+        bytes += chunk.length;
+        if (bytes > MOST_INPUT_BYTES) reject(new Error('its input is over 32 MiB'));
+        else chunks.push(chunk);
+      })
+      .on('end', () => resolve(Buffer.concat(chunks)))
+      .on('error', reject);
+  });
 }
 
 export async function readPayload(): Promise<Payload> {
-  const text = (await readInput()).trim();
+  const text = decodeText(await readInput(), false).trim();
   if (text === '') throw new Error('its input is empty');
   let payload: unknown;
   try {

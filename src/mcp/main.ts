@@ -9,6 +9,7 @@ import { BEAT_INTERVAL } from '../core/agents/presence.js';
 import { bellOf } from '../core/agents/session.js';
 import { openContext } from '../core/config/context.js';
 import { HOUR } from '../core/limits.js';
+import { loadShellReader } from '../core/shell-reader.js';
 import { tidyHome } from '../core/upkeep/housekeeping.js';
 import { Outbox } from './outbox.js';
 import { createServer } from './server.js';
@@ -58,6 +59,8 @@ export function main(): void {
 
   // Not at once, because a client's throw-away process should cost the database no connection.
   setTimeout(() => context.store.relayToFile(bellOf(pidOf(clientProcess()))), RELAY_DELAY_MS).unref();
+  // Before it is needed, because by then an upgrade may have replaced or deleted its file.
+  setTimeout(() => loadShellReader().catch(() => {}), RELAY_DELAY_MS).unref();
 
   // Standard input does not end when the client dies while a child of it holds the pipe open.
   const [parent, client] = [process.ppid, clientProcess()];

@@ -1,5 +1,4 @@
 // A transaction that has written anything also writes its number, by which a lost COMMIT can be checked.
-import { randomUUID } from 'node:crypto';
 import type { Tx } from '../store.js';
 
 export const COMMITS_TABLE =
@@ -11,7 +10,7 @@ export class CommitMarks {
 
   /** A transaction whose statements changed no row gets no mark, and so need not wait for the disk. */
   mark(tx: Tx, now: number): Promise<void> {
-    this.#writer ||= randomUUID();
+    this.#writer ||= crypto.randomUUID();
     const sql = `INSERT INTO commits SELECT $1, $2, $3 WHERE pg_current_xact_id_if_assigned() IS NOT NULL
       ON CONFLICT (writer) DO UPDATE SET number = excluded.number, at = excluded.at`;
     return tx.run(sql, this.#writer, ++this.#writes, now);

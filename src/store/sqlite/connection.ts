@@ -1,5 +1,5 @@
 // The only file that knows the driver. Its API is that of node:sqlite, which can take over when Node 20 is dropped.
-import { closeSync, mkdirSync, openSync, statSync } from 'node:fs';
+import { closeSync, existsSync, mkdirSync, openSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { DatabaseSync, type DatabaseSyncInstance, type StatementSyncInstance } from '@photostructure/sqlite';
@@ -13,6 +13,7 @@ const PAGE_BYTES = 2048;
 
 /** Opens only a file that it creates: closing any handle on a database drops this process's locks on it. */
 function createPrivately(file: string): void {
+  if (existsSync(file)) return;
   mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
   try {
     closeSync(openSync(file, 'wx', 0o600));
