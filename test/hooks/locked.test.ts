@@ -1,20 +1,19 @@
-import { DatabaseSync } from '@photostructure/sqlite';
+import { once } from 'node:events';
 import { expect } from 'vitest';
 import { startSession } from '../support/session.js';
+import { suspendedWriter } from '../support/stores.js';
 import { range, sqliteTest, test } from '../support/test.js';
 
 const edit = { tool_name: 'Write', tool_input: { file_path: 'a.ts' } };
 
 sqliteTest(
-  'while another process holds the write lock, a claimed edit is denied, reads answer and no mail is lost',
+  'while a suspended process holds the write lock, a claimed edit is denied, reads answer and no mail is lost',
   async ({ world }) => {
     const [hans, friedrich] = [await world.agent(), await startSession(world, 'claude')];
     await (await friedrich.connect()).join();
     await hans.call('claim', { resources: ['a.ts'] });
     await hans.send('hello', { to: ['Friedrich'] });
-    const db = new DatabaseSync(`${world.store}/store.db`, { timeout: 5000 });
-    world.onEnd(() => db.close());
-    db.exec('BEGIN IMMEDIATE');
+    const writer = await suspendedWriter(world);
     const newcomer = await startSession(world, 'claude');
     const answers = [
       await friedrich.hook('PreToolUse', edit),
@@ -25,7 +24,8 @@ sqliteTest(
     expect(await friedrich.server.call('read_messages')).toContain('Hans → Friedrich: hello');
     expect(await friedrich.server.call('get_agent_names')).toContain('claims: a.ts');
     expect(await world.cli(['who'])).toContain('claims: a.ts');
-    db.exec('COMMIT');
+    writer.kill('SIGCONT');
+    await once(writer, 'exit');
     expect((await friedrich.hook('PostToolUse')).context).toContain('hello');
   },
 );

@@ -3,8 +3,9 @@ import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { rmSync, writeFileSync } from 'node:fs';
 import { expect } from 'vitest';
+import { HookedSession } from '../support/session.js';
 import { test } from '../support/test.js';
-import { PROGRAM } from '../support/world.js';
+import { PROGRAM, until } from '../support/world.js';
 
 const MOUNT = ['-rm', 'sh', '-c', 'mount -t tmpfs -o size=2m tmpfs "$0" && echo mounted && exec cat'];
 const mountTest = test.runIf(spawnSync('unshare', [...MOUNT, '/tmp'], { input: '' }).status === 0);
@@ -51,3 +52,27 @@ mountTest.for(Object.keys(OTHERS))(
     expect(await world.cli(['tail'], disk.inside)).toMatch(/kept.*again/s);
   },
 );
+
+mountTest('on a full disk a claimed edit is denied, reads answer and no mail is lost', async ({ world }) => {
+  const disk = await smallDisk(world);
+  const hans = await world.agent(disk.inside);
+  const friedrich = new HookedSession(world, 'claude', {});
+  friedrich.runHook = (input) => world.run(['hook', 'claude'], { ...disk.inside, input, env: friedrich.env });
+  friedrich.startServer = (client) => world.server({ ...disk.inside, client });
+  await friedrich.start();
+  await (await friedrich.connect()).join();
+  await hans.call('claim', { resources: ['a.ts'] });
+  await hans.send('hello', { to: ['Friedrich'] });
+  disk.fill();
+  // The log's last page on disk may still have room for a small write.
+  await until(async () => (await hans.raw('heartbeat', { status: String(Math.random()) })).isError, 'writes to fail');
+
+  const edit = { tool_name: 'Write', tool_input: { file_path: 'a.ts' } };
+  for (const { json } of [await friedrich.hook('PreToolUse', edit), await friedrich.toolHook('PreToolUse', edit)])
+    expect(json.hookSpecificOutput.permissionDecision).toBe('deny');
+  expect(await friedrich.server.call('read_messages')).toContain('Hans → Friedrich: hello');
+  expect(await friedrich.server.call('get_agent_names')).toContain('claims: a.ts');
+  expect(await world.cli(['who'], disk.inside)).toContain('claims: a.ts');
+  disk.free();
+  expect((await friedrich.hook('PostToolUse')).context).toContain('hello');
+});
