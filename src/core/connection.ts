@@ -1,4 +1,5 @@
 import type { Agent } from '../store/agents.js';
+import type { Member } from '../store/members.js';
 import type { ChatRoom } from '../store/rooms.js';
 import type { Transactions, Tx } from '../store/store.js';
 import type { Context } from './config/context.js';
@@ -11,6 +12,8 @@ export interface Visit {
   room: ChatRoom;
   /** The room's active agents, this one included, in order of joining. */
   present: Agent[];
+  /** Its standing in the room as the transaction began, if that was read and has needed no change. */
+  member?: Member;
 }
 
 /** A visit to a room that may not exist. */

@@ -12,7 +12,7 @@ import { checkoutId, rootOfCheckout } from '../rooms/scope.js';
 /** Where a member works: where its hook says, or else where it last was. A place that is gone or outside the repository does not count. */
 export function currentPlace(start: Place, member: Member | undefined, cwd: string | undefined): Place {
   const { checkout } = start;
-  if (!checkout) return start;
+  if (!checkout || (start.onDisk && cwd === start.directory)) return start;
   const here = cwd !== undefined && existsSync(cwd) ? checkoutWithin(checkout.repository, realPath(cwd)) : undefined;
   const lastRoot = member?.present ? rootOfCheckout(member.checkout) : start.root;
   // The room's folder need not exist on the branch that the agent has gone to, so this looks upwards from it.

@@ -46,7 +46,7 @@ export async function readSettled(
     !hasMoved(member, agent, place) &&
     !(start.marker && (room.id !== start.roomId || wasRenamed(tx, room, start))) &&
     !present.some((one) => hasEnded(one, tx.now));
-  return isSettled ? { agent, place, room, present } : undefined;
+  return isSettled ? { agent, place, room, present, member } : undefined;
 }
 
 /** As much as can be known when the store cannot be written, and so `enter` cannot run. */

@@ -70,11 +70,12 @@ export interface Unseen {
   here: Here | undefined;
 }
 
-export async function countUnseen(tx: Tx, agent: Agent, key: number | undefined): Promise<Unseen> {
+/** `known` saves two queries. It must be as the transaction has it now. */
+export async function countUnseen(tx: Tx, agent: Agent, key: number | undefined, known?: Here): Promise<Unseen> {
   const [counts, member, room, notes] = await Promise.all([
     countUnseenMail(tx, agent.key),
-    key === undefined ? undefined : getMember(tx, key, agent.key),
-    key === undefined ? undefined : getRoom(tx, key),
+    key === undefined ? undefined : (known?.member ?? getMember(tx, key, agent.key)),
+    key === undefined ? undefined : (known?.room ?? getRoom(tx, key)),
     key === undefined ? [] : unseenNotes(tx, key, agent.key),
   ]);
   const here = member && room && { member, room };

@@ -46,12 +46,12 @@ function introduces({ agent, present }: Visit, { showsLine, subagent }: Moment):
 }
 
 async function turnOf(tx: Tx, visit: Visit, moment: Moment, keepGoing: boolean, settings: Settings): Promise<Turn> {
-  const { agent, room, place, present } = visit;
+  const { agent, room, place, present, member } = visit;
   const heard = isHeard(agent, moment);
   const isWoken = keepGoing || (moment.kind === 'prompt' && moment.words.prompt === undefined);
   const [briefing, unseen, work, claims, writers] = await Promise.all([
     heard && !agent.briefed && moment.kind !== 'after-tool' ? takeBriefing(tx, visit, settings) : undefined,
-    heard ? countUnseen(tx, agent, room.key) : undefined,
+    heard ? countUnseen(tx, agent, room.key, member && { room, member }) : undefined,
     workOf(tx, agent.key),
     countClaims(tx, agent.key),
     isWoken && moment.showsLine ? writersTo(tx, agent) : [],
@@ -73,7 +73,7 @@ export async function reportMoment(connection: Connection, moment: Moment): Prom
     }));
   return (
     quiet ||
-    connection.visit(undefined, async (tx, visit) => {
+    connection.visit(undefined, async (tx, { member: _mayChange, ...visit }) => {
       const { agent, keepGoing } = await noteMoment(tx, visit.agent, moment);
       if (introduces(visit, moment)) await updateAgent(tx, agent, { introduced: 1 });
       const words = moment.subagent && moment.kind !== 'permission' ? {} : moment.words;

@@ -22,11 +22,26 @@ function createPrivately(file: string): void {
   }
 }
 
+interface Prepared {
+  statement: StatementSyncInstance;
+  /** The names of its columns, once it has given a row. */
+  names?: string[];
+}
+
+/** The driver takes twice as long to make such an object itself, and then its fields are slow to read. */
+function rowOf(names: string[], values: unknown[]): unknown {
+  const row: Record<string, unknown> = {};
+  names.forEach((name, index) => {
+    row[name] = values[index];
+  });
+  return row;
+}
+
 export class Connection {
   readonly #file: string;
   readonly #inode: number;
   readonly #db: DatabaseSyncInstance;
-  readonly #statements = new Map<string, StatementSyncInstance>();
+  readonly #statements = new Map<string, Prepared>();
 
   /** `asItLies` reads the file alone: it takes no locks, needs no space, and does not see the WAL. */
   constructor(file: string, asItLies = false) {
@@ -67,19 +82,24 @@ export class Connection {
     return statSync(this.#file, { throwIfNoEntry: false })?.ino !== this.#inode;
   }
 
-  #prepare(sql: string): StatementSyncInstance {
-    let statement = this.#statements.get(sql);
-    if (!statement) {
-      statement = this.#db.prepare(sql.replaceAll('$', '?'));
-      this.#statements.set(sql, statement);
+  #prepare(sql: string): Prepared {
+    let prepared = this.#statements.get(sql);
+    if (!prepared) {
+      prepared = { statement: this.#db.prepare(sql.replaceAll('$', '?')) };
+      prepared.statement.setReturnArrays(true);
+      this.#statements.set(sql, prepared);
     }
-    return statement;
+    return prepared;
   }
 
   all<Row>(sql: string, params: Value[]): Row[] {
-    const statement = this.#prepare(sql);
+    const prepared = this.#prepare(sql);
+    const { statement } = prepared;
     try {
-      return statement.all(...params) as Row[];
+      return statement.all(...params).map((values: unknown[]) => {
+        prepared.names ??= statement.columns().map(({ name }) => name);
+        return rowOf(prepared.names, values) as Row;
+      });
     } catch (error) {
       // The driver does not reset a query that failed, which would keep its locks and repeat the error when next
       // used. Asking for an iterator resets it without running it.
@@ -91,7 +111,7 @@ export class Connection {
   }
 
   run(sql: string, params: Value[]): void {
-    this.#prepare(sql).run(...params);
+    this.#prepare(sql).statement.run(...params);
   }
 
   rollBack(): void {
