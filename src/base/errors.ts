@@ -50,6 +50,9 @@ export class StoreFailure extends Refusal {
   }
 }
 
+/** The database does not answer at all, so a read would fail as a write has, and take as long. */
+export class StoreUnreachable extends StoreFailure {}
+
 /** Some of what was stored cannot be read. Other parts may still be. */
 export class StoreDamage extends StoreFailure {
   override readonly code = 'store-damaged';

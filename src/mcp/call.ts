@@ -1,6 +1,6 @@
 // The one error boundary of the tools: whatever happens, the model gets a text that it can act on.
 import { steadyNow } from '../base/clock.js';
-import { BadInput, explain, Refusal, StoreFailure } from '../base/errors.js';
+import { BadInput, explain, Refusal, StoreFailure, StoreUnreachable } from '../base/errors.js';
 import { quote } from '../base/text.js';
 import { BOOKKEEPING_MS } from '../core/bookkeeping.js';
 import type { Handover } from '../core/mail/handover.js';
@@ -31,17 +31,17 @@ async function run(name: string, given: Record<string, unknown>, call: Call): Pr
 async function refuse(error: unknown, { project_path }: Record<string, unknown>, { connection }: Call): Promise<Reply> {
   if (!(error instanceof Refusal)) process.stderr.write(`${error instanceof Error ? error.stack : error}\n`);
   const lines = [explain(error)];
-  if (error instanceof StoreFailure) return { lines, room: undefined };
+  if (error instanceof StoreFailure) return { lines, room: undefined, unreachable: error instanceof StoreUnreachable };
   return { lines, room: await connection.roomForRefusal(project_path ? String(project_path) : undefined) };
 }
 
 /** The call itself has taken effect by now, so a failure here must not turn it into an error. */
 async function unseenAfter(
   lines: string[],
-  { room, shown }: Reply,
+  { room, shown, unreachable }: Reply,
   { connection, subagent, scripts }: Call,
 ): Promise<Inbox | undefined> {
-  if (!connection.agent) return undefined;
+  if (!connection.agent || unreachable) return undefined;
   const { store, awaited } = connection;
   const given = scripts ? { mail: false } : { mail: !subagent, shown };
   const wanted = { ...given, chatter: false, fit: fitting(roomLeftAfter(lines)) };

@@ -26,6 +26,8 @@ export interface Reply {
   room: number | undefined;
   /** The lines are a refusal. */
   refused?: boolean;
+  /** The store did not answer, so asking it for mail would only take as long again. */
+  unreachable?: boolean;
   /** The messages that `lines` hand over. */
   shown?: Message[] | undefined;
   /** Set by a tool whose lines hold the unseen messages already. */

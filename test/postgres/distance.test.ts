@@ -1,6 +1,7 @@
 import { expect } from 'vitest';
 import { steadyNow } from '../../src/base/clock.js';
 import { StoreFailure } from '../../src/base/errors.js';
+import { GREETING_MS } from '../../src/store/postgres/link.js';
 import { startProxy } from '../support/proxy.js';
 import { addRoom, distantStore, roomIds, storeOf } from '../support/stores.js';
 import { range, test } from '../support/test.js';
@@ -33,6 +34,20 @@ test('when the database goes silent, abandoned work does not line up to try it i
   proxy.resume();
   expect(await store.write(roomIds)).toEqual([]);
 });
+
+test.for(['first', 'later'])(
+  'a %s call of a tool is refused as soon as a new connection has stayed silent',
+  async (call, { world }) => {
+    const { proxy } = await distantStore(world, 0);
+    const server = await world.server({ env: { AGENT_MESSAGING_URL: proxy.url } });
+    if (call === 'later') await server.join();
+    proxy.goSilent();
+    const start = steadyNow();
+    expect(await server.refused('read_messages')).toContain('cannot be reached');
+    // A later call tries its old connection first, which may have died alone.
+    expect(steadyNow() - start).toBeLessThan(((call === 'later' ? 2 : 1) + 0.9) * GREETING_MS);
+  },
+);
 
 test('once the database is known to be down, a new process does not wait for it, and later tries again', async ({
   world,

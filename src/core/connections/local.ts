@@ -11,7 +11,7 @@ import type { HookSession, Session } from '../agents/session.js';
 import { hookSession, livesWithHost } from '../agents/session.js';
 import type { Opening } from '../archive/opening.js';
 import { prepareOpening } from '../archive/opening.js';
-import { BOOKKEEPING_MS, tryToWrite } from '../bookkeeping.js';
+import { BOOKKEEPING_MS, tryBeforeReading, tryToWrite } from '../bookkeeping.js';
 import type { Context } from '../config/context.js';
 import { placeAt } from '../config/settings.js';
 import type { AwaitedQuestions, Connection, Look, Peek, Visit } from '../connection.js';
@@ -105,11 +105,12 @@ export class LocalConnection implements Connection {
     const route = await this.#route(projectPath, false);
     const boxed = async (tx: Tx, peek: Peek): Promise<{ result: T }> => ({ result: await work(tx, peek) });
     // A first call of a tool waits as long as any write would, since only a write can give it a name.
-    const patience = (): number | undefined => (this.agent || this.deadline ? steadyNow() + BOOKKEEPING_MS : undefined);
+    const enterFirst = (): Promise<{ result: T } | undefined> => {
+      const deadline = this.agent || this.deadline ? steadyNow() + BOOKKEEPING_MS : undefined;
+      return tryBeforeReading(this.#write(route, boxed, deadline), deadline);
+    };
     const done =
-      (await this.#readSettled(route, boxed)) ??
-      (await tryToWrite(this.#write(route, boxed, patience()))) ??
-      (await this.#readUnsettled(route, boxed));
+      (await this.#readSettled(route, boxed)) ?? (await enterFirst()) ?? (await this.#readUnsettled(route, boxed));
     return done.result;
   }
 

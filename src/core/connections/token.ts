@@ -8,7 +8,7 @@ import { type ChatRoom, getRoom } from '../../store/rooms.js';
 import type { Transactions, Tx } from '../../store/store.js';
 import { holdingByHash, type Token } from '../../store/tokens.js';
 import { join, livingIn } from '../agents/presence.js';
-import { BOOKKEEPING_MS, tryToWrite } from '../bookkeeping.js';
+import { BOOKKEEPING_MS, tryBeforeReading } from '../bookkeeping.js';
 import type { Context } from '../config/context.js';
 import type { AwaitedQuestions, Connection, Peek, Visit } from '../connection.js';
 import { whereIs } from '../connection.js';
@@ -97,8 +97,9 @@ export class TokenConnection implements Connection {
 
   async read<T>(projectPath: string | undefined, work: (tx: Tx, peek: Peek) => Promise<T>): Promise<T> {
     const deadline = this.agent && steadyNow() + BOOKKEEPING_MS;
-    const visited = await tryToWrite(
+    const visited = await tryBeforeReading(
       this.visit(projectPath, async (tx, visit) => ({ result: await work(tx, visit) }), deadline),
+      deadline,
     );
     if (visited) return visited.result;
     return this.context.store.read(async (tx) => {

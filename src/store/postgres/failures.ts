@@ -1,4 +1,4 @@
-import { errorCode, errorText, StoreFailure } from '../../base/errors.js';
+import { errorCode, errorText, StoreFailure, StoreUnreachable } from '../../base/errors.js';
 import { Overdue } from '../queue.js';
 import { describeAddress } from './address.js';
 
@@ -75,5 +75,6 @@ export function withRemedy(error: unknown, url: string): unknown {
   if (!(error instanceof DatabaseFault)) return error;
   const [, problem = 'failed', remedy = 'Nothing was changed.'] =
     REMEDIES.find(([state]) => state.test(error.state)) ?? [];
-  return new StoreFailure(`The store at ${describeAddress(url)} ${problem} (${error.message}).`, remedy);
+  const Failure = error.lostConnection ? StoreUnreachable : StoreFailure;
+  return new Failure(`The store at ${describeAddress(url)} ${problem} (${error.message}).`, remedy);
 }
