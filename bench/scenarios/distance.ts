@@ -73,6 +73,10 @@ async function atDistance(world: World, postgres: string, way: Way, label: strin
   const proxy = await behindProxy(world, postgres);
   const peer = await world.agent();
   await peer.call('claim', { resources: ['held.ts'] });
+  const mail = (text: string) => peer.send(text, { to: ['Far'] });
+  const earlier = await world.agent({ env: { AGENT_MESSAGING_NAME: 'Far' } });
+  await earlier.close();
+  await mail('waiting-mail');
   await killSession(world);
   proxy.delayMs = DISTANCE_MS;
 
@@ -99,13 +103,12 @@ async function atDistance(world: World, postgres: string, way: Way, label: strin
       met: worked === true && slowest <= HOOK_LIMIT_MS,
     };
   }
-  const mail = (text: string) => peer.send(text, { to: ['Far'] });
 
   await session.connect(env);
   return [
-    await row('briefing', async () => {
+    await row('briefing with mail', async () => {
       const { context } = await run('SessionStart', { source: 'startup' });
-      return context.includes('You are Far') && context.includes(peer.name);
+      return ['You are Far', peer.name, 'waiting-mail'].every((part) => context.includes(part));
     }),
     await row('mail exactly once', async () => {
       await mail('first-mail');

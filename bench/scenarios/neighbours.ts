@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { conflicts } from '../../src/core/claims/conflicts.js';
 import { LIMITS } from '../../src/core/limits.js';
 import { Simulation } from '../../test/support/simulation.js';
 import { until, type World } from '../../test/support/world.js';
@@ -80,6 +81,23 @@ interface ClaimCase {
   label: string;
   held: string[];
   asked: string[];
+  mustBeGranted?: boolean;
+}
+
+/** As many long globs on each side as can be compared within the limit on steps. */
+function justUnderLimit(): ClaimCase {
+  const meter = { steps: 0 };
+  const glob = (mark: string) => ({ kind: 'glob', pattern: `/${longGlob(mark)}` }) as const;
+  conflicts(glob('h10'), glob('c10'), meter);
+  const pairs = (0.97 * LIMITS.comparisonSteps) / meter.steps;
+  const held = Math.floor(Math.sqrt(pairs));
+  const asked = Math.floor(pairs / held);
+  return {
+    label: `${asked} long globs against ${held}, just under the limit`,
+    held: times(held, (index) => longGlob(`h${index}`)),
+    asked: times(asked, (index) => longGlob(`c${index}`)),
+    mustBeGranted: true,
+  };
 }
 
 const CLAIMS: ClaimCase[] = [
@@ -96,7 +114,7 @@ const CLAIMS: ClaimCase[] = [
   })),
 ];
 
-async function duringClaim(world: World, { label, held, asked }: ClaimCase): Promise<Row[]> {
+async function duringClaim(world: World, { label, held, asked, mustBeGranted }: ClaimCase): Promise<Row[]> {
   const watch = await bystanders(world);
   const [holder, claimer] = [await world.agent(), await world.agent()];
   for (let first = 0; first < held.length; first += LIMITS.resources) {
@@ -114,7 +132,8 @@ async function duringClaim(world: World, { label, held, asked }: ClaimCase): Pro
   const rows = await watch(label, async () => {
     for (const end = performance.now() + LOAD_MS; performance.now() < end; ) await claim();
   });
-  return [...rows, { measure: '  the claim itself', value: outcome }];
+  const verdict = mustBeGranted && { target: 'granted', met: outcome.startsWith('granted') };
+  return [...rows, { measure: '  the claim itself', value: outcome, ...verdict }];
 }
 
 async function duringScan(world: World): Promise<Row[]> {
@@ -157,7 +176,8 @@ export const neighbours: Scenario = {
   about: 'sends (99th percentile) and claimed edits in one project, during the costliest work in another',
   async run() {
     const rows: Row[] = [];
-    for (const each of CLAIMS) rows.push(...(await inWorld((world) => duringClaim(world, each))));
+    for (const each of [...CLAIMS, justUnderLimit()])
+      rows.push(...(await inWorld((world) => duringClaim(world, each))));
     return [...rows, ...(await inWorld(duringScan))];
   },
 };

@@ -5,6 +5,7 @@ import { mkdirSync, rmdirSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { thisProcess } from '../../src/base/processes.js';
 import { DAY, MINUTE } from '../../src/core/limits.js';
+import { tidyHome } from '../../src/core/upkeep/housekeeping.js';
 import { Simulation } from '../../test/support/simulation.js';
 import { Random } from './random.js';
 import { WRITERS } from './text.js';
@@ -44,5 +45,7 @@ for (let index = 0; index < sessions; index++) {
   await once(session.host, 'exit');
   if (cwd !== project) rmdirSync(cwd);
 }
+// As every server does each hour. Files go by their real age, which for bells was set above.
+await tidyHome(sim.context());
 await lead.close();
 await sim.store.close();
