@@ -1,5 +1,5 @@
 // The only file that knows the driver. Its API is that of node:sqlite, which can take over when Node 20 is dropped.
-import { closeSync, mkdirSync, openSync, statSync } from 'node:fs';
+import { closeSync, existsSync, mkdirSync, openSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { DatabaseSync, type DatabaseSyncInstance, type StatementSyncInstance } from '@photostructure/sqlite';
@@ -13,6 +13,7 @@ const PAGE_BYTES = 2048;
 
 /** Opens only a file that it creates: closing any handle on a database drops this process's locks on it. */
 function createPrivately(file: string): void {
+  if (existsSync(file)) return;
   mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
   try {
     closeSync(openSync(file, 'wx', 0o600));
@@ -21,11 +22,26 @@ function createPrivately(file: string): void {
   }
 }
 
+interface Prepared {
+  statement: StatementSyncInstance;
+  /** The names of its columns, once it has given a row. */
+  names?: string[];
+}
+
+/** The driver takes twice as long to make such an object itself, and then its fields are slow to read. */
+function rowOf(names: string[], values: unknown[]): unknown {
+  const row: Record<string, unknown> = {};
+  names.forEach((name, index) => {
+    row[name] = values[index];
+  });
+  return row;
+}
+
 export class Connection {
   readonly #file: string;
   readonly #inode: number;
   readonly #db: DatabaseSyncInstance;
-  readonly #statements = new Map<string, StatementSyncInstance>();
+  readonly #statements = new Map<string, Prepared>();
 
   /** `asItLies` reads the file alone: it takes no locks, needs no space, and does not see the WAL. */
   constructor(file: string, asItLies = false) {
@@ -66,19 +82,24 @@ export class Connection {
     return statSync(this.#file, { throwIfNoEntry: false })?.ino !== this.#inode;
   }
 
-  #prepare(sql: string): StatementSyncInstance {
-    let statement = this.#statements.get(sql);
-    if (!statement) {
-      statement = this.#db.prepare(sql.replaceAll('$', '?'));
-      this.#statements.set(sql, statement);
+  #prepare(sql: string): Prepared {
+    let prepared = this.#statements.get(sql);
+    if (!prepared) {
+      prepared = { statement: this.#db.prepare(sql.replaceAll('$', '?')) };
+      prepared.statement.setReturnArrays(true);
+      this.#statements.set(sql, prepared);
     }
-    return statement;
+    return prepared;
   }
 
   all<Row>(sql: string, params: Value[]): Row[] {
-    const statement = this.#prepare(sql);
+    const prepared = this.#prepare(sql);
+    const { statement } = prepared;
     try {
-      return statement.all(...params) as Row[];
+      return statement.all(...params).map((values: unknown[]) => {
+        prepared.names ??= statement.columns().map(({ name }) => name);
+        return rowOf(prepared.names, values) as Row;
+      });
     } catch (error) {
       // The driver does not reset a query that failed, which would keep its locks and repeat the error when next
       // used. Asking for an iterator resets it without running it.
@@ -90,7 +111,7 @@ export class Connection {
   }
 
   run(sql: string, params: Value[]): void {
-    this.#prepare(sql).run(...params);
+    this.#prepare(sql).statement.run(...params);
   }
 
   rollBack(): void {
