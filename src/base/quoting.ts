@@ -1,8 +1,12 @@
-import { visible } from './text.js';
+const INVISIBLE = /[\p{Cc}\p{Cf}\u2028\u2029]/u;
 
-/** A word that a POSIX shell reads back as it is, on one line. */
+const asBytes = (character: string): string =>
+  character === '\n' ? '\\n' : Buffer.from(character).toString('hex').replace(/../g, '\\x$&');
+
+/** A word that a shell reads back as it is. */
 export function shellWord(word: string): string {
-  if (/^[\w/.:@+=,-]+$/.test(word)) return word;
-  if (visible(word) === word) return `'${word.replaceAll("'", "'\\''")}'`;
-  return `$'${visible(word.replace(/[\\']/g, '\\$&'))}'`;
+  if (/^[\w./+-][\w./+=@:-]*$/.test(word)) return word;
+  if (!INVISIBLE.test(word)) return `'${word.replaceAll("'", "'\\''")}'`;
+  // This form keeps the command on one line, with nothing in it that cannot be seen.
+  return `$'${word.replace(/['\\]/g, '\\$&').replace(new RegExp(INVISIBLE, 'gu'), asBytes)}'`;
 }

@@ -71,7 +71,7 @@ export async function recordActivity(
   if (!isBusy) await finishTurn(tx, agent, old, lastWords);
   await putActivity(tx, {
     ...old,
-    since: hasChanged ? tx.now : old.since,
+    since: hasChanged || words.prompt !== undefined ? tx.now : old.since,
     detail:
       before.trouble === agent.trouble && words.tool === undefined && words.error === undefined
         ? old.detail
