@@ -1,9 +1,10 @@
 // One simple command: its words, variables and redirections, and the program that it names.
 import type { Command, Redirection, SyntaxNode } from 'unbash';
-import { DONE, FAILED, type Inner, type Outcome, type Shell, subshell, UNKNOWN, UNSURE } from './program.js';
+import { DONE, FAILED, type Inner, type Outcome, type Shell, subshell, UNSURE } from './program.js';
 import { programNamed } from './programs/index.js';
 import type { Scene } from './scene.js';
 import { parseScript } from './syntax.js';
+import { UNKNOWN } from './unknown.js';
 import { argumentsOf, inputOf, type Surroundings, textOf, withHome, writtenBy } from './words.js';
 
 export interface Place {

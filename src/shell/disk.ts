@@ -3,7 +3,7 @@ import { lstatSync, readdirSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, sep } from 'node:path';
 import { LONGEST_PATH, realPath, upwards } from '../base/paths.js';
 import type { Budget } from './budget.js';
-import { isKnown, UNKNOWN } from './program.js';
+import { isKnown, UNKNOWN } from './unknown.js';
 
 type Kind = 'file' | 'folder' | 'link' | 'device' | undefined;
 

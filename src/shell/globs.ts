@@ -1,6 +1,6 @@
 // In a pattern, a backslash makes the next character plain.
 import type { Disk } from './disk.js';
-import { isKnown, UNKNOWN } from './program.js';
+import { isKnown, UNKNOWN } from './unknown.js';
 
 const TOKEN = /\\.|\[[!^]?\]?[^\]]{0,100}\]|./gsu;
 const LONGEST_PATTERN = 1024;

@@ -3,8 +3,9 @@ import type { AndOr, For, If, ParsedScript, Pipeline, SyntaxNode, TestExpression
 import { OverBudget } from './budget.js';
 import { followCommand, type Place, redirected, surroundings } from './commands.js';
 import type { Effect } from './effects.js';
-import { DONE, isKnown, type Outcome, type Shell, subshell, UNKNOWN, UNSURE } from './program.js';
+import { DONE, type Outcome, type Shell, subshell, UNSURE } from './program.js';
 import { Scene } from './scene.js';
+import { isKnown, UNKNOWN } from './unknown.js';
 import { argumentsOf, plainText, textOf } from './words.js';
 
 const DEEPEST = 200;

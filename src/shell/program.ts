@@ -1,10 +1,7 @@
 // What the interpreter and the programs that it knows have in common.
 import type { CommandNode, CompoundList } from 'unbash';
 import type { Scene } from './scene.js';
-
-/** Stands for text that only running the command would give. No real argument can hold this character. */
-export const UNKNOWN = '\0';
-export const isKnown = (text: string): boolean => !text.includes(UNKNOWN);
+import { UNKNOWN } from './unknown.js';
 
 /** What a subshell gets a copy of. */
 export interface Shell {

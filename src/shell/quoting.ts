@@ -1,4 +1,4 @@
-import { isKnown } from './program.js';
+import { isKnown } from './unknown.js';
 
 const INVISIBLE = /[\p{Cc}\p{Cf}\u2028\u2029]/u;
 

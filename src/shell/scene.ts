@@ -6,7 +6,7 @@ import { Budget } from './budget.js';
 import { Disk } from './disk.js';
 import type { Effect } from './effects.js';
 import { Worktree } from './git/worktree.js';
-import { isKnown } from './program.js';
+import { isKnown } from './unknown.js';
 
 /** Of one part of a command. Each is compared with every claim. */
 export const MOST_WRITES = 500;

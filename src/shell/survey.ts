@@ -1,8 +1,9 @@
 // The quick look at a command's text that decides whether the disk and git need be asked at all.
 import { type Command, forEachChild, type ParsedScript, type SyntaxNode } from 'unbash';
-import { isKnown, type Nature, UNKNOWN } from './program.js';
+import type { Nature } from './program.js';
 import { programNamed } from './programs/index.js';
 import { parseScript } from './syntax.js';
+import { isKnown, UNKNOWN } from './unknown.js';
 import { inputOf, plainText, writtenBy } from './words.js';
 
 /** Of the syntax tree, in which a subshell takes three levels. */

@@ -3,8 +3,9 @@ import { homedir } from 'node:os';
 import { expand as expandBraces } from 'brace-expansion';
 import type { CommandArgument, ParsedScript, Redirection, Word, WordPart } from 'unbash';
 import { asPattern, asText, expandGlob } from './globs.js';
-import { isKnown, type Shell, UNKNOWN } from './program.js';
+import type { Shell } from './program.js';
 import type { Scene } from './scene.js';
+import { isKnown, UNKNOWN } from './unknown.js';
 
 const MOST_ALTERNATIVES = 256;
 

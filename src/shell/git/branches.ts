@@ -2,7 +2,8 @@
 import { currentBranch, worktreeTops } from '../../git/checkout.js';
 import { branchOf, commitOf, isMerged, isSwitchedOn, remoteCommitOf } from '../../git/revisions.js';
 import { CONFLICTED } from '../../git/uncommitted.js';
-import { FAILED, isKnown, type Outcome, SUCCEEDED, UNKNOWN, UNSURE } from '../program.js';
+import { FAILED, type Outcome, SUCCEEDED, UNSURE } from '../program.js';
+import { isKnown, UNKNOWN } from '../unknown.js';
 import { resetAll, resetStaged, restorePaths } from './restoring.js';
 import { differencesIn, type GitCall, type Subcommand } from './subcommand.js';
 import { isDirty, isStaged, isTrackedChange } from './worktree.js';

@@ -1,6 +1,7 @@
 // Git's own options, and the table of its commands.
 import { readOptions } from '../options.js';
-import { type Call, FAILED, isKnown, type Nature, type Outcome, type Program, UNSURE } from '../program.js';
+import { type Call, FAILED, type Nature, type Outcome, type Program, UNSURE } from '../program.js';
+import { isKnown } from '../unknown.js';
 import { aborting, checkout, merge, pull, rebase, switchBranch } from './branches.js';
 import { LISTING } from './listing.js';
 import { clean, mv, removeWorktree, rm } from './removing.js';

@@ -1,7 +1,8 @@
 // What some commands that only read would print or answer, because a later part of the command may depend on it.
 import { posix } from 'node:path';
 import type { Versions } from '../../git/uncommitted.js';
-import { DONE, FAILED, isKnown, type Outcome, printed, UNSURE } from '../program.js';
+import { DONE, FAILED, type Outcome, printed, UNSURE } from '../program.js';
+import { isKnown } from '../unknown.js';
 import { hasBranch } from './branches.js';
 import { matching } from './pathspecs.js';
 import type { GitCall, Subcommand } from './subcommand.js';

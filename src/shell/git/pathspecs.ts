@@ -2,7 +2,7 @@
 import { resolve } from 'node:path';
 import { isWithin } from '../../base/paths.js';
 import type { Versions } from '../../git/uncommitted.js';
-import { isKnown } from '../program.js';
+import { isKnown } from '../unknown.js';
 import type { GitCall } from './subcommand.js';
 import { isBelow } from './worktree.js';
 

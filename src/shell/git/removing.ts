@@ -3,8 +3,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { worktreeTops } from '../../git/checkout.js';
-import { FAILED, isKnown, SUCCEEDED, UNSURE } from '../program.js';
+import { FAILED, SUCCEEDED, UNSURE } from '../program.js';
 import { moveOffer, transfersOf } from '../programs/files.js';
+import { isKnown } from '../unknown.js';
 import { isInIndex, matching, matchingEach } from './pathspecs.js';
 import type { GitCall, Subcommand } from './subcommand.js';
 import { isBelow, isDirty, isStaged, isUnstaged, isUntracked } from './worktree.js';

@@ -1,6 +1,7 @@
 // Commands that put committed or staged versions back.
 import { CONFLICTED, type Versions } from '../../git/uncommitted.js';
-import { FAILED, isKnown, type Outcome, SUCCEEDED, UNSURE } from '../program.js';
+import { FAILED, type Outcome, SUCCEEDED, UNSURE } from '../program.js';
+import { isKnown } from '../unknown.js';
 import { isInIndex, matching, matchingEach } from './pathspecs.js';
 import { type Differences, differencesIn, type GitCall, type Subcommand, versionIn } from './subcommand.js';
 import { isStaged, isTrackedChange, isUnstaged } from './worktree.js';

@@ -1,5 +1,6 @@
 import { CONFLICTED, INTENDED } from '../../git/uncommitted.js';
-import { FAILED, isKnown, SUCCEEDED, UNSURE } from '../program.js';
+import { FAILED, SUCCEEDED, UNSURE } from '../program.js';
+import { isKnown } from '../unknown.js';
 import { isInIndex, isKnownToGit, matchingEach } from './pathspecs.js';
 import type { GitCall, Subcommand } from './subcommand.js';
 import { isStaged, isUnstaged } from './worktree.js';

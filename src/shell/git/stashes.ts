@@ -1,6 +1,7 @@
 import { INTENDED, type Versions } from '../../git/uncommitted.js';
 import type { Stash } from '../effects.js';
-import { FAILED, isKnown, type Outcome, SUCCEEDED, UNSURE } from '../program.js';
+import { FAILED, type Outcome, SUCCEEDED, UNSURE } from '../program.js';
+import { isKnown } from '../unknown.js';
 import { hasBranch } from './branches.js';
 import { isInIndex, matching, matchingEach } from './pathspecs.js';
 import type { GitCall, Subcommand } from './subcommand.js';

@@ -1,7 +1,8 @@
 import { commitOf, versionsIn } from '../../git/revisions.js';
 import type { Options } from '../options.js';
-import { isKnown, type Outcome } from '../program.js';
+import type { Outcome } from '../program.js';
 import type { Scene } from '../scene.js';
+import { isKnown } from '../unknown.js';
 import type { Worktree } from './worktree.js';
 
 export interface GitCall {

@@ -6,9 +6,17 @@ import { once } from '../../base/once.js';
 import { type Checkout, currentBranch, findCheckout } from '../../git/checkout.js';
 import { listStashes } from '../../git/stashes.js';
 import { INTENDED, listFiles, uncommittedVersions, type Versions } from '../../git/uncommitted.js';
-import type { Offer, Stash } from '../effects.js';
+import type { Budget } from '../budget.js';
+import type { Effect, Offer, Stash } from '../effects.js';
 import { commandLine } from '../quoting.js';
-import type { Scene } from '../scene.js';
+
+/** What a worktree needs of the scene that holds it. */
+interface Scene {
+  budget: Budget;
+  effects: Effect[];
+  start: string;
+  spell(path: string): string;
+}
 
 const COMMITTED = 'committed';
 

@@ -1,17 +1,7 @@
 // The shell's own commands, which change where and how the later ones run.
 import { isAbsolute, resolve } from 'node:path';
-import {
-  type Call,
-  DONE,
-  FAILED,
-  isKnown,
-  type Outcome,
-  type Program,
-  reader,
-  type Shell,
-  UNKNOWN,
-  UNSURE,
-} from '../program.js';
+import { type Call, DONE, FAILED, type Outcome, type Program, reader, type Shell, UNSURE } from '../program.js';
+import { isKnown, UNKNOWN } from '../unknown.js';
 import { withHome } from '../words.js';
 
 function enter({ shell, scene }: Call, spelling: string): Outcome {

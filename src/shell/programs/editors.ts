@@ -1,6 +1,7 @@
 // Programs that write to the files that they are given.
 import { readOptions } from '../options.js';
-import { type Call, changer, DONE, FAILED, isKnown, type Outcome, type Program, UNSURE } from '../program.js';
+import { type Call, changer, DONE, FAILED, type Outcome, type Program, UNSURE } from '../program.js';
+import { isKnown } from '../unknown.js';
 
 function write({ scene, shell }: Call, names: string[], replaces: boolean): Outcome {
   const paths = names.map((name) => scene.disk.target(shell.cwd, name));

@@ -1,17 +1,8 @@
 // `find` with tests that all have to hold. One with `-o`, or with a test of time or size, is not followed.
 import { basename } from 'node:path';
 import { matcher } from '../globs.js';
-import {
-  type Call,
-  DONE,
-  isKnown,
-  type Outcome,
-  type Program,
-  printed,
-  subshell,
-  UNKNOWN,
-  UNSURE,
-} from '../program.js';
+import { type Call, DONE, type Outcome, type Program, printed, subshell, UNSURE } from '../program.js';
+import { isKnown, UNKNOWN } from '../unknown.js';
 
 interface Found {
   path: string;

@@ -1,6 +1,7 @@
 // Programs that change no file. We work out the output of a few, because it may name the files for another.
 import { basename, dirname } from 'node:path';
-import { DONE, FAILED, isKnown, type Program, printed, reader, SUCCEEDED, UNSURE } from '../program.js';
+import { DONE, FAILED, type Program, printed, reader, SUCCEEDED, UNSURE } from '../program.js';
+import { isKnown } from '../unknown.js';
 
 const PLAIN = `ls dir head tail wc grep egrep fgrep rg ag diff cmp comm cut tr nl tac rev paste column fold od hexdump
   strings stat file du df which whereis type whoami id hostname uname date sleep seq printenv ps pgrep realpath readlink

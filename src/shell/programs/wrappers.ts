@@ -1,6 +1,7 @@
 // Programs that run another command.
 import { type Options, readOptions } from '../options.js';
-import { DONE, type Inner, isKnown, type Nature, type Program, subshell, UNKNOWN, UNSURE } from '../program.js';
+import { DONE, type Inner, type Nature, type Program, subshell, UNSURE } from '../program.js';
+import { isKnown, UNKNOWN } from '../unknown.js';
 import { assign } from './builtins.js';
 
 const MOST_RUNS = 500;
