@@ -101,7 +101,19 @@ export class LocalConnection implements Connection {
     return this.#write(await this.#route(projectPath, false), work);
   }
 
-  async read<T>(projectPath: string | undefined, work: (tx: Tx, peek: Peek) => Promise<T>): Promise<T> {
+  read<T>(projectPath: string | undefined, work: (tx: Tx, peek: Peek) => Promise<T>): Promise<T> {
+    return this.#read(projectPath, work, true);
+  }
+
+  check<T>(work: (tx: Tx, peek: Peek) => Promise<T>): Promise<T> {
+    return this.#read(undefined, work, false);
+  }
+
+  async #read<T>(
+    projectPath: string | undefined,
+    work: (tx: Tx, peek: Peek) => Promise<T>,
+    tidies: boolean,
+  ): Promise<T> {
     const route = await this.#route(projectPath, false);
     const boxed = async (tx: Tx, peek: Peek): Promise<{ result: T }> => ({ result: await work(tx, peek) });
     // A first call of a tool waits as long as any write would, since only a write can give it a name.
@@ -110,19 +122,10 @@ export class LocalConnection implements Connection {
       return tryBeforeReading(this.#write(route, boxed, deadline), deadline);
     };
     const done =
-      (await this.#readSettled(route, boxed)) ?? (await enterFirst()) ?? (await this.#readUnsettled(route, boxed));
+      (await this.#readSettled(route, boxed, tidies)) ??
+      (await enterFirst()) ??
+      (await this.#readUnsettled(route, boxed));
     return done.result;
-  }
-
-  async check<T>(work: (tx: Tx, peek: Peek) => Promise<T>): Promise<T> {
-    const route = await this.#route(undefined, false);
-    const ifInRoom = async (tx: Tx, peek: Peek): Promise<{ result: T } | undefined> =>
-      peek.present.some(({ key, ownRoom }) => key === peek.agent?.key && ownRoom === peek.room?.key)
-        ? { result: await work(tx, peek) }
-        : undefined;
-    const done =
-      this.#memory.hint && ((await this.#readSettled(route, ifInRoom)) ?? (await this.#readUnsettled(route, ifInRoom)));
-    return done ? done.result : this.read(undefined, work);
   }
 
   async roomForRefusal(projectPath: string | undefined): Promise<number | undefined> {
@@ -137,10 +140,12 @@ export class LocalConnection implements Connection {
     return this.#memory.remarks.splice(0);
   }
 
-  async #settled(tx: Tx, { own, named }: Route): Promise<Entered | undefined> {
+  async #settled(tx: Tx, { own, named }: Route, tidies = true): Promise<Entered | undefined> {
     const { hint } = this.#memory;
     const visit =
-      hint && named === own ? await readSettled(tx, this.session, this.context.settings, own.place, hint) : undefined;
+      hint && named === own
+        ? await readSettled(tx, this.session, this.context.settings, own.place, hint, tidies)
+        : undefined;
     return visit && { ...visit, ownRoom: visit.room.key, start: own.place, remarks: [] };
   }
 
@@ -156,10 +161,14 @@ export class LocalConnection implements Connection {
     };
   }
 
-  async #readSettled<T>(route: Route, work: (tx: Tx, look: Look) => Promise<T>): Promise<T | undefined> {
+  async #readSettled<T>(
+    route: Route,
+    work: (tx: Tx, look: Look) => Promise<T>,
+    tidies: boolean,
+  ): Promise<T | undefined> {
     if (!this.#memory.hint) return undefined;
     const done = await this.context.store.read(async (tx) => {
-      const entered = await this.#settled(tx, route);
+      const entered = await this.#settled(tx, route, tidies);
       return entered && { entered, isStale: isActivityStale(entered.agent, tx.now), result: await work(tx, entered) };
     }, this.deadline);
     if (!done) return undefined;
@@ -177,7 +186,6 @@ export class LocalConnection implements Connection {
       const peek = await readUnsettled(tx, this.session, route);
       return { agent: peek.agent, result: await work(tx, peek) };
     }, this.deadline);
-    if (result === undefined) return result;
     this.#memory.agent = agent;
     this.#memory.epoch ??= this.context.store.epoch;
     this.#memory.store = pinStore(this.context.store);

@@ -21,6 +21,7 @@ import { newsOf } from './identity.js';
 /**
  * The visit of a session for which `enter` would change nothing, as is nearly always so. `hint` is its agent as last seen,
  * which lets all be asked in one round trip. Nothing of the hint is believed without checking.
+ * Unless the caller `tidies`, peers that have ended without a word are only left out.
  */
 export async function readSettled(
   tx: Tx,
@@ -28,6 +29,7 @@ export async function readSettled(
   settings: Settings,
   start: Place,
   hint: Pick<Agent, 'key' | 'ownRoom'>,
+  tidies: boolean,
 ): Promise<Visit | undefined> {
   const { key, ownRoom } = hint;
   if (ownRoom === null || !start.onDisk) return undefined;
@@ -39,14 +41,16 @@ export async function readSettled(
   const agent = present.find((one) => one.key === key);
   if (!agent || !member || room?.key !== ownRoom || agent.ownRoom !== ownRoom) return undefined;
   const place = currentPlace(start, member, session.cwd);
+  const living = present.filter((one) => !hasEnded(one, tx.now));
   const isSettled =
     matchSession([agent], session) !== undefined &&
     newsOf(agent, session, settings) === undefined &&
     lapseOf(agent, tx.now) === undefined &&
     !hasMoved(member, agent, place) &&
     !(start.marker && (room.id !== start.roomId || wasRenamed(tx, room, start))) &&
-    !present.some((one) => hasEnded(one, tx.now));
-  return isSettled ? { agent, place, room, present, member } : undefined;
+    living.includes(agent) &&
+    (!tidies || living.length === present.length);
+  return isSettled ? { agent, place, room, present: living, member } : undefined;
 }
 
 /** As much as can be known when the store cannot be written, and so `enter` cannot run. */
