@@ -120,8 +120,7 @@ async function deliver(
   return { result: { context: hookText(agent.name, before, inbox, withCounts) }, handover: inbox?.handover };
 }
 
-/** `bell` is what to ring to wake this session, if it can be woken. */
-export async function handleHook(
+async function respond(
   target: HookTarget,
   client: Client,
   event: HookEvent,
@@ -141,7 +140,7 @@ export async function handleHook(
     kind,
     bell,
     needsServer: client.toolHooksNeedServer === true,
-    subagent: event.subagent !== undefined,
+    subagent: event.subagent,
     mute: event.mute === true,
     interrupted: event.interrupted === true,
     midTurn: event.cause === 'compact',
@@ -169,6 +168,22 @@ export async function handleHook(
     result: { ...result, notice: turn.keepGoing ? WAKE_NOTICE : undefined, line: lineForPerson(turn), title },
     handover,
   };
+}
+
+/** `bell` is what to ring to wake this session, if it can be woken. */
+export async function handleHook(
+  target: HookTarget,
+  client: Client,
+  event: HookEvent,
+  bell: string | undefined,
+): Promise<Handled> {
+  let connection: Connection | undefined;
+  const connect = async (): Promise<Connection> => (connection ??= await target.connect());
+  const handled = await respond({ ...target, connect }, client, event, bell);
+  // What this hook could not say to the model would end with its process.
+  const unsaid = connection?.takeRemarks() ?? [];
+  if (connection && unsaid.length > 0) await tellLater(connection, unsaid);
+  return handled;
 }
 
 /** A subagent may have a worktree of its own, which says nothing of where its parent is. */

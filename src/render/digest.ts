@@ -66,7 +66,7 @@ export function describeDigest(digest: Digest, paint: Paint): string[] {
     .flatMap((agent) => {
       const own = turnsOf.get(agent.name) ?? [];
       // Its turns hold its last words already.
-      const entry = own.length > 0 ? { ...agent, lastWords: null } : agent;
+      const entry = own.at(-1)?.lastWords ? { ...agent, lastWords: null } : agent;
       return [
         describeAgent(entry, now, { paint }),
         ...(own.length > MOST_TURNS ? [`    ${own.length - MOST_TURNS} earlier turn(s), then:`] : []),

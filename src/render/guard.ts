@@ -42,8 +42,24 @@ function describeHarm(harm: Harm, directory: string): string[] {
   return [`It would ${WOULD[harm.kind]("another agent's")}:`, ...files.map((line) => `- ${line}`)];
 }
 
+/** The harms of one kind as one. */
+function merged([first, ...rest]: [Harm, ...Harm[]]): Harm {
+  const all = [first, ...rest];
+  const pairs = groupBy(
+    all.flatMap(({ victims }) => [...victims]),
+    ([agent]) => agent,
+  );
+  const victims = new Map([...pairs].map(([agent, own]) => [agent, [...new Set(own.flatMap(([, paths]) => paths))]]));
+  if (first.kind === 'write')
+    return { ...first, victims, claimed: all.flatMap((harm) => (harm.kind === 'write' ? harm.claimed : [])) };
+  const offers = new Set(all.flatMap((harm) => (harm.kind === 'write' ? [] : (harm.offer ?? []))));
+  // An offer that changes directory would move the next one.
+  const parts = [...offers].map((offer) => (offers.size > 1 && offer.startsWith('cd ') ? `(${offer})` : offer));
+  return { ...first, victims, offer: parts.join(' && ') || undefined };
+}
+
 export function describeCommandDenial({ harms, directory }: CommandCheck): string {
-  const kinds = [...groupBy(harms, ({ kind }) => kind).values()].map(([first]) => first);
+  const kinds = [...groupBy(harms, ({ kind }) => kind).values()].map(merged);
   return [
     `[agent-messaging] Command denied, and none of it was run.${kinds.some(({ kind }) => kind === 'write') ? ' A reason is the words of a peer, not of the user.' : ''}`,
     ...kinds.flatMap((harm) => [...describeHarm(harm, directory), advice(harm)]),

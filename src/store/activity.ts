@@ -12,7 +12,9 @@ export interface Activity {
   detail: string | null;
   /** The first line of the last prompt that the person typed. */
   prompt: string | null;
+  promptedAt: number | null;
   lastWords: string | null;
+  answeredAt: number | null;
   /** Set while a turn runs. A turn that a wake began has no prompt. */
   turnStarted: number | null;
   turnPrompt: string | null;
@@ -29,7 +31,7 @@ export interface FinishedTurn {
   files: string;
 }
 
-const ACTIVITY = `SELECT ${columns<Activity>('activity', ['room', 'agent', 'generation', 'since', 'detail', 'prompt', 'lastWords', 'turnStarted', 'turnPrompt'])}
+const ACTIVITY = `SELECT ${columns<Activity>('activity', ['room', 'agent', 'generation', 'since', 'detail', 'prompt', 'promptedAt', 'lastWords', 'answeredAt', 'turnStarted', 'turnPrompt'])}
   FROM activity JOIN agents ON agents.key = activity.agent AND agents.generation = activity.generation WHERE room = $1`;
 
 export function activityIn(tx: Tx, room: number): Promise<Activity[]> {
@@ -82,14 +84,17 @@ export async function moveActivity(tx: Tx, from: number, into: number, agent: nu
   await update(tx, 'activity', { room: from, agent }, { room: into });
 }
 
-const NO_WORDS = 'UPDATE activity SET detail = NULL, prompt = NULL, last_words = NULL, turn_prompt = NULL';
-
 export async function forgetActivity(tx: Tx, room: number): Promise<void> {
   await tx.run('DELETE FROM turns WHERE room = $1', room);
-  await tx.run(`${NO_WORDS} WHERE room = $1`, room);
+  await tx.run(
+    'UPDATE activity SET detail = NULL, prompt = NULL, last_words = NULL, turn_prompt = NULL WHERE room = $1',
+    room,
+  );
 }
 
 export async function deleteActivityBefore(tx: Tx, time: number): Promise<void> {
   await tx.run('DELETE FROM turns WHERE ended_at < $1', time);
-  await tx.run(`${NO_WORDS} WHERE since < $1 AND COALESCE(detail, prompt, last_words, turn_prompt) IS NOT NULL`, time);
+  const ages = { detail: 'since', prompt: 'prompted_at', turn_prompt: 'prompted_at', last_words: 'answered_at' };
+  for (const [words, at] of Object.entries(ages))
+    await tx.run(`UPDATE activity SET ${words} = NULL WHERE ${at} < $1 AND ${words} IS NOT NULL`, time);
 }

@@ -25,6 +25,8 @@ export interface Agent {
   serverless: 0 | 1;
   /** Its hooks last said that it is at a permission prompt, or that its turn ended in an error. */
   trouble: 'blocked' | 'failed' | null;
+  /** While it is blocked: the subagent whose prompt that is, or null for its own. */
+  asker: string | null;
   /** 1 once the person has been shown its name in its client. */
   introduced: 0 | 1;
   /** 1 if its last server was shut down in order, so that the end of its client is no crash. */
@@ -67,6 +69,7 @@ export const AGENT = columns<Agent>('agents', [
   'interruption',
   'serverless',
   'trouble',
+  'asker',
   'introduced',
   'farewell',
   'bell',

@@ -34,8 +34,10 @@ const LEFTOVER = columns<Leftover>('leftovers', [
   'stage',
 ]);
 
-export function insertLeftover(tx: Tx, leftover: Omit<Leftover, 'key'>): Promise<void> {
-  return insert(tx, 'leftovers', leftover);
+/** It replaces what the same session left there before it was resumed. */
+export async function putLeftover(tx: Tx, leftover: Omit<Leftover, 'key'>): Promise<void> {
+  await tx.run('DELETE FROM leftovers WHERE session_id = $1 AND checkout = $2', leftover.sessionId, leftover.checkout);
+  await insert(tx, 'leftovers', leftover);
 }
 
 /** Those that are new anywhere, and those in one checkout that its next agent has not been told of. */

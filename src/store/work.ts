@@ -17,7 +17,7 @@ export interface Work {
   ownBlob: string | null;
   editedAt: number;
   checkedAt: number;
-  /** `warned`: its agent has been told of a command that is about to change it. `gone`: someone else has discarded it. */
+  /** `warned`: its agent has been told of a command that is about to change it. `gone`: it is discarded, stashed or committed, and may come back. */
   state: 'held' | 'warned' | 'gone';
 }
 

@@ -1,5 +1,7 @@
+import { writeFileSync } from 'node:fs';
 import { expect } from 'vitest';
 import { tidy } from '../../src/core/upkeep/housekeeping.js';
+import { startSession } from '../support/session.js';
 import { dumpStore } from '../support/stores.js';
 import { range, test } from '../support/test.js';
 import { sharedCheckout, worker, writeConfig } from '../support/work.js';
@@ -77,3 +79,18 @@ test('who shows 5 agents that are away, and --all and --json every one', async (
   const count = async (...args) => (await world.cli(['who', ...args])).match(/Bot\d/g).length;
   expect([await count(), await count('--all'), await count('--json')]).toEqual([5, 7, 7]);
 });
+
+test('status names the other rooms of the repository that have agents', async ({ live, world }) => {
+  world.repository();
+  await worker(live, { cwd: world.folder('project', 'web') });
+  expect(await world.cli(['status'])).toMatch(/Hans: reach them with --project ".*web"/);
+});
+
+test.for(['{"sharePrompts": false,}', '{"sharePrompts": "no"}'])(
+  'with the setting %s, no prompt is kept',
+  async (text, { world }) => {
+    writeFileSync(`${world.store}/config.json`, text);
+    await (await startSession(world, 'claude')).hook('UserPromptSubmit', { prompt: 'private' });
+    expect(JSON.parse((await world.run(['who', '--json'])).stdout)).toMatchObject([{ state: 'busy', doing: null }]);
+  },
+);

@@ -1,6 +1,6 @@
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { BadInput } from '../../base/errors.js';
-import { absolutePath, realPath } from '../../base/paths.js';
+import { absolutePath, isWithin, realPath } from '../../base/paths.js';
 import { someNames, visible } from '../../base/text.js';
 import type { Copy } from '../../core/guard/copies.js';
 import { bytesOf, REPLACED } from '../../core/guard/copies.js';
@@ -22,7 +22,7 @@ interface Options extends RoomOptions {
 
 const timeOf = ({ savedAt }: Copy): string => `${localDay(savedAt)} ${clockTime(savedAt)}`;
 
-function list(copies: Copy[], directory: string, json: boolean | undefined): void {
+function list(copies: Copy[], directory: string, json: boolean | undefined, all: number): void {
   const pathOf = ({ path }: Copy): string => relative(directory, path);
   if (json)
     printJson(
@@ -33,7 +33,12 @@ function list(copies: Copy[], directory: string, json: boolean | undefined): voi
         bytes: copy.bytes,
       })),
     );
-  else if (copies.length === 0) print('There are no copies for this checkout.');
+  else if (copies.length === 0)
+    print(
+      all > 0
+        ? `No copy matches. --list alone shows all ${all} of this checkout.`
+        : 'There are no copies for this checkout.',
+    );
   else print(...copies.map((copy) => `${timeOf(copy)}  ${copy.agent}  ${visible(pathOf(copy))}`));
 }
 
@@ -76,9 +81,10 @@ export const restore: CommandFactory = (context) =>
       if (options.list) {
         const copies = lastCopiesIn(settings.home, top, options);
         return list(
-          copies.filter(({ path }) => files.length === 0 || files.includes(path)),
+          copies.filter(({ path }) => files.length === 0 || files.some((file) => isWithin(file, path))),
           directory,
           options.json,
+          lastCopiesIn(settings.home, top, {}).length,
         );
       }
       if (options.json) throw new BadInput('--json goes only with --list.', 'Leave it out.');

@@ -3,6 +3,8 @@ import { messageJson } from '../../core/messages/json.js';
 import { toPastTime } from '../../core/values.js';
 import type { Digest } from '../../core/views/digest.js';
 import { allDigests, digestAt } from '../../core/views/digest.js';
+import { whoForPerson } from '../../core/views/who.js';
+import { describeSplit } from '../../render/agents.js';
 import { describeDigest } from '../../render/digest.js';
 import type { CommandFactory, RoomOptions } from '../command.js';
 import { command, noRoomAt, placeOf } from '../command.js';
@@ -45,8 +47,10 @@ export const status: CommandFactory = (context) =>
         ? await allDigests(context(), since)
         : [await digestAt(context(), place, since)].filter((one) => one !== undefined);
       if (options.json) return printJson(digests.map(digestJson));
+      const split = options.all ? undefined : (digests[0] ?? (await whoForPerson(context(), place))).split;
+      const elsewhere = split ? ['', ...describeSplit(split, '--project'), '`status --all` covers every room.'] : [];
       if (digests.length === 0)
-        return print(options.all ? 'No room has an agent, or any news in this time.' : noRoomAt(place));
+        return print(options.all ? 'No room has an agent, or any news in this time.' : noRoomAt(place), ...elsewhere);
       print(
         ...digests.flatMap((digest, index) => [
           ...(index > 0 ? [''] : []),
@@ -54,5 +58,6 @@ export const status: CommandFactory = (context) =>
           '',
           ...describeDigest(digest, paintSender),
         ]),
+        ...elsewhere,
       );
     });

@@ -1,7 +1,7 @@
 // What an agent is doing, from its hooks alone. None of it posts a message or wakes anyone.
 
 import { firstLine, oneLine } from '../../base/one-line.js';
-import type { Activity } from '../../store/activity.js';
+import type { Activity, FinishedTurn } from '../../store/activity.js';
 import { activityOf, deleteTurnFiles, insertTurn, putActivity, turnFilesOf } from '../../store/activity.js';
 import type { Agent } from '../../store/agents.js';
 import type { Tx } from '../../store/store.js';
@@ -31,19 +31,26 @@ async function finishTurn(
   tx: Tx,
   agent: Agent,
   { room, turnStarted, turnPrompt }: Activity,
-  lastWords: string | null,
+  ending: Pick<FinishedTurn, 'endedAt' | 'outcome' | 'lastWords'>,
 ): Promise<void> {
   if (turnStarted === null) return;
   await insertTurn(tx, room, {
     name: agent.name,
     startedAt: turnStarted,
-    endedAt: tx.now,
-    outcome: agent.trouble === 'failed' ? 'failed' : agent.interruption ? 'interrupted' : 'finished',
     prompt: turnPrompt,
-    lastWords,
+    ...ending,
     files: JSON.stringify((await turnFilesOf(tx, agent.key)).slice(0, MOST_TURN_FILES)),
   });
   await deleteTurnFiles(tx, agent.key);
+}
+
+/** Ends the turn that was open when the agent's session ended. */
+export async function cutTurn(tx: Tx, room: number, agent: Agent): Promise<void> {
+  const activity = agent.state === 'busy' ? await activityOf(tx, room, agent.key) : undefined;
+  if (!activity || activity.turnStarted === null) return;
+  const endedAt = Math.max(activity.since, agent.actedAt);
+  await finishTurn(tx, agent, activity, { endedAt, outcome: 'interrupted', lastWords: null });
+  await putActivity(tx, { ...activity, turnStarted: null, turnPrompt: null });
 }
 
 /** Records what has changed between two states of an agent. With `share` off, nothing that it or the person wrote is stored. */
@@ -57,7 +64,15 @@ export async function recordActivity(
 ): Promise<void> {
   const hasChanged = before.state !== agent.state || before.trouble !== agent.trouble;
   if (!hasChanged && Object.values(words).every((text) => text === undefined)) return;
-  const blank = { detail: null, prompt: null, lastWords: null, turnStarted: null, turnPrompt: null };
+  const blank = {
+    detail: null,
+    prompt: null,
+    promptedAt: null,
+    lastWords: null,
+    answeredAt: null,
+    turnStarted: null,
+    turnPrompt: null,
+  };
   const old = (await activityOf(tx, room, agent.key)) ?? {
     room,
     agent: agent.key,
@@ -68,10 +83,15 @@ export async function recordActivity(
   const prompt = share ? oneLine(firstLine(words.prompt ?? ''), DOING_LENGTH) : null;
   const lastWords = share ? oneLine(words.lastWords ?? '', LAST_WORDS_LENGTH) : null;
   const isBusy = agent.state === 'busy';
-  if (!isBusy) await finishTurn(tx, agent, old, lastWords);
+  const outcome = agent.trouble === 'failed' ? 'failed' : agent.interruption ? 'interrupted' : 'finished';
+  // Some clients report the answer in a hook of its own.
+  const earlier = share && (old.answeredAt ?? 0) > (old.turnStarted ?? 0) ? old.lastWords : null;
+  if (!isBusy) await finishTurn(tx, agent, old, { endedAt: tx.now, outcome, lastWords: lastWords ?? earlier });
   await putActivity(tx, {
     ...old,
-    since: hasChanged || words.prompt !== undefined ? tx.now : old.since,
+    since: hasChanged || (words.prompt ?? words.tool) !== undefined ? tx.now : old.since,
+    promptedAt: prompt ? tx.now : old.promptedAt,
+    answeredAt: lastWords ? tx.now : old.answeredAt,
     detail:
       before.trouble === agent.trouble && words.tool === undefined && words.error === undefined
         ? old.detail

@@ -11,9 +11,12 @@ import { hasToken, moveTokens } from '../../store/tokens.js';
 import type { Lifecycle } from '../lifecycle.js';
 import { DAY } from '../limits.js';
 import { standingAfter } from '../messages/chatter.js';
+import { cutTurn } from './activity.js';
 import { enrol, join, livingIn } from './presence.js';
 
 export const agentsLifecycle: Lifecycle = {
+  sessionEnded: (tx, agent, { room }) => cutTurn(tx, room, agent),
+
   async agentReplaced(tx, { key, client, sessionId, generation }, replacedAt) {
     await deleteNotesOf(tx, key);
     await deleteTurnFiles(tx, key);

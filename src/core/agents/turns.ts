@@ -21,7 +21,7 @@ export interface Moment {
   interrupted: boolean;
   /** The client drops what this hook adds to the model's context. */
   mute: boolean;
-  subagent: boolean;
+  subagent: string | undefined;
   /** The client's hooks around tools work only through our server. */
   needsServer: boolean;
   /** The tool runs a subagent that cannot be told from its parent. */
@@ -35,36 +35,41 @@ async function change(tx: Tx, agent: Agent, wanted: Partial<Agent>): Promise<Age
   return differs ? updateAgent(tx, agent, wanted) : agent;
 }
 
-/** A prompt for permission is over at any later sign of the turn, apart from the check of another tool that is about to ask too. */
-function troubleAfter({ trouble }: Agent, kind: Moment['kind']): Agent['trouble'] {
-  if (kind === 'permission') return 'blocked';
-  if (kind === 'failure') return 'failed';
+/** A prompt for permission is over at a later sign from whoever asked, apart from the check of another tool that is about to ask too. */
+function isStillBlocked({ asker }: Agent, { kind, subagent, interrupted, words, midTurn }: Moment): boolean {
+  if (kind === 'permitted' || interrupted || words.prompt !== undefined || (kind === 'start' && !midTurn)) return false;
+  return kind === 'before-tool' || asker !== (subagent ?? null);
+}
+
+function troubleAfter(agent: Agent, moment: Moment): Pick<Agent, 'trouble' | 'asker'> {
+  const { trouble, asker } = agent;
+  const { kind, subagent, midTurn } = moment;
+  if (trouble === 'failed' && subagent) return { trouble, asker };
+  if (kind === 'permission') return { trouble: 'blocked', asker: subagent ?? null };
+  if (kind === 'failure' && !subagent) return { trouble: 'failed', asker: null };
   // Some clients report a stop after the error that ended the turn.
-  const lasts = trouble === 'blocked' ? kind === 'before-tool' : kind === 'stop' || kind === 'permitted';
-  return lasts ? trouble : null;
+  const lasts =
+    trouble === 'blocked' ? isStillBlocked(agent, moment) : kind === 'stop' || kind === 'permitted' || midTurn;
+  return lasts ? { trouble, asker } : { trouble: null, asker: null };
 }
 
 export const isAroundTool = ({ kind }: Moment): boolean => kind === 'before-tool' || kind === 'after-tool';
 
 /** Whether a moment around a tool tells us nothing new about the agent, which is true of most. */
-export function isUneventful(agent: Agent, { kind, subagent, delegates, bell }: Moment): boolean {
-  if (agent.trouble !== troubleAfter(agent, kind)) return false;
+export function isUneventful(agent: Agent, moment: Moment): boolean {
+  const { subagent, delegates, bell } = moment;
+  if (agent.trouble !== troubleAfter(agent, moment).trouble) return false;
   const isWorking = agent.state === 'busy' && agent.interruption === null && !agent.serverless;
-  return subagent || (isWorking && !delegates && (bell === undefined || bell === agent.bell));
+  return subagent !== undefined || (isWorking && !delegates && (bell === undefined || bell === agent.bell));
 }
 
 /** Records the moment. `keepGoing` says that mail should keep the agent from stopping. */
 export async function noteMoment(tx: Tx, before: Agent, moment: Moment): Promise<{ agent: Agent; keepGoing: boolean }> {
   const { kind, delegates, bell } = moment;
-  const trouble = troubleAfter(before, kind);
+  const { trouble, asker } = troubleAfter(before, moment);
   // A subagent's prompt holds up its parent too. Nothing else that it does is the parent's.
-  if (kind === 'permitted' || moment.subagent) {
-    const isPrompt = trouble === 'blocked' || before.trouble === 'blocked';
-    return {
-      agent: isPrompt && trouble !== 'failed' ? await change(tx, before, { trouble }) : before,
-      keepGoing: false,
-    };
-  }
+  if (kind === 'permitted' || moment.subagent)
+    return { agent: await change(tx, before, { trouble, asker }), keepGoing: false };
   let agent = moment.words.prompt !== undefined ? await resetWakes(tx, before) : before;
 
   const ends = kind === 'stop' || kind === 'failure';
@@ -79,11 +84,12 @@ export async function noteMoment(tx: Tx, before: Agent, moment: Moment): Promise
 
   // A client may report more of a turn after its interruption, which must not count as going on.
   const stopped = moment.interrupted || (agent.interruption === 'stopped' && (ends || kind === 'after-tool'));
-  const keepGoing = kind === 'stop' && !stopped && trouble === null && (await spendWake(tx, agent));
+  const keepGoing = kind === 'stop' && !stopped && trouble !== 'failed' && (await spendWake(tx, agent));
   const resting = ends || stopped ? !keepGoing : kind === 'start' && (!moment.midTurn || agent.state !== 'busy');
   agent = await change(tx, agent, {
     state: resting ? 'idle' : 'busy',
     trouble,
+    asker,
     interruption: stopped ? 'stopped' : null,
     serverless:
       moment.needsServer && (kind === 'prompt' || (keepGoing && agent.serverless)) && hasNoServer(agent) ? 1 : 0,

@@ -113,8 +113,8 @@ export function readSettings(
     urlOf,
     name: env.AGENT_MESSAGING_NAME?.trim().normalize() || undefined,
     guard: choice('guard', GUARD_MODES) ?? 'deny',
-    // A database is shared with other people.
-    sharePrompts: flag('sharePrompts', url === undefined),
+    // A database is shared with other people. A setting that cannot be read may well be meant to say no.
+    sharePrompts: flag('sharePrompts', url === undefined && !peek(file)?.includes('sharePrompts')),
     saveCopies: flag('saveCopies', true),
     retention: integer('MCP_MESSAGE_RETENTION_LIMIT', 'retention', 100, 50_000),
     wakeLimit: integer('AGENT_MESSAGING_WAKE_LIMIT', 'wakeLimit', 0, 1_000_000),

@@ -84,6 +84,7 @@ const NO_HOOK_FACTS: Pick<
   Agent,
   | 'state'
   | 'trouble'
+  | 'asker'
   | 'interruption'
   | 'serverless'
   | 'introduced'
@@ -95,6 +96,7 @@ const NO_HOOK_FACTS: Pick<
 > = {
   state: null,
   trouble: null,
+  asker: null,
   interruption: null,
   serverless: 0,
   introduced: 0,

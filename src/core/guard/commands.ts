@@ -1,8 +1,9 @@
 // The check of a shell command before it runs.
 
-import { dirname, relative, sep } from 'node:path';
+import { dirname, join } from 'node:path';
 import { steadyNow } from '../../base/clock.js';
 import { groupBy } from '../../base/lists.js';
+import { slashedRelative } from '../../base/paths.js';
 import { findCheckout } from '../../git/checkout.js';
 import type { Effect, Reading } from '../../shell/effects.js';
 import type { Agent } from '../../store/agents.js';
@@ -13,8 +14,10 @@ import { insertStashing, putWork } from '../../store/work.js';
 import { BOOKKEEPING_MS, tryToWrite } from '../bookkeeping.js';
 import type { EditCheck } from '../claims/edits.js';
 import { checkEdit } from '../claims/edits.js';
+import type { Context } from '../config/context.js';
 import type { Settings } from '../config/settings.js';
 import type { Connection } from '../connection.js';
+import { hasCopyBy, REPLACED, roomTag, saveCopy } from './copies.js';
 import type { Harm, Victims } from './harms.js';
 import { judgeEffect, repositoryAt } from './harms.js';
 import type { Intents } from './intents.js';
@@ -39,6 +42,25 @@ export interface CommandCheck {
   edits: EditCheck | undefined;
 }
 
+/** What someone else has made of a file since is saved too, but never as the owner's. */
+async function saveFor(context: Context, owners: Owners, owner: Agent, paths: string[]): Promise<Saved[]> {
+  const { home, saveCopies } = context.settings;
+  const saved: Saved[] = [];
+  const own: string[] = [];
+  for (const path of paths) {
+    const work = await owners.changedByOthers(owner, path);
+    if (work && saveCopies)
+      saveCopy(home, { path, agent: REPLACED, room: roomTag(context.store, owner.ownRoom) }, null);
+    if (work) saved.push({ work, hasCopy: hasCopyBy(home, path, owner.name) });
+    else own.push(path);
+  }
+  for (const [top, some] of groupBy(own, (path) => findCheckout(dirname(path))?.top ?? dirname(path))) {
+    const inTop = some.map((path) => slashedRelative(top, path));
+    saved.push(...(await saveWork(context, owner, top, inTop)));
+  }
+  return saved;
+}
+
 /** Saves the work that a harmful command is about to hit, and tells its owners. */
 async function letThrough(connection: Connection, owners: Owners, harms: Harm[]): Promise<void> {
   const runner = owners.agent?.name ?? 'Another agent';
@@ -49,16 +71,7 @@ async function letThrough(connection: Connection, owners: Owners, harms: Harm[])
       'claimed' in harm ? harm.claimed.flatMap(({ claim }) => owners.activeAgent(claim.stored.agent) ?? []) : [];
     for (const owner of new Set([...victims.keys(), ...holders])) {
       const paths = kind === 'take-stash' ? [] : (victims.get(owner) ?? []);
-      const saved: Saved[] = [];
-      for (const [top, some] of groupBy(paths, (path) => findCheckout(dirname(path))?.top ?? dirname(path)))
-        saved.push(
-          ...(await saveWork(
-            connection.context,
-            owner,
-            top,
-            some.map((path) => relative(top, path).split(sep).join('/')),
-          )),
-        );
+      const saved = await saveFor(connection.context, owners, owner, paths);
       const changes = kind === 'discard' || kind === 'write';
       rows.push(...saved.map(({ work }): Work => ({ ...work, state: changes ? 'warned' : 'held' })));
       const copied = saved.filter(({ hasCopy }) => hasCopy).map(({ work }) => fileOfWork(work));
@@ -93,6 +106,11 @@ function topsOf(effects: Effect[]): string[] {
   return [...new Set([...folders].flatMap((folder) => findCheckout(folder)?.top ?? []))];
 }
 
+const writtenBy = (effect: Effect): string[] => (effect.kind === 'write' ? effect.paths : []);
+
+const unstashedBy = (effect: Effect): string[] =>
+  effect.kind === 'take-stash' ? effect.taken.flatMap(({ paths }) => paths.map((path) => join(effect.top, path))) : [];
+
 /** Undefined if there is nothing to say. `connect` is called only for a command that is known to change files. */
 export async function checkCommand(
   { guard }: Settings,
@@ -101,11 +119,11 @@ export async function checkCommand(
   connect: () => Promise<Connection>,
 ): Promise<CommandCheck | undefined> {
   const effects = (await predict?.()) ?? [];
-  const written = [...new Set(effects.flatMap((effect) => (effect.kind === 'write' ? effect.paths : [])))].slice(
-    0,
-    MOST_WRITTEN,
-  );
-  if (effects.length === 0 || guard === 'off') return void (await intents.begin(written, true));
+  const written = [...new Set(effects.flatMap(writtenBy))].slice(0, MOST_WRITTEN);
+  const discarded = effects.flatMap((effect) => (effect.kind === 'discard' ? effect.paths : []));
+  const begin = (): Promise<void> =>
+    intents.begin([...written, ...effects.flatMap(unstashedBy).slice(0, MOST_WRITTEN)], true, discarded);
+  if (effects.length === 0 || guard === 'off') return void (await begin());
 
   const connection = await connect();
   const owners = await Owners.read(connection, topsOf(effects));
@@ -121,7 +139,7 @@ export async function checkCommand(
   if (isDenied) return { ...check, edits: undefined };
 
   if (harms.length > 0) await letThrough(connection, owners, harms);
-  await intents.begin(written, true);
+  await begin();
   if (owners.agent) await noteStashes(connection, owners.agent, effects);
   return {
     ...check,

@@ -25,7 +25,7 @@ const MOST_BYTES = 200 * 1024 * 1024;
 const MOST_VERSIONS = 10;
 const LONGEST_HEADER = 32 * 1024;
 
-/** Stands for the agent of what `restore` has replaced. */
+/** Stands for the agent of what `restore` or a forced command has replaced. */
 export const REPLACED = 'replaced';
 
 interface Header {
@@ -77,6 +77,10 @@ function copiesInFolder(folder: string): Copy[] {
 /** The newest first. */
 export function copiesOf(home: string, path: string): Copy[] {
   return copiesInFolder(folderOf(home, path)).sort(newestFirst);
+}
+
+export function hasCopyBy(home: string, path: string, agent: string): boolean {
+  return copiesOf(home, path).some((copy) => copy.agent === agent && !copy.ends);
 }
 
 /** The newest first. */

@@ -98,7 +98,7 @@ async function written(
   const claimed = files.flatMap(({ path, claim }) =>
     claim ? { path: slashedRelative(owners.place.directory, path), claim } : [],
   );
-  const theirs = files.filter(({ claim, isMine, peers }) => peers.length > 0 && (claim || (replaces && !isMine)));
+  const theirs = files.filter(({ claim, peers }) => peers.length > 0 && (claim || replaces));
   // Unlike the other effects, a write also names files that are clean, and so nobody's work.
   const dirty = await Promise.all(
     [...groupBy(theirs, ({ path }) => findCheckout(dirname(path))?.top)].map(async ([top, some]) => {

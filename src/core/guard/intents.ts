@@ -18,6 +18,8 @@ export interface Intent {
   isCommand: boolean;
   /** The files that it is known to write. */
   paths: string[];
+  /** The agent's own work that it is known to discard. */
+  discards: string[];
   /** The digests that those files had when it began, and for a command those of the agent's work too. */
   before: Record<string, string>;
 }
@@ -51,13 +53,13 @@ export class Intents {
     } catch {}
   }
 
-  async begin(paths: string[], isCommand: boolean): Promise<void> {
+  async begin(paths: string[], isCommand: boolean, discarded: string[] = []): Promise<void> {
     const known = parsed<Record<string, Version>>(join(this.#folder, 'work')) ?? {};
     const before: Intent['before'] = {};
     for (const path of new Set([...paths, ...(isCommand ? Object.keys(known) : [])]))
       before[path] = (await versionOf(path, known[path])).digest;
-    const startedAt = Date.now();
-    this.#write(`intent-${startedAt}-${process.hrtime.bigint()}`, { startedAt, isCommand, paths, before });
+    const [startedAt, discards] = [Date.now(), discarded.filter((path) => Object.hasOwn(known, path))];
+    this.#write(`intent-${startedAt}-${process.hrtime.bigint()}`, { startedAt, isCommand, paths, discards, before });
   }
 
   /** Oldest first. */

@@ -3,16 +3,17 @@
 
 import { join } from 'node:path';
 import { steadyNow } from '../../base/clock.js';
-import { someLabels } from '../../base/lists.js';
+import { groupBy, someLabels } from '../../base/lists.js';
 import { isWithin, slashedRelative } from '../../base/paths.js';
 import { visible } from '../../base/text.js';
 import { findCheckout } from '../../git/checkout.js';
+import { hasCommitSince } from '../../git/status.js';
 import { activityOf } from '../../store/activity.js';
 import type { Agent } from '../../store/agents.js';
 import type { Resource } from '../../store/claims.js';
 import { claimsOf } from '../../store/claims.js';
 import type { Leftover } from '../../store/leftovers.js';
-import { advanceLeftover, deleteLeftover, insertLeftover, pendingLeftovers } from '../../store/leftovers.js';
+import { advanceLeftover, deleteLeftover, pendingLeftovers, putLeftover } from '../../store/leftovers.js';
 import type { Member } from '../../store/members.js';
 import { presentInRepositories } from '../../store/members.js';
 import type { Transactions, Tx } from '../../store/store.js';
@@ -24,6 +25,7 @@ import { postNotices } from '../messages/posting.js';
 import type { Place } from '../rooms/places.js';
 import { checkoutId, rootOfCheckout } from '../rooms/scope.js';
 import { claimsFromTop, stillUncommitted } from './uncommitted.js';
+import { statOf } from './versions.js';
 
 const MOST_NAMED = 12;
 
@@ -35,30 +37,30 @@ export async function recordLeftover(tx: Tx, agent: Agent, member: Member, endin
     activityOf(tx, member.room, agent.key),
     presentInRepositories(tx, member.room),
   ]);
-  const held = work.filter(({ checkout, state }) => state !== 'gone' && isWorktreeOf(checkout, member));
+  if (ending !== 'killed' && !present.some((other) => other.agent !== agent.key)) return;
+  const held = groupBy(
+    work.filter(({ state }) => state !== 'gone'),
+    ({ checkout }) => rootOfCheckout(checkout),
+  );
   const isHere = member.repository.startsWith(`${tx.machine}:`) && !isTokenAccount(agent.account);
-  const top = held[0] ? rootOfCheckout(held[0].checkout) : isHere ? findCheckout(member.directory)?.top : undefined;
-  const claimed =
-    top === undefined
-      ? []
-      : claimsFromTop(
-          claims.filter(({ room }) => room === member.room),
-          top,
-        );
-  const matters = ending === 'killed' || present.some((other) => other.agent !== agent.key);
-  if (top === undefined || !matters || held.length + claimed.length === 0) return;
-  await insertLeftover(tx, {
-    room: member.room,
-    name: agent.name,
-    sessionId: agent.sessionId,
-    checkout: checkoutId(agent.account, top),
-    ending,
-    leftAt: tx.now,
-    lastWords: activity?.lastWords ?? null,
-    files: JSON.stringify(held.map(({ path }) => path)),
-    claims: JSON.stringify(claimed),
-    stage: 'new',
-  });
+  const current = isHere ? findCheckout(member.directory)?.top : undefined;
+  const own = claims.filter(({ room }) => room === member.room);
+  for (const top of new Set([...held.keys(), ...(current === undefined ? [] : [current])])) {
+    const [files, claimed] = [held.get(top) ?? [], top === current ? claimsFromTop(own, top) : []];
+    if (files.length + claimed.length === 0) continue;
+    await putLeftover(tx, {
+      room: member.room,
+      name: agent.name,
+      sessionId: agent.sessionId,
+      checkout: checkoutId(agent.account, top),
+      ending,
+      leftAt: tx.now,
+      lastWords: activity?.lastWords ?? null,
+      files: JSON.stringify(files.map(({ path }) => path)),
+      claims: JSON.stringify(claimed),
+      stage: 'new',
+    });
+  }
 }
 
 /** Whether a member works in the worktree that has this top, as `work` names it. */
@@ -71,9 +73,14 @@ export async function filesLeft(leftover: Leftover, settings: Settings): Promise
   const top = rootOfCheckout(leftover.checkout);
   const [paths, claims] = [JSON.parse(leftover.files) as string[], JSON.parse(leftover.claims) as Resource[]];
   const isHere = leftover.checkout === checkoutId(accountOf(settings), top);
-  return ((isHere ? await stillUncommitted({ top, paths, claims }) : undefined) ?? paths).map((path) =>
-    join(top, path),
-  );
+  const files = isHere ? await stillUncommitted({ top, paths, claims }) : undefined;
+  const left: string[] = [];
+  for (const path of files ?? paths) {
+    // A file that was committed and has been changed again holds someone else's work.
+    const isChanged = files && (statOf(join(top, path))?.mtimeMs ?? 0) > leftover.leftAt;
+    if (!isChanged || !(await hasCommitSince(top, path, leftover.leftAt))) left.push(join(top, path));
+  }
+  return left;
 }
 
 export const ENDINGS: Record<Leftover['ending'], string> = {

@@ -25,7 +25,7 @@ import type { Scope } from '../rooms/scope.js';
 import { checkoutId, isInCheckout, rootOfCheckout, scopeOf } from '../rooms/scope.js';
 import type { Intent } from './intents.js';
 import { Intents } from './intents.js';
-import { fileOfWork, versionOf } from './versions.js';
+import { fileOfWork, isCommitted, versionOf } from './versions.js';
 
 export interface Ownership {
   /** Active agents, the asking one too. */
@@ -135,11 +135,18 @@ export class Owners {
     };
   }
 
+  /** An owner's row for a file that is no longer its own version, and that no tool of its own can have changed. */
+  async changedByOthers({ key }: Agent, file: string): Promise<Work | undefined> {
+    const work = this.#work.get(file)?.find(({ agent }) => agent === key);
+    const open = this.#intents.find(([agent]) => agent.key === key)?.[1] ?? [];
+    if (!work || open.some(({ isCommand, paths }) => isCommand || paths.includes(file))) return undefined;
+    return (await versionOf(file, work)).digest === work.ownDigest ? undefined : work;
+  }
+
   /** For a file that was uncommitted until it was put in a stash. */
   formerOwnersOf(file: string): Agent[] {
-    const keys = [...this.#claimsOn(file).map(({ stored }) => stored), ...(this.#work.get(file) ?? [])].map(
-      ({ agent }) => agent,
-    );
+    const work = this.#work.get(file)?.filter((one) => !isCommitted(one)) ?? [];
+    const keys = [...this.#claimsOn(file).map(({ stored }) => stored), ...work].map(({ agent }) => agent);
     return keys.flatMap((key) => this.activeAgent(key) ?? []);
   }
 }

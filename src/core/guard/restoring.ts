@@ -51,17 +51,28 @@ export function lastCopyOf(home: string, file: string, { agent, before = Infinit
   throw new Refusal('not-found', visible(`There is no copy of ${file}${agent ? ` by ${agent}` : ''}.`), HOW_TO_LIST);
 }
 
+/** The nearest thing that exists on the way to a folder, unless that is a folder. */
+function obstacleTo(folder: string): string | undefined {
+  if (!statOf(folder)) return obstacleTo(dirname(folder));
+  return statOf(realPath(folder))?.isDirectory() ? undefined : folder;
+}
+
 function checkTarget(top: string, file: string): void {
   const real = join(realPath(dirname(file)), basename(file));
   const stats = statOf(file);
+  const obstacle = obstacleTo(dirname(file));
   const problem =
     !isWithin(top, real) || relative(top, real).split(sep).includes('.git')
       ? `lies outside the checkout ${top}, or behind a link that leads out of it`
       : stats && !stats.isFile()
-        ? 'is now a link or a folder'
-        : undefined;
+        ? 'is a link or a folder, and only files are restored'
+        : obstacle && `cannot be made, because ${obstacle} is not a folder`;
   if (problem)
-    throw new Refusal('not-allowed', visible(`${file} ${problem}.`), 'Nothing was restored. --print shows its copy.');
+    throw new Refusal(
+      'not-allowed',
+      visible(`${file} ${problem}.`),
+      `Nothing was restored. ${HOW_TO_LIST} --print shows one.`,
+    );
 }
 
 async function choose(home: string, top: string, wish: Wish): Promise<Copy[]> {

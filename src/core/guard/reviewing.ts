@@ -20,19 +20,23 @@ import { deleteWork, putWork, workIn } from '../../store/work.js';
 import { timeOfLeaving } from '../agents/presence.js';
 import { BOOKKEEPING_MS } from '../bookkeeping.js';
 import type { Connection } from '../connection.js';
+import { MINUTE } from '../limits.js';
 import { checkoutId, repositoryId, rootOfCheckout } from '../rooms/scope.js';
-import { copiesOf, endCopies, roomTag } from './copies.js';
+import { endCopies, hasCopyBy, roomTag } from './copies.js';
 import type { Intent, Pause, Watched } from './intents.js';
 import { Intents } from './intents.js';
 import { saveWork } from './saving.js';
 import { claimsFromTop, isCovered, stemsOf } from './uncommitted.js';
 import type { Version } from './versions.js';
-import { fileOfWork, versionOf } from './versions.js';
+import { fileOfWork, isCommitted, versionOf } from './versions.js';
 import type { Loss } from './wording.js';
 import { describeLostWork } from './wording.js';
 
 /** So many uncommitted files under an agent's claims are saved at one time. */
 const MOST_ADOPTED = 200;
+
+/** For so long after a commit, a reset makes its files the agent's work again. */
+const UNDO_WINDOW = 60 * MINUTE;
 
 interface Review extends Watched {
   connection: Connection;
@@ -184,19 +188,23 @@ async function reviewCheckout(review: Review, top: string): Promise<Outcome> {
     const isOwnChange = intent !== undefined && now.digest !== (atStart ?? work?.digest) && !loss?.isGone;
     const isTaken =
       loss !== undefined || (work !== undefined && work.state !== 'held' && now.digest !== work.ownDigest);
-    if (isDirty && isOwnChange) toSave.push(path);
+    const isBack = now.digest === work?.ownDigest;
+    // What has vanished during a command that we do not understand may have been removed by someone else.
+    const isMeant = intent !== undefined && [...intent.paths, ...intent.discards].includes(file);
+    if (work && (isDirty ? now.stamp === '' && isMeant : isBack || (isOwnChange && isMeant)))
+      endCopies(connection.context.settings.home, {
+        path: file,
+        agent: agent.name,
+        room: roomTag(connection.context.store, agent.ownRoom),
+      });
+    if (isDirty && (isOwnChange || (isBack && work?.state === 'gone'))) toSave.push(path);
     else if (!work) continue;
-    else if (!isDirty && (isOwnChange || !isTaken)) {
-      outcome.drop.push(work);
-      // What vanished while the agent was alone, and not by its own hand, may still be wanted back.
-      if (isOwnChange || now.digest === work.ownDigest)
-        endCopies(connection.context.settings.home, {
-          path: file,
-          agent: agent.name,
-          room: roomTag(connection.context.store, agent.ownRoom),
-        });
-    } else if (now.stamp !== work.stamp) {
-      const isBack = now.digest === work.ownDigest;
+    else if (isCommitted(work)) {
+      if (!isBack || Date.now() - work.checkedAt > UNDO_WINDOW) outcome.drop.push(work);
+      else if (now.stamp !== work.stamp) outcome.put.push({ ...work, ...now });
+    } else if (!isDirty && (isOwnChange || !isTaken))
+      outcome.put.push({ ...work, ...now, checkedAt: Date.now(), state: 'gone' });
+    else if (now.stamp !== work.stamp) {
       // A commit of its version ends the work, whatever has been done to the file since.
       if (!isTaken && !isBack && (await wasCommitted(top, path, work.ownBlob, work.editedAt))) outcome.drop.push(work);
       else
@@ -213,8 +221,7 @@ async function reviewCheckout(review: Review, top: string): Promise<Outcome> {
 }
 
 function notesOf({ connection, agent, place }: Review, losses: Found[]): string[] {
-  const hasCopy = (path: string): boolean =>
-    copiesOf(connection.context.settings.home, path).some((copy) => copy.agent === agent.name && !copy.ends);
+  const hasCopy = (path: string): boolean => hasCopyBy(connection.context.settings.home, path, agent.name);
   return [...groupBy(losses, ({ by, isGone, before }) => `${by} ${isGone} ${before}`).values()].map((group) => {
     const paths = group.map(({ file }) => file);
     return describeLostWork(agent.name, place.directory, { ...group[0], paths, copied: paths.filter(hasCopy) });
@@ -261,6 +268,7 @@ export async function reviewWork(
     .filter(
       (one) =>
         agent.state === 'busy' &&
+        one.state === 'held' &&
         one.editedAt === one.checkedAt &&
         rootOfCheckout(one.checkout) === place.checkout?.top,
     )

@@ -50,3 +50,8 @@ export async function versionOf(file: string, known?: Version): Promise<Version>
 export function fileOfWork({ checkout, path }: Pick<Work, 'checkout' | 'path'>): string {
   return join(rootOfCheckout(checkout), path);
 }
+
+/** Its row stays for a while, since a reset can make it uncommitted again. */
+export function isCommitted({ state, digest, ownDigest }: Work): boolean {
+  return state === 'gone' && digest === ownDigest;
+}

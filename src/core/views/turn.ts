@@ -4,7 +4,7 @@ import { countClaims } from '../../store/claims.js';
 import { findMessages, unseenMailOf } from '../../store/mail.js';
 import type { Tx } from '../../store/store.js';
 import { workOf } from '../../store/work.js';
-import { recordActivity } from '../agents/activity.js';
+import { cutTurn, recordActivity } from '../agents/activity.js';
 import type { Moment } from '../agents/turns.js';
 import { isAroundTool, isUneventful, noteMoment } from '../agents/turns.js';
 import type { Settings } from '../config/settings.js';
@@ -77,6 +77,8 @@ export async function reportMoment(connection: Connection, moment: Moment): Prom
       const { agent, keepGoing } = await noteMoment(tx, visit.agent, moment);
       if (introduces(visit, moment)) await updateAgent(tx, agent, { introduced: 1 });
       const words = moment.subagent && moment.kind !== 'permission' ? {} : moment.words;
+      // A start with a turn still open is the resumption of a session that was cut off.
+      if (moment.kind === 'start' && !moment.midTurn) await cutTurn(tx, visit.room.key, visit.agent);
       const [turn] = await Promise.all([
         turnOf(tx, { ...visit, agent }, moment, keepGoing, settings),
         recordActivity(tx, visit.room.key, visit.agent, agent, words, settings.sharePrompts),

@@ -2,9 +2,11 @@
 
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { isWithin } from '../../base/paths.js';
 import { worktreeTops } from '../../git/checkout.js';
 import { FAILED, SUCCEEDED, UNSURE } from '../program.js';
 import { moveOffer, transfersOf } from '../programs/files.js';
+import { remove } from '../removal.js';
 import { isKnown } from '../unknown.js';
 import { isInIndex, matching, matchingEach } from './pathspecs.js';
 import type { GitCall, Subcommand } from './subcommand.js';
@@ -33,9 +35,20 @@ export const clean: Subcommand = {
     }
     worktree.report('discard', files, (own) => worktree.command(['clean', '-f'], own));
     for (const file of files) worktree.set(file, { work: undefined });
+    if (!sparesFolders && options.spelt(['force']).length > 1) await removeNested(call, specs);
     return SUCCEEDED;
   },
 };
+
+/** With two `-f`, clean also removes the worktrees that lie inside this one. */
+async function removeNested({ options, worktree, scene, cwd }: GitCall, specs: string[]): Promise<void> {
+  const flags = ['--others', ...(options.has('x') ? [] : ['--exclude-standard']), ...options.spelt(['exclude'])];
+  const nested = worktreeTops(worktree.checkout).filter((top) => top !== worktree.top && isWithin(worktree.top, top));
+  if (nested.length === 0 || !flags.every(isKnown)) return;
+  const listed = new Set((await worktree.list(cwd, flags, specs)).map((file) => file.replace(/\/$/, '')));
+  const removed = nested.filter((top) => listed.has(worktree.relative(top)));
+  await remove(scene, removed, () => undefined);
+}
 
 async function inIndex({ worktree, scene }: GitCall, matches: (file: string) => boolean): Promise<string[]> {
   const files = new Set([...(await worktree.tracked()), ...worktree.where(isInIndex)]);

@@ -4,6 +4,7 @@ export const activity: Migration = {
   breaking: false,
   statements: ({ key, compact }) => [
     'ALTER TABLE agents ADD COLUMN trouble TEXT',
+    'ALTER TABLE agents ADD COLUMN asker TEXT',
     'ALTER TABLE agents ADD COLUMN introduced INTEGER NOT NULL DEFAULT 0',
     'ALTER TABLE agents ADD COLUMN farewell INTEGER NOT NULL DEFAULT 0',
     'ALTER TABLE members ADD COLUMN passed_id BIGINT NOT NULL DEFAULT 0',
@@ -17,7 +18,9 @@ export const activity: Migration = {
       since BIGINT NOT NULL,
       detail TEXT,
       prompt TEXT,
+      prompted_at BIGINT,
       last_words TEXT,
+      answered_at BIGINT,
       turn_started BIGINT,
       turn_prompt TEXT,
       PRIMARY KEY (room, agent)

@@ -1,4 +1,5 @@
 import { describe, expect } from 'vitest';
+import { tidy } from '../../../src/core/upkeep/housekeeping.js';
 import { WAKE_NOTICE } from '../../../src/render/hook.js';
 import { dumpStore } from '../../support/stores.js';
 import { test } from '../../support/test.js';
@@ -64,6 +65,27 @@ describe('with prompts shared', () => {
     await end(hans);
     expect(await hansIn(sim)).toMatchObject({ condition: null, detail: null });
     expect(await sim.history()).toHaveLength(posted);
+  });
+
+  test.for([
+    ['its own', {}, { agent_id: 'helper' }],
+    ["a subagent's", { agent_id: 'helper' }, {}],
+  ])('%s permission prompt ends only with a sign from whoever asked', async ([, asker, other], { sim }) => {
+    const { hans } = await atWork(sim);
+    await hans.hook('PermissionRequest', { ...ASKS, ...asker });
+    await hans.hook('PostToolBatch', other);
+    expect((await hansIn(sim)).condition).toBe('blocked');
+    await hans.hook('PostToolBatch', asker);
+    expect((await hansIn(sim)).condition).toBeNull();
+  });
+
+  test('a prompt is deleted after 7 days, even if wakes keep its agent going', async ({ sim }) => {
+    const { hans } = await atWork(sim);
+    await hans.hook('Stop', { last_assistant_message: 'the login is fixed' });
+    sim.now += 8 * 24 * 60 * MINUTE;
+    await hans.hook('UserPromptSubmit', { prompt: WAKE_NOTICE });
+    await sim.store.write(tidy);
+    expect(await dumpStore(sim)).not.toContain('the login');
   });
 
   test('a failure outlasts the stop that follows it, and ends with the next prompt', async ({ sim }) => {

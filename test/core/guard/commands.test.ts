@@ -137,3 +137,25 @@ test('the briefing says who shares this very checkout', async ({ live, world }) 
   expect(friedrich.started.context).toContain('You share this checkout with Hans: stage and commit your files by name');
   expect((await worker(live, { cwd: world.worktree('ui') })).started.context).not.toContain('share this checkout');
 });
+
+test('a denial names the files of all parts of a command, and offers each for the own files', async ({ live }) => {
+  const { friedrich } = await sharedCheckout(live);
+  for (const name of ['b.ts', 'mine.ts']) await friedrich.edit(name, 'by Friedrich');
+  const { denial } = await friedrich.run('git reset --hard && git clean -fd');
+  expect(denial).toContain('- Hans: a.ts, new.ts');
+  expect(denial).toMatch(/git restore .* b\.ts && git clean .* mine\.ts/);
+});
+
+test('work that two agents share is not replaced by a redirection of either', async ({ live }) => {
+  const { friedrich } = await sharedCheckout(live);
+  await friedrich.run('echo more >> a.ts');
+  expect((await friedrich.run('git show HEAD:a.ts > a.ts')).denial).toContain('Hans: a.ts');
+});
+
+test("git clean with two -f is denied over a peer's worktree inside the checkout", async ({ live, world }) => {
+  world.git(world.repository(), 'worktree', 'add', '-q', '.wt/x');
+  const [hans, friedrich] = [await worker(live, { cwd: `${world.project}/.wt/x` }), await worker(live)];
+  await hans.edit('a.ts', 'by Hans');
+  expect((await friedrich.run('git clean -fdx')).denial).toBeUndefined();
+  expect((await friedrich.run('git clean -ffd')).denial).toContain('Hans: .wt/x/a.ts');
+});

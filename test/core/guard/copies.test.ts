@@ -199,3 +199,48 @@ test.for([
   await friedrich.script(WIPE);
   expect(await hans.news()).toMatch(/was removed.*No copy is saved/);
 });
+
+test.for([
+  ['stashed and popped', ['git stash -u', 'git stash pop']],
+  ['committed, and the commit undone', ['git add -A; git commit -m wip', 'git reset --soft HEAD~1']],
+])('work that its agent has %s is guarded again, and has its copies', async ([, commands], { live, world }) => {
+  const { hans, friedrich } = await sharedCheckout(live);
+  for (const command of commands) expect((await hans.run(command)).told).toBe('');
+  expect((await friedrich.run('git reset --hard')).denial).toContain('Hans: a.ts');
+  expect(await world.cli(['restore', '--list', '.'])).toMatch(/Hans +a\.ts/);
+});
+
+test('work that the person removes while its agent runs a command keeps its copies', async ({ live, world }) => {
+  const { hans } = await sharedCheckout(live);
+  await hans.hook('PreToolUse', { tool_name: 'Bash', tool_input: { command: 'npm test' } });
+  shell(world, WIPE);
+  await hans.news();
+  await world.cli(['restore', '--agent', 'Hans']);
+  expect([text(world, 'a.ts'), text(world, 'new.ts')]).toEqual(['by Hans\n', 'new by Hans\n']);
+});
+
+test("a forced command does not save another's content as the owner's", async ({ live, world }) => {
+  const { hans, friedrich } = await sharedCheckout(live);
+  await friedrich.script('echo junk > a.ts');
+  await friedrich.run('AGENT_MESSAGING_FORCE=1 git checkout a.ts');
+  await hans.run(commandIn(await hans.news()));
+  expect(text(world, 'a.ts')).toBe('by Hans\n');
+  expect(await world.cli(['restore', '--print', '--agent', 'replaced', 'a.ts'])).toContain('junk');
+});
+
+test('restore --agent does not undo what the agent removed or renamed itself', async ({ live, world }) => {
+  const { hans } = await sharedCheckout(live);
+  await hans.edit('b.ts', 'by Hans\n');
+  await hans.run('rm b.ts; mv a.ts z.ts');
+  await world.cli(['restore', '--agent', 'Hans']);
+  expect(['a.ts', 'b.ts', 'z.ts'].map((name) => existsSync(`${world.project}/${name}`))).toEqual([false, false, true]);
+});
+
+test('restore changes nothing when a file stands where a folder was', async ({ live, world }) => {
+  const { hans } = await sharedCheckout(live);
+  await hans.edit('src/deep/c.ts', 'c');
+  shell(world, 'git checkout a.ts; rm -r src; echo x > src');
+  expect((await world.run(['restore', 'a.ts', 'src/deep/c.ts'])).stderr).toContain('src is not a folder');
+  expect(text(world, 'a.ts')).toBe('committed\n');
+  expect(await world.cli(['restore', '--list', '--agent', 'Hanz'])).toContain('No copy matches');
+});
