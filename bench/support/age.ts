@@ -34,13 +34,13 @@ for (let index = 0; index < sessions; index++) {
   const session = await sim.startSession('claude', { cwd });
   const name = /You are (\S+) in this/.exec(session.started.context)?.[1];
   if (!name) throw new Error(`Session ${index} was not briefed: ${session.started.context}`);
-  // The file system does not follow the simulated clock.
-  for (const bell of session.started.json.hookSpecificOutput.watchPaths)
-    utimesSync(bell, sim.now / 1000, sim.now / 1000);
   await lead.send(WRITERS.prose(random), { to: [name] });
   if (index % 3 === 0) await session.hook('UserPromptSubmit', { prompt: 'Go on.' });
   sim.now += MINUTE;
   await session.hook('SessionEnd', { reason: 'prompt_input_exit' });
+  // The file system does not follow the simulated clock, and the mail has just rung the bell.
+  for (const bell of session.started.json.hookSpecificOutput.watchPaths)
+    utimesSync(bell, sim.now / 1000, sim.now / 1000);
   session.host.kill();
   await once(session.host, 'exit');
   if (cwd !== project) rmdirSync(cwd);
