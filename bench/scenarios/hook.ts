@@ -18,6 +18,8 @@ async function measure(world: World): Promise<Row[]> {
       const { status, stdout } = spawnSync(process.execPath, args, { input, env: world.env, cwd: world.project });
       if (status !== 0 || stdout.length > 0) throw new Error(`Expected silence, but got ${status}: ${stdout}`);
     });
+  // A session's first hook tells the person its agent's name.
+  await world.run(['hook', 'gemini'], { input });
   const empty = join(world.root, 'empty.js');
   writeFileSync(empty, '');
   const { a, b, ratio } = await compare(
