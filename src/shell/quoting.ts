@@ -1,5 +1,5 @@
 import { shellWord } from '../base/quoting.js';
-import { isKnown } from './program.js';
+import { isKnown } from './unknown.js';
 
 /** Nothing if a word is not known. */
 export function commandLine(words: string[]): string | undefined {
