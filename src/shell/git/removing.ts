@@ -45,7 +45,7 @@ async function removeNested({ options, worktree, scene, cwd }: GitCall, specs: s
   const flags = ['--others', ...(options.has('x') ? [] : ['--exclude-standard']), ...options.spelt(['exclude'])];
   const nested = worktreeTops(worktree.checkout).filter((top) => top !== worktree.top && isWithin(worktree.top, top));
   if (nested.length === 0 || !flags.every(isKnown)) return;
-  const listed = new Set((await worktree.list(cwd, flags, specs)).map((file) => file.replace(/\/$/, '')));
+  const listed = new Set((await worktree.list(cwd, flags, specs))?.map((file) => file.replace(/\/$/, '')));
   const removed = nested.filter((top) => listed.has(worktree.relative(top)));
   await remove(scene, removed, () => undefined);
 }
