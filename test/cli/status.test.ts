@@ -82,7 +82,7 @@ test('who shows 5 agents that are away, and --all and --json every one', async (
 
 test('status names the other rooms of the repository that have agents', async ({ live, world }) => {
   world.repository();
-  await worker(live, { cwd: world.folder('project', 'web') });
+  await worker(live, { cwd: world.folder('shop', 'web') });
   expect(await world.cli(['status'])).toMatch(/Hans: reach them with --project ".*web"/);
 });
 

@@ -125,7 +125,7 @@ test('restore saves what it replaces, does nothing the second time, and keeps th
 test("restoring all of an agent's work leaves out what it has committed or discarded", async ({ live, world }) => {
   const { hans } = await sharedCheckout(live);
   await hans.edit('b.ts', 'lost');
-  await hans.script('rm new.ts');
+  await hans.run('rm new.ts');
   shell(world, `git commit -qm x a.ts; echo later > a.ts; git commit -qm y a.ts; ${WIPE}`);
   expect(await world.cli(['restore', '--agent', 'Hans'])).toMatch(/^Restored b\.ts[^\n]*\n$/);
 });
@@ -148,7 +148,7 @@ test.for([
   [
     'is a link',
     ['a.ts', 'new.ts'],
-    /is now a link/,
+    /is a link/,
     (world) => symlinkSync(`${world.home}/c.ts`, `${world.project}/new.ts`),
   ],
 ])('restore refuses a file that %s, and changes nothing', async ([, args, why, prepare], { live, world }) => {
