@@ -1,4 +1,5 @@
 import { someNames } from '../../base/text.js';
+import type { RosterEntry } from '../../core/views/roster.js';
 import { whoForAgent } from '../../core/views/who.js';
 import { describeAgent, describeSplit } from '../../render/agents.js';
 import { describeLines, describeOverlaps } from '../../render/claims.js';
@@ -23,10 +24,13 @@ export const getAgentNames = defineTool({
     } = await whoForAgent(connection, args.project_path);
     const active = agents.filter((agent) => agent.active);
     const away = agents.filter((agent) => !agent.active).map(({ name }) => name);
+    // The reader knows its own prompt and answer.
+    const describe = (agent: RosterEntry): string =>
+      describeAgent(agent.name === connection.agent?.name ? { ...agent, doing: null, lastWords: null } : agent, now);
     const lines = [
       'Agents in this chat room:',
       active.map(({ name }) => name).join(', ') || '(none)',
-      ...agents.filter((agent) => agent.active || agent.claims.length > 0).map((agent) => describeAgent(agent, now)),
+      ...agents.filter((agent) => agent.active || agent.claims.length > 0).map(describe),
       ...(away.length > 0 ? [`Away: ${someNames(away.reverse(), 10)}`] : []),
       ...describeLines(waiting),
       ...describeOverlaps(overlaps),
