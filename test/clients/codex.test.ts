@@ -100,7 +100,8 @@ test('Esc at a permission prompt leaves it stopped, and no hook fails', async ({
   await becomesIdle(world, name);
   await mail(peer, name, 'And the cart');
   expect(await codex.model.staysQuiet()).toBe(true);
-  expect(terminal.screen()).not.toMatch(/hook/i);
+  // Codex labels the line with the agent's name as a hook's.
+  expect(terminal.screen().replace(/Hook\W+agent-messaging: this is/g, '')).not.toMatch(/hook/i);
   expect(recentHookFailures(world.store)).toEqual([]);
 
   await terminal.type('Carry on');
