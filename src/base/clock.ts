@@ -11,3 +11,17 @@ export function sleep(ms: number): Promise<void> {
 export function giveWay(): Promise<void> {
   return new Promise((resume) => setImmediate(resume));
 }
+
+const STEP_MS = 100;
+
+/** Like a timeout, but a stretch in which this process could not run counts as one step. Returns the function that cancels it. */
+export function afterRunning(ms: number, action: () => void): () => void {
+  let leftMs = ms;
+  const timer = setInterval(() => {
+    leftMs -= STEP_MS;
+    if (leftMs > 0) return;
+    clearInterval(timer);
+    action();
+  }, STEP_MS);
+  return () => clearInterval(timer);
+}

@@ -2,7 +2,7 @@
 // and whatever goes wrong it ends in time and without an error.
 
 import { existsSync } from 'node:fs';
-import { steadyNow } from '../base/clock.js';
+import { afterRunning, steadyNow } from '../base/clock.js';
 import { errorText } from '../base/errors.js';
 import { realPath } from '../base/paths.js';
 import { clientProcess, processRef } from '../base/processes.js';
@@ -70,7 +70,7 @@ export async function main([id = '', ...options]: string[]): Promise<void> {
       () => process.exit(),
       (error) => giveUp(errorText(error)),
     );
-  setTimeout(() => giveUp('it ran out of time'), HOOK_DEADLINE_MS);
+  afterRunning(HOOK_DEADLINE_MS, () => giveUp('it ran out of time'));
   try {
     const client = CLIENTS.find((known) => known.id === id);
     if (!client) throw new Error('there is no such client');

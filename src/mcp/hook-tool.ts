@@ -1,5 +1,6 @@
 // The unlisted tool `hook`: a client's hook, handled in the running server instead of a new process.
 
+import { afterRunning } from '../base/clock.js';
 import { errorText } from '../base/errors.js';
 import type { Payload } from '../clients/client.js';
 import { CLIENTS } from '../clients/index.js';
@@ -42,11 +43,10 @@ export async function callHook(
   meta: Payload | undefined,
 ): Promise<Outcome> {
   const running = run(sessions, clientName, input, meta);
-  let timer: NodeJS.Timeout | undefined;
+  let cancel: (() => void) | undefined;
   const late = new Promise<never>((_, reject) => {
-    timer = setTimeout(
-      () => reject(new Error('it ran out of time; is the store locked, or does it not answer?')),
-      HOOK_DEADLINE_MS,
+    cancel = afterRunning(HOOK_DEADLINE_MS, () =>
+      reject(new Error('it ran out of time; is the store locked, or does it not answer?')),
     );
   });
   try {
@@ -56,6 +56,6 @@ export async function callHook(
     logHookFailure(sessions.context.settings.home, String(input.client ?? clientName), errorText(error));
     return NOTHING;
   } finally {
-    clearTimeout(timer);
+    cancel?.();
   }
 }

@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { setTimeout } from 'node:timers/promises';
 import { expect, vi } from 'vitest';
 import { startSession } from '../support/session.js';
 import { Simulation } from '../support/simulation.js';
@@ -74,4 +75,15 @@ test("a call that the store refuses does not say that the agent's mail is in ano
   expect(isError).toBe(true);
   expect(text).not.toContain('another room');
   expect(await friedrich.check()).toContain('hello');
+});
+
+sqliteTest('a hook that the machine does not run for a while still denies a claimed edit', async ({ world }) => {
+  await (await world.agent()).call('claim', { resources: ['a.ts'] });
+  const { child: hook, done } = world.start(['hook', 'claude'], { input: null });
+  await setTimeout(600);
+  hook.kill('SIGSTOP');
+  hook.stdin.end(JSON.stringify({ hook_event_name: 'PreToolUse', session_id: 's', cwd: world.project, ...edit }));
+  await setTimeout(2000);
+  hook.kill('SIGCONT');
+  expect((await done).stdout).toContain('"deny"');
 });

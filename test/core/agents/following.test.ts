@@ -100,7 +100,8 @@ test('a machine stays the same when its host name changes', async ({ world }) =>
 
 sqliteTest('a waiter is not given the mail of a room that has its key in a new store', async ({ world }) => {
   const waiter = await world.agent();
-  const waiting = waiter.call('wait_for_messages', { timeout_seconds: 3 });
+  // If its time is over when it goes on, it is refused. Neither result may hold the mail.
+  const waiting = waiter.raw('wait_for_messages', { timeout_seconds: 3 });
   await waiter.join();
   process.kill(waiter.pid, 'SIGSTOP');
   rmSync(world.store, { recursive: true });
@@ -108,7 +109,7 @@ sqliteTest('a waiter is not given the mail of a room that has its key in a new s
   const [hans, friedrich] = [await world.agent({ cwd }), await world.agent({ cwd })];
   await friedrich.send('blog secret', { to: ['Hans'] });
   process.kill(waiter.pid, 'SIGCONT');
-  expect(await waiting).not.toContain('secret');
+  expect((await waiting).text).not.toContain('secret');
   expect(await hans.call('heartbeat')).toContain('blog secret');
 });
 
