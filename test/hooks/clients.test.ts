@@ -9,6 +9,7 @@ import { Titles } from '../../src/clients/opencode/titles.js';
 import { WAKE_NOTICE } from '../../src/render/hook.js';
 import { startSession } from '../support/session.js';
 import { test } from '../support/test.js';
+import { writeConfig } from '../support/work.js';
 import { PROGRAM } from '../support/world.js';
 
 const clientOf = (id) => CLIENTS.find((client) => client.id === id);
@@ -174,6 +175,7 @@ test.for([
 });
 
 test("Cursor's last words are kept whether they come before or after its stop", async ({ world }) => {
+  writeConfig(world, { sharePrompts: true });
   const cursor = await startSession(world, 'cursor');
   const shown = async () => JSON.parse(await world.cli(['who', '--json']))[0];
   await cursor.hook('UserPromptSubmit', { prompt: 'go' });
@@ -185,6 +187,7 @@ test("Cursor's last words are kept whether they come before or after its stop", 
 });
 
 test('OpenCode is blocked until its last open prompt is answered, and says once who woke it', async ({ world }) => {
+  writeConfig(world, { sharePrompts: true });
   const hans = await world.agent();
   const showToast = vi.fn(async () => {});
   const variables = Object.entries(world.env).map(([name, value]) => `${name}=${value}`);
