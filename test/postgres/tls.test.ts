@@ -106,6 +106,8 @@ test('a refusal names its real cause, whichever attempt met it', async ({ world 
   const read = (url) => storeOf(world, { url }).read(async () => {});
   for (const { url } of Object.values(servers))
     await expect(read(url.replace('pa55', 'wrong'))).rejects.toThrow(/password authentication failed/);
-  await expect(read(`${servers.only.url}?sslmode=verify-full`)).rejects.toThrow(/self.signed certificate.*sslmode/);
+  await expect(read(`${servers.only.url}?sslmode=verify-full`)).rejects.toThrow(
+    /self.signed certificate.*sslmode.*sslrootcert/,
+  );
   await expect(read(`${servers.without.url}?channel_binding=require`)).rejects.toThrow(/channel_binding=require/);
 });

@@ -76,7 +76,7 @@ export function withRemedy(error: unknown, url: string): unknown {
   if (error.state === '' && /certificate/i.test(error.message))
     return new StoreFailure(
       `The store at ${describeAddress(url)} cannot be reached (${error.message}).`,
-      "Name its authority's certificate with sslrootcert in the address, and use the host name that its certificate has.",
+      "Check the address's host name and sslmode, and name the authority's certificate with sslrootcert.",
     );
   const [, problem = 'failed', remedy = 'Nothing was changed.'] =
     REMEDIES.find(([state]) => state.test(error.state)) ?? [];
