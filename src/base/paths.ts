@@ -78,5 +78,10 @@ export function* upwards(directory: string, top?: string): Generator<string> {
 
 /** A relative path with forward slashes and in Unicode form NFC, as claims and results spell it. */
 export function slashedRelative(from: string, to: string): string {
-  return relative(from, to).split(sep).join('/').normalize();
+  return exactRelative(from, to).normalize();
+}
+
+/** With slashes, and the name's own Unicode form, which git and the disk need. */
+export function exactRelative(from: string, to: string): string {
+  return relative(from, to).split(sep).join('/');
 }

@@ -3,7 +3,7 @@
 import { dirname, join } from 'node:path';
 import { steadyNow } from '../../base/clock.js';
 import { groupBy } from '../../base/lists.js';
-import { slashedRelative } from '../../base/paths.js';
+import { exactRelative } from '../../base/paths.js';
 import { findCheckout } from '../../git/checkout.js';
 import type { Effect, Reading } from '../../shell/effects.js';
 import type { Agent } from '../../store/agents.js';
@@ -55,7 +55,7 @@ async function saveFor(context: Context, owners: Owners, owner: Agent, paths: st
     else own.push(path);
   }
   for (const [top, some] of groupBy(own, (path) => findCheckout(dirname(path))?.top ?? dirname(path))) {
-    const inTop = some.map((path) => slashedRelative(top, path));
+    const inTop = some.map((path) => exactRelative(top, path));
     saved.push(...(await saveWork(context, owner, top, inTop)));
   }
   return saved;

@@ -1,8 +1,8 @@
 // Which of a command's effects would really harm another active agent.
 
-import { dirname, join, relative, sep } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import { groupBy } from '../../base/lists.js';
-import { slashedRelative } from '../../base/paths.js';
+import { exactRelative, slashedRelative } from '../../base/paths.js';
 import { shellWord } from '../../base/quoting.js';
 import { findCheckout } from '../../git/checkout.js';
 import { dirtyAmong } from '../../git/status.js';
@@ -109,7 +109,7 @@ async function written(
               top,
               some.map(({ path }) => relative(top, path)),
             );
-      return some.filter(({ path }) => top !== undefined && found?.has(relative(top, path).split(sep).join('/')));
+      return some.filter(({ path }) => top !== undefined && found?.has(exactRelative(top, path)));
     }),
   );
   return claimed.length > 0

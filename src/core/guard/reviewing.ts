@@ -1,11 +1,11 @@
 // Sorts the changes to an agent's work into its own, which are saved, and those of others, of which it is told.
 
 import { existsSync } from 'node:fs';
-import { dirname, join, relative, sep } from 'node:path';
+import { dirname, join } from 'node:path';
 import { steadyNow } from '../../base/clock.js';
 import { groupBy } from '../../base/lists.js';
 import { once } from '../../base/once.js';
-import { slashedRelative } from '../../base/paths.js';
+import { exactRelative, slashedRelative } from '../../base/paths.js';
 import { findCheckout } from '../../git/checkout.js';
 import { dirtyAmong, wasCommitted } from '../../git/status.js';
 import { addTurnFile } from '../../store/activity.js';
@@ -82,7 +82,7 @@ async function changesIn({ work, open }: Review, top: string): Promise<Change[]>
       ({ isCommand, paths }) => paths.includes(file) || (isCommand && known?.state !== 'gone' && known !== undefined),
     );
     if (known || now.digest !== intent?.before[file])
-      changes.push({ path: relative(top, file).split(sep).join('/'), file, work: known, now, intent });
+      changes.push({ path: exactRelative(top, file), file, work: known, now, intent });
   }
   return changes;
 }
