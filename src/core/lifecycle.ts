@@ -22,7 +22,7 @@ export interface Merge {
 export interface Lifecycle {
   /** An agent has joined its own room. */
   agentJoined?(tx: Tx, room: number, agent: Agent): Promise<void>;
-  /** Comes before `agentLeft` for each of its rooms. `member` is its standing in its own. */
+  /** Comes before `agentLeft` for each of its rooms. `member` is its standing in its own. These handlers run side by side. */
   sessionEnded?(tx: Tx, agent: Agent, member: Member, ending: Leftover['ending']): Promise<void>;
   agentLeft?(tx: Tx, room: number, agent: Agent): Promise<void>;
   /** A new session or a token takes the agent's name. `agent` is as the earlier session left it. */

@@ -84,7 +84,7 @@ export function toPastTime(argument: string, value: string, now: number): number
     /^(\d{1,6}(?:\.\d+)?) ?(s|m|h|d|w)(?:ec|econd|in|inute|r|our|ay|eek)?s?$/i.exec(value.trim()) ?? [];
   const time =
     amount && !/ms$/i.test(value.trim()) ? now - Number(amount) * (UNITS[unit.toLowerCase()] ?? 0) : parseTime(value);
-  return time === undefined
-    ? refuse(argument, 'a span such as 30m, 2h or 3d, or a time such as 2026-12-25T09:00', value)
+  return time === undefined || time > now
+    ? refuse(argument, 'a span such as 30m, 2h or 3d, or a past time such as 2026-12-25T09:00', value)
     : Math.floor(time);
 }

@@ -1,6 +1,7 @@
 // The one handler behind every client's hooks, whether they start a process or call the running server.
 
 import { isAbsolute } from 'node:path';
+import { afterRunning } from '../base/clock.js';
 import { actionOf } from '../clients/actions.js';
 import type { Client, HookEvent, HookResult } from '../clients/client.js';
 import type { Words } from '../core/agents/activity.js';
@@ -15,6 +16,7 @@ import type { Pause } from '../core/guard/intents.js';
 import { Intents } from '../core/guard/intents.js';
 import { watchWork } from '../core/guard/watching.js';
 import type { Handover } from '../core/mail/handover.js';
+import type { Inbox } from '../core/mail/inbox.js';
 import { collect, takeNewsOfOtherRooms, tellLater } from '../core/mail/inbox.js';
 import { endSession } from '../core/upkeep/leaving.js';
 import type { Turn } from '../core/views/turn.js';
@@ -35,6 +37,9 @@ import { checkAction } from './checks.js';
 export const HOOK_DEADLINE_MS = 1700;
 /** After this a hook starts no more work on the store, so that what is under way can finish over a slow link. */
 export const STORE_DEADLINE_MS = 1100;
+
+/** After this a hook gives the briefing that it has, without the mail. */
+const BRIEFING_DEADLINE_MS = HOOK_DEADLINE_MS - 200;
 
 export interface Handled {
   result: HookResult;
@@ -90,7 +95,8 @@ function pauseOf({ tools }: Client, { kind, tool, subagent }: HookEvent): Pause 
     : { kind: kind === 'stop' || kind === 'failure' ? 'turn-end' : 'turn-start' };
 }
 
-function wordsOf(client: Client, { kind, prompt, lastWords, error, tool, toolInput }: HookEvent): Words {
+function wordsOf(client: Client, { kind, cause, prompt, lastWords, error, tool, toolInput }: HookEvent): Words {
+  if (kind === 'start' && cause === 'clear') return { isCleared: true };
   if (kind === 'prompt') return { prompt: prompt !== undefined && isWakeNotice(prompt) ? undefined : prompt };
   if (kind === 'failure') return { error: error ?? 'an error' };
   if (kind !== 'permission') return { lastWords };
@@ -101,10 +107,18 @@ function wordsOf(client: Client, { kind, prompt, lastWords, error, tool, toolInp
   };
 }
 
+/** A briefing is given once, so it must not be lost for want of time to fetch the mail, which the next hook gives. */
+async function ifInTime(collecting: Promise<Inbox>, late: Promise<undefined> | undefined): Promise<Inbox | undefined> {
+  const inbox = await Promise.race([tryToWrite(collecting), ...(late ? [late] : [])]);
+  if (!inbox) collecting.then(({ handover }) => handover?.abandon()).catch(() => {});
+  return inbox;
+}
+
 async function deliver(
   connection: Connection,
   client: Client,
   { agent, room, briefing, unseen }: Turn,
+  late: Promise<undefined> | undefined,
 ): Promise<Handled> {
   const before = [...(briefing ? describeBriefing(agent.name, briefing, client) : []), ...connection.takeRemarks()];
   const collecting = collect(
@@ -114,8 +128,7 @@ async function deliver(
     { mail: true, chatter: pickChatter, fit: fittingHook(before) },
     unseen,
   );
-  // A briefing is given once, so it must not be lost for want of time to fetch the mail, which the next hook gives.
-  const inbox = await (before.length > 0 ? tryToWrite(collecting) : collecting);
+  const inbox = await (before.length > 0 ? ifInTime(collecting, late) : collecting);
   const withCounts = inbox !== undefined && (await takeNewsOfOtherRooms(connection, agent, room, inbox));
   return { result: { context: hookText(agent.name, before, inbox, withCounts) }, handover: inbox?.handover };
 }
@@ -125,6 +138,7 @@ async function respond(
   client: Client,
   event: HookEvent,
   bell: string | undefined,
+  late: Promise<undefined> | undefined,
 ): Promise<Handled> {
   const { context, session } = target;
   const { kind } = event;
@@ -161,7 +175,7 @@ async function respond(
   // Without our server a model that is kept going has no tool with which to fetch its mail.
   const delivers = turn.unseen !== undefined || (turn.keepGoing && turn.agent.serverless);
   const { result, handover }: Handled = delivers
-    ? await deliver(connection, client, hasNote ? { ...turn, unseen: undefined } : turn)
+    ? await deliver(connection, client, hasNote ? { ...turn, unseen: undefined } : turn, late)
     : { result: {} };
   const title = event.shows?.title && turn.hasCompany && !event.subagent ? turn.agent.name : undefined;
   return {
@@ -179,7 +193,14 @@ export async function handleHook(
 ): Promise<Handled> {
   let connection: Connection | undefined;
   const connect = async (): Promise<Connection> => (connection ??= await target.connect());
-  const handled = await respond({ ...target, connect }, client, event, bell);
+  let cancel: (() => void) | undefined;
+  const mayBrief = event.kind === 'start' || event.kind === 'prompt';
+  const late = mayBrief
+    ? new Promise<undefined>((resolve) => {
+        cancel = afterRunning(BRIEFING_DEADLINE_MS, () => resolve(undefined));
+      })
+    : undefined;
+  const handled = await respond({ ...target, connect }, client, event, bell, late).finally(cancel);
   // What this hook could not say to the model would end with its process.
   const unsaid = connection?.takeRemarks() ?? [];
   if (connection && unsaid.length > 0) await tellLater(connection, unsaid);

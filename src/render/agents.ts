@@ -30,8 +30,8 @@ export function conditionOf({ condition, detail, since }: RosterEntry, now: numb
 
 interface AgentStyle {
   paint?: (name: string) => string;
-  /** For a briefing, which every session pays for. */
-  brief?: boolean;
+  /** For a model, which pays for every character. A briefing is the shortest, since every session gets one. */
+  brief?: 'roster' | 'briefing';
 }
 
 export function describeAgent(entry: RosterEntry, now: number, { paint = String, brief }: AgentStyle = {}): string {
@@ -42,13 +42,13 @@ export function describeAgent(entry: RosterEntry, now: number, { paint = String,
     active ? (conditionOf(entry, now) ?? state) : 'away',
   ];
   const unclaimed = files.filter((file) => !claims.includes(file));
-  const on = status ? (brief ? excerpt(status, 150) : visible(status)) : doing && quoted(doing);
+  const on = status ? (brief === 'briefing' ? excerpt(status, 150) : visible(status)) : doing && quoted(doing);
   return [
     `- ${paint(name)} (${facts.filter(Boolean).join(', ')})${on ? `: ${on}` : ''}`,
     claims.length > 0 && `claims: ${someLabels(claims, 20)}`,
-    unclaimed.length > 0 && `files: ${someLabels(unclaimed, brief ? 4 : 10)}`,
+    unclaimed.length > 0 && `files: ${someLabels(unclaimed, brief === 'briefing' ? 4 : 10)}`,
     // While it is busy, its last answer is about an earlier prompt.
-    lastWords && state !== 'busy' && `last words: ${quoted(brief ? shortened(lastWords, 80) : lastWords)}`,
+    lastWords && state !== 'busy' && `last words: ${quoted(brief ? shortened(lastWords, 60) : lastWords)}`,
   ]
     .filter(Boolean)
     .join('\n    ');

@@ -46,7 +46,7 @@ function needsOf({ agents, mail, paused, leftovers, overlaps, now }: Digest, pai
 }
 
 function describeTurn(
-  { startedAt, endedAt, outcome, prompt, lastWords, files }: Digest['turns'][number],
+  { startedAt, endedAt, outcome, prompt, lastWords, error, files }: Digest['turns'][number],
   now: number,
 ): string[] {
   const day = localDay(endedAt) === localDay(now) ? '' : `${localDay(endedAt)} `;
@@ -54,6 +54,7 @@ function describeTurn(
     `    ${day}${clockTime(endedAt).slice(0, 5)}  ${outcome} after ${duration(endedAt - startedAt)}${prompt ? `: ${quoted(prompt)}` : ''}`,
     ...(files.length > 0 ? [`           changed: ${someLabels(files, 8)}`] : []),
     ...(lastWords ? [`           said: ${quoted(shortened(lastWords, 160))}`] : []),
+    ...(error ? [`           error: ${quoted(error)}`] : []),
   ];
 }
 

@@ -47,7 +47,7 @@ export function describeBriefing(
         ]
       : []),
     ...(peers.length > 0 ? ['Also working on this project:'] : []),
-    ...peers.map((peer) => describeAgent(peer, now, { brief: true })),
+    ...peers.map((peer) => describeAgent(peer, now, { brief: 'briefing' })),
     ...describeSplit(split, 'project_path'),
   ];
   const use = client.hidesInstructions && peers.length > 0 ? describeUse(client.toolPrefix) : [];

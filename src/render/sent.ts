@@ -18,6 +18,7 @@ const MOST_NAMED = 3;
 
 function stateOf({ name, reach, hindrance }: Sent['recipients'][number]): string {
   if (hindrance?.condition === 'blocked') return 'Gets it only once the person has answered a permission prompt';
+  if (hindrance?.condition === 'failed' && reach === 'waking') return 'Being woken, and may fail again';
   if (name === HUMAN) return 'For the person, who reads it when they next look';
   return reach ? REACH[reach] : 'Away, so it waits';
 }

@@ -27,6 +27,8 @@ export interface FinishedTurn {
   outcome: 'finished' | 'interrupted' | 'failed';
   prompt: string | null;
   lastWords: string | null;
+  /** Why it failed. */
+  error: string | null;
   /** JSON: the files that it changed, relative to the room's top. */
   files: string;
 }
@@ -74,6 +76,7 @@ export function turnsSince(tx: Tx, room: number, since: number): Promise<Finishe
     'outcome',
     'prompt',
     'lastWords',
+    'error',
     'files',
   ]);
   return tx.all(`SELECT ${row} FROM turns WHERE room = $1 AND ended_at >= $2 ORDER BY key`, room, since);

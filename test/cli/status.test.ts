@@ -48,11 +48,14 @@ test('--all covers every room, and --since leaves out older turns', async ({ liv
   expect(await prompts('--since', new Date().toISOString())).toEqual([]);
 });
 
-test.for(['yesterday', '5', '-1h', ''])('--since %j is refused with examples', async (since, { world }) => {
-  const { code, stderr } = await world.run(['status', `--since=${since}`]);
-  expect(code).not.toBe(0);
-  expect(stderr).toMatch(/--since.*30m/);
-});
+test.for(['yesterday', '5', '-1h', '', '2999-01-01'])(
+  '--since %j is refused with examples',
+  async (since, { world }) => {
+    const { code, stderr } = await world.run(['status', `--since=${since}`]);
+    expect(code).not.toBe(0);
+    expect(stderr).toMatch(/--since.*30m/);
+  },
+);
 
 test('turns are kept for 7 days', async ({ sim }) => {
   const hans = await worker(sim);
@@ -94,3 +97,11 @@ test.for(['{"sharePrompts": false,}', '{"sharePrompts": "no"}'])(
     expect(JSON.parse((await world.run(['who', '--json'])).stdout)).toMatchObject([{ state: 'busy', doing: null }]);
   },
 );
+
+test('a failed turn keeps its reason after its agent has left', async ({ live, world }) => {
+  const hans = await worker(live);
+  await hans.hook('UserPromptSubmit', { prompt: 'Go' });
+  await hans.hook('StopFailure', { error: 'billing_error' });
+  await hans.hook('SessionEnd', { reason: 'logout' });
+  expect(await world.cli(['status'])).toMatch(/failed after .*: "Go"\n +error: "billing_error"/);
+});

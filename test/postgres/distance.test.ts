@@ -3,6 +3,7 @@ import { steadyNow } from '../../src/base/clock.js';
 import { StoreFailure } from '../../src/base/errors.js';
 import { GREETING_MS } from '../../src/store/postgres/link.js';
 import { startProxy } from '../support/proxy.js';
+import { startSession } from '../support/session.js';
 import { addRoom, distantStore, roomIds, storeOf } from '../support/stores.js';
 import { range, test } from '../support/test.js';
 import { until } from '../support/world.js';
@@ -100,4 +101,28 @@ test('reads of parallel hooks share their round trips, and one that fails leaves
   );
   expect(results).toEqual([0, 1, 2, 'failed', 4, 5, 6, 7]);
   expect(proxy.roundTrips).toBeLessThanOrEqual(3);
+});
+
+test('a start hook that has no time left for the mail still gives its briefing, and the next hook the mail', async ({
+  live,
+  world,
+}) => {
+  const peer = await live.agent();
+  const env = { AGENT_MESSAGING_NAME: 'Far' };
+  await (await live.agent({ env })).close();
+  await peer.send('waiting-mail', { to: ['Far'] });
+  // This holds up only the step that takes the lease for a delivery.
+  const { store } = live;
+  const slow = `CREATE FUNCTION slow() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sleep(3); RETURN NEW; END'`;
+  await store.write(async (tx) => {
+    await tx.run(slow);
+    await tx.run(
+      'CREATE TRIGGER slow BEFORE UPDATE ON members FOR EACH ROW WHEN (NEW.lease IS NOT NULL) EXECUTE FUNCTION slow()',
+    );
+  });
+  const session = await startSession(world, 'claude', { env });
+  expect(session.started.context).toContain(peer.name);
+  expect(session.started.context).not.toContain('waiting-mail');
+  await store.write((tx) => tx.run('DROP TRIGGER slow ON members'));
+  expect((await session.hook('PostToolBatch')).context).toContain('waiting-mail');
 });

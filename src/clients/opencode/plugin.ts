@@ -2,6 +2,7 @@
 
 import { execFile } from 'node:child_process';
 import { type FSWatcher, watch } from 'node:fs';
+import { setTimeout as pause } from 'node:timers/promises';
 import { isRecord } from '../../base/files.js';
 import { actionOf } from '../actions.js';
 import type { HookResult, Payload } from '../client.js';
@@ -52,6 +53,8 @@ function endingOf(error: unknown): SessionState['ending'] {
 const OUR_TOOL = /^agent-messaging_/;
 const HOOK_TIMEOUT_MS = 3000;
 const TOAST_MS = 8000;
+/** A toast that is up while OpenCode changes from its home screen to a session loses its text, and so do those that replace it. */
+const SCREEN_CHANGE_MS = 2000;
 
 /** Nothing waits for what is only shown, and a failure to show it must not fail the turn. */
 function show(request: () => Promise<unknown>): void {
@@ -68,6 +71,7 @@ export function createPlugin([program = '', ...args]: string[]): (host: Host) =>
     /** The permission prompts that are open, by their ids. */
     const asking = new Map<unknown, { id: string; fields: Payload }>();
     let reports: Promise<unknown> = Promise.resolve();
+    let screenIsSteady: Promise<unknown> = Promise.resolve();
     let watcher: FSWatcher | undefined;
 
     const rootOf = (id: string): string => (parents.has(id) ? rootOf(parents.get(id) ?? '') : id);
@@ -102,7 +106,8 @@ export function createPlugin([program = '', ...args]: string[]): (host: Host) =>
     async function hookInSight(name: string, id: string, fields: Payload): Promise<HookResult> {
       const result = await hook(name, id, { ...fields, shows_line: true, shows_title: titles.isFree(id) });
       const { line: message, title } = result;
-      if (message) show(() => client.tui.showToast({ body: { message, variant: 'info', duration: TOAST_MS } }));
+      const body = { message, variant: 'info', duration: TOAST_MS };
+      if (message) show(() => screenIsSteady.then(() => client.tui.showToast({ body })));
       if (title) titles.name(id, title);
       return result;
     }
@@ -159,6 +164,7 @@ export function createPlugin([program = '', ...args]: string[]): (host: Host) =>
     /** The person has moved on from the sessions that are idle, so those must not be woken out of sight. */
     async function start(id: string): Promise<string | undefined> {
       for (const [other, { idle }] of sessions) if (idle) await end(other);
+      screenIsSteady = pause(SCREEN_CHANGE_MS, undefined, { ref: false });
       const { context, bell } = await hookInSight('SessionStart', id, { source: 'resume' });
       if (bell) watchBell(bell);
       return context;

@@ -20,6 +20,8 @@ export interface Words {
   /** The tool that waits for permission, and its command or files. */
   tool?: string | undefined;
   subject?: string | undefined;
+  /** The conversation starts afresh, so what was said before no longer tells what the agent does. */
+  isCleared?: true | undefined;
 }
 
 function detailOf({ trouble }: Agent, { error, tool = 'a tool', subject }: Words, share: boolean): string | null {
@@ -31,7 +33,8 @@ async function finishTurn(
   tx: Tx,
   agent: Agent,
   { room, turnStarted, turnPrompt }: Activity,
-  ending: Pick<FinishedTurn, 'endedAt' | 'outcome' | 'lastWords'>,
+  files: string[],
+  ending: Pick<FinishedTurn, 'endedAt' | 'outcome' | 'lastWords' | 'error'>,
 ): Promise<void> {
   if (turnStarted === null) return;
   await insertTurn(tx, room, {
@@ -39,17 +42,18 @@ async function finishTurn(
     startedAt: turnStarted,
     prompt: turnPrompt,
     ...ending,
-    files: JSON.stringify((await turnFilesOf(tx, agent.key)).slice(0, MOST_TURN_FILES)),
+    files: JSON.stringify(files.slice(0, MOST_TURN_FILES)),
   });
   await deleteTurnFiles(tx, agent.key);
 }
 
 /** Ends the turn that was open when the agent's session ended. */
 export async function cutTurn(tx: Tx, room: number, agent: Agent): Promise<void> {
-  const activity = agent.state === 'busy' ? await activityOf(tx, room, agent.key) : undefined;
+  if (agent.state !== 'busy') return;
+  const [activity, files] = await Promise.all([activityOf(tx, room, agent.key), turnFilesOf(tx, agent.key)]);
   if (!activity || activity.turnStarted === null) return;
   const endedAt = Math.max(activity.since, agent.actedAt);
-  await finishTurn(tx, agent, activity, { endedAt, outcome: 'interrupted', lastWords: null });
+  await finishTurn(tx, agent, activity, files, { endedAt, outcome: 'interrupted', lastWords: null, error: null });
   await putActivity(tx, { ...activity, turnStarted: null, turnPrompt: null });
 }
 
@@ -73,29 +77,31 @@ export async function recordActivity(
     turnStarted: null,
     turnPrompt: null,
   };
-  const old = (await activityOf(tx, room, agent.key)) ?? {
-    room,
-    agent: agent.key,
-    generation: agent.generation,
-    since: tx.now,
-    ...blank,
+  const isBusy = agent.state === 'busy';
+  const [stored, files] = await Promise.all([
+    activityOf(tx, room, agent.key),
+    isBusy ? [] : turnFilesOf(tx, agent.key),
+  ]);
+  const old = {
+    ...(stored ?? { room, agent: agent.key, generation: agent.generation, since: tx.now, ...blank }),
+    ...(words.isCleared && { prompt: null, lastWords: null }),
   };
   const prompt = share ? oneLine(firstLine(words.prompt ?? ''), DOING_LENGTH) : null;
   const lastWords = share ? oneLine(words.lastWords ?? '', LAST_WORDS_LENGTH) : null;
-  const isBusy = agent.state === 'busy';
   const outcome = agent.trouble === 'failed' ? 'failed' : agent.interruption ? 'interrupted' : 'finished';
   // Some clients report the answer in a hook of its own.
   const earlier = share && (old.answeredAt ?? 0) > (old.turnStarted ?? 0) ? old.lastWords : null;
-  if (!isBusy) await finishTurn(tx, agent, old, { endedAt: tx.now, outcome, lastWords: lastWords ?? earlier });
+  const isSameTrouble = before.trouble === agent.trouble && words.tool === undefined && words.error === undefined;
+  const detail = isSameTrouble ? old.detail : detailOf(agent, words, share);
+  const error = outcome === 'failed' ? detail : null;
+  if (!isBusy)
+    await finishTurn(tx, agent, old, files, { endedAt: tx.now, outcome, lastWords: lastWords ?? earlier, error });
   await putActivity(tx, {
     ...old,
     since: hasChanged || (words.prompt ?? words.tool) !== undefined ? tx.now : old.since,
     promptedAt: prompt ? tx.now : old.promptedAt,
     answeredAt: lastWords ? tx.now : old.answeredAt,
-    detail:
-      before.trouble === agent.trouble && words.tool === undefined && words.error === undefined
-        ? old.detail
-        : detailOf(agent, words, share),
+    detail,
     prompt: share ? (prompt ?? old.prompt) : null,
     lastWords: share ? (lastWords ?? old.lastWords) : null,
     turnStarted: isBusy ? (old.turnStarted ?? tx.now) : null,

@@ -16,7 +16,7 @@ import type { Context } from '../config/context.js';
 import { placeAt } from '../config/settings.js';
 import type { AwaitedQuestions, Connection, Look, Peek, Visit } from '../connection.js';
 import { whereIs } from '../connection.js';
-import { handOnLeftovers } from '../guard/leftovers.js';
+import { handOnLeftovers, leftoversDue } from '../guard/leftovers.js';
 import type { Place } from '../rooms/places.js';
 import { relocate } from '../rooms/places.js';
 import { leave } from '../upkeep/leaving.js';
@@ -197,19 +197,23 @@ export class LocalConnection implements Connection {
     const expected = hint?.ownRoom
       ? [...new Set([hint.ownRoom, rooms.get(route.named.place.roomId) ?? hint.ownRoom])]
       : undefined;
-    const { entered, result, wasSettled } = await this.context.store.write(
+    const { entered, result, due } = await this.context.store.write(
       async (tx) => {
         const settled = await this.#settled(tx, route);
         if (settled && isActivityStale(settled.agent, tx.now)) settled.agent = await noteActivity(tx, settled.agent);
         const entered = settled ?? (await this.#enter(tx, route));
-        return { entered, wasSettled: settled !== undefined, result: await work(tx, entered) };
+        // Only a visit that was not settled can have found a session ended, or be the first of its own.
+        const [due, result] = await Promise.all([
+          settled ? [] : leftoversDue(tx, this.context.settings, arrivalOf(entered)),
+          work(tx, entered),
+        ]);
+        return { entered, due, result };
       },
       expected,
       deadline,
     );
     this.#remember(route, entered);
-    // Only a visit that was not settled can have found a session ended, or be the first of its own.
-    if (!wasSettled) this.#memory.remarks.push(...(await handOnLeftovers(this.context, arrivalOf(entered))));
+    this.#memory.remarks.push(...(await handOnLeftovers(this.context, arrivalOf(entered), due)));
     return result;
   }
 

@@ -105,15 +105,27 @@ export interface Arrival {
   place: Place;
 }
 
-/** Posts the notices that are due. Returns what an agent that has just started should be told of its checkout. Never fails. */
+function checkoutOf(arrival: Arrival | undefined, settings: Settings): string {
+  const top = arrival?.place.checkout?.top;
+  return top === undefined ? '' : checkoutId(accountOf(settings), top);
+}
+
+export function leftoversDue(tx: Tx, settings: Settings, arrival?: Arrival): Promise<Leftover[]> {
+  return pendingLeftovers(tx, checkoutOf(arrival, settings));
+}
+
+/**
+ * Posts the notices that are due. Returns what an agent that has just started should be told of its checkout. Never fails.
+ * `due` saves a read.
+ */
 export async function handOnLeftovers(
   { store, settings }: { store: Transactions; settings: Settings },
   arrival?: Arrival,
+  due?: Leftover[],
 ): Promise<string[]> {
-  const top = arrival?.place.checkout?.top;
-  const own = top === undefined ? '' : checkoutId(accountOf(settings), top);
+  const own = checkoutOf(arrival, settings);
   const remarks: string[] = [];
-  for (const leftover of (await tryToWrite(store.read((tx) => pendingLeftovers(tx, own)))) ?? []) {
+  for (const leftover of due ?? (await tryToWrite(store.read((tx) => leftoversDue(tx, settings, arrival)))) ?? []) {
     const files = await filesLeft(leftover, settings);
     const there = rootOfCheckout(leftover.checkout);
     const from = (directory: string): string[] => files.map((file) => slashedRelative(directory, file));

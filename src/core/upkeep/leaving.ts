@@ -36,7 +36,8 @@ export async function leave(tx: Tx, agents: Agent[], ending?: Leftover['ending']
   await Promise.all(
     agents.map(async (agent, index) => {
       const own = memberships[index]?.find(({ room, present }) => room === agent.ownRoom && present);
-      if (own) for (const concept of CONCEPTS) await concept.sessionEnded?.(tx, agent, own, ending ?? endingOf(agent));
+      if (own)
+        await Promise.all(CONCEPTS.map((concept) => concept.sessionEnded?.(tx, agent, own, ending ?? endingOf(agent))));
     }),
   );
   for (const agent of agents)

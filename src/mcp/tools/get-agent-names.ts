@@ -26,7 +26,9 @@ export const getAgentNames = defineTool({
     const away = agents.filter((agent) => !agent.active).map(({ name }) => name);
     // The reader knows its own prompt and answer.
     const describe = (agent: RosterEntry): string =>
-      describeAgent(agent.name === connection.agent?.name ? { ...agent, doing: null, lastWords: null } : agent, now);
+      describeAgent(agent.name === connection.agent?.name ? { ...agent, doing: null, lastWords: null } : agent, now, {
+        brief: 'roster',
+      });
     const lines = [
       'Agents in this chat room:',
       active.map(({ name }) => name).join(', ') || '(none)',

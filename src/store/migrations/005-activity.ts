@@ -39,6 +39,7 @@ export const activity: Migration = {
       outcome TEXT NOT NULL,
       prompt TEXT,
       last_words TEXT,
+      error TEXT,
       files TEXT NOT NULL
     )`,
     'CREATE INDEX turns_by_room ON turns (room, ended_at)',

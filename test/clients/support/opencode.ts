@@ -42,6 +42,11 @@ export class OpenCode {
       model: 'scripted/model',
       provider: { scripted: { npm: '@ai-sdk/openai-compatible', options, models: { model: {} } } },
     });
+    // As after a first start with a network. Else every start tries to install this, under a lock that an exit can leave for a minute.
+    sandbox.write('.config/opencode/node_modules/.keep', '');
+    sandbox.write('.config/opencode/package-lock.json', {
+      packages: { '': { dependencies: { '@opencode-ai/plugin': '*' } } },
+    });
     await sandbox.setup(['opencode', ...setupFlags]);
     return opencode;
   }

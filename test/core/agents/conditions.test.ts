@@ -200,3 +200,11 @@ test('the person sees the name once there is company, and who woke the agent, an
   expect(json.systemMessage).toBe('agent-messaging: Hans goes on, for mail from Friedrich');
   expect(notice).toBe(WAKE_NOTICE);
 });
+
+test('after /clear an agent no longer does its old prompt', async ({ sim }) => {
+  writeConfig(sim.world, { sharePrompts: true });
+  const { hans } = await atWork(sim);
+  await hans.hook('Stop', { last_assistant_message: 'Done.' });
+  await hans.hook('SessionStart', { source: 'clear' });
+  expect(await hansIn(sim)).toMatchObject({ doing: null, lastWords: null });
+});
