@@ -108,5 +108,5 @@ export interface Watched {
   agent: Agent;
   place: Place;
   work: Work[];
-  holdsClaims: boolean;
+  mayHoldClaims: boolean;
 }

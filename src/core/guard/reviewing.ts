@@ -154,10 +154,10 @@ async function lossOf(
 }
 
 async function claimedIn(
-  { connection, agent, place, holdsClaims, isThorough }: Review,
+  { connection, agent, place, mayHoldClaims, isThorough }: Review,
   top: string,
 ): Promise<Resource[]> {
-  if (!holdsClaims || !isThorough || place.checkout?.top !== top) return [];
+  if (!mayHoldClaims || !isThorough || place.checkout?.top !== top) return [];
   const claims = await connection.store.read((tx) => claimsOf(tx, agent.key));
   return claimsFromTop(
     claims.filter(({ room }) => room === agent.ownRoom),
@@ -249,14 +249,14 @@ export async function reviewWork(
   watched: Watched,
   pause: Pause,
 ): Promise<boolean> {
-  const { agent, place, work, holdsClaims } = watched;
+  const { agent, place, work, mayHoldClaims } = watched;
   const ended = await endedAt(pause, open);
   const isThorough = pause.kind !== 'after-tool' || ended.some(({ isCommand }) => isCommand);
   const review: Review = { ...watched, connection, open, pause, isThorough };
   const tops = new Set([
     ...work.map(({ checkout }) => rootOfCheckout(checkout)),
     ...open.flatMap(({ paths }) => paths).flatMap((path) => topOf(path) ?? []),
-    ...(holdsClaims && place.checkout ? [place.checkout.top] : []),
+    ...(mayHoldClaims && place.checkout ? [place.checkout.top] : []),
   ]);
   const outcomes = await Promise.all([...tops].map((top) => reviewCheckout(review, top)));
   const [put, drop] = [outcomes.flatMap((one) => one.put), outcomes.flatMap((one) => one.drop)];

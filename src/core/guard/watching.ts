@@ -12,9 +12,9 @@ export async function watchWork(
   watched: Watched,
   pause: Pause,
 ): Promise<boolean> {
-  const { work, holdsClaims } = watched;
+  const { work, mayHoldClaims } = watched;
   const open = intents.open();
-  const isBetweenTurns = pause.kind !== 'after-tool' && (work.length > 0 || holdsClaims);
+  const isBetweenTurns = pause.kind !== 'after-tool' && (work.length > 0 || mayHoldClaims);
   if (open.length === 0 && !isBetweenTurns && work.every((one) => stampOf(fileOfWork(one)) === one.stamp)) return false;
   const { reviewWork } = await import('./reviewing.js');
   return (await tryToWrite(reviewWork(connection, intents, open, watched, pause))) === true;

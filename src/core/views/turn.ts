@@ -49,15 +49,16 @@ async function turnOf(tx: Tx, visit: Visit, moment: Moment, keepGoing: boolean, 
   const { agent, room, place, present, member } = visit;
   const heard = isHeard(agent, moment);
   const isWoken = keepGoing || (moment.kind === 'prompt' && moment.words.prompt === undefined);
-  const [briefing, unseen, work, claims, writers] = await Promise.all([
+  const [briefing, unseen, work, mayHoldClaims, writers] = await Promise.all([
     heard && !agent.briefed && moment.kind !== 'after-tool' ? takeBriefing(tx, visit, settings) : undefined,
     heard ? countUnseen(tx, agent, room.key, member && { room, member }) : undefined,
     workOf(tx, agent.key),
-    countClaims(tx, agent.key),
+    // Most hooks around a tool never need to know.
+    isAroundTool(moment) || countClaims(tx, agent.key).then((count) => count > 0),
     isWoken && moment.showsLine ? writersTo(tx, agent) : [],
   ]);
   const forPerson = { hasCompany: present.length > 1, introduces: introduces(visit, moment), writers };
-  return { agent, room: room.key, keepGoing, briefing, unseen, place, work, holdsClaims: claims > 0, ...forPerson };
+  return { agent, room: room.key, keepGoing, briefing, unseen, place, work, mayHoldClaims, ...forPerson };
 }
 
 /** Records a moment of the agent's turn, and says what is due. Most moments around a tool need only a read. */
