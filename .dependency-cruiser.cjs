@@ -25,6 +25,8 @@ const CONCEPTS = [
   'mail',
   'claims',
   'guard',
+  'tasks',
+  'pins',
   'upkeep',
   'connections',
   'views',

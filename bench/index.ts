@@ -1,4 +1,5 @@
 // `npm run bench` runs every scenario, and `npm run bench -- <name>...` only those named.
+
 import { ageing } from './scenarios/ageing.js';
 import { baselines } from './scenarios/baselines.js';
 import { crowd } from './scenarios/crowd.js';
@@ -18,6 +19,7 @@ import { scale } from './scenarios/scale.js';
 import { send } from './scenarios/send.js';
 import { soak } from './scenarios/soak.js';
 import { start } from './scenarios/start.js';
+import { take } from './scenarios/take.js';
 import { wake } from './scenarios/wake.js';
 import { writers } from './scenarios/writers.js';
 import { machine, table } from './support/report.js';
@@ -39,6 +41,7 @@ const SCENARIOS: Scenario[] = [
   quiet,
   edit,
   guard,
+  take,
   dashboard,
   neighbours,
   remote,

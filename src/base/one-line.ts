@@ -1,5 +1,5 @@
 // A prompt, an answer or a command of any size, as one short line that is safe to keep and to show.
-import { head, shortened } from './text.js';
+import { flattened, head, shortened } from './text.js';
 
 /** More than this is never shown, so more is never searched. */
 const MOST_READ = 4000;
@@ -37,13 +37,7 @@ function maskKeys(text: string): string {
 
 /** At most `length` characters, with no line break and nothing that cannot be seen. Null if nothing is left. */
 export function oneLine(text: string, length: number): string | null {
-  // The zero-width joiners stay, since emoji and some scripts need them.
-  const plain = head(text.trimStart(), MOST_READ)
-    .toWellFormed()
-    .replace(/[\s\p{Cc}]+/gu, ' ')
-    .replace(/(?![\u200c\u200d])\p{Cf}/gu, '');
-  const line = maskKeys(plain).trim();
-  return shortened(line, length) || null;
+  return shortened(maskKeys(flattened(head(text.trimStart(), MOST_READ))), length) || null;
 }
 
 export function firstLine(text: string): string {

@@ -9,6 +9,18 @@ export function visible(text: string): string {
   });
 }
 
+/** One line, with nothing in it that cannot be seen. The zero-width joiners stay, since emoji and some scripts need them. */
+export function flattened(text: string): string {
+  return text
+    .toWellFormed()
+    .replace(/[\s\p{Cc}]+/gu, ' ')
+    .replace(/(?![\u200c\u200d])\p{Cf}/gu, '')
+    .trim();
+}
+
+/** An agent's words stand in quotes, so that they cannot pass for ours or for the user's. */
+export const quoted = (text: string): string => visible(JSON.stringify(text));
+
 /** The start of a text, never ending in half a character. */
 export function head(text: string, length: number): string {
   return text.length <= length ? text : text.slice(0, length).replace(/[\ud800-\udbff]$/, '');

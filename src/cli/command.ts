@@ -1,11 +1,14 @@
 import { Command, Option } from 'commander';
 import { BadInput, Refusal } from '../base/errors.js';
 import { visible } from '../base/text.js';
+import type { Actor } from '../core/actor.js';
 import type { Context } from '../core/config/context.js';
 import { placeAt } from '../core/config/settings.js';
+import { personAt } from '../core/connections/person.js';
 import type { Place } from '../core/rooms/places.js';
 import type { ChatRoom } from '../core/types.js';
 import { type RoomChoice, viewRoom } from '../core/views/watching.js';
+import { note } from './terminal.js';
 
 export type CommandFactory = (context: () => Context) => Command;
 
@@ -42,6 +45,10 @@ export function roomOption(): Option {
 
 export function placeOf({ settings }: Context, { project }: RoomOptions): Place {
   return placeAt(settings, project || settings.cwd, settings.cwd, '--project');
+}
+
+export function asPerson(context: Context, options: RoomOptions): Actor {
+  return personAt(context, placeOf(context, options), note);
 }
 
 export function choiceOf(context: Context, options: RoomOptions): RoomChoice {

@@ -10,7 +10,7 @@ import { note } from './terminal.js';
 const FAILED = 1;
 const WRONG_USAGE = 2;
 
-const FLAGS: Spelling = { to: '--to', reply_to: '--reply-to', as: '--as' };
+const FLAGS: Spelling = { to: '--to', reply_to: '--reply-to', as: '--as', after: '--after', note: '--note' };
 
 const AFTER_HELP = `
 With no command it serves MCP on standard input and output, for a coding client.

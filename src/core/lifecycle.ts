@@ -25,6 +25,8 @@ export interface Lifecycle {
   /** Comes before `agentLeft` for each of its rooms. `member` is its standing in its own. These handlers run side by side. */
   sessionEnded?(tx: Tx, agent: Agent, member: Member, ending: Leftover['ending']): Promise<void>;
   agentLeft?(tx: Tx, room: number, agent: Agent): Promise<void>;
+  /** The same session goes on after it had left. `agent` is as it was while away. */
+  agentReturned?(tx: Tx, agent: Agent): Promise<void>;
   /** A new session or a token takes the agent's name. `agent` is as the earlier session left it. */
   agentReplaced?(tx: Tx, agent: Agent, replacedAt: number): Promise<void>;
   /** A session whose agent was taken over is back, as that agent or, if that is in use, as another. */

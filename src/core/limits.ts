@@ -1,5 +1,5 @@
 import { BadInput } from '../base/errors.js';
-import { figure } from '../base/text.js';
+import { figure, flattened } from '../base/text.js';
 
 export const LIMITS = {
   messageBytes: 32 * 1024,
@@ -11,6 +11,13 @@ export const LIMITS = {
   resources: 100,
   claims: 1000,
   wildcards: 8,
+  /** Unfinished ones in a room. As many finished ones are kept. */
+  tasks: 500,
+  prerequisites: 20,
+  title: 200,
+  name: 32,
+  pins: 20,
+  pin: 300,
   /** For comparing one call's resources with the claims that are held. About a second. */
   comparisonSteps: 30_000_000,
   roomFileBytes: 256 * 1024 * 1024,
@@ -26,17 +33,32 @@ function checkNoNul(argument: string, text: string): void {
 }
 
 /** For a query, status, reason, note or path. */
-export function checkShortText(argument: string, text: string): string {
+export function checkShortText(argument: string, text: string, limit: number = LIMITS.shortText): string {
   checkNoNul(argument, text);
-  const length = text.length > LIMITS.shortText ? [...text].length : text.length;
-  if (length > LIMITS.shortText) {
+  const length = text.length > limit ? [...text].length : text.length;
+  if (length > limit) {
     throw new BadInput(
-      `${argument} has ${figure(length)} characters, and the limit is ${figure(LIMITS.shortText)}.`,
+      `${argument} has ${figure(length)} characters, and the limit is ${figure(limit)}.`,
       'Shorten it.',
-      { argument },
+      {
+        argument,
+      },
     );
   }
   return text;
+}
+
+/** For a title or a pin, which is kept as one line. */
+export function checkLine(argument: string, text: string, limit: number, fix: string): string {
+  checkNoNul(argument, text);
+  const line = flattened(text);
+  if (line === '') throw new BadInput(`${argument} is blank or missing.`, fix, { argument });
+  return checkShortText(argument, line, limit);
+}
+
+/** Undefined for a blank one. */
+export function checkNote(text: string | undefined): string | undefined {
+  return text?.trim() ? checkShortText('note', text).toWellFormed() : undefined;
 }
 
 export function isDeeperThan(value: unknown, levels: number): boolean {

@@ -43,6 +43,25 @@ export function toMessageId(argument: string, value: unknown): number {
   return Number.isSafeInteger(id) && id >= 0 ? id : refuse(argument, 'a message number such as 7 or "#7"', value);
 }
 
+const ID_KINDS = { T: 'task', P: 'pin' };
+/** Ids are stored as 32-bit integers. */
+const HIGHEST_ID = 1_000_000_000;
+
+export function toId(argument: string, value: unknown, letter: keyof typeof ID_KINDS): number {
+  const id = asNumber(typeof value === 'string' ? value.replace(new RegExp(`^\\s*#?${letter}?`, 'i'), '') : value);
+  return Number.isInteger(id) && id >= 0 && id <= HIGHEST_ID
+    ? id
+    : refuse(argument, `the id of a ${ID_KINDS[letter]}, such as "${letter}3"`, value);
+}
+
+/** Also several in one string. */
+export function toTaskIds(argument: string, value: unknown): number[] {
+  const each = [fromJson(value)]
+    .flat()
+    .flatMap((item) => (typeof item === 'string' ? item.split(/[,\s]+/).filter(Boolean) : [item]));
+  return [...new Set(each.map((item) => toId(argument, item, 'T')))];
+}
+
 export function toChoice<T extends string>(argument: string, value: unknown, choices: readonly T[]): T {
   const given = typeof value === 'string' ? value.trim().toLowerCase() : value;
   return choices.find((choice) => choice === given) ?? refuse(argument, `one of ${choices.join(', ')}`, value);

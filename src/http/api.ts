@@ -4,9 +4,8 @@ import { HTTPException } from 'hono/http-exception';
 import { streamSSE } from 'hono/streaming';
 import { BadInput, explain } from '../base/errors.js';
 import { isRecord } from '../base/files.js';
-import { freeClaim } from '../core/claims/releasing.js';
 import type { Context } from '../core/config/context.js';
-import { sendToRoom } from '../core/connections/person.js';
+import { freeClaim, sendToRoom } from '../core/connections/person.js';
 import { LIMITS } from '../core/limits.js';
 import { cleanNames } from '../core/messages/addressing.js';
 import { findMatches, type SearchResult, select } from '../core/messages/reading.js';
@@ -78,7 +77,7 @@ export function api(context: Context, stopping: AbortSignal): Hono {
       return c.json({ id: sent.message.id, delivery: describeSent(sent, '').slice(1) } satisfies Posted);
     })
     .post('/rooms/:key/release', async (c) => {
-      await freeClaim(store, await roomOf(c.req), toText('pattern', (await bodyOf(c.req)).pattern));
+      await freeClaim(context, await roomOf(c.req), toText('pattern', (await bodyOf(c.req)).pattern));
       return c.json({});
     })
     .post('/rooms/:key/dismiss', async (c) => {

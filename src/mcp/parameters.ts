@@ -5,8 +5,8 @@ import { BadInput } from '../base/errors.js';
 import { quote } from '../base/text.js';
 import { CLIENT_ARGUMENTS } from '../clients/index.js';
 import { LIMITS } from '../core/limits.js';
-import { cleanNames } from '../core/messages/addressing.js';
-import { toChoice, toInteger, toList, toMessageId, toObject, toSeconds, toText, toTime } from '../core/values.js';
+import { cleanNames, oneName } from '../core/messages/addressing.js';
+import { toChoice, toId, toInteger, toList, toMessageId, toObject, toSeconds, toText, toTime } from '../core/values.js';
 
 type Schema = {
   type: 'string' | 'integer' | 'number' | 'object' | 'array';
@@ -59,6 +59,14 @@ export function list(description: string): Parameter<string[]> {
 
 export function names(description: string): Parameter<string[] | undefined> {
   return { ...list(description), read: (argument, value) => cleanNames(argument, toList(argument, value)) };
+}
+
+export function name(description: string): Parameter<string | undefined> {
+  return { ...text(description), read: (argument, value) => oneName(argument, toList(argument, value)) };
+}
+
+export function id(description: string, letter: 'T' | 'P'): Parameter<number> {
+  return { ...text(description), read: (argument, value) => toId(argument, value, letter) };
 }
 
 export function count(description: string): Parameter<number> {

@@ -1,11 +1,8 @@
 import { someLabels } from '../base/lists.js';
-import { excerpt, shortened, someNames, visible } from '../base/text.js';
+import { excerpt, quoted, shortened, someNames, visible } from '../base/text.js';
 import type { Split } from '../core/agents/split.js';
 import type { RosterEntry } from '../core/views/roster.js';
 import { duration } from './time.js';
-
-/** An agent's words stand in quotes, so that they cannot pass for ours or for the user's. */
-export const quoted = (text: string): string => visible(JSON.stringify(text));
 
 interface Condition {
   condition: RosterEntry['condition'];

@@ -10,7 +10,7 @@ import { clockTime, localDay } from './time.js';
 const MOST_LISTED = 10;
 
 /** Of another room, only its path is given. */
-function describeClaim({ label, otherRoom, stored: { holder, reason, since } }: ScopedClaim): string {
+export function describeClaim({ label, otherRoom, stored: { holder, reason, since } }: ScopedClaim): string {
   const who = otherRoom === undefined ? holder : `${holder} (in the room of ${visible(otherRoom)})`;
   const why = reason && otherRoom === undefined ? `, reason: ${JSON.stringify(excerpt(reason, 200))}` : '';
   return `${who} has claimed ${excerpt(label, 200)} since ${localDay(since)} ${clockTime(since)}${why}`;
@@ -44,6 +44,10 @@ export function describeConflict({ blockers, ahead, hasMail }: ClaimOutcome): st
       ? 'You have mail: deal with it, then claim again.'
       : `Ask the holder with ${first.otherRoom ? howToAsk(first) : 'send_message'}, claim again with wait_seconds, or take other work.`,
   ];
+}
+
+export function describePersonClaims(labels: string[]): string[] {
+  return labels.length > 0 ? [`Claimed by the person: ${someLabels(labels, 20)}`] : [];
 }
 
 export function describeLines(lines: Line[]): string[] {

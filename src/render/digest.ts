@@ -1,18 +1,23 @@
 // The digest, for the person's terminal.
 
 import { groupBy, someLabels } from '../base/lists.js';
-import { shortened, visible } from '../base/text.js';
+import { quoted, shortened, visible } from '../base/text.js';
 import { ENDINGS } from '../core/guard/leftovers.js';
+import { isStuck } from '../core/tasks/board.js';
 import type { Digest } from '../core/views/digest.js';
-import { conditionOf, describeAgent, quoted } from './agents.js';
+import { conditionOf, describeAgent } from './agents.js';
+import { describePersonClaims } from './claims.js';
+import { describePins } from './pins.js';
+import { describeTask, summariseTasks } from './tasks.js';
 import { clockTime, duration, localDay } from './time.js';
 
 const MOST_TURNS = 5;
 const MOST_MAIL = 10;
+const MOST_TASKS = 15;
 
 type Paint = (name: string) => string;
 
-function needsOf({ agents, mail, paused, leftovers, overlaps, now }: Digest, paint: Paint): string[] {
+function needsOf({ agents, mail, paused, leftovers, overlaps, tasks, now }: Digest, paint: Paint): string[] {
   const stuck = agents.filter(({ condition }) => condition === 'blocked' || condition === 'failed');
   const conflicts = groupBy(
     overlaps.filter(({ conflict }) => conflict),
@@ -30,6 +35,7 @@ function needsOf({ agents, mail, paused, leftovers, overlaps, now }: Digest, pai
         ({ id, sender, content }) =>
           `${paint(sender)} wrote to you: ${quoted(shortened(content.replace(/\s+/g, ' '), 160))}. Answer with send --reply-to ${id}`,
       ),
+    ...tasks.filter(isStuck).slice(0, MOST_TASKS).map(describeTask),
     ...paused.map((name) => `${paint(name)} has reached the wake limit, and waits for a prompt or a message from you`),
     ...leftovers.map(
       ({ name, ending, leftAt, files }) =>
@@ -58,6 +64,22 @@ function describeTurn(
   ];
 }
 
+function describePlans({ tasks, pins, personClaims, since }: Digest): string[] {
+  const done = tasks.filter(({ state, finishedAt }) => state === 'done' && (finishedAt ?? 0) >= since);
+  const latest = done.sort((a, b) => (a.finishedAt ?? 0) - (b.finishedAt ?? 0)).slice(-MOST_TASKS);
+  return [
+    summariseTasks(tasks, MOST_TASKS, '`agent-messaging task` lists all.'),
+    done.length > 0
+      ? [
+          `Done in this time${done.length > latest.length ? `, the last ${latest.length} of ${done.length}` : ''}:`,
+          ...latest.map(describeTask),
+        ]
+      : [],
+    describePins(pins),
+    describePersonClaims(personClaims),
+  ].flatMap((lines) => (lines.length > 0 ? ['', ...lines] : []));
+}
+
 export function describeDigest(digest: Digest, paint: Paint): string[] {
   const { agents, turns, now } = digest;
   const needs = needsOf(digest, paint);
@@ -78,5 +100,6 @@ export function describeDigest(digest: Digest, paint: Paint): string[] {
     ...(needs.length > 0 ? ['Needs you:', ...needs.map((line) => `- ${line}`)] : ['Nothing needs you.']),
     '',
     ...(each.length > 0 ? ['Agents:', ...each] : ['No agent is active, and none has finished a turn in this time.']),
+    ...describePlans(digest),
   ];
 }

@@ -7,16 +7,21 @@ import type { Message } from '../core/types.js';
 import type { Briefing } from '../core/views/briefing.js';
 import type { Turn } from '../core/views/turn.js';
 import { describeAgent, describeSplit } from './agents.js';
+import { describePersonClaims } from './claims.js';
 import { describeRest, fitting, listInbox } from './inbox.js';
 import { describeUse } from './instructions.js';
 import { fitLines } from './listing.js';
 import { formatMessage } from './message.js';
+import { describePins } from './pins.js';
 import { describeQuestions } from './questions.js';
+import { describeOwnTasks } from './tasks.js';
 import { dayLine } from './time.js';
 
 const HOOK_CHARACTERS = 8000;
 const CHATTER_CHARACTERS = 1500;
 const BRIEFING_BYTES = 2000;
+/** Pins are never cut, and clients cut a hook's text at 10,000 characters. */
+const BRIEFING_WITH_PINS = 9000;
 /** For the frame and the counts. */
 const RESERVED_CHARACTERS = 1400;
 
@@ -35,11 +40,13 @@ interface Hidden {
 
 export function describeBriefing(
   me: string,
-  { now, peers, sharing, claims, questions, split }: Briefing,
+  { now, peers, sharing, claims, personClaims, tasks, pins, questions, split }: Briefing,
   client: Hidden,
 ): string[] {
   const lines = [
+    ...describeOwnTasks(tasks),
     ...(claims.length > 0 ? [`Your claims: ${someLabels(claims, 10)}`] : []),
+    ...describePersonClaims(personClaims),
     ...describeQuestions(questions, me),
     ...(sharing.length > 0
       ? [
@@ -51,7 +58,9 @@ export function describeBriefing(
     ...describeSplit(split, 'project_path'),
   ];
   const use = client.hidesInstructions && peers.length > 0 ? describeUse(client.toolPrefix) : [];
-  return [...fitLines(lines, BRIEFING_BYTES, 'get_agent_names shows all.'), ...use];
+  const whole = [...describePins(pins), ...use];
+  const budget = Math.min(BRIEFING_BYTES, BRIEFING_WITH_PINS - whole.join('\n').length);
+  return [...fitLines(lines, budget, 'get_agent_names shows all.'), ...whole];
 }
 
 /** Clients wrap a hook's text in tags such as these, and a peer must not be able to close them. */

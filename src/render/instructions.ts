@@ -5,6 +5,7 @@ const MAIN_RULE =
   'Other coding agents may work on this project. Before you start a task, call get_agent_names and read_messages, then claim the task and its files so that you do not repeat or overwrite their work. Call release when done.';
 
 const FURTHER_RULES = [
+  'Shared work is in the task tool: action take gives you the next task and claims its files, and done with a note ends it. Pin a decision that later agents must know.',
   'Use send_message when you start, finish or change something that affects others. Keep it short, and name in "to" those who must act on it.',
   'To ask, add wait_seconds: the answer comes in the same call. Answer with reply_to.',
   "Your mail arrives at the end of these tools' results. Never poll: use wait_for_messages when you have nothing else to do.",

@@ -36,8 +36,8 @@ export interface Agent {
   /** Wakes and prevented stops since the person last took part. */
   wakes: number;
   wakeLimit: number | null;
-  /** 0 while its model has yet to be told who is here. */
-  briefed: 0 | 1;
+  /** 0 while its model has had no briefing, 1 once it knows who is here, and 2 after a briefing while it was alone. */
+  briefed: 0 | 1 | 2;
   /** Since when a subagent runs that cannot be told from it. */
   delegatedAt: number | null;
   /** How many of them run. */

@@ -137,9 +137,11 @@ export interface RoomInRepository {
 
 /** The rooms that share a repository with this one, or lie in `repository`. This room is among them if it is in any. */
 export function roomsInRepositories(tx: Tx, room: number, repository: string): Promise<RoomInRepository[]> {
+  const users = (table: string): string =>
+    `SELECT room, repository, checkout FROM ${table} WHERE repository IN (SELECT repository FROM members WHERE room = $1 UNION SELECT $2)`;
   return tx.all(
-    `SELECT room, path, repository, MAX(checkout) AS checkout FROM members JOIN rooms ON rooms.key = members.room
-     WHERE repository IN (SELECT repository FROM members WHERE room = $1 UNION SELECT $2) GROUP BY room, path, repository ORDER BY room`,
+    `SELECT room, path, repository, MAX(checkout) AS checkout FROM (${users('members')} UNION ALL ${users('person_claims')}) AS users
+     JOIN rooms ON rooms.key = users.room GROUP BY room, path, repository ORDER BY room`,
     room,
     repository,
   );

@@ -1,4 +1,5 @@
 // A note is a line from us to one agent. It travels like mail, but wakes nobody and is no part of the history.
+import { PERSON } from './mail.js';
 import { insert } from './sql.js';
 import type { Tx } from './store.js';
 
@@ -7,9 +8,10 @@ export interface Note {
   text: string;
 }
 
-export function addNote(tx: Tx, room: number, agent: number, text: string): Promise<void> {
+/** Nothing is ever handed to the person, so they get none. */
+export async function addNote(tx: Tx, room: number, agent: number, text: string): Promise<void> {
   tx.changed(room);
-  return insert(tx, 'notes', { room, agent, text });
+  if (agent !== PERSON) await insert(tx, 'notes', { room, agent, text });
 }
 
 export function unseenNotes(tx: Tx, room: number, agent: number): Promise<Note[]> {

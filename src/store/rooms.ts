@@ -103,3 +103,11 @@ export function deleteImports(tx: Tx, room: number): Promise<void> {
 export async function hasRoom(tx: Tx, key: number): Promise<boolean> {
   return (await tx.get('SELECT 1 FROM rooms WHERE key = $1', key)) !== undefined;
 }
+
+/** Takes the room's next number for a task or pin, or `wanted` if that has not been reached yet. The room is in use from then on. */
+export async function takeNumber(tx: Tx, key: number, counter: 'last_task' | 'last_pin', wanted = 0): Promise<number> {
+  tx.changed(key);
+  const sql = `UPDATE rooms SET ${counter} = CASE WHEN ${counter} < $2 THEN $2 ELSE ${counter} + 1 END,
+    used_at = COALESCE(used_at, $3), active_at = $3 WHERE key = $1 RETURNING ${counter} AS number`;
+  return required(await tx.get<{ number: number }>(sql, key, wanted, tx.now), 'rooms').number;
+}

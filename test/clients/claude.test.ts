@@ -154,7 +154,7 @@ test('a permission prompt is left to the person, and an API error leaves it idle
   expect(recentHookFailures(world.store)).toEqual([]);
 });
 
-test('after compaction it is briefed again', async ({ world, sandbox }) => {
+test('after compaction it is briefed again, with the pins', async ({ world, sandbox }) => {
   const { peer, claude, terminal, name } = await idleClaude(sandbox);
   await terminal.type('Build the cart');
   const claimed = await step(
@@ -166,12 +166,19 @@ test('after compaction it is briefed again', async ({ world, sandbox }) => {
   await terminal.shows('Claimed it');
   await becomesIdle(world, name);
 
+  await peer.call('pin', { text: 'Money is stored in cents' });
+  await terminal.type('Round the total');
+  (await claude.model.next()).say('Rounded it');
+  await terminal.shows('Rounded it');
+  await becomesIdle(world, name);
+
   await terminal.type('/compact');
   (await claude.model.next()).say('<summary>The cart is being built.</summary>');
   await terminal.shows(/compacted/i);
   await terminal.type('Carry on');
   const turn = await claude.model.next();
   expect(turn.text).toContain('Your claims: cart.ts');
+  expect(turn.text).toContain(`Pinned decisions:\nP1 by ${peer.name}: Money is stored in cents`);
   expect(turn.count(`- ${peer.name}`)).toBe(1);
 });
 

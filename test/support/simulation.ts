@@ -5,7 +5,7 @@ import { serverSession } from '../../src/core/agents/session.js';
 import { openStore } from '../../src/core/config/context.js';
 import { placeAt, readSettings } from '../../src/core/config/settings.js';
 import { LocalConnection } from '../../src/core/connections/local.js';
-import { sendAsPerson } from '../../src/core/connections/person.js';
+import { personAt, sendAsPerson } from '../../src/core/connections/person.js';
 import { messageJson } from '../../src/core/messages/json.js';
 import { select } from '../../src/core/messages/reading.js';
 import { initRoom } from '../../src/core/upkeep/init.js';
@@ -83,6 +83,11 @@ export class Simulation {
   /** The person sends a message, as with `send`. */
   say(content, { cwd, ...draft } = {}) {
     return sendAsPerson(this.context({}, cwd), this.#place(cwd), { content, ...draft });
+  }
+
+  /** The person, for the rules that take an actor. */
+  person({ cwd } = {}) {
+    return personAt(this.context({}, cwd), this.#place(cwd), () => {});
   }
 
   init({ cwd } = {}) {

@@ -1,5 +1,8 @@
 // What the clients saw during a run. Times are those of the one process that plays all the clients.
 
+/** What a frozen holder of the store's lock, or a slow machine, may cause. */
+export const STORE_BUSY = /is locked by another process|cannot be reached|went away while saving/;
+
 export interface Span {
   from: number;
   until: number;

@@ -1,5 +1,6 @@
 // `npm run torture`: agents work while they are killed, frozen and restarted, and then the history is checked.
 // The seed fixes each session's dice, but not how the system schedules the processes.
+
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { startPostgres } from '../support/postgres.js';
 import { World } from '../support/world.js';
@@ -9,6 +10,7 @@ import { killAll } from './processes.js';
 import { Random } from './random.js';
 import { RunRecord } from './record.js';
 import { Session } from './session.js';
+import { tortureTasks } from './tasks.js';
 
 const STORES = ['sqlite', 'postgres'];
 const RETENTION = 50_000;
@@ -16,6 +18,8 @@ const RETENTION = 50_000;
 const MOST_SENDS = 35_000;
 /** With no call returning for this long, something hangs. */
 const HANG_MS = 120_000;
+/** Graphs of tasks get this much again of the kills and the time. */
+const TASKS_SHARE = 0.25;
 const MOST_FAULTS_SHOWN = 20;
 
 function count(value: string): number {
@@ -55,7 +59,7 @@ async function torture(world: World, record: RunRecord): Promise<ReturnType<type
 async function runOn(store: string): Promise<boolean> {
   const postgres = store === 'postgres' ? await startPostgres() : undefined;
   const world = new World();
-  const record = new RunRecord();
+  const [record, ofTasks] = [new RunRecord(), new RunRecord()];
   const started = performance.now();
   const cleanUp = async (): Promise<void> => {
     killAll();
@@ -68,13 +72,18 @@ async function runOn(store: string): Promise<boolean> {
   };
   let calls = -1;
   const watchdog = setInterval(() => {
-    if (calls === record.counts.calls) abort(`no call has returned for ${HANG_MS / 1000} s`);
-    calls = record.counts.calls;
+    const before = calls;
+    calls = record.counts.calls + ofTasks.counts.calls;
+    if (calls === before) abort(`no call has returned for ${HANG_MS / 1000} s`);
   }, HANG_MS);
   process.once('SIGINT', abort).once('SIGTERM', abort);
   try {
     if (postgres) world.usePostgres(postgres.url);
     const { faults, mail, chatter, repeats } = await torture(world, record);
+    const deadline = performance.now() + options.seconds * 1000 * TASKS_SHARE;
+    const goesOn = (): boolean => ofTasks.kills < options.kills * TASKS_SHARE && performance.now() < deadline;
+    const drained = await tortureTasks(world, ofTasks, options, goesOn);
+    faults.push(...ofTasks.faults);
     const { serverKills, hookKills, killsInCall, freezes, hooks, storeBusy } = record.counts;
     const hookDeliveries = record.deliveries.filter(isByHook).length;
     const acknowledged = record.sends.filter(({ outcome }) => typeof outcome === 'number').length;
@@ -86,6 +95,7 @@ async function runOn(store: string): Promise<boolean> {
         `${acknowledged} acknowledged sends, ${mail} pieces of mail, ${chatter} of chatter, ${repeats} repeats`,
         `${record.answers.length} questions answered in the call, ${record.claims.length} things claimed`,
         `${record.edits.length} edits tried, ${denialsBy(record, 'command')} denied by a hook command and ${denialsBy(record, 'server')} through a server`,
+        drained,
         ...faults.slice(0, MOST_FAULTS_SHOWN),
       ].join('\n  '),
     );

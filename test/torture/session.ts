@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { KEPT_FILE } from './keeper.js';
 import { Hook, type Launch, type Result, readHookOutput, Server, type Victim } from './processes.js';
 import type { Random } from './random.js';
-import type { Reader, RunRecord, Send, Tenure } from './record.js';
+import { type Reader, type RunRecord, type Send, STORE_BUSY, type Tenure } from './record.js';
 
 /** Each resource, and the things that it covers. */
 const RESOURCES = Object.entries({
@@ -18,8 +18,6 @@ const EDITED_FILES = ['src/a.ts', 'src/b.ts', KEPT_FILE, KEPT_FILE];
 const MOST_EDIT_PAUSE_MS = 60;
 const MESSAGE_LINE = /^#(\d+) \[.*$/gm;
 const ANSWER = /^Answer:\n(?:\d{4}-.*\n)?#(\d+) .*$/m;
-/** What a frozen holder of the store's lock, or a slow machine, may cause. */
-const STORE_BUSY = /is locked by another process|cannot be reached|went away while saving/;
 const FAIR_REFUSAL = /Nothing was claimed|is away, so the claim would lapse/;
 /** Longer than PostgreSQL lets a transaction stand still. */
 const LONG_FREEZE_MS = 9000;

@@ -3,13 +3,15 @@ import { gzipSync } from 'node:zlib';
 import { BadInput, Refusal } from '../../base/errors.js';
 import { replaceFile } from '../../base/replace-file.js';
 import { figure, quote, someNames, visible } from '../../base/text.js';
-import { exportRoom, whoHasUnseenMail } from '../../core/archive/exporting.js';
+import { whoHasUnseenMail } from '../../core/archive/exporting.js';
+import { exportRoom } from '../../core/upkeep/archiving.js';
 import { describeLoss } from '../../core/upkeep/health.js';
+import { andPlans } from '../../render/tasks.js';
 import { type CommandFactory, command, existingRoom, type RoomOptions, roomOption } from '../command.js';
 import { escapeControls, note, print } from '../terminal.js';
 
 export const exportCommand: CommandFactory = (context) =>
-  command('export', "write the room's history to a room file", [
+  command('export', "write the room's history, tasks and pins to a room file", [
     'agent-messaging export backup.json.gz',
     'agent-messaging export -',
   ])
@@ -35,7 +37,9 @@ export const exportCommand: CommandFactory = (context) =>
       if (file === '-') print(escapeControls(json));
       else {
         replaceFile(file, /\.gz$/i.test(file) ? gzipSync(json) : `${json}\n`);
-        print(`Exported ${figure(room.messages.length)} message(s) to ${visible(file)}`);
+        print(
+          `Exported ${figure(room.messages.length)} message(s) to ${visible(file)}${andPlans(room.tasks?.length, room.pins?.length)}`,
+        );
       }
       if (damage)
         throw new Refusal(

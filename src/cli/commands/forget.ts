@@ -3,6 +3,8 @@ import { Refusal } from '../../base/errors.js';
 import { figure, visible } from '../../base/text.js';
 import { messageCount } from '../../core/rooms/rooms.js';
 import { forgetRoom } from '../../core/upkeep/forgetting.js';
+import { viewPins, viewTasks } from '../../core/views/plans.js';
+import { andPlans } from '../../render/tasks.js';
 import { type CommandFactory, command, existingRoom, type RoomOptions, roomOption } from '../command.js';
 import { note, print } from '../terminal.js';
 
@@ -17,7 +19,7 @@ async function confirm(question: string): Promise<boolean> {
 }
 
 export const forget: CommandFactory = (context) =>
-  command('forget', "delete the room's history", [
+  command('forget', "delete the room's history, tasks and pins", [
     'agent-messaging forget',
     'agent-messaging forget --project ~/shop --yes',
   ])
@@ -26,11 +28,12 @@ export const forget: CommandFactory = (context) =>
     .action(async (options: RoomOptions & { yes?: boolean }) => {
       const room = await existingRoom(context(), options);
       const path = visible(room.path);
+      const plans = andPlans((await viewTasks(context(), room)).length, (await viewPins(context(), room)).length);
       if (
         !options.yes &&
-        !(await confirm(`Delete the ${figure(messageCount(room))} message(s) of ${path} for good?`))
+        !(await confirm(`Delete the ${figure(messageCount(room))} message(s) of ${path} for good${plans}?`))
       ) {
         throw new Refusal('declined', 'Nothing was deleted.', 'Answer y, or add --yes.');
       }
-      print(`Deleted ${figure(await forgetRoom(context(), room.key))} message(s) of ${path}`);
+      print(`Deleted ${figure(await forgetRoom(context(), room.key))} message(s) of ${path}${plans}`);
     });

@@ -2,11 +2,12 @@ import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { explain, Refusal, StoreFailure } from '../../base/errors.js';
 import { figure, visible } from '../../base/text.js';
-import { importRoomFile } from '../../core/archive/importing.js';
 import { readRoomFile } from '../../core/archive/room-file.js';
 import type { Context } from '../../core/config/context.js';
 import { placeAt } from '../../core/config/settings.js';
 import { MARKER_FILE, type Place } from '../../core/rooms/places.js';
+import { importRoomFile } from '../../core/upkeep/archiving.js';
+import { andPlans } from '../../render/tasks.js';
 import { type CommandFactory, command, placeOf, type RoomOptions } from '../command.js';
 import { note, print } from '../terminal.js';
 
@@ -44,12 +45,13 @@ async function importOne(context: Context, path: string, target: Place | undefin
   const place =
     target ??
     placeAt(context.settings, file.projectPath ?? '', context.settings.cwd, `"projectPath" in ${visible(path)}`);
-  const added = await importRoomFile(context, file, place, showProgress);
+  const { messages: added, tasks, pins } = await importRoomFile(context, file, place, showProgress);
   if (process.stderr.isTTY) process.stderr.clearLine(0);
   const skipped = file.messages.length - added;
   print(
     visible(`Imported ${figure(added)} message(s) from ${path} into ${place.path}`) +
       (skipped > 0 ? ` (${figure(skipped)} were not new)` : '') +
+      andPlans(tasks, pins) +
       (place.onDisk ? '' : '\nThat path is not on disk. To import into another project, add --project.'),
   );
 }
@@ -68,7 +70,7 @@ async function orReport(work: () => Promise<void>): Promise<void> {
 export const importCommand: CommandFactory = (context) =>
   command(
     'import',
-    'add the messages of room files',
+    'add the messages, tasks and pins of room files',
     ['agent-messaging import ~/mcp_agent_messenging/data', 'agent-messaging import backup.json.gz --project ~/shop'],
     'import into this project (default: the one that each file names)',
   )

@@ -1,10 +1,12 @@
 import type { CommandFactory } from '../command.js';
+import { claim } from './claim.js';
 import { doctor } from './doctor.js';
 import { exportCommand } from './export.js';
 import { forget } from './forget.js';
 import { hook } from './hook.js';
 import { importCommand } from './import.js';
 import { init } from './init.js';
+import { pin } from './pin.js';
 import { release } from './release.js';
 import { restore } from './restore.js';
 import { rooms } from './rooms.js';
@@ -14,6 +16,7 @@ import { serve } from './serve.js';
 import { setup } from './setup.js';
 import { status } from './status.js';
 import { tail } from './tail.js';
+import { task } from './task.js';
 import { token } from './token.js';
 import { who } from './who.js';
 
@@ -23,10 +26,13 @@ export const COMMANDS: CommandFactory[] = [
   search,
   who,
   status,
+  task,
+  pin,
   rooms,
   init,
   importCommand,
   exportCommand,
+  claim,
   release,
   restore,
   forget,

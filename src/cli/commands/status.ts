@@ -1,5 +1,7 @@
 import { visible } from '../../base/text.js';
 import { messageJson } from '../../core/messages/json.js';
+import { pinJson } from '../../core/pins/archiving.js';
+import { taskJson } from '../../core/tasks/archiving.js';
 import { toPastTime } from '../../core/values.js';
 import type { Digest } from '../../core/views/digest.js';
 import { allDigests, digestAt } from '../../core/views/digest.js';
@@ -18,12 +20,14 @@ interface Options extends RoomOptions {
 
 const iso = (time: number): string => new Date(time).toISOString();
 
-function digestJson({ path, agents, mail, paused, leftovers, turns, overlaps }: Digest): object {
+function digestJson({ path, agents, mail, paused, leftovers, turns, overlaps, tasks, pins }: Digest): object {
   return {
     path,
     agents,
     mail: mail.map(messageJson),
     paused,
+    tasks: tasks.map(taskJson),
+    pins: pins.map(pinJson),
     leftovers: leftovers.map(({ leftAt, ...rest }) => ({ ...rest, left: iso(leftAt) })),
     turns: turns.map(({ startedAt, endedAt, ...rest }) => ({ ...rest, started: iso(startedAt), ended: iso(endedAt) })),
     conflicts: overlaps

@@ -1,7 +1,7 @@
 import type { RosterEntry } from '../../core/views/roster.js';
 import { whoForPerson } from '../../core/views/who.js';
 import { describeAgent, describeSplit } from '../../render/agents.js';
-import { describeLines, describeOverlaps } from '../../render/claims.js';
+import { describeLines, describeOverlaps, describePersonClaims } from '../../render/claims.js';
 import { describeQuestions } from '../../render/questions.js';
 import { type CommandFactory, command, placeOf, type RoomOptions } from '../command.js';
 import { paintSender, print, printJson } from '../terminal.js';
@@ -15,7 +15,7 @@ export const who: CommandFactory = (context) =>
     .action(async (options: RoomOptions & { json?: boolean; all?: boolean }) => {
       const place = placeOf(context(), options);
       // For programs, claims are relative to the room's top wherever they ask from.
-      const { now, agents, questions, lines, overlaps, split } = await whoForPerson(
+      const { now, agents, questions, lines, overlaps, split, personClaims } = await whoForPerson(
         context(),
         options.json ? { ...place, directory: place.root } : place,
       );
@@ -31,6 +31,7 @@ export const who: CommandFactory = (context) =>
       print(
         ...(active.length > 0 ? ['Active:', ...active] : ['No agent is active in this room.']),
         ...(away.length > 0 ? ['Away:', ...away] : []),
+        ...describePersonClaims(personClaims),
         ...describeLines(lines),
         ...describeOverlaps(overlaps),
         ...describeQuestions(questions),

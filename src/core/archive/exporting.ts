@@ -14,7 +14,10 @@ export interface RoomExport {
 }
 
 /** `lost` holds the numbers of the messages that damage kept out of the file. */
-export async function exportRoom({ store }: Context, room: ChatRoom): Promise<{ file: RoomExport; lost: number[] }> {
+export async function exportMessages(
+  { store }: Context,
+  room: ChatRoom,
+): Promise<{ file: RoomExport; lost: number[] }> {
   const saved = await salvage(store, room.key);
   const messages = saved.messages.map(messageJson);
   const spoken = messages.filter(({ sender }) => sender !== SYSTEM);

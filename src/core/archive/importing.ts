@@ -5,16 +5,14 @@ import { scan } from '../../store/paging.js';
 import { type ChatRoom, getRoom, recordImport, updateRoom, wasImported } from '../../store/rooms.js';
 import type { Tx } from '../../store/store.js';
 import { livingIn } from '../agents/presence.js';
-import type { Context } from '../config/context.js';
 import type { Settings } from '../config/settings.js';
-import type { Place } from '../rooms/places.js';
 import { raiseRetentionToFit, settleRetention } from '../rooms/retention.js';
-import { messageCount, openRoom } from '../rooms/rooms.js';
+import { messageCount } from '../rooms/rooms.js';
 import type { RoomFile } from './room-file.js';
 
 const PROGRESS_STEP = 2000;
 
-type Progress = (done: number, total: number) => void;
+export type Progress = (done: number, total: number) => void;
 
 /** The same for a message in its first room and in every room that it was exported and imported into. */
 function fingerprint({ sender, timestamp, content }: NewMessage, sourceId: string | undefined): string {
@@ -74,17 +72,4 @@ export async function addRoomFile(
     createdAt: Math.min(room.createdAt, file.createdAt ?? Infinity),
   });
   return fresh.length;
-}
-
-/** All or nothing. */
-export function importRoomFile(
-  { store, settings }: Context,
-  file: RoomFile,
-  place: Place,
-  onProgress?: Progress,
-): Promise<number> {
-  return store.write(async (tx) => {
-    const { room } = await openRoom(tx, place);
-    return addRoomFile(tx, room, file, settings, onProgress);
-  });
 }

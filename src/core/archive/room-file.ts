@@ -22,6 +22,9 @@ export interface RoomFile {
   projectPath: string | undefined;
   createdAt: number | undefined;
   messages: FileMessage[];
+  /** Not checked yet. */
+  tasks: unknown;
+  pins: unknown;
 }
 
 /** Far above the limit for new messages, and far below what would overflow the stack when written out again. */
@@ -122,19 +125,25 @@ function reasonFor(error: unknown): string {
   return error instanceof SyntaxError ? `it is cut off, or is not JSON (${error.message})` : errorText(error);
 }
 
+export function cannotImport(file: string, reason: string, cause: unknown): Refusal {
+  return new Refusal('bad-file', visible(`Cannot import ${file}: ${reason}.`), 'Nothing was taken from it.', { cause });
+}
+
 export async function readRoomFile(file: string): Promise<RoomFile> {
   try {
     const room = parseJson(decodeText(await unpack(file)));
     if (!isRecord(room) || !Array.isArray(room.messages))
       throw new Error('it is not a room file, which has a list of "messages"');
     const projectPath = typeof room.projectPath === 'string' && room.projectPath ? room.projectPath : undefined;
-    return { file, projectPath, createdAt: timeOf(room.createdAt), messages: room.messages.map(checkedMessage) };
+    return {
+      file,
+      projectPath,
+      createdAt: timeOf(room.createdAt),
+      messages: room.messages.map(checkedMessage),
+      tasks: room.tasks,
+      pins: room.pins,
+    };
   } catch (cause) {
-    throw new Refusal(
-      'bad-file',
-      visible(`Cannot import ${file}: ${reasonFor(cause)}.`),
-      'Nothing was taken from it.',
-      { cause },
-    );
+    throw cannotImport(file, reasonFor(cause), cause);
   }
 }

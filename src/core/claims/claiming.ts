@@ -5,7 +5,7 @@ import { figure } from '../../base/text.js';
 import { activeAgents } from '../../store/agents.js';
 import { countClaims, putClaim, type Resource } from '../../store/claims.js';
 import { claimId, deleteLinePlace, insertLinePlace, updateLinePlace } from '../../store/line.js';
-import { countUnseenMail } from '../../store/mail.js';
+import { countUnseenMail, PERSON } from '../../store/mail.js';
 import type { Tx } from '../../store/store.js';
 import { hasEnded } from '../agents/presence.js';
 import type { Connection, Visit } from '../connection.js';
@@ -189,10 +189,24 @@ async function tryClaim(
   const [lineNow, active] = inTheWay.length > 0 ? [await lineOf(tx, scope), await activeAgents(tx)] : [[], []];
   const blockers = inTheWay.map((claim) => ({
     ...claim,
-    holderIsAway: !active.some((holder) => holder.key === claim.stored.agent && !hasEnded(holder, tx.now)),
+    holderIsAway:
+      claim.stored.agent !== PERSON &&
+      !active.some((holder) => holder.key === claim.stored.agent && !hasEnded(holder, tx.now)),
     line: namesInLineFor(lineNow, claim.stored),
   }));
   return { room: room.key, resources, granted, blockers, ahead: ahead.map(({ name }) => name), hasMail };
+}
+
+/** Takes all of the resources or none, without waiting. They are relative to the room's top. */
+export function claimInVisit(
+  tx: Tx,
+  visit: Visit,
+  parsed: Resource[],
+  reason: string,
+  compare: Compare,
+): Promise<ClaimOutcome> {
+  const request = { resources: [], reason, waitSeconds: 0, heedMail: false };
+  return tryClaim(tx, visit, { request, parsed, parsedIn: visit.place.path, compare, msLeft: 0, mayGrant: true });
 }
 
 /** Takes all of the resources or none. */

@@ -26,12 +26,17 @@ export async function endClaims(tx: Tx, claims: Claim[], why: string, tellIn?: n
   }
 }
 
+/** Whether an agent left too long ago for anything to be kept for it. */
+export function isLongGone(agent: Agent, now: number): boolean {
+  const left = timeOfLeaving(agent, now);
+  return left !== null && now - left >= GRACE;
+}
+
 /** Why an agent's claims no longer hold, if they do not. This is so from that moment, whether or not anyone has deleted them yet. */
 export function lapseOf(agent: Agent, now: number): string | undefined {
   const isIdle = now - agent.actedAt > CLAIM_IDLE_LIMIT;
   if (isIdle && agent.leftAt === null) return 'the claim lapsed after an idle hour';
-  const left = timeOfLeaving(agent, now);
-  return isIdle || (left !== null && now - left >= GRACE) ? 'the claim lapsed while you were away' : undefined;
+  return isIdle || isLongGone(agent, now) ? 'the claim lapsed while you were away' : undefined;
 }
 
 export async function lapsedHolders(tx: Tx): Promise<Agent[]> {

@@ -17,8 +17,9 @@ import type { Lifecycle } from '../lifecycle.js';
 import { DAY } from '../limits.js';
 import { checkoutId, positionOf, rootOfCheckout } from '../rooms/scope.js';
 import { needleOf } from './conflicts.js';
-import { endClaims, lapseClaims } from './lapsing.js';
+import { endClaims, lapseClaims, lapseClaimsOf } from './lapsing.js';
 import { advanceLine, PLACE_KEPT } from './line.js';
+import { movePersonClaims } from './person.js';
 import { rebase } from './resources.js';
 
 /** Takes a member's claims and places in line to its place in another room. A name that someone holds there cannot come along. */
@@ -54,6 +55,7 @@ export const claimsLifecycle: Lifecycle = {
     await deleteLinePlacesOf(tx, room, agent.key);
   },
 
+  agentReturned: lapseClaimsOf,
   agentChangedRoom: moveClaims,
 
   /** A new session gets the agent's mail, but nothing of what the earlier one was working on. */
@@ -69,7 +71,9 @@ export const claimsLifecycle: Lifecycle = {
 
   keepsAgent: async (tx, agent) => (await countClaims(tx, agent.key)) > 0,
 
-  async roomsMerged(tx, { from, into, locateIn }) {
+  async roomsMerged(tx, merge) {
+    const { from, into, locateIn } = merge;
+    await movePersonClaims(tx, merge);
     for (const member of await membersOf(tx, from.key)) {
       await deleteOverlapsOf(tx, from.key, member.agent);
       if (!member.present && (await countClaims(tx, member.agent)) === 0) continue;

@@ -1,7 +1,6 @@
 // The line for claims. Those who are waiting get a resource in order. A place outlasts its wait, but then holds nothing up.
 
 import { someLabels } from '../../base/lists.js';
-import { isRunning } from '../../base/processes.js';
 import type { Claim } from '../../store/claims.js';
 import { claimsIn } from '../../store/claims.js';
 import type { LinePlace } from '../../store/line.js';
@@ -10,6 +9,7 @@ import { addNote } from '../../store/notes.js';
 import { getRoom } from '../../store/rooms.js';
 import type { Tx } from '../../store/store.js';
 import { MINUTE } from '../limits.js';
+import { isStillWaiting } from '../rooms/changes.js';
 import type { Scope } from '../rooms/scope.js';
 import { lockScope, scopeOf } from '../rooms/scope.js';
 import type { Scoped } from './scoped.js';
@@ -31,7 +31,7 @@ export async function lineOf(tx: Tx, scope: Scope): Promise<InLine[]> {
     const wanted = place.resources
       .filter((one) => isVisibleFrom(scope, room, one))
       .map((one) => scoped(scope, one, room));
-    return { ...place, wanted, isWaiting: place.waitsUntil > tx.now && isRunning(place.waiter) !== false };
+    return { ...place, wanted, isWaiting: isStillWaiting(place, tx.now) };
   });
 }
 

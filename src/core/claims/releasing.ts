@@ -3,11 +3,12 @@ import { BadInput, Refusal } from '../../base/errors.js';
 import { someLabels } from '../../base/lists.js';
 import { claimsIn, deleteClaim, type HeldClaim, putClaim, type Resource } from '../../store/claims.js';
 import { claimId, deleteLinePlace, placesInLine } from '../../store/line.js';
+import { PERSON } from '../../store/mail.js';
 import { getMember, membersOf } from '../../store/members.js';
-import type { Store, Tx } from '../../store/store.js';
+import type { Tx } from '../../store/store.js';
 import type { Settings } from '../config/settings.js';
 import type { Connection, Look, Visit } from '../connection.js';
-import { checkShortText } from '../limits.js';
+import { checkNote } from '../limits.js';
 import { type Sent, sendInVisit } from '../mail/sending.js';
 import { asRecipient } from '../messages/addressing.js';
 import { findByName } from '../messages/names.js';
@@ -69,7 +70,7 @@ function chooseOwn(
     const whose = own.includes(other) ? 'your' : `${other.stored.holder}'s`;
     const fix = own.includes(other)
       ? 'Release that as a whole'
-      : `Only ${other.stored.holder} or the person can release it`;
+      : `Only ${other.stored.agent === PERSON ? '' : `${other.stored.holder} or `}the person can release it`;
     throw new Refusal(
       'conflict',
       `resources: ${someLabels([resource])} falls under ${whose} claim on ${someLabels([other])}.`,
@@ -140,7 +141,7 @@ export async function release(
   projectPath: string | undefined,
   request: ReleaseRequest,
 ): Promise<Released> {
-  const note = request.note?.trim() ? checkShortText('note', request.note) : undefined;
+  const note = checkNote(request.note);
   const given = request.resources
     ? parseResources(await connection.read(projectPath, async (_, { place }) => place), request.resources)
     : [];
@@ -200,14 +201,11 @@ async function releaseIn(
 
 const BY_THE_PERSON = 'the person released it';
 
-/** The person frees one claim, named by its pattern. */
-export function freeClaim(store: Store, room: number, pattern: string): Promise<void> {
-  return store.write(async (tx) => {
-    await lapseClaims(tx);
-    const held = (await claimsIn(tx, room)).filter((claim) => claim.pattern === pattern);
-    if (held.length === 0) throw new Refusal('not-found', 'That claim has ended already.', '');
-    await endClaims(tx, held, BY_THE_PERSON);
-  });
+export async function freePattern(tx: Tx, room: number, pattern: string): Promise<void> {
+  await lapseClaims(tx);
+  const held = (await claimsIn(tx, room)).filter((claim) => claim.pattern === pattern);
+  if (held.length === 0) throw new Refusal('not-found', 'That claim has ended already.', '');
+  await endClaims(tx, held, BY_THE_PERSON);
 }
 
 export interface Freed {

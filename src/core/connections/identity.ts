@@ -170,7 +170,7 @@ async function admit(
     const name = asked?.granted ?? (await freeName(tx, agents, (away) => isKept(tx, away)));
     agent = await insertAgent(tx, { ...binding, generation: 1, name });
   } else {
-    if (existing === same) await lapseClaimsOf(tx, existing);
+    if (existing === same) await welcomeBack(tx, existing);
     const next = existing === same ? existing.generation : await endEarlierSession(tx, existing, past);
     agent = await updateAgent(tx, existing, {
       ...binding,
@@ -210,13 +210,17 @@ export async function reserveAgent(tx: Tx, name: string, holder: Agent | undefin
 export async function resumeReserved(tx: Tx, agent: Agent, client: string): Promise<Agent> {
   const active = agent.leftAt === null && (await dropEnded(tx, [agent])).length > 0;
   if (active && agent.client === client && !isActivityStale(agent, tx.now)) return agent;
-  await lapseClaimsOf(tx, agent);
+  await (active ? lapseClaimsOf(tx, agent) : welcomeBack(tx, agent));
   return updateAgent(tx, agent, {
     client,
     actedAt: tx.now,
     beatAt: tx.now,
     ...(!active && { leftAt: null, ownRoom: null }),
   });
+}
+
+async function welcomeBack(tx: Tx, agent: Agent): Promise<void> {
+  for (const concept of CONCEPTS) await concept.agentReturned?.(tx, agent);
 }
 
 function lastToLeave(agents: Agent[], from: Pick<Agent, 'client' | 'account' | 'directory'>): Agent | undefined {

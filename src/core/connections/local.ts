@@ -19,6 +19,7 @@ import { whereIs } from '../connection.js';
 import { handOnLeftovers, leftoversDue } from '../guard/leftovers.js';
 import type { Place } from '../rooms/places.js';
 import { relocate } from '../rooms/places.js';
+import { afterBeat } from '../tasks/settling.js';
 import { leave } from '../upkeep/leaving.js';
 import type { Entered, Route } from './entering.js';
 import { arrivalOf, enter } from './entering.js';
@@ -270,6 +271,7 @@ export class LocalConnection implements Connection {
       return 'active';
     }, []);
     if (state === 'gone' && !shared) await whereIs(this, undefined);
+    if (state === 'active') await afterBeat(this.context.store, this.agent.key);
     return state === 'active' || !shared;
   }
 

@@ -5,20 +5,23 @@ import { quote } from '../../base/text.js';
 import { allAgents } from '../../store/agents.js';
 import { getRoom } from '../../store/rooms.js';
 import type { Tx } from '../../store/store.js';
+import type { Actor } from '../actor.js';
 import { openPreparedRoom, prepareOpening } from '../archive/opening.js';
 import { Comparer } from '../claims/comparing.js';
 import type { Freed } from '../claims/releasing.js';
-import { freeConflicting } from '../claims/releasing.js';
+import { freeConflicting, freePattern } from '../claims/releasing.js';
 import { parseResources } from '../claims/resources.js';
 import type { Context } from '../config/context.js';
 import type { Settings } from '../config/settings.js';
 import { checkMessage } from '../limits.js';
 import type { Draft, Sender, Sent } from '../mail/sending.js';
 import { sendIn } from '../mail/sending.js';
+import { THE_PERSON } from '../messages/addressing.js';
 import { findByName, HUMAN, isGivenName, nameProblem } from '../messages/names.js';
 import type { Place } from '../rooms/places.js';
 import { findRoom } from '../rooms/rooms.js';
 import { scopeOf } from '../rooms/scope.js';
+import { afterRelease } from '../tasks/settling.js';
 import { dropEndedIn } from '../upkeep/leaving.js';
 
 async function scriptSender(tx: Tx, name: string): Promise<Sender> {
@@ -30,6 +33,26 @@ async function scriptSender(tx: Tx, name: string): Promise<Sender> {
 
 function personSender({ login }: Settings): Sender {
   return { origin: 'human', sender: HUMAN, author: login };
+}
+
+/** The person, in the room of a place. The room is created if need be, and `tell` gets what they should know of that. */
+export function personAt(context: Context, place: Place, tell: (...remarks: string[]) => void): Actor {
+  const { store, settings } = context;
+  return {
+    settings,
+    place: async () => place,
+    async write(work) {
+      const opening = await prepareOpening(context, place);
+      const { result, said } = await store.write(async (tx) => {
+        const said: string[] = [];
+        const room = await openPreparedRoom(tx, opening, settings, said);
+        await dropEndedIn(tx, room.key);
+        return { result: await work(tx, { by: THE_PERSON, room, place }), said };
+      });
+      tell(...said);
+      return result;
+    },
+  };
 }
 
 /** Sends as Human into a room that exists. */
@@ -59,13 +82,21 @@ export async function sendAsPerson(context: Context, place: Place, draft: Draft,
   });
 }
 
-export function freeClaims({ store }: Context, place: Place, given: string[]): Promise<Freed> {
+export async function freeClaims({ store }: Context, place: Place, given: string[]): Promise<Freed> {
   const resources = parseResources(place, given, 'resource');
-  return new Comparer().run((compare) =>
+  const outcome = await new Comparer().run((compare) =>
     store.write(async (tx) => {
       const room = await findRoom(tx, place);
       if (room) await dropEndedIn(tx, room.key);
       return freeConflicting(tx, await scopeOf(tx, room ?? { key: 0, path: place.path }, place), resources, compare);
     }),
   );
+  for (const room of new Set(outcome.freed.map(({ stored }) => stored.room))) await afterRelease(store, room);
+  return outcome;
+}
+
+/** The person frees one claim, named by its pattern. */
+export async function freeClaim({ store }: Context, room: number, pattern: string): Promise<void> {
+  await store.write((tx) => freePattern(tx, room, pattern));
+  await afterRelease(store, room);
 }

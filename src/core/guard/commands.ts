@@ -7,6 +7,7 @@ import { exactRelative } from '../../base/paths.js';
 import { findCheckout } from '../../git/checkout.js';
 import type { Effect, Reading } from '../../shell/effects.js';
 import type { Agent } from '../../store/agents.js';
+import { PERSON } from '../../store/mail.js';
 import { addNote } from '../../store/notes.js';
 import type { Tx } from '../../store/store.js';
 import type { Work } from '../../store/work.js';
@@ -21,7 +22,7 @@ import { hasCopyBy, REPLACED, roomTag, saveCopy } from './copies.js';
 import type { Harm, Victims } from './harms.js';
 import { judgeEffect, repositoryAt } from './harms.js';
 import type { Intents } from './intents.js';
-import { Owners } from './owners.js';
+import { type Owner, Owners } from './owners.js';
 import type { Saved } from './saving.js';
 import { saveWork } from './saving.js';
 import { fileOfWork } from './versions.js';
@@ -43,7 +44,7 @@ export interface CommandCheck {
 }
 
 /** What someone else has made of a file since is saved too, but never as the owner's. */
-async function saveFor(context: Context, owners: Owners, owner: Agent, paths: string[]): Promise<Saved[]> {
+async function saveFor(context: Context, owners: Owners, owner: Owner, paths: string[]): Promise<Saved[]> {
   const { home, saveCopies } = context.settings;
   const saved: Saved[] = [];
   const own: string[] = [];
@@ -65,10 +66,10 @@ async function saveFor(context: Context, owners: Owners, owner: Agent, paths: st
 async function letThrough(connection: Connection, owners: Owners, harms: Harm[]): Promise<void> {
   const runner = owners.agent?.name ?? 'Another agent';
   const rows: Work[] = [];
-  const notes = new Map<Agent, string>();
+  const notes = new Map<Owner, string>();
   for (const { kind, victims, ...harm } of harms) {
     const holders =
-      'claimed' in harm ? harm.claimed.flatMap(({ claim }) => owners.activeAgent(claim.stored.agent) ?? []) : [];
+      'claimed' in harm ? harm.claimed.flatMap(({ claim }) => owners.activeOwner(claim.stored.agent) ?? []) : [];
     for (const owner of new Set([...victims.keys(), ...holders])) {
       const paths = kind === 'take-stash' ? [] : (victims.get(owner) ?? []);
       const saved = await saveFor(connection.context, owners, owner, paths);
@@ -83,7 +84,7 @@ async function letThrough(connection: Connection, owners: Owners, harms: Harm[])
     }
   }
   const write = async (tx: Tx): Promise<void> => {
-    for (const work of rows) await putWork(tx, work);
+    for (const work of rows) if (work.agent !== PERSON) await putWork(tx, work);
     for (const [{ ownRoom, key }, note] of notes) if (ownRoom !== null) await addNote(tx, ownRoom, key, note);
   };
   await tryToWrite(connection.store.write(write, undefined, steadyNow() + BOOKKEEPING_MS));

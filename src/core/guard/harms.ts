@@ -7,7 +7,6 @@ import { shellWord } from '../../base/quoting.js';
 import { findCheckout } from '../../git/checkout.js';
 import { dirtyAmong } from '../../git/status.js';
 import type { Effect, Offer, Stash } from '../../shell/effects.js';
-import type { Agent } from '../../store/agents.js';
 import type { Tx } from '../../store/store.js';
 import type { Stashing } from '../../store/work.js';
 import { stashingsIn } from '../../store/work.js';
@@ -15,10 +14,10 @@ import type { ClaimedFile } from '../claims/edits.js';
 import type { Connection } from '../connection.js';
 import { MINUTE } from '../limits.js';
 import { repositoryId } from '../rooms/scope.js';
-import type { Owners, Ownership } from './owners.js';
+import type { Owner, Owners, Ownership } from './owners.js';
 
 /** Each peer, with the absolute paths of its files. */
-export type Victims = Map<Agent, string[]>;
+export type Victims = Map<Owner, string[]>;
 
 export type Harm =
   /** `offer` is the same command for the agent's own files or stash, if it has any. */
@@ -34,7 +33,7 @@ export interface Finding {
 /** A stash that was made this long after an agent's command is not taken for that agent's. */
 const STASH_WINDOW = 10 * MINUTE;
 
-type Owned = Ownership & { path: string; isMine: boolean; peers: Agent[] };
+type Owned = Ownership & { path: string; isMine: boolean; peers: Owner[] };
 
 async function ownedOf(owners: Owners, paths: string[]): Promise<Owned[]> {
   const owned: Owned[] = [];
@@ -57,12 +56,12 @@ function harmTo(kind: 'discard' | 'stage', harmed: Owned[], own: Owned[], offer?
 }
 
 /** The agent whose command made a stash, or else those whose work it holds. */
-function ownersOfStash(stash: Stash, top: string, stashings: Stashing[], owners: Owners): Agent[] {
+function ownersOfStash(stash: Stash, top: string, stashings: Stashing[], owners: Owners): Owner[] {
   const made = stashings.find(
     ({ startedAt, earlier }) =>
       !earlier.includes(stash.commit) && stash.time > startedAt - 2000 && stash.time < startedAt + STASH_WINDOW,
   );
-  const maker = made && owners.activeAgent(made.agent);
+  const maker = made && owners.activeOwner(made.agent);
   if (made) return maker ? [maker] : [];
   const former = stash.paths.flatMap((path) => owners.formerOwnersOf(join(top, path)));
   return former.every(owners.isPeer) ? [...new Set(former)] : former.filter((agent) => !owners.isPeer(agent));
@@ -75,7 +74,7 @@ async function takenStash(
 ): Promise<Harm | undefined> {
   const { top, taken, all } = effect;
   const stashings = await connection.store.read((tx) => stashingsIn(tx, repositoryAt(tx, top)));
-  const ownersOf = (stash: Stash): Agent[] => ownersOfStash(stash, top, stashings, owners);
+  const ownersOf = (stash: Stash): Owner[] => ownersOfStash(stash, top, stashings, owners);
   const victims = victimsOf(
     taken.flatMap((stash) =>
       stash.paths.map((path) => ({ path: join(top, path), peers: ownersOf(stash).filter(owners.isPeer) })),

@@ -17,6 +17,7 @@ import { advanceLeftover, deleteLeftover, pendingLeftovers, putLeftover } from '
 import type { Member } from '../../store/members.js';
 import { presentInRepositories } from '../../store/members.js';
 import type { Transactions, Tx } from '../../store/store.js';
+import { tasksHeldBy } from '../../store/tasks.js';
 import { workOf } from '../../store/work.js';
 import { BOOKKEEPING_MS, tryToWrite } from '../bookkeeping.js';
 import { accountOf, isTokenAccount } from '../config/context.js';
@@ -31,13 +32,14 @@ const MOST_NAMED = 12;
 
 export async function recordLeftover(tx: Tx, agent: Agent, member: Member, ending: Leftover['ending']): Promise<void> {
   if (member.repository === null) return;
-  const [work, claims, activity, present] = await Promise.all([
+  const [work, claims, activity, present, tasks] = await Promise.all([
     workOf(tx, agent.key),
     claimsOf(tx, agent.key),
     activityOf(tx, member.room, agent.key),
     presentInRepositories(tx, member.room),
+    tasksHeldBy(tx, agent.key),
   ]);
-  if (ending !== 'killed' && !present.some((other) => other.agent !== agent.key)) return;
+  if (ending !== 'killed' && tasks.length === 0 && !present.some((other) => other.agent !== agent.key)) return;
   const held = groupBy(
     work.filter(({ state }) => state !== 'gone'),
     ({ checkout }) => rootOfCheckout(checkout),

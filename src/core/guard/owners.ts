@@ -19,6 +19,7 @@ import { claimsInScope, scoped } from '../claims/scoped.js';
 import { accountOf } from '../config/context.js';
 import type { Settings } from '../config/settings.js';
 import type { Connection } from '../connection.js';
+import { THE_PERSON } from '../messages/addressing.js';
 import type { Place } from '../rooms/places.js';
 import { inCheckout } from '../rooms/places.js';
 import type { Scope } from '../rooms/scope.js';
@@ -27,9 +28,14 @@ import type { Intent } from './intents.js';
 import { Intents } from './intents.js';
 import { fileOfWork, isCommitted, versionOf } from './versions.js';
 
+/** An active agent, or the person, whose work is what they have claimed. */
+export type Owner = Pick<Agent, 'key' | 'name' | 'generation' | 'ownRoom' | 'directory'>;
+
+const PERSON_AS_OWNER: Owner = { ...THE_PERSON, ownRoom: null, directory: '' };
+
 export interface Ownership {
-  /** Active agents, the asking one too. */
-  owners: Agent[];
+  /** The asking agent too. */
+  owners: Owner[];
   /** Another agent's claim on it in this very checkout. */
   claim: ScopedClaim | undefined;
 }
@@ -88,10 +94,10 @@ export class Owners {
     return this.#known.place;
   }
 
-  isPeer = ({ key }: Agent): boolean => key !== this.agent?.key;
+  isPeer = ({ key }: Owner): boolean => key !== this.agent?.key;
 
-  activeAgent(key: number): Agent | undefined {
-    return this.#known.active.get(key);
+  activeOwner(key: number): Owner | undefined {
+    return key === THE_PERSON.key ? PERSON_AS_OWNER : this.#known.active.get(key);
   }
 
   #claimsOn(file: string): ScopedClaim[] {
@@ -124,19 +130,19 @@ export class Owners {
     const claims = this.#claimsOn(file);
     const keys = claims.map(({ stored }) => stored.agent);
     for (const work of this.#work.get(file) ?? [])
-      if (this.activeAgent(work.agent) && (await this.#isStillWork(work))) keys.push(work.agent);
+      if (this.activeOwner(work.agent) && (await this.#isStillWork(work))) keys.push(work.agent);
     for (const [{ key }, intents] of this.#intents) {
       const intent = intents.find(({ paths }) => paths.includes(file));
       if (intent && (await versionOf(file)).digest !== intent.before[file]) keys.push(key);
     }
     return {
-      owners: [...new Set(keys)].flatMap((key) => this.activeAgent(key) ?? []),
+      owners: [...new Set(keys)].flatMap((key) => this.activeOwner(key) ?? []),
       claim: claims.find(({ stored }) => stored.agent !== this.agent?.key),
     };
   }
 
   /** An owner's row for a file that is no longer its own version, and that no tool of its own can have changed. */
-  async changedByOthers({ key }: Agent, file: string): Promise<Work | undefined> {
+  async changedByOthers({ key }: Owner, file: string): Promise<Work | undefined> {
     const work = this.#work.get(file)?.find(({ agent }) => agent === key);
     const open = this.#intents.find(([agent]) => agent.key === key)?.[1] ?? [];
     if (!work || open.some(({ isCommand, paths }) => isCommand || paths.includes(file))) return undefined;
@@ -144,9 +150,9 @@ export class Owners {
   }
 
   /** For a file that was uncommitted until it was put in a stash. */
-  formerOwnersOf(file: string): Agent[] {
+  formerOwnersOf(file: string): Owner[] {
     const work = this.#work.get(file)?.filter((one) => !isCommitted(one)) ?? [];
     const keys = [...this.#claimsOn(file).map(({ stored }) => stored), ...work].map(({ agent }) => agent);
-    return keys.flatMap((key) => this.activeAgent(key) ?? []);
+    return keys.flatMap((key) => this.activeOwner(key) ?? []);
   }
 }

@@ -2,12 +2,12 @@
 
 import { join } from 'node:path';
 import { blobIds } from '../../git/status.js';
-import type { Agent } from '../../store/agents.js';
 import type { Work } from '../../store/work.js';
 import type { Context } from '../config/context.js';
 import { accountOf } from '../config/context.js';
 import { checkoutId } from '../rooms/scope.js';
 import { roomTag, saveCopy } from './copies.js';
+import type { Owner } from './owners.js';
 import { statOf, versionOf } from './versions.js';
 
 export interface Saved {
@@ -18,7 +18,7 @@ export interface Saved {
 /** Saves a copy of each file, and gives the rows to store. `paths` are relative to `top`. */
 export async function saveWork(
   { store, settings }: Context,
-  agent: Agent,
+  agent: Owner,
   top: string,
   paths: string[],
 ): Promise<Saved[]> {

@@ -128,3 +128,11 @@ export async function address(
   // What the person says to nobody in particular is meant for everyone.
   return { ...addressing, to, recipients: everyone, named: everyone.map(({ key }) => key) };
 }
+
+/** For an argument that names one agent. Models know `to` as a list from send_message. */
+export function oneName(argument: string, given: string[]): string | undefined {
+  const [name, ...more] = cleanNames(argument, given) ?? [];
+  if (more.length > 0)
+    throw new BadInput(`${argument} names several agents.`, 'Only one can have it: name one.', { argument });
+  return name;
+}

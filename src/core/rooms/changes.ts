@@ -1,4 +1,5 @@
 import { steadyNow } from '../../base/clock.js';
+import { isRunning } from '../../base/processes.js';
 import type { Transactions } from '../../store/store.js';
 
 /**
@@ -38,4 +39,9 @@ export async function* changes(
     unwatch?.();
     signal?.removeEventListener('abort', wake);
   }
+}
+
+/** Whether a call that recorded its wait in the store is still in it. */
+export function isStillWaiting({ waitsUntil, waiter }: { waitsUntil: number; waiter: string }, now: number): boolean {
+  return waitsUntil > now && isRunning(waiter) !== false;
 }

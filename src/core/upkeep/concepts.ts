@@ -4,7 +4,9 @@ import { guardLifecycle } from '../guard/lifecycle.js';
 import type { Lifecycle } from '../lifecycle.js';
 import { mailLifecycle } from '../mail/lifecycle.js';
 import { messagesLifecycle } from '../messages/lifecycle.js';
+import { pinsLifecycle } from '../pins/lifecycle.js';
 import { roomsLifecycle } from '../rooms/lifecycle.js';
+import { tasksLifecycle } from '../tasks/lifecycle.js';
 
 /** Handlers run in this order, so each may rely on those before it. */
 export const CONCEPTS: Lifecycle[] = [
@@ -14,4 +16,6 @@ export const CONCEPTS: Lifecycle[] = [
   mailLifecycle,
   claimsLifecycle,
   guardLifecycle,
+  tasksLifecycle,
+  pinsLifecycle,
 ];

@@ -1,11 +1,14 @@
 import { findCheckout } from '../../git/checkout.js';
 import { updateAgent } from '../../store/agents.js';
 import { presentInRepositories } from '../../store/members.js';
+import { type Pin, pinsIn } from '../../store/pins.js';
 import type { Tx } from '../../store/store.js';
+import { type Task, takenTasks } from '../../store/tasks.js';
 import type { Split } from '../agents/split.js';
 import { findSplit } from '../agents/split.js';
 import type { Settings } from '../config/settings.js';
 import type { Visit } from '../connection.js';
+import { isHeldBy } from '../tasks/holding.js';
 import type { OpenQuestion } from './questions.js';
 import { questionsIn } from './questions.js';
 import type { RosterEntry } from './roster.js';
@@ -18,23 +21,29 @@ export interface Briefing {
   /** The agents, of any room, that work in this very checkout. */
   sharing: string[];
   claims: string[];
+  personClaims: string[];
+  /** Those that it holds. */
+  tasks: Task[];
+  pins: Pin[];
   /** Those that it asked or was asked. */
   questions: OpenQuestion[];
   split: Split | undefined;
 }
 
-/** Undefined if there is nothing to tell. The briefing then stays due, until the agent has company. */
+/** Undefined if there is nothing to tell. An agent that is alone is told only its tasks and the pins, and is briefed again when it has company. */
 export async function takeBriefing(
   tx: Tx,
   { agent, room, place, present }: Visit,
   settings: Settings,
 ): Promise<Briefing | undefined> {
   const me = agent.name;
-  const [{ agents, now }, questions, split, neighbours] = await Promise.all([
+  const [{ agents, personClaims, now }, questions, split, neighbours, taken, pins] = await Promise.all([
     roster(tx, room.key, settings, place),
     questionsIn(tx, room.key),
     findSplit(tx, place, present),
     presentInRepositories(tx, room.key),
+    takenTasks(tx, room.key),
+    pinsIn(tx, room.key),
   ]);
   const sharing = neighbours.filter(
     ({ name, account, directory }) =>
@@ -47,9 +56,12 @@ export async function takeBriefing(
     claims: agents.find(({ name }) => name === me)?.claims ?? [],
     questions: questions.filter(({ asker, asked }) => asker === me || asked.includes(me)),
     split,
+    personClaims,
+    tasks: taken.filter((task) => isHeldBy(task, agent)),
+    pins,
   };
-  if (briefing.peers.length + briefing.claims.length + briefing.questions.length === 0 && !briefing.split)
-    return undefined;
-  await updateAgent(tx, agent, { briefed: 1 });
+  const isAlone = briefing.peers.length + briefing.claims.length + briefing.questions.length === 0 && !briefing.split;
+  if (isAlone && (agent.briefed === 2 || pins.length + briefing.tasks.length === 0)) return undefined;
+  await updateAgent(tx, agent, { briefed: isAlone ? 2 : 1 });
   return briefing;
 }

@@ -22,6 +22,8 @@ import { refine, whoIn } from './who.js';
 
 export interface Digest extends Who {
   path: string;
+  /** How far back it goes. */
+  since: number;
   /** Mail to the person that has no answer. */
   mail: Message[];
   /** Agents that the wake limit has stopped. */
@@ -64,6 +66,7 @@ async function digestOf({ store, settings }: Context, room: ChatRoom, place: Pla
   return {
     ...refined,
     path: room.path,
+    since,
     mail,
     paused: present.filter(isPaused).map(({ name }) => name),
     leftovers: leftovers.filter(({ files }) => files.length > 0),
@@ -84,7 +87,7 @@ export async function digestAt(context: Context, place: Place, since: number): P
   return room && digestOf(context, room, place, since);
 }
 
-/** Every room that has an agent, needs the person, or has had a turn since then. The most recent first. */
+/** Every room that has an agent or an unfinished task, needs the person, or has news since then. The most recent first. */
 export async function allDigests(context: Context, since: number): Promise<Digest[]> {
   await tidyIfStale(context);
   const digests: Digest[] = [];
@@ -104,6 +107,7 @@ export async function allDigests(context: Context, since: number): Promise<Diges
     const digest = await digestOf(context, room, place, since);
     if (
       digest.agents.some(({ active }) => active) ||
+      digest.tasks.some(({ finishedAt }) => finishedAt === null || finishedAt >= since) ||
       digest.mail.length + digest.leftovers.length + digest.turns.length > 0
     )
       digests.push(digest);

@@ -1,7 +1,6 @@
 import { join, relative, resolve } from 'node:path';
 import { groupBy, someLabels } from '../../base/lists.js';
 import { slashedRelative } from '../../base/paths.js';
-import { isRunning } from '../../base/processes.js';
 import { shortened, someNames } from '../../base/text.js';
 import { currentBranch, findCheckout } from '../../git/checkout.js';
 import { activityIn } from '../../store/activity.js';
@@ -9,11 +8,14 @@ import type { Agent } from '../../store/agents.js';
 import type { Resource } from '../../store/claims.js';
 import { claimsIn } from '../../store/claims.js';
 import { placesInLine } from '../../store/line.js';
+import { PERSON } from '../../store/mail.js';
 import type { NamedMember } from '../../store/members.js';
 import { membersOf } from '../../store/members.js';
 import { openQuestions } from '../../store/questions.js';
 import type { ChatRoom } from '../../store/rooms.js';
+import { seekersIn } from '../../store/seekers.js';
 import type { Tx } from '../../store/store.js';
+import { takenTasks } from '../../store/tasks.js';
 import { workInRoom } from '../../store/work.js';
 import type { Hindrance } from '../agents/activity.js';
 import { DOING_LENGTH, hindranceOf } from '../agents/activity.js';
@@ -27,8 +29,11 @@ import { isWorktreeOf } from '../guard/leftovers.js';
 import type { Holding } from '../guard/uncommitted.js';
 import { claimsFromTop, stillUncommitted } from '../guard/uncommitted.js';
 import { fileOfWork } from '../guard/versions.js';
+import { isStillWaiting } from '../rooms/changes.js';
 import type { Place } from '../rooms/places.js';
 import { positionOf, rootOfCheckout, scopeOf } from '../rooms/scope.js';
+import { isHeldBy } from '../tasks/holding.js';
+import { taskId } from '../tasks/wording.js';
 
 export interface RosterEntry {
   name: string;
@@ -55,6 +60,7 @@ export interface Roster {
   agents: RosterEntry[];
   /** By name, for the agents on this machine: what to ask git for their true `files`, and the directory that those are spelt from. */
   holdings: Map<string, Holding & { from: string }>;
+  personClaims: string[];
   /** The store's time. */
   now: number;
 }
@@ -67,11 +73,20 @@ interface Wait {
 
 /** What each agent of a room is in a call that waits for, by its key. */
 async function waitsIn(tx: Tx, room: number, spell: (resource: Resource) => string): Promise<Map<number | null, Wait>> {
-  const [questions, line] = await Promise.all([openQuestions(tx, room), placesInLine(tx, tx.now)]);
-  const isLive = ({ waitsUntil, waiter }: { waitsUntil: number; waiter: string }): boolean =>
-    waitsUntil > tx.now && isRunning(waiter) !== false;
+  const [questions, line, seekers] = await Promise.all([
+    openQuestions(tx, room),
+    placesInLine(tx, tx.now),
+    seekersIn(tx, room),
+  ]);
+  const isLive = (waiting: { waitsUntil: number; waiter: string }): boolean => isStillWaiting(waiting, tx.now);
   const wait = (detail: string, since: number | null): Wait => ({ condition: 'waiting', detail, since });
   return new Map([
+    ...seekers
+      .filter(isLive)
+      .map(
+        ({ agent, wanted, since }) =>
+          [agent, wait(wanted === null ? 'a task' : `the task ${taskId({ id: wanted })}`, since)] as const,
+      ),
     ...line
       .filter((place) => place.room === room && isLive(place))
       .map(
@@ -97,13 +112,14 @@ async function waitsIn(tx: Tx, room: number, spell: (resource: Resource) => stri
 export async function roster(tx: Tx, room: number, settings: Settings, place?: Place): Promise<Roster> {
   const spell = (resource: Resource): string =>
     (place ? rebase(resource, positionOf(place.root), positionOf(place.directory)) : resource).label;
-  const [members, held, lapsed, activities, allWork, waits] = await Promise.all([
+  const [members, held, lapsed, activities, allWork, waits, tasks] = await Promise.all([
     membersOf(tx, room),
     claimsIn(tx, room),
     lapsedHolders(tx),
     activityIn(tx, room),
     workInRoom(tx, room),
     waitsIn(tx, room, spell),
+    takenTasks(tx, room),
   ]);
   const [claims, work] = [groupBy(held, ({ agent }) => agent), groupBy(allWork, ({ agent }) => agent)];
   for (const { key } of lapsed) claims.delete(key);
@@ -127,7 +143,10 @@ export async function roster(tx: Tx, room: number, settings: Settings, place?: P
       const paths = own.filter(({ checkout }) => rootOfCheckout(checkout) === top).map(({ path }) => path);
       holdings.set(name, { top, from, paths, claims: claimsFromTop(claims.get(agent) ?? [], top) });
     }
-    const doing = status ?? (sharePrompts ? activity?.prompt : null);
+    const task = present
+      ? tasks.findLast((one) => isHeldBy(one, { key: agent, generation: member.agentGeneration }))
+      : undefined;
+    const doing = status ?? (task && `${taskId(task)}: ${task.title}`) ?? (sharePrompts ? activity?.prompt : null);
     return {
       name,
       active: present === 1,
@@ -145,7 +164,12 @@ export async function roster(tx: Tx, room: number, settings: Settings, place?: P
       lastWords: (sharePrompts ? activity?.lastWords : null) ?? null,
     };
   }
-  return { agents: members.sort((a, b) => b.present - a.present).map(entryOf), holdings, now: tx.now };
+  return {
+    agents: members.sort((a, b) => b.present - a.present).map(entryOf),
+    holdings,
+    personClaims: claims.get(PERSON)?.map(spell) ?? [],
+    now: tx.now,
+  };
 }
 
 /** The agents, with their files as git sees them now. Call it outside any transaction. */

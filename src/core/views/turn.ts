@@ -50,7 +50,7 @@ async function turnOf(tx: Tx, visit: Visit, moment: Moment, keepGoing: boolean, 
   const heard = isHeard(agent, moment);
   const isWoken = keepGoing || (moment.kind === 'prompt' && moment.words.prompt === undefined);
   const [briefing, unseen, work, mayHoldClaims, writers] = await Promise.all([
-    heard && !agent.briefed && moment.kind !== 'after-tool' ? takeBriefing(tx, visit, settings) : undefined,
+    heard && agent.briefed !== 1 && moment.kind !== 'after-tool' ? takeBriefing(tx, visit, settings) : undefined,
     heard ? countUnseen(tx, agent, room.key, member && { room, member }) : undefined,
     workOf(tx, agent.key),
     // Most hooks around a tool never need to know.

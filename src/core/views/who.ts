@@ -1,5 +1,6 @@
 import { activeAgents } from '../../store/agents.js';
 import { overlapsIn } from '../../store/overlaps.js';
+import { type Pin, pinsIn } from '../../store/pins.js';
 import type { Tx } from '../../store/store.js';
 import { livingIn } from '../agents/presence.js';
 import type { Split } from '../agents/split.js';
@@ -9,6 +10,7 @@ import type { Settings } from '../config/settings.js';
 import type { Connection, Peek } from '../connection.js';
 import type { Place } from '../rooms/places.js';
 import { findRoom } from '../rooms/rooms.js';
+import { type Board, type ListedTask, listBoard, readBoard } from '../tasks/board.js';
 import { tidyIfStale } from '../upkeep/housekeeping.js';
 import type { NamedOverlap } from './overlaps.js';
 import { namedOverlaps } from './overlaps.js';
@@ -25,9 +27,15 @@ export interface Who {
   lines: Line[];
   overlaps: NamedOverlap[];
   split: Split | undefined;
+  personClaims: string[];
+  tasks: ListedTask[];
+  pins: Pin[];
 }
 
-export type Unrefined = Omit<Who, 'agents' | 'now'> & { roster: Roster };
+export type Unrefined = Omit<Who, 'agents' | 'now' | 'personClaims' | 'tasks'> & {
+  roster: Roster;
+  board: Board | undefined;
+};
 
 export async function whoIn(
   tx: Tx,
@@ -38,23 +46,29 @@ export async function whoIn(
   if (!room)
     return {
       room,
-      roster: { agents: [], holdings: new Map(), now: tx.now },
+      roster: { agents: [], holdings: new Map(), personClaims: [], now: tx.now },
+      board: undefined,
+      pins: [],
       questions: [],
       overlaps: [],
       lines: [],
       split: await split,
     };
-  const [agents, questions, rows, active, lines] = await Promise.all([
+  const [agents, questions, rows, active, lines, board, pins] = await Promise.all([
     roster(tx, room.key, settings, place),
     questionsIn(tx, room.key),
     overlapsIn(tx, room.key),
     activeAgents(tx),
     linesIn(tx, room, place),
+    readBoard(tx, room, place),
+    pinsIn(tx, room.key),
     split,
   ]);
   return {
     room: room.key,
     roster: agents,
+    board,
+    pins,
     questions,
     lines,
     overlaps: namedOverlaps(rows, active, place),
@@ -62,8 +76,9 @@ export async function whoIn(
   };
 }
 
-export async function refine({ roster: read, ...rest }: Unrefined): Promise<Who> {
-  return { ...rest, now: read.now, agents: await withTrueFiles(read) };
+export async function refine({ roster: read, board, ...rest }: Unrefined, reader?: string): Promise<Who> {
+  const [agents, tasks] = await Promise.all([withTrueFiles(read), listBoard(board, reader)]);
+  return { ...rest, now: read.now, personClaims: read.personClaims, agents, tasks };
 }
 
 export async function whoForPerson(context: Context, place: Place): Promise<Who> {
@@ -77,5 +92,8 @@ export async function whoForPerson(context: Context, place: Place): Promise<Who>
 }
 
 export async function whoForAgent(connection: Connection, projectPath: string | undefined): Promise<Who> {
-  return refine(await connection.read(projectPath, (tx, peek) => whoIn(tx, peek, connection.context.settings)));
+  return refine(
+    await connection.read(projectPath, (tx, peek) => whoIn(tx, peek, connection.context.settings)),
+    connection.agent?.name,
+  );
 }

@@ -6,7 +6,7 @@ import { defineTool, heedsMail } from '../tool.js';
 
 export const claim = defineTool({
   name: 'claim',
-  description: 'Reserve files or a task before you work on them. You get all or none.',
+  description: 'Reserve files or a name before you work on them. You get all or none.',
   effect: 'set',
   parameters: {
     resources: required(list('Files, folders, globs (*, **), or names like task:login, port:3000.')),

@@ -2,9 +2,11 @@ import { someNames } from '../../base/text.js';
 import type { RosterEntry } from '../../core/views/roster.js';
 import { whoForAgent } from '../../core/views/who.js';
 import { describeAgent, describeSplit } from '../../render/agents.js';
-import { describeLines, describeOverlaps } from '../../render/claims.js';
+import { describeLines, describeOverlaps, describePersonClaims } from '../../render/claims.js';
 import { BODY_BYTES, fitLines } from '../../render/listing.js';
+import { describePins } from '../../render/pins.js';
 import { describeQuestions } from '../../render/questions.js';
+import { summariseTasks } from '../../render/tasks.js';
 import { defineTool } from '../tool.js';
 
 export const getAgentNames = defineTool({
@@ -21,6 +23,9 @@ export const getAgentNames = defineTool({
       lines: waiting,
       overlaps,
       split,
+      personClaims,
+      tasks,
+      pins,
     } = await whoForAgent(connection, args.project_path);
     const active = agents.filter((agent) => agent.active);
     const away = agents.filter((agent) => !agent.active).map(({ name }) => name);
@@ -34,6 +39,9 @@ export const getAgentNames = defineTool({
       active.map(({ name }) => name).join(', ') || '(none)',
       ...agents.filter((agent) => agent.active || agent.claims.length > 0).map(describe),
       ...(away.length > 0 ? [`Away: ${someNames(away.reverse(), 10)}`] : []),
+      ...describePersonClaims(personClaims),
+      ...describePins(pins),
+      ...summariseTasks(tasks, 8, 'The task tool lists all.'),
       ...describeLines(waiting),
       ...describeOverlaps(overlaps),
       ...describeQuestions(questions, connection.agent?.name),

@@ -1,19 +1,10 @@
-import { BadInput } from '../../base/errors.js';
 import { someLabels } from '../../base/lists.js';
 import { release as releaseResources } from '../../core/claims/releasing.js';
-import { cleanNames } from '../../core/messages/addressing.js';
-import { toList } from '../../core/values.js';
+import { afterRelease } from '../../core/tasks/settling.js';
+import { taskId } from '../../core/tasks/wording.js';
 import { describeSent } from '../../render/sent.js';
-import { list, text } from '../parameters.js';
+import { list, name, text } from '../parameters.js';
 import { defineTool } from '../tool.js';
-
-/** Models know `to` as a list from send_message. */
-function oneName(argument: string, value: unknown): string | undefined {
-  const [name, ...more] = cleanNames(argument, toList(argument, value)) ?? [];
-  if (more.length > 0)
-    throw new BadInput(`${argument} names several agents.`, 'A claim has one holder: name one.', { argument });
-  return name;
-}
 
 export const release = defineTool({
   name: 'release',
@@ -21,7 +12,7 @@ export const release = defineTool({
   effect: 'set',
   parameters: {
     resources: list('Default: all yours.'),
-    to: { ...text('The agent that takes over.'), read: oneName },
+    to: name('The agent that takes over.'),
     note: text('What they need to know.'),
   },
   async run(args, { connection, subagent }) {
@@ -29,6 +20,8 @@ export const release = defineTool({
       ...args,
       subagent,
     });
+    const held = room === undefined ? [] : await afterRelease(connection.store, room);
+    const own = held.filter(({ holderKey }) => holderKey === connection.agent?.key).map(taskId);
     const heir = sent?.message.to?.[0];
     const lines = [
       freed.length === 0
@@ -36,6 +29,7 @@ export const release = defineTool({
         : `${heir ? `Handed over to ${heir}` : 'Released'}: ${someLabels(freed, 20)}.`,
       ...(kept.length > 0 ? [`You still hold ${someLabels(kept)}, which covers some of it.`] : []),
       ...(unheld.length > 0 ? [`Nobody held: ${someLabels(unheld, 20)}.`] : []),
+      ...(own.length > 0 && !subagent ? [`You still have ${someLabels(own)}. End a task with task done or drop.`] : []),
       ...(sent ? describeSent(sent, 'project_path') : []),
     ];
     return { room, lines };

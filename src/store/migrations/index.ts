@@ -6,10 +6,11 @@ import { tokens } from './002-tokens.js';
 import { sessions } from './003-sessions.js';
 import { work } from './004-work.js';
 import { activity } from './005-activity.js';
+import { tasks } from './006-tasks.js';
 import type { Dialect, Migration } from './migration.js';
 
 /** Forward only. A migration's version is its place in this list, from 1. */
-const MIGRATIONS: Migration[] = [initial, tokens, sessions, work, activity];
+const MIGRATIONS: Migration[] = [initial, tokens, sessions, work, activity, tasks];
 
 export const SCHEMA_STATE = 'SELECT COUNT(*) AS applied, MAX(version * breaking) AS breaking FROM migrations';
 

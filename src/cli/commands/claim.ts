@@ -1,0 +1,25 @@
+import { Refusal } from '../../base/errors.js';
+import { someLabels } from '../../base/lists.js';
+import { someNames } from '../../base/text.js';
+import { claimAsPerson } from '../../core/claims/person.js';
+import { describeClaim } from '../../render/claims.js';
+import { asPerson, type CommandFactory, command, type RoomOptions } from '../command.js';
+import { print } from '../terminal.js';
+
+export const claim: CommandFactory = (context) =>
+  command('claim', 'keep agents out of files that you are working on, until you release them', [
+    'agent-messaging claim package.json --reason "Upgrading React"',
+    "agent-messaging claim 'docs/**/*.md' port:3000",
+  ])
+    .argument('<resource...>', 'files, folders, globs, or names such as port:3000')
+    .option('--reason <text>', 'shown to the agents that it stops')
+    .action(async (given: string[], options: RoomOptions & { reason?: string }) => {
+      const { resources, blockers } = await claimAsPerson(asPerson(context(), options), given, options.reason);
+      if (blockers.length > 0)
+        throw new Refusal(
+          'conflict',
+          `Nothing was claimed: ${someNames(blockers.map(describeClaim), 5)}.`,
+          'Wait for that, or free it with `agent-messaging release`.',
+        );
+      print(`Claimed: ${someLabels(resources, 20)}. It holds until you run \`agent-messaging release\`.`);
+    });

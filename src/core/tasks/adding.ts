@@ -1,0 +1,120 @@
+import { BadInput, Refusal } from '../../base/errors.js';
+import { membersOf } from '../../store/members.js';
+import { takeNumber } from '../../store/rooms.js';
+import type { Tx } from '../../store/store.js';
+import { countUnfinished, insertTask, type Task, tasksTitled, updateTask } from '../../store/tasks.js';
+import type { Actor } from '../actor.js';
+import { parseResources, rebase } from '../claims/resources.js';
+import { checkLine, checkNote, LIMITS } from '../limits.js';
+import { asRecipient, THE_PERSON } from '../messages/addressing.js';
+import { findByName } from '../messages/names.js';
+import { unknownAgent } from '../messages/unknown-names.js';
+import { positionOf } from '../rooms/scope.js';
+import { isUnfinished, NOT_OFFERED, OPEN, requireTask } from './holding.js';
+import { changeTasks } from './settling.js';
+import { named, taskId } from './wording.js';
+
+export interface NewTask {
+  title?: string | undefined;
+  note?: string | undefined;
+  after?: number[] | undefined;
+  resources?: string[] | undefined;
+  to?: string | undefined;
+}
+
+export const checkTitle = (title: string): string =>
+  checkLine('title', title, LIMITS.title, 'Say in a line what is to be done.');
+
+export function checkPrerequisites(ids: number[]): number[] {
+  if (ids.length > LIMITS.prerequisites)
+    throw new BadInput(
+      `after has ${ids.length} ids, and the limit is ${LIMITS.prerequisites}.`,
+      'Name only the tasks that come directly before it.',
+      { argument: 'after' },
+    );
+  return ids;
+}
+
+export async function checkTaskLimit(tx: Tx, room: number): Promise<void> {
+  if ((await countUnfinished(tx, room)) > LIMITS.tasks)
+    throw new Refusal(
+      'limit',
+      `That would take the room past the limit of ${LIMITS.tasks} unfinished tasks.`,
+      'Finish some, or have the person cancel some.',
+    );
+}
+
+async function assigneeNamed(tx: Tx, room: number, to: string | undefined): Promise<string | null> {
+  if (to === undefined) return null;
+  const agents = (await membersOf(tx, room)).map(asRecipient);
+  const found = findByName([THE_PERSON, ...agents], to);
+  if (!found) throw unknownAgent('to', to, agents);
+  return found.name;
+}
+
+/** What makes two tasks the same, so that a repeated call adds nothing. */
+function essence({ title, description, prerequisites, resources, assignee }: Task): string {
+  return JSON.stringify([title, description, prerequisites, resources.map(({ pattern }) => pattern), assignee]);
+}
+
+/** `isNew` is false if the room had that very task unfinished already. */
+export async function addTask(actor: Actor, given: NewTask): Promise<{ task: Task; isNew: boolean }> {
+  const title = checkTitle(given.title ?? '');
+  const description = checkNote(given.note) ?? null;
+  const prerequisites = checkPrerequisites(given.after ?? []);
+  const parsedIn = await actor.place();
+  const parsed = parseResources(parsedIn, given.resources ?? []);
+  return changeTasks(actor, async (tx, { by, room, place }) => {
+    for (const id of prerequisites) {
+      const first = await requireTask(tx, room.key, id, 'after');
+      if (first.state === 'cancelled')
+        throw new Refusal(
+          'conflict',
+          `after: ${named(first)} was cancelled, so this task could never start.`,
+          'Leave it out.',
+          {
+            argument: 'after',
+          },
+        );
+    }
+    const draft: Task = {
+      ...OPEN,
+      room: room.key,
+      id: 0,
+      title,
+      description,
+      note: null,
+      prerequisites,
+      resources: parsed.map((resource) => rebase(resource, positionOf(parsedIn.path), positionOf(place.path))),
+      assignee: await assigneeNamed(tx, room.key, given.to),
+      author: by.name,
+      authorKey: by.key,
+      authorGeneration: by.generation,
+      earlier: null,
+      createdAt: tx.now,
+    };
+    const same = (await tasksTitled(tx, room.key, title)).find(
+      (task) => isUnfinished(task) && essence(task) === essence(draft),
+    );
+    if (same) return { task: same, isNew: false };
+    const task = { ...draft, id: await takeNumber(tx, room.key, 'last_task') };
+    await insertTask(tx, task);
+    await checkTaskLimit(tx, room.key);
+    return { task, isNew: true };
+  });
+}
+
+/** Without `to`, the task is for anyone. */
+export function assignTask(actor: Actor, id: number, to: string | undefined): Promise<Task> {
+  return changeTasks(actor, async (tx, { room }) => {
+    const task = await requireTask(tx, room.key, id);
+    const assignee = await assigneeNamed(tx, room.key, to);
+    if (task.state !== 'open')
+      throw new Refusal(
+        'conflict',
+        `${taskId(task)} is ${task.state}, and only an open task can be assigned.`,
+        'Reopen it first.',
+      );
+    return assignee === task.assignee ? task : updateTask(tx, task, { assignee, ...NOT_OFFERED });
+  });
+}

@@ -1,0 +1,110 @@
+// A room's tasks as a reader sees them: what is ready, and what holds up the rest.
+
+import type { Resource } from '../../store/claims.js';
+import { PERSON } from '../../store/mail.js';
+import type { ChatRoom } from '../../store/rooms.js';
+import type { Tx } from '../../store/store.js';
+import { type Task, tasksIn } from '../../store/tasks.js';
+import { livingIn } from '../agents/presence.js';
+import { Comparer } from '../claims/comparing.js';
+import { lapsedHolders } from '../claims/lapsing.js';
+import { claimsInScope, type ScopedClaim, scoped } from '../claims/scoped.js';
+import type { Connection } from '../connection.js';
+import { HUMAN } from '../messages/names.js';
+import type { Place } from '../rooms/places.js';
+import { type Scope, scopeOf } from '../rooms/scope.js';
+import { abandonedAmong, reopening } from './holding.js';
+
+export interface ListedTask extends Task {
+  ready: boolean;
+  /** Its resources, as the reader can pass them back. */
+  labels: string[];
+  /** Its prerequisites that are open or taken, and those that were cancelled. */
+  pending: number[];
+  cancelled: number[];
+  /** A claim that is in its way, if nothing else is. */
+  blocker: { label: string; holder: string } | undefined;
+  assigneeIsAway: boolean;
+}
+
+/** Whether no agent will take a task until the person acts. */
+export function isStuck({ cancelled, ready, assigneeIsAway }: ListedTask): boolean {
+  return cancelled.length > 0 || (ready && assigneeIsAway);
+}
+
+/** All that a listing needs from the store. */
+export interface Board {
+  tasks: Task[];
+  scope: Scope;
+  claims: ScopedClaim[];
+  present: string[];
+}
+
+/** Undefined if the room has no tasks, which costs one query. */
+export async function readBoard(tx: Tx, room: ChatRoom, place?: Place): Promise<Board | undefined> {
+  const stored = await tasksIn(tx, room.key);
+  if (stored.length === 0) return undefined;
+  const [abandoned, scope, lapsed, present] = await Promise.all([
+    abandonedAmong(tx, stored),
+    scopeOf(tx, room, place),
+    lapsedHolders(tx),
+    livingIn(tx, room.key),
+  ]);
+  return {
+    tasks: stored.map((task) => (abandoned.includes(task) ? { ...task, ...reopening(task, 'left') } : task)),
+    scope,
+    claims: (await claimsInScope(tx, scope)).filter(({ stored }) => !lapsed.some(({ key }) => key === stored.agent)),
+    present: [HUMAN, ...present.map(({ name }) => name)],
+  };
+}
+
+export function unmet(
+  { prerequisites }: Task,
+  stateOf: (id: number) => Task['state'] | undefined,
+): Pick<ListedTask, 'pending' | 'cancelled'> {
+  return {
+    pending: prerequisites.filter((id) => stateOf(id) === 'open' || stateOf(id) === 'taken'),
+    cancelled: prerequisites.filter((id) => stateOf(id) === 'cancelled'),
+  };
+}
+
+/** Call it outside any transaction, since it compares resources. A claim is not in the way of whoever would take the task. */
+export async function listBoard(board: Board | undefined, reader?: string): Promise<ListedTask[]> {
+  if (!board) return [];
+  const { tasks, scope, claims, present } = board;
+  const states = new Map(tasks.map(({ id, state }) => [id, state]));
+  const comparer = new Comparer();
+  async function blockerOf({ assignee }: Task, resources: Resource[]): Promise<ListedTask['blocker']> {
+    const others = claims.filter(({ stored }) => stored.agent === PERSON || stored.holder !== (assignee ?? reader));
+    const [claim] = await comparer.run(async (compare) => compare(others, resources));
+    return claim && { label: claim.label, holder: claim.stored.holder };
+  }
+  const listed: ListedTask[] = [];
+  for (const task of tasks) {
+    const resources = task.resources.map((resource) => scoped(scope, resource));
+    const { pending, cancelled } = unmet(task, (id) => (task.state === 'open' ? states.get(id) : undefined));
+    const isDue = task.state === 'open' && pending.length + cancelled.length === 0;
+    const blocker = isDue && resources.length > 0 ? await blockerOf(task, resources) : undefined;
+    listed.push({
+      ...task,
+      ready: isDue && !blocker,
+      labels: resources.map(({ label }) => label),
+      pending,
+      cancelled,
+      blocker,
+      assigneeIsAway: task.assignee !== null && !present.includes(task.assignee),
+    });
+  }
+  return listed;
+}
+
+export async function tasksForAgent(
+  connection: Connection,
+  projectPath: string | undefined,
+): Promise<{ room: number | undefined; tasks: ListedTask[] }> {
+  const { room, board } = await connection.read(projectPath, async (tx, { room, place }) => ({
+    room: room?.key,
+    board: room && (await readBoard(tx, room, place)),
+  }));
+  return { room, tasks: await listBoard(board, connection.agent?.name) };
+}

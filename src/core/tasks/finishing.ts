@@ -1,0 +1,173 @@
+// The ends of a task: done, dropped or cancelled. An agent can end only its own, and the person any.
+
+import { BadInput, Refusal } from '../../base/errors.js';
+import { groupBy } from '../../base/lists.js';
+import { quoted } from '../../base/text.js';
+import { claimsIn, deleteClaim } from '../../store/claims.js';
+import { PERSON } from '../../store/mail.js';
+import { membersOf } from '../../store/members.js';
+import { addNote } from '../../store/notes.js';
+import type { Tx } from '../../store/store.js';
+import {
+  countUnfinished,
+  type Evidence,
+  openTasksAfter,
+  pruneFinishedTasks,
+  type Task,
+  takenTasks,
+  updateTask,
+} from '../../store/tasks.js';
+import type { Acting, Actor } from '../actor.js';
+import { advanceLine } from '../claims/line.js';
+import { checkNote, LIMITS } from '../limits.js';
+import { asRecipient } from '../messages/addressing.js';
+import type { Recipient } from '../messages/posting.js';
+import { checkTaskLimit } from './adding.js';
+import { gatherEvidence, workplaceOf } from './evidence.js';
+import { isHeldBy, isUnfinished, reopenAbandoned, reopening, requireTask } from './holding.js';
+import { mailFromSystem } from './offers.js';
+import { changeTasks } from './settling.js';
+import { describeResult, named, taskId, taskIds } from './wording.js';
+
+export interface Ending {
+  /** An agent that holds one task need not name it. */
+  id?: number | undefined;
+  note?: string | undefined;
+}
+
+async function onlyTaskOf(tx: Tx, { room, by }: Acting): Promise<Task> {
+  const [task, ...more] = (await takenTasks(tx, room.key)).filter((one) => isHeldBy(one, by));
+  if (task && more.length === 0) return task;
+  const fix = task
+    ? `Name one of yours: ${taskIds([task, ...more].map(({ id }) => id))}.`
+    : 'You hold no task in this room.';
+  throw new BadInput('id is missing.', fix, { argument: 'id' });
+}
+
+/** The task that may be ended. */
+async function chosen(tx: Tx, acting: Acting, id: number | undefined, mayBeFinished = false): Promise<Task> {
+  const task = id === undefined ? await onlyTaskOf(tx, acting) : await requireTask(tx, acting.room.key, id);
+  const { state, holder } = task;
+  if (acting.by.key === PERSON ? mayBeFinished || isUnfinished(task) : isHeldBy(task, acting.by)) return task;
+  if (!isUnfinished(task)) throw new Refusal('conflict', `${named(task)} is ${state} already.`, 'Nothing was changed.');
+  throw state === 'taken'
+    ? new Refusal('not-allowed', `${named(task)} is ${holder}'s task.`, `Only ${holder} or the person can end it.`)
+    : new Refusal('conflict', `${named(task)} is open, and nobody holds it.`, 'Take it first.');
+}
+
+/** Frees what was claimed with a task, apart from what another task of its holder needs. If the person ends it, the holder is told. */
+async function letGo(tx: Tx, task: Task, { by }: Acting, what: string, note: string | undefined): Promise<void> {
+  const { room, holderKey } = task;
+  if (task.state !== 'taken' || holderKey === null) return;
+  const [claims, taken] = await Promise.all([claimsIn(tx, room), takenTasks(tx, room)]);
+  const lists = ({ resources }: Task, pattern: string): boolean => resources.some((one) => one.pattern === pattern);
+  const others = taken.filter((other) => other.id !== task.id && other.holderKey === holderKey);
+  for (const claim of claims)
+    if (claim.agent === holderKey && lists(task, claim.pattern) && !others.some((other) => lists(other, claim.pattern)))
+      await deleteClaim(tx, claim);
+  await advanceLine(tx, room);
+  if (by.key !== holderKey)
+    await addNote(
+      tx,
+      room,
+      holderKey,
+      `The person ${what} ${named(task)}, so it and its claims are no longer yours. Stop work on it.${note ? ` Note: ${quoted(note)}` : ''}`,
+    );
+}
+
+/** The session that added a task, unless that is the one that acts, or has been replaced. */
+async function authorToTell(
+  tx: Tx,
+  { room, authorKey, authorGeneration }: Task,
+  { by }: Acting,
+): Promise<Recipient | undefined> {
+  return (await membersOf(tx, room))
+    .map(asRecipient)
+    .find(({ key, generation }) => key === authorKey && generation === authorGeneration && key !== by.key);
+}
+
+async function tellAuthor(tx: Tx, task: Task, acting: Acting, text: string): Promise<void> {
+  const author = await authorToTell(tx, task, acting);
+  if (!author) return;
+  if ((await countUnfinished(tx, task.room, author.key)) > 0) await addNote(tx, task.room, author.key, text);
+  else await mailFromSystem(tx, task.room, author, `${text}\nThat was the last of the tasks that you added.`);
+}
+
+async function evidenceFor(
+  actor: Actor,
+  id: number | undefined,
+  mayBeFinished: boolean,
+): Promise<{ id: number; evidence: Evidence | null }> {
+  const { task, workplace } = await actor.write(async (tx, acting) => {
+    await reopenAbandoned(tx, acting.room.key);
+    const task = await chosen(tx, acting, id, mayBeFinished);
+    return { task, workplace: await workplaceOf(tx, task, acting.place, actor.settings) };
+  });
+  return { id: task.id, evidence: await gatherEvidence(workplace) };
+}
+
+export async function finishTask(actor: Actor, ending: Ending): Promise<Task> {
+  const note = checkNote(ending.note);
+  const { id, evidence } = await evidenceFor(actor, ending.id, false);
+  return changeTasks(actor, async (tx, acting) => {
+    const task = await chosen(tx, acting, id);
+    await letGo(tx, task, acting, 'has marked as done', note);
+    const holder = task.holder ?? acting.by.name;
+    const done = await updateTask(tx, task, {
+      state: 'done',
+      holder,
+      note: note ?? null,
+      evidence,
+      finishedAt: tx.now,
+    });
+    await tellAuthor(tx, done, acting, describeResult(done));
+    await pruneFinishedTasks(tx, task.room, LIMITS.tasks);
+    return done;
+  });
+}
+
+/** The person can also reopen a task that is done or cancelled. */
+export async function dropTask(actor: Actor, ending: Ending): Promise<Task> {
+  const note = checkNote(ending.note);
+  const { id, evidence } = await evidenceFor(actor, ending.id, true);
+  return changeTasks(actor, async (tx, acting) => {
+    const task = await chosen(tx, acting, id, true);
+    if (task.state === 'open') throw new Refusal('conflict', `${named(task)} is open already.`, 'Nothing was changed.');
+    await letGo(tx, task, acting, 'has reopened', note);
+    const changes = reopening(
+      task,
+      acting.by.key === PERSON ? 'reopened' : 'dropped',
+      task.state === 'taken' ? evidence : task.evidence,
+    );
+    const open = await updateTask(tx, task, { ...changes, note: note ?? null });
+    if (!isUnfinished(task)) await checkTaskLimit(tx, task.room);
+    return open;
+  });
+}
+
+/** `stranded` are the tasks that came after it. */
+export function cancelTask(person: Actor, ending: Ending): Promise<{ task: Task; stranded: Task[] }> {
+  const note = checkNote(ending.note);
+  return changeTasks(person, async (tx, acting) => {
+    const before = await chosen(tx, acting, ending.id);
+    await letGo(tx, before, acting, 'has cancelled', note);
+    const changes = { ...reopening(before, 'reopened'), assignee: before.assignee };
+    const task = await updateTask(tx, before, {
+      ...changes,
+      state: 'cancelled',
+      note: note ?? null,
+      finishedAt: tx.now,
+    });
+    const news = `The person has cancelled ${named(task)}.${note ? ` Note: ${quoted(note)}` : ''}`;
+    const stranded = await openTasksAfter(tx, task);
+    const byAuthor = groupBy(stranded, ({ authorKey }) => authorKey);
+    for (const tasks of byAuthor.values()) {
+      const author = await authorToTell(tx, tasks[0], acting);
+      const text = `${news}\nThese tasks of yours come after it, and cannot start now: ${tasks.map(taskId).join(', ')}.`;
+      if (author) await mailFromSystem(tx, task.room, author, text);
+    }
+    if (!byAuthor.has(task.authorKey)) await tellAuthor(tx, task, acting, news);
+    await pruneFinishedTasks(tx, task.room, LIMITS.tasks);
+    return { task, stranded };
+  });
+}

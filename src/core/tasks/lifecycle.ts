@@ -1,0 +1,48 @@
+import { someNames } from '../../base/text.js';
+import { addNote } from '../../store/notes.js';
+import { deleteSeeker, putSeeker, seekersIn } from '../../store/seekers.js';
+import type { Tx } from '../../store/store.js';
+import { deleteTasksIn, hasTaskFor, tasksHeldBy, tasksIn, updateTask } from '../../store/tasks.js';
+import { livingIn } from '../agents/presence.js';
+import { isLongGone } from '../claims/lapsing.js';
+import { rebase } from '../claims/resources.js';
+import type { Lifecycle, Merge } from '../lifecycle.js';
+import { positionOf } from '../rooms/scope.js';
+import { adoptTasks } from './archiving.js';
+import { isUnfinished, reopening, reopenLeft } from './holding.js';
+import { taskId } from './wording.js';
+
+async function moveTasks(tx: Tx, { from, into, remarks }: Merge): Promise<void> {
+  const tasks = (await tasksIn(tx, from.key)).map((task) => ({
+    ...task,
+    resources: task.resources.map((resource) => rebase(resource, positionOf(from.path), positionOf(into.path))),
+  }));
+  const moved = await adoptTasks(tx, into.key, tasks);
+  await deleteTasksIn(tx, from.key);
+  for (const seeker of await seekersIn(tx, from.key)) {
+    await deleteSeeker(tx, from.key, seeker.agent);
+    await putSeeker(tx, { ...seeker, room: into.key, wanted: moved.get(seeker.wanted ?? 0)?.id ?? null });
+  }
+  const renumbered = [...moved].filter(([id, task]) => id !== task.id && isUnfinished(task));
+  if (renumbered.length === 0) return;
+  const changes = renumbered.map(([id, task]) => `${taskId({ id })} is now ${taskId(task)}`);
+  const text = `The earlier room's tasks have new ids: ${someNames(changes)}.`;
+  remarks.push(text);
+  for (const { key } of await livingIn(tx, from.key)) await addNote(tx, into.key, key, text);
+}
+
+export const tasksLifecycle: Lifecycle = {
+  agentLeft: (tx, room, agent) => deleteSeeker(tx, room, agent.key),
+
+  async agentReturned(tx, agent) {
+    if (isLongGone(agent, tx.now)) for (const task of await tasksHeldBy(tx, agent.key)) await reopenLeft(tx, task);
+  },
+
+  async agentReplaced(tx, agent) {
+    for (const task of await tasksHeldBy(tx, agent.key)) await updateTask(tx, task, reopening(task, 'left'));
+  },
+
+  keepsAgent: hasTaskFor,
+  roomsMerged: moveTasks,
+  roomForgotten: (tx, room) => deleteTasksIn(tx, room.key),
+};

@@ -1,0 +1,121 @@
+import { BadInput } from '../../base/errors.js';
+import { agentActor } from '../../core/actor.js';
+import { addTask } from '../../core/tasks/adding.js';
+import { tasksForAgent } from '../../core/tasks/board.js';
+import { groundworkOf } from '../../core/tasks/evidence.js';
+import { dropTask, finishTask } from '../../core/tasks/finishing.js';
+import { noSuchTask } from '../../core/tasks/holding.js';
+import { takeTask } from '../../core/tasks/taking.js';
+import { taskId } from '../../core/tasks/wording.js';
+import { toTaskIds } from '../../core/values.js';
+import { BODY_BYTES, fitLines } from '../../render/listing.js';
+import {
+  describeAdded,
+  describeDone,
+  describeNothingReady,
+  describeTaken,
+  describeTaskInFull,
+  listTasks,
+} from '../../render/tasks.js';
+import { type Arguments, choice, id, list, name, seconds, text } from '../parameters.js';
+import { type Call, defineTool, heedsMail, type Reply } from '../tool.js';
+
+const MOST_FINISHED = 10;
+
+const parameters = {
+  action: choice('Default list. take gives the next ready task, or the one in id.', [
+    'list',
+    'add',
+    'take',
+    'done',
+    'drop',
+  ]),
+  id: id('Like T3.', 'T'),
+  title: text('For add.'),
+  note: text('add: details. done, drop: what the next agent must know.'),
+  after: { ...list('For add: ids that must be done first.'), read: toTaskIds },
+  resources: list('For add: files that take will claim.'),
+  to: name('For add: the only agent to take it.'),
+  wait_seconds: seconds('For take: wait this long for one.'),
+};
+
+type Given = Arguments<typeof parameters> & { project_path: string | undefined };
+type Action = NonNullable<Given['action']>;
+
+/** Models fill in arguments that an action does not use. Only those whose loss would matter are refused. */
+function checkArguments(action: Action, { title, after, resources, to }: Given): void {
+  const stray = Object.entries({ title, after, resources, to }).find(([, value]) => value?.length)?.[0];
+  if (stray && (action === 'list' || (action === 'take' && stray !== 'title')))
+    throw new BadInput(`${stray} is only for action "add".`, `Give that action, or leave ${stray} out.`, {
+      argument: stray,
+    });
+}
+
+const ACTIONS: Record<Action, (given: Given, call: Call) => Promise<Reply>> = {
+  async list(given, { connection }) {
+    const { room, tasks } = await tasksForAgent(connection, given.project_path);
+    if (!given.id)
+      return { room, lines: fitLines(listTasks(tasks, MOST_FINISHED), BODY_BYTES, 'Give an id to see one.') };
+    const one = tasks.find((task) => task.id === given.id);
+    if (!one) throw noSuchTask(given.id);
+    return { room, lines: describeTaskInFull(one) };
+  },
+
+  async add(given, { connection }) {
+    const added = await addTask(agentActor(connection, given.project_path), given);
+    return { room: added.task.room, lines: describeAdded(added) };
+  },
+
+  async take(given, call) {
+    const { connection, client, signal } = call;
+    const waitSeconds = Math.min(given.wait_seconds ?? 0, client.longestWaitSeconds);
+    const outcome = await takeTask(
+      connection,
+      given.project_path,
+      { id: given.id, waitSeconds, heedMail: heedsMail(call) },
+      signal,
+    );
+    const { room, taken, hindrance } = outcome;
+    if (hindrance) throw hindrance;
+    if (!taken) return { room, lines: describeNothingReady(outcome) };
+    return {
+      room,
+      lines: fitLines(
+        describeTaken(taken, await groundworkOf(connection, taken)),
+        BODY_BYTES,
+        'List a task by its id to see it.',
+      ),
+    };
+  },
+
+  async done(given, { connection }) {
+    const done = await finishTask(agentActor(connection, given.project_path), given);
+    const me = connection.agent?.name;
+    // The task is done by now, whatever becomes of this read.
+    const { tasks } = await tasksForAgent(connection, given.project_path).catch(() => ({ tasks: [] }));
+    return {
+      room: done.room,
+      lines: describeDone(
+        done,
+        tasks.filter(({ ready, assignee }) => ready && (assignee ?? me) === me),
+      ),
+    };
+  },
+
+  async drop(given, { connection }) {
+    const dropped = await dropTask(agentActor(connection, given.project_path), given);
+    return { room: dropped.room, lines: [`Task dropped: ${taskId(dropped)}`] };
+  },
+};
+
+export const task = defineTool({
+  name: 'task',
+  description: "The room's to-do list. Each task goes to exactly one agent, in order.",
+  effect: 'add',
+  parameters,
+  run(given, call) {
+    const action = given.action ?? 'list';
+    checkArguments(action, given);
+    return ACTIONS[action](given, call);
+  },
+});

@@ -1,0 +1,153 @@
+import { groupBy, someLabels } from '../base/lists.js';
+import { quoted, shortened, visible } from '../base/text.js';
+import type { ListedTask } from '../core/tasks/board.js';
+import type { Groundwork } from '../core/tasks/evidence.js';
+import { isUnfinished } from '../core/tasks/holding.js';
+import type { Taken, TakeOutcome } from '../core/tasks/taking.js';
+import { describeEvidence, describeResult, named, shortCommit, taskId, taskIds } from '../core/tasks/wording.js';
+import type { Task } from '../core/types.js';
+
+const COLUMNS = ['ready', 'waiting', 'taken', 'done', 'cancelled'] as const;
+
+export function columnOf({ state, ready }: ListedTask): (typeof COLUMNS)[number] {
+  return state === 'open' ? (ready ? 'ready' : 'waiting') : state;
+}
+
+export function describeStanding(task: ListedTask): string {
+  const { state, holder, assignee, pending, cancelled, blocker } = task;
+  if (state !== 'open') return holder ? `${state} by ${visible(holder)}` : state;
+  const standing =
+    cancelled.length > 0
+      ? `cannot start: it comes after ${taskIds(cancelled)}, which was cancelled`
+      : pending.length > 0
+        ? `waiting for ${taskIds(pending)}`
+        : blocker
+          ? `waiting for ${blocker.holder}'s claim on ${someLabels([blocker])}`
+          : 'ready';
+  return assignee ? `${standing}, for ${visible(assignee)}${task.assigneeIsAway ? ', who is away' : ''}` : standing;
+}
+
+export function describeTask(task: ListedTask): string {
+  const { title, labels, note, evidence } = task;
+  const facts = isUnfinished(task)
+    ? [labels.length > 0 && `resources: ${someLabels(labels)}`]
+    : [
+        evidence?.commit && `commit ${shortCommit(evidence.commit)}`,
+        evidence?.uncommitted && 'not all committed',
+        note && `note: ${quoted(shortened(note, 120))}`,
+      ];
+  return [`${taskId(task)} (${describeStanding(task)}): ${quoted(title)}`, ...facts].filter(Boolean).join('; ');
+}
+
+function describeEarlier({ earlier, note, state }: Task): string[] {
+  const reopenedWith = note && state !== 'done' && state !== 'cancelled' ? ` Note: ${quoted(note)}` : '';
+  if (!earlier) return reopenedWith ? [`The person reopened it.${reopenedWith}`] : [];
+  const name = visible(earlier.name);
+  const how = {
+    left: `${name} had it before, and left`,
+    dropped: `${name} had it before, and dropped it`,
+    reopened: `${name} had it before, and the person reopened it`,
+  };
+  return [
+    `${how[earlier.ending]}${earlier.evidence ? ` (${describeEvidence(earlier.evidence)})` : ''}.${reopenedWith}`,
+  ];
+}
+
+export function describeTaskInFull(task: ListedTask): string[] {
+  const { description, prerequisites, labels, note, evidence } = task;
+  return [
+    `${taskId(task)} (${describeStanding(task)}): ${quoted(task.title)}`,
+    `Added by ${visible(task.author)}${prerequisites.length > 0 ? `, after ${taskIds(prerequisites)}` : ''}.${description ? ` Note: ${quoted(description)}` : ''}`,
+    ...(labels.length > 0 ? [`Resources: ${someLabels(labels, 100)}`] : []),
+    ...describeEarlier(task),
+    ...(note && !isUnfinished(task) ? [`Closing note: ${quoted(note)}`] : []),
+    ...(evidence ? [`Evidence: ${describeEvidence(evidence)}`] : []),
+  ];
+}
+
+function countTasks(tasks: ListedTask[]): string {
+  const columns = groupBy(tasks, columnOf);
+  return COLUMNS.flatMap((column) => (columns.has(column) ? `${columns.get(column)?.length} ${column}` : [])).join(
+    ', ',
+  );
+}
+
+/** The unfinished tasks, then the last few finished ones. */
+export function listTasks(tasks: ListedTask[], mostFinished = Infinity): string[] {
+  if (tasks.length === 0) return ['This room has no tasks.'];
+  const finished = tasks
+    .filter((task) => !isUnfinished(task))
+    .sort((a, b) => (b.finishedAt ?? 0) - (a.finishedAt ?? 0) || b.id - a.id);
+  const shown = [...tasks.filter(isUnfinished), ...finished.slice(0, mostFinished).reverse()];
+  return [
+    `Tasks: ${countTasks(tasks)}.`,
+    ...shown.map(describeTask),
+    ...(shown.length < tasks.length ? [`${tasks.length - shown.length} older finished task(s) left out.`] : []),
+  ];
+}
+
+/** For a roster: the first few that are under way or could be. Nothing when all are finished. */
+export function summariseTasks(tasks: ListedTask[], most: number, howToGetAll: string): string[] {
+  const unfinished = tasks.filter(isUnfinished);
+  if (unfinished.length === 0) return [];
+  const urgency = (task: ListedTask): number => ['taken', 'ready', 'waiting'].indexOf(columnOf(task));
+  const shown = unfinished.toSorted((a, b) => urgency(a) - urgency(b)).slice(0, most);
+  return [
+    `Tasks: ${countTasks(tasks)}.${shown.length < unfinished.length ? ` ${howToGetAll}` : ''}`,
+    ...shown.sort((a, b) => a.id - b.id).map(describeTask),
+  ];
+}
+
+export function describeAdded({ task, isNew }: { task: Task; isNew: boolean }): string[] {
+  return [
+    `Task added: ${taskId(task)}`,
+    ...(isNew ? [] : ['The room had this very task already, so there is no second one.']),
+  ];
+}
+
+export function describeTaken(
+  { task, labels, prerequisites, alsoHeld }: Taken,
+  { unmerged, leftBehind }: Groundwork,
+): string[] {
+  const missing = (first: Task): string => {
+    const { commit, branch } = first.evidence ?? {};
+    return unmerged.includes(first) && commit
+      ? ` Its commit ${shortCommit(commit)} is not in your branch yet: merge ${branch ? visible(branch) : 'it'} first.`
+      : '';
+  };
+  return [
+    `Task taken: ${taskId(task)}`,
+    `${quoted(task.title)}, added by ${visible(task.author)}.${task.description ? ` Note: ${quoted(task.description)}` : ''}`,
+    ...(labels.length > 0 ? [`Claimed for it: ${someLabels(labels, 20)}.`] : []),
+    ...prerequisites.map((first) => describeResult(first) + missing(first)),
+    ...describeEarlier(task),
+    ...(leftBehind.length > 0 ? [`Its unfinished files: ${someLabels(leftBehind, 12)}. Build on them.`] : []),
+    ...(alsoHeld.length > 0 ? [`You also hold ${taskIds(alsoHeld.map(({ id }) => id))}.`] : []),
+    'When it is finished, call task with action "done" and a note for whoever builds on it.',
+  ];
+}
+
+export function describeNothingReady({ unfinished, hasMail }: TakeOutcome): string[] {
+  const state = unfinished === 0 ? 'None is left to do.' : `${unfinished} task(s) are taken, waiting or for others.`;
+  return [
+    'No task is ready.',
+    `${state} ${hasMail ? 'You have mail: deal with it, then take again.' : 'You get mail when one is ready, so do not poll.'}`,
+  ];
+}
+
+export function describeDone(task: Task, ready: ListedTask[]): string[] {
+  return [
+    `Task done: ${taskId(task)}`,
+    ...(task.evidence ? [`Evidence: ${describeEvidence(task.evidence)}`] : []),
+    ...(ready.length > 0 ? [`Ready now: ${someLabels(ready.map(taskId), 10)}.`] : []),
+  ];
+}
+
+export const describeOwnTasks = (tasks: Task[]): string[] =>
+  tasks.slice(0, 3).map((task) => `Your task: ${named(task)}`);
+
+/** The end of a sentence about a room's messages. */
+export function andPlans(tasks = 0, pins = 0): string {
+  const parts = [tasks > 0 && `${tasks} task(s)`, pins > 0 && `${pins} pin(s)`].filter(Boolean);
+  return parts.length > 0 ? `, with ${parts.join(' and ')}` : '';
+}

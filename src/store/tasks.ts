@@ -1,0 +1,217 @@
+import type { Resource } from './claims.js';
+import { columns, insert, update } from './sql.js';
+import type { Tx, Value } from './store.js';
+
+export const TASK_STATES = ['open', 'taken', 'done', 'cancelled'] as const;
+
+/** What git showed when work on a task ended. */
+export interface Evidence {
+  branch: string | null;
+  commit: string | null;
+  /** Relative to `directory`. */
+  files: string[];
+  /** Whether any of them has uncommitted changes. */
+  uncommitted: boolean;
+  /** The top of the worktree. */
+  directory: string;
+}
+
+/** Who had a task before it was reopened. */
+export interface Earlier {
+  name: string;
+  ending: 'left' | 'dropped' | 'reopened';
+  evidence: Evidence | null;
+}
+
+export interface Task {
+  room: number;
+  id: number;
+  state: (typeof TASK_STATES)[number];
+  title: string;
+  /** The note that it was added with. */
+  description: string | null;
+  /** The note of whoever last finished, dropped or cancelled it. */
+  note: string | null;
+  prerequisites: number[];
+  /** Relative to the room's top. */
+  resources: Resource[];
+  assignee: string | null;
+  author: string;
+  authorKey: number | null;
+  authorGeneration: number | null;
+  /** Who has it, or finished it. */
+  holder: string | null;
+  holderKey: number | null;
+  holderGeneration: number | null;
+  takenAt: number | null;
+  /** The holder's commit when it took the task. */
+  base: string | null;
+  earlier: Earlier | null;
+  evidence: Evidence | null;
+  /** The agent that was told that it is ready. */
+  offeredTo: number | null;
+  offeredAt: number | null;
+  createdAt: number;
+  finishedAt: number | null;
+}
+
+const AS_JSON = ['prerequisites', 'resources', 'earlier', 'evidence'] as const;
+
+const TASK = columns<Task>('tasks', [
+  ...AS_JSON,
+  'room',
+  'id',
+  'state',
+  'title',
+  'description',
+  'note',
+  'assignee',
+  'author',
+  'authorKey',
+  'authorGeneration',
+  'holder',
+  'holderKey',
+  'holderGeneration',
+  'takenAt',
+  'base',
+  'offeredTo',
+  'offeredAt',
+  'createdAt',
+  'finishedAt',
+]);
+
+function encoded(fields: Partial<Task>): Record<string, Value> {
+  return Object.fromEntries(
+    Object.entries(fields).map(([name, value]) => [
+      name,
+      typeof value === 'object' && value !== null ? JSON.stringify(value) : value,
+    ]),
+  );
+}
+
+async function select(tx: Tx, where: string, ...params: Value[]): Promise<Task[]> {
+  type Row = Omit<Task, (typeof AS_JSON)[number]> & Record<(typeof AS_JSON)[number], string | null>;
+  return (await tx.all<Row>(`SELECT ${TASK} FROM tasks WHERE ${where}`, ...params)).map(
+    (row) =>
+      ({
+        ...row,
+        ...Object.fromEntries(AS_JSON.map((name) => [name, JSON.parse(row[name] ?? 'null')])),
+      }) as unknown as Task,
+  );
+}
+
+export function tasksIn(tx: Tx, room: number): Promise<Task[]> {
+  return select(tx, 'room = $1 ORDER BY id', room);
+}
+
+export async function getTask(tx: Tx, room: number, id: number): Promise<Task | undefined> {
+  return (await select(tx, 'room = $1 AND id = $2', room, id))[0];
+}
+
+export function tasksTitled(tx: Tx, room: number, title: string): Promise<Task[]> {
+  return select(tx, 'room = $1 AND title = $2 ORDER BY id', room, title);
+}
+
+export function takenTasks(tx: Tx, room: number): Promise<Task[]> {
+  return select(tx, "room = $1 AND state = 'taken' ORDER BY id", room);
+}
+
+/** In the rooms that the agent has been in. */
+export function tasksHeldBy(tx: Tx, agent: number): Promise<Task[]> {
+  return select(
+    tx,
+    "room IN (SELECT room FROM members WHERE agent = $1) AND state = 'taken' AND holder_key = $1 ORDER BY id",
+    agent,
+  );
+}
+
+export function tasksDoneSince(tx: Tx, room: number, time: number): Promise<Task[]> {
+  return select(tx, "room = $1 AND state = 'done' AND finished_at >= $2", room, time);
+}
+
+export function openTasksAfter(tx: Tx, { room, id }: Task): Promise<Task[]> {
+  return select(
+    tx,
+    "room = $1 AND state = 'open' AND id IN (SELECT task FROM task_order WHERE room = $1 AND prerequisite = $2) ORDER BY id",
+    room,
+    id,
+  );
+}
+
+const DUE = `room = $1 AND state = 'open' AND NOT EXISTS (
+  SELECT 1 FROM task_order CROSS JOIN tasks AS first
+  WHERE task_order.room = tasks.room AND task = tasks.id AND first.room = tasks.room AND first.id = prerequisite AND first.state <> 'done')`;
+
+/** The oldest open tasks past `afterId` whose prerequisites are done, and that are for this agent or for nobody. */
+export function dueTasksFor(tx: Tx, room: number, name: string, afterId: number, most: number): Promise<Task[]> {
+  const where = `${DUE} AND (assignee IS NULL OR assignee = $2) AND id > $3 ORDER BY id LIMIT $4`;
+  return select(tx, where, room, name, afterId, most);
+}
+
+/** The open tasks whose prerequisites are done, and that are for an agent who has not been told. With `unassigned`, also those for nobody. */
+export function dueTasksToOffer(tx: Tx, room: number, unassigned: boolean): Promise<Task[]> {
+  const whose = unassigned ? '(assignee IS NULL OR offered_at IS NULL)' : 'assignee IS NOT NULL AND offered_at IS NULL';
+  return select(tx, `${whose} AND ${DUE} ORDER BY id`, room);
+}
+
+const UNFINISHED = "state IN ('open', 'taken')";
+
+export async function countUnfinished(tx: Tx, room: number, authorKey?: number): Promise<number> {
+  const sql = `SELECT COUNT(*) AS count FROM tasks WHERE room = $1 AND ${UNFINISHED}`;
+  const row = await (authorKey === undefined
+    ? tx.get<{ count: number }>(sql, room)
+    : tx.get<{ count: number }>(`${sql} AND author_key = $2`, room, authorKey));
+  return row?.count ?? 0;
+}
+
+/** Among those that an agent is present in. */
+export async function roomsWithUnfinishedTasks(tx: Tx, agent: number): Promise<number[]> {
+  const sql = `SELECT DISTINCT room FROM tasks WHERE ${UNFINISHED} AND room IN (SELECT room FROM members WHERE agent = $1 AND present = 1)`;
+  return (await tx.all<{ room: number }>(sql, agent)).map(({ room }) => room);
+}
+
+export async function hasTaskFor(tx: Tx, { key, name }: { key: number; name: string }): Promise<boolean> {
+  const sql = `SELECT 1 FROM tasks WHERE room IN (SELECT room FROM members WHERE agent = $1) AND ${UNFINISHED}
+    AND (assignee = $2 OR holder_key = $1) LIMIT 1`;
+  return (await tx.get(sql, key, name)) !== undefined;
+}
+
+export async function insertTask(tx: Tx, task: Task): Promise<void> {
+  await insert(tx, 'tasks', encoded(task));
+  for (const prerequisite of task.prerequisites)
+    await insert(tx, 'task_order', { room: task.room, task: task.id, prerequisite });
+}
+
+export async function updateTask(tx: Tx, task: Task, changes: Partial<Omit<Task, 'prerequisites'>>): Promise<Task> {
+  tx.changed(task.room);
+  await update(tx, 'tasks', { room: task.room, id: task.id }, encoded(changes));
+  return { ...task, ...changes };
+}
+
+/** Passes the offers that an agent has on to another, or with null, withdraws them. */
+export function passOffers(
+  tx: Tx,
+  room: number,
+  from: number,
+  { offeredTo, offeredAt }: Pick<Task, 'offeredTo' | 'offeredAt'>,
+): Promise<void> {
+  const sql =
+    "UPDATE tasks SET offered_to = $3, offered_at = $4 WHERE room = $1 AND state = 'open' AND offered_to = $2 AND assignee IS NULL";
+  return tx.run(sql, room, from, offeredTo, offeredAt);
+}
+
+/** Keeps the last few finished tasks, and those that an unfinished one comes after. */
+export function pruneFinishedTasks(tx: Tx, room: number, kept: number): Promise<void> {
+  const finished = "room = $1 AND state IN ('done', 'cancelled')";
+  return tx.run(
+    `DELETE FROM tasks WHERE ${finished}
+     AND id NOT IN (SELECT id FROM tasks WHERE ${finished} ORDER BY finished_at DESC, id DESC LIMIT $2)
+     AND id NOT IN (SELECT prerequisite FROM task_order WHERE room = $1 AND task IN (SELECT id FROM tasks WHERE room = $1 AND ${UNFINISHED}))`,
+    room,
+    kept,
+  );
+}
+
+export function deleteTasksIn(tx: Tx, room: number): Promise<void> {
+  return tx.run('DELETE FROM tasks WHERE room = $1', room);
+}
