@@ -4,6 +4,7 @@ import { existsSync, readdirSync, statSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { peek } from '../base/files.js';
 import { LONGEST_PATH, realPath, upwards } from '../base/paths.js';
+import { reftableHead } from './reftable.js';
 
 export interface Checkout {
   /** The top of this worktree. */
@@ -79,13 +80,18 @@ export function hasLinkedWorktrees({ repository }: Checkout): boolean {
   return existsSync(join(repository, 'worktrees'));
 }
 
-/** The branch checked out in a directory, or the short commit id when it is on none. */
+/** The branch of the worktree with this folder of metadata, or the short commit id when it is on none. */
+export function branchIn(gitDir: string): string | undefined {
+  const written = peek(join(gitDir, 'HEAD'))?.trim();
+  // A repository that keeps its refs in a reftable has only a placeholder here.
+  const head = written?.endsWith('/.invalid') ? reftableHead(gitDir) : written;
+  if (!head) return undefined;
+  return head.startsWith('ref: ') ? head.replace(/^ref: (refs\/heads\/)?/, '') : head.slice(0, 7);
+}
+
 export function currentBranch(directory: string): string | undefined {
   const checkout = findCheckout(directory);
-  const head = checkout && peek(join(checkout.gitDir, 'HEAD'))?.trim();
-  // A repository that keeps its refs in a reftable has only a placeholder here.
-  if (!head || head.endsWith('/.invalid')) return undefined;
-  return head.startsWith('ref: ') ? head.replace(/^ref: (refs\/heads\/)?/, '') : head.slice(0, 7);
+  return checkout && branchIn(checkout.gitDir);
 }
 
 /** The tops of all the repository's worktrees, starting with this one and the main one. */
