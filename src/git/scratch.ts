@@ -34,7 +34,7 @@ export async function createScratch(scratch: string, { repository, head }: Workt
 }
 
 /** With no settings at all, git knows of no merge driver to run and no remote to fetch from. */
-function inside(scratch: string): GitOptions {
+export function inside(scratch: string): GitOptions {
   const noSettings = { GIT_CONFIG_NOSYSTEM: '1', GIT_CONFIG_GLOBAL: join(scratch, 'none') };
   return { env: { GIT_DIR: scratch, GIT_WORK_TREE: '.', GIT_INDEX_FILE: join(scratch, 'none'), ...noSettings } };
 }
@@ -129,8 +129,32 @@ export async function snapshot(scratch: string, worktree: Worktree, wanted: Want
     (await update(['--force-remove'], deleted)) &&
     (await update(['--add', '--remove', '--replace'], present));
   const tree = staged && (await git(top, ['write-tree', '--missing-ok'], options))?.trim();
-  if (!tree) return undefined;
-  return (await git(top, ['commit-tree', '--no-gpg-sign', '-p', head, '-m', 'Snapshot', tree], options))?.trim();
+  return tree ? commitTree(scratch, worktree, tree, head) : undefined;
+}
+
+export async function commitTree(
+  scratch: string,
+  worktree: Worktree,
+  tree: string,
+  parent: string,
+): Promise<string | undefined> {
+  const args = ['commit-tree', '--no-gpg-sign', '-p', parent, '-m', 'Snapshot', tree];
+  return (await git(worktree.top, args, staging(scratch, worktree)))?.trim();
+}
+
+/** A commit's tree, with other versions of some files. */
+export async function treeWith(
+  scratch: string,
+  worktree: Worktree,
+  commit: string,
+  changes: Changes,
+): Promise<string | undefined> {
+  const options = staging(scratch, worktree);
+  const input = asInput([...changes].map(([path, { version }]) => `${version}\t${path}`));
+  const staged =
+    (await git(worktree.top, ['read-tree', commit], options)) !== undefined &&
+    (await git(worktree.top, ['update-index', '-z', '--index-info'], { ...options, input })) !== undefined;
+  return staged ? (await git(worktree.top, ['write-tree', '--missing-ok'], options))?.trim() : undefined;
 }
 
 export function changesIn(scratch: string, top: string, base: string, commit: string): Promise<Changes> {
@@ -149,11 +173,17 @@ export async function renamesIn(
   return new Map([...renames].map(([, from = '', to = '']) => [from, to]));
 }
 
-/** The paths that a merge leaves in conflict. Nothing before git 2.38, or when a partial clone lacks the content. */
-export async function conflictsOf(scratch: string, top: string, commits: string[]): Promise<Set<string> | undefined> {
+export interface Merged {
+  /** With conflict markers where there are conflicts. */
+  tree: string;
+  conflicts: Set<string>;
+}
+
+/** Nothing before git 2.38, or when a partial clone lacks the content. */
+export async function mergeIn(scratch: string, top: string, commits: string[]): Promise<Merged | undefined> {
   const args = ['merge-tree', '--write-tree', '-z', '--name-only', '--no-messages', ...commits];
   const [tree, ...paths] = fields(await git(top, args, { ...inside(scratch), allowOne: true }));
   // A file that is in the way of a folder, or of a link, is moved to "name~commit".
   const suffix = new RegExp(`~(${commits.join('|')})$`);
-  return tree ? new Set(paths.map((path) => path.replace(suffix, ''))) : undefined;
+  return tree ? { tree, conflicts: new Set(paths.map((path) => path.replace(suffix, ''))) } : undefined;
 }

@@ -47,10 +47,20 @@ export interface Posted {
   delivery: string[];
 }
 
+/** Two worktrees, or one and the default branch. */
+export interface OverlapSides {
+  /** A name for each side: its first agent's, or the default branch's. */
+  agents: [string, string];
+  /** All the agents of each side. The default branch has none. */
+  sides: [string[], string[]];
+  /** Its name, if it is the second side. */
+  defaultBranch: string | null;
+}
+
 export type Need = { room: number } & (
   | { kind: 'mail'; id: number; sender: string; content: string; timestamp: number }
   | { kind: 'paused'; agent: string }
-  | { kind: 'conflict'; agents: [string, string]; paths: string[] }
+  | ({ kind: 'conflict'; paths: string[] } & OverlapSides)
 );
 
 export interface Overview {
@@ -80,7 +90,7 @@ export interface RoomState {
   /** Active in order of joining, then away. */
   agents: ApiAgent[];
   claims: { pattern: string; label: string; holder: string; reason: string | null; since: number }[];
-  overlaps: { agents: [string, string]; path: string; conflict: boolean }[];
+  overlaps: ({ path: string; conflict: boolean } & OverlapSides)[];
   /** By message number, the agents that have not seen that mail. */
   unseen: Record<string, string[]>;
 }

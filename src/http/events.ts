@@ -4,6 +4,7 @@ import { wellFormedJson } from '../base/text.js';
 import type { Context } from '../core/config/context.js';
 import { pinStore } from '../core/config/context.js';
 import { changes } from '../core/rooms/changes.js';
+import { overlapRefresher } from '../core/views/overlap-refresh.js';
 import { viewDashboard } from '../core/views/overview.js';
 import { pingStore } from '../core/views/watching.js';
 import { overview, roomState } from './views.js';
@@ -35,8 +36,10 @@ export async function pushChanges(
   try {
     await pingStore(context);
     const store = pinStore(context.store);
+    const refreshOverlaps = overlapRefresher(context);
     for await (const _ of changes(store, room ?? NO_ROOM, gone.signal)) {
       const { all, view } = await viewDashboard(store, context.settings, room);
+      refreshOverlaps([...(view ? [view.room.key] : []), ...all.conflicts.map((conflict) => conflict.room)]);
       await push('overview', overview(all));
       if (view) await push('room', roomState(view));
       await push('ping', Math.floor(steadyNow() / PING_MS));

@@ -24,14 +24,10 @@ export function apiMessage(message: Message, receipts: Receipts): ApiMessage {
 }
 
 export function overview({ rooms, mail, paused, conflicts }: AllRooms): Overview {
-  const pairs = [...groupBy(conflicts, ({ room, agents }) => `${room} ${agents}`).values()].map(
-    (files): Need => ({
-      kind: 'conflict',
-      room: files[0].room,
-      agents: files[0].agents,
-      paths: files.map(({ path }) => path),
-    }),
-  );
+  const pairs = [...groupBy(conflicts, ({ pair }) => pair).values()].map((files): Need => {
+    const [{ room, agents, sides, defaultBranch }] = files;
+    return { kind: 'conflict', room, agents, sides, defaultBranch, paths: files.map(({ path }) => path) };
+  });
   return {
     rooms: rooms.map((room) => ({
       key: room.key,
@@ -70,7 +66,13 @@ export function roomState({ room, agents, paused, questions, claims, overlaps, u
       };
     }),
     claims: claims.map(({ pattern, label, holder, reason, since }) => ({ pattern, label, holder, reason, since })),
-    overlaps,
+    overlaps: overlaps.map(({ agents: between, sides, defaultBranch, path, conflict }) => ({
+      agents: between,
+      sides,
+      defaultBranch,
+      path,
+      conflict,
+    })),
     unseen: waiting,
   };
 }

@@ -94,6 +94,11 @@ export function activeAgents(tx: Tx): Promise<Agent[]> {
   return tx.all(`SELECT ${AGENT} FROM agents WHERE left_at IS NULL ORDER BY key`);
 }
 
+/** Those that are active, or left after a time. */
+export function agentsSince(tx: Tx, time: number): Promise<Agent[]> {
+  return tx.all(`SELECT ${AGENT} FROM agents WHERE left_at IS NULL OR left_at > $1 ORDER BY key`, time);
+}
+
 export function insertAgent(tx: Tx, agent: Omit<Agent, 'key'>): Promise<Agent> {
   return insertReturning(tx, 'agents', agent, AGENT);
 }

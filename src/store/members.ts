@@ -153,6 +153,16 @@ export function presentInRepositories(tx: Tx, room: number): Promise<NamedMember
   );
 }
 
+/** The same, with those who left after a time. */
+export function inRepositoriesSince(tx: Tx, room: number, time: number): Promise<NamedMember[]> {
+  return tx.all(
+    `${NAMED_MEMBERS} WHERE repository IN (SELECT repository FROM members WHERE room = $1)
+     AND (present = 1 OR left_at > $2) ORDER BY agent, room`,
+    room,
+    time,
+  );
+}
+
 /** Everyone who is or was in a room of a repository, with the checkout where it last worked. */
 export function workersInRepository(tx: Tx, repository: string): Promise<(Agent & { checkout: string })[]> {
   return tx.all(

@@ -1,9 +1,12 @@
-// What the last look at git found for each agent, all of which it has been told.
+// What the last look at git found for each agent.
 import type { Tx } from './store.js';
 
-/** Files that an agent has changed, and each of the peers too. Grouping keeps the size from growing with pairs times files. */
+/** Another worktree with its agents, or the default branch. */
+export type OtherSide = { top: string; agents: number[] } | { top: null; branch: string };
+
+/** Files that an agent has changed, and each of the others too. Grouping keeps the size from growing with pairs times files. */
 export interface OverlapGroup {
-  peers: number[];
+  others: OtherSide[];
   /** Relative to the top of the worktree. */
   paths: string[];
   /** `resolved`: it has been told of a conflict, which has gone since. */
@@ -13,31 +16,68 @@ export interface OverlapGroup {
 export interface AgentOverlaps {
   room: number;
   agent: number;
+  /** Of the agent's worktree. */
+  top: string;
   /** JSON: a list of `OverlapGroup`. */
   found: string;
+  /** 0 if the agent has been away since it was told of them. */
+  told: 0 | 1;
 }
 
+const OVERLAPS = 'SELECT room, agent, top, found, told FROM agent_overlaps';
+
+export const groupsOf = ({ found }: AgentOverlaps): OverlapGroup[] => JSON.parse(found) as OverlapGroup[];
+
 export function overlapsIn(tx: Tx, room: number): Promise<AgentOverlaps[]> {
-  return tx.all('SELECT room, agent, found FROM agent_overlaps WHERE room = $1 ORDER BY agent', room);
+  return tx.all(`${OVERLAPS} WHERE room = $1 ORDER BY agent`, room);
 }
 
 export function overlapsWithConflicts(tx: Tx): Promise<AgentOverlaps[]> {
-  return tx.all('SELECT room, agent, found FROM agent_overlaps WHERE conflicts = 1 ORDER BY room, agent');
+  return tx.all(`${OVERLAPS} WHERE conflicts = 1 ORDER BY room, agent`);
 }
 
-export function putOverlaps(tx: Tx, { room, agent, found }: AgentOverlaps, hasConflicts: boolean): Promise<void> {
-  return tx.run(
-    `INSERT INTO agent_overlaps (room, agent, found, conflicts) VALUES ($1, $2, $3, $4)
-     ON CONFLICT (room, agent) DO UPDATE SET found = $3, conflicts = $4`,
+/** The rooms in which this account's agents have overlaps, among `room` and those that share a repository with it. */
+export async function roomsWithOverlaps(tx: Tx, room: number, account: string): Promise<number[]> {
+  const rows = await tx.all<{ room: number }>(
+    `SELECT DISTINCT room FROM agent_overlaps JOIN agents ON agents.key = agent_overlaps.agent
+     WHERE account = $2 AND (room = $1 OR room IN
+       (SELECT room FROM members WHERE repository IN (SELECT repository FROM members WHERE room = $1)))`,
     room,
-    agent,
-    found,
+    account,
+  );
+  return rows.map((row) => row.room);
+}
+
+export function putOverlaps(tx: Tx, row: AgentOverlaps, hasConflicts: boolean): Promise<void> {
+  tx.changed(row.room);
+  return tx.run(
+    `INSERT INTO agent_overlaps (room, agent, top, found, told, conflicts) VALUES ($1, $2, $3, $4, $5, $6)
+     ON CONFLICT (room, agent) DO UPDATE SET top = $3, found = $4, told = $5, conflicts = $6`,
+    row.room,
+    row.agent,
+    row.top,
+    row.found,
+    row.told,
     Number(hasConflicts),
   );
 }
 
+/** Servers of the first release, which may still run, keep their findings in another table. */
+function deleteFirstReleaseOverlapsOf(tx: Tx, room: number, agent: number): Promise<void> {
+  return tx.run('DELETE FROM overlaps_found WHERE room = $1 AND (one = $2 OR other = $2)', room, agent);
+}
+
+export async function setOverlapsUntold(tx: Tx, room: number, agent: number): Promise<void> {
+  await tx.run('UPDATE agent_overlaps SET told = 0 WHERE room = $1 AND agent = $2', room, agent);
+  await deleteFirstReleaseOverlapsOf(tx, room, agent);
+}
+
 export async function deleteOverlapsOf(tx: Tx, room: number, agent: number): Promise<void> {
+  tx.changed(room);
   await tx.run('DELETE FROM agent_overlaps WHERE room = $1 AND agent = $2', room, agent);
-  // Servers of the first release, which may still run, keep their findings here.
-  await tx.run('DELETE FROM overlaps_found WHERE room = $1 AND (one = $2 OR other = $2)', room, agent);
+  await deleteFirstReleaseOverlapsOf(tx, room, agent);
+}
+
+export function deleteOverlapsOfAgentsGoneBy(tx: Tx, time: number): Promise<void> {
+  return tx.run('DELETE FROM agent_overlaps WHERE agent IN (SELECT key FROM agents WHERE left_at <= $1)', time);
 }

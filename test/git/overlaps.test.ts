@@ -1,41 +1,15 @@
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { readdirSync, readFileSync, renameSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { afterEach, expect, vi } from 'vitest';
 import { findOverlaps } from '../../src/git/overlaps.js';
 import { range, test } from '../support/test.js';
+import { commit, text, worktrees, write } from '../support/worktrees.js';
 import { until } from '../support/world.js';
 
 const posix = process.platform !== 'win32';
 afterEach(() => vi.unstubAllEnvs());
-
-/** Twenty lines, of which one may be edited. */
-const text = (name, line = -1, edit = 'edited') =>
-  range(20)
-    .map((index) => `${name} ${index === line ? edit : `line ${index}`}\n`)
-    .join('');
-
-function write(top, files) {
-  for (const [path, content] of Object.entries(files)) {
-    mkdirSync(dirname(join(top, path)), { recursive: true });
-    if (content === null) rmSync(join(top, path));
-    else writeFileSync(join(top, path), content);
-  }
-}
-
-function commit(world, top, files) {
-  write(top, files);
-  world.git(top, 'add', '-A');
-  world.git(top, 'commit', '-m', 'Change');
-}
-
-function worktrees(world, files = { a: text('a'), b: text('b'), c: text('c') }) {
-  vi.stubEnv('HOME', world.home);
-  write(world.project, files);
-  world.repository();
-  return [world.worktree('ui'), world.worktree('api')];
-}
 
 const scan = async (...tops) =>
   Object.fromEntries((await findOverlaps(tops)).map(({ path, conflict }) => [path, conflict ? 'conflict' : 'clean']));
@@ -144,13 +118,15 @@ test('a scan changes no byte, leaves no temporary file and runs nothing that is 
 });
 
 test('a partial clone fetches nothing', async ({ world }) => {
-  const [ui] = worktrees(world);
-  commit(world, ui, { a: text('a', 1) });
-  commit(world, world.project, { a: text('a', 18) });
+  const [ui, api] = worktrees(world);
+  commit(world, ui, { a: text('a', 1), b: text('b', 1) });
+  commit(world, api, { a: text('a', 18) });
+  commit(world, world.project, { b: text('b', 18) });
   world.git(ui, 'config', 'uploadpack.allowFilter', 'true');
   world.git(world.root, 'clone', '--filter=blob:none', pathToFileURL(world.project).href, 'partial');
   const [partial, second] = [join(world.root, 'partial'), join(world.root, 'second')];
   world.git(partial, 'worktree', 'add', second, 'ui');
+  world.git(partial, 'checkout', 'api');
   const before = bytesUnder(partial);
   expect(await scan(partial, second)).toEqual({ a: 'clean' });
   expect(bytesUnder(partial)).toEqual(before);
@@ -176,6 +152,18 @@ test.runIf(posix)('a git that cannot merge trees still finds overlaps', async ({
   write(api, { a: text('a', 18), b: text('b', 1), new: 'two' });
   replaceMerge(world, 'exit 129');
   expect(await scan(ui, api)).toEqual({ a: 'clean', b: 'conflict', new: 'conflict' });
+});
+
+test.runIf(posix)('a git that cannot merge trees still leaves out what has landed', async ({ world }) => {
+  const [ui, api] = worktrees(world);
+  commit(world, ui, { a: text('a', 1) });
+  world.git(world.project, 'merge', '--squash', 'ui');
+  commit(world, world.project, { b: text('b', 1) });
+  world.git(api, 'merge', 'main');
+  write(api, { a: text('a', 1, 'built on') });
+  write(ui, { b: null });
+  replaceMerge(world, 'exit 129');
+  expect(await findOverlaps([ui, api])).toEqual([{ tops: [ui, null], branch: 'main', path: 'b', conflict: true }]);
 });
 
 test.runIf(posix)('a scan whose git is stopped rejects, and cleans up', async ({ world }) => {

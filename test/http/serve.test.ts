@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { request as tlsRequest } from 'node:https';
 import { expect } from 'vitest';
-import { startDashboard } from '../support/dashboard.js';
+import { follow, startDashboard } from '../support/dashboard.js';
 import { test } from '../support/test.js';
 import { until } from '../support/world.js';
 
@@ -14,22 +14,6 @@ function statusOf(options, body, send = request) {
       .on('error', reject)
       .end(body);
   });
-}
-
-/** The latest value of each pushed event. */
-async function follow(dashboard, query) {
-  const latest = {};
-  const response = await dashboard.api(`/events${query}`);
-  void (async () => {
-    let rest = '';
-    for await (const text of response.body.pipeThrough(new TextDecoderStream())) {
-      const events = (rest + text).split('\n\n');
-      rest = events.pop();
-      for (const [, name, data] of events.map((event) => /^event: (.*)\ndata: (.*)/.exec(event)))
-        latest[name] = JSON.parse(data);
-    }
-  })().catch(() => {});
-  return latest;
 }
 
 const ROUTES = [

@@ -20,3 +20,19 @@ export async function startDashboard(world, args = [], options = {}) {
     });
   return { url, origin, port, child, output, done, cookie, api };
 }
+
+/** The latest value of each pushed event. */
+export async function follow(dashboard, query) {
+  const latest = {};
+  const response = await dashboard.api(`/events${query}`);
+  void (async () => {
+    let rest = '';
+    for await (const text of response.body.pipeThrough(new TextDecoderStream())) {
+      const events = (rest + text).split('\n\n');
+      rest = events.pop();
+      for (const [, name, data] of events.map((event) => /^event: (.*)\ndata: (.*)/.exec(event)))
+        latest[name] = JSON.parse(data);
+    }
+  })().catch(() => {});
+  return latest;
+}

@@ -1,5 +1,5 @@
 import { useEffect, useRef } from 'preact/hooks';
-import type { Need } from '../../src/http/api-types.js';
+import type { Need, OverlapSides } from '../../src/http/api-types.js';
 import { excerpt } from '../text/format.js';
 import { NEEDS_LINK } from './route.js';
 
@@ -8,9 +8,13 @@ export function needKey(need: Need): string {
   return `${need.room} ${need.kind} ${which}`;
 }
 
+export function namesOf({ sides, defaultBranch }: OverlapSides): string {
+  return `${sides[0].join(' or ')} and ${defaultBranch ?? sides[1].join(' or ')}`;
+}
+
 export function headline(need: Need): string {
   if (need.kind === 'mail') return `${need.sender} wrote to you`;
-  return need.kind === 'paused' ? `${need.agent} is paused` : `${need.agents.join(' and ')} have a merge conflict`;
+  return need.kind === 'paused' ? `${need.agent} is paused` : `${namesOf(need)} have a merge conflict`;
 }
 
 function notify(need: Need, others: number): void {

@@ -1,6 +1,7 @@
 import type { RoomState } from '../../src/http/api-types.js';
 import { useAction } from '../data/action.js';
 import { api } from '../data/api.js';
+import { namesOf } from '../data/needs.js';
 import { ago, visible } from '../text/format.js';
 import { Panel } from './panel.js';
 import { Failure } from './parts.js';
@@ -55,11 +56,11 @@ export function Overlaps({ overlaps }: Pick<RoomState, 'overlaps'>) {
   const sorted = overlaps.toSorted((one, other) => Number(other.conflict) - Number(one.conflict));
   return (
     <Panel title="Overlaps" items={sorted} none="No file is changed in two worktrees.">
-      {({ agents, path, conflict }) => (
-        <li key={`${agents} ${path}`} class="spread">
+      {({ path, conflict, ...between }) => (
+        <li key={`${between.agents} ${path}`} class="spread">
           <div>
             <code>{visible(path)}</code>
-            <p class="facts">{agents.join(' and ')}</p>
+            <p class="facts">{namesOf(between)}</p>
           </div>
           <span class={conflict ? 'tag conflict' : 'tag'}>{conflict ? 'conflict' : 'both changed'}</span>
         </li>

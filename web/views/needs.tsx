@@ -24,13 +24,12 @@ function NotificationSwitch() {
 function Card({ need, room }: { need: Need; room: Overview['rooms'][number] | undefined }) {
   const { busy, error, run } = useAction();
   const mail = need.kind === 'mail' ? need : undefined;
-  const who: [string, ...string[]] =
-    need.kind === 'mail' ? [need.sender] : need.kind === 'paused' ? [need.agent] : need.agents;
+  const who = need.kind === 'mail' ? [need.sender] : need.kind === 'paused' ? [need.agent] : need.sides.flat();
   const prompt = `${mail ? 'Answer' : 'Write to'} ${who.join(' and ')}`;
   return (
     <li class="card">
       <div class="card-head">
-        <Avatar name={who[0]} />
+        <Avatar name={who[0] ?? ''} />
         <div>
           <h2>{visible(headline(need))}</h2>
           <p class="facts">

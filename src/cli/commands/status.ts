@@ -28,7 +28,7 @@ function digestJson({ path, agents, mail, paused, leftovers, turns, overlaps }: 
     turns: turns.map(({ startedAt, endedAt, ...rest }) => ({ ...rest, started: iso(startedAt), ended: iso(endedAt) })),
     conflicts: overlaps
       .filter(({ conflict }) => conflict)
-      .map(({ agents: between, path: file }) => ({ agents: between, path: file })),
+      .map(({ agents: between, defaultBranch, path: file }) => ({ agents: between, defaultBranch, path: file })),
   };
 }
 

@@ -11,7 +11,7 @@ import {
 import type { Member } from '../../store/members.js';
 import { membersOf } from '../../store/members.js';
 import { addNote } from '../../store/notes.js';
-import { deleteOverlapsOf } from '../../store/overlaps.js';
+import { deleteOverlapsOf, deleteOverlapsOfAgentsGoneBy, setOverlapsUntold } from '../../store/overlaps.js';
 import type { Tx } from '../../store/store.js';
 import type { Lifecycle } from '../lifecycle.js';
 import { DAY } from '../limits.js';
@@ -19,6 +19,7 @@ import { checkoutId, positionOf, rootOfCheckout } from '../rooms/scope.js';
 import { needleOf } from './conflicts.js';
 import { endClaims, lapseClaims } from './lapsing.js';
 import { advanceLine, PLACE_KEPT } from './line.js';
+import { CONFLICTS_KEPT } from './overlap-workers.js';
 import { rebase } from './resources.js';
 
 /** Takes a member's claims and places in line to its place in another room. A name that someone holds there cannot come along. */
@@ -50,11 +51,14 @@ async function moveClaims(tx: Tx, from: Member, into: Pick<Member, 'room' | 'che
 
 export const claimsLifecycle: Lifecycle = {
   async agentLeft(tx, room, agent) {
-    await deleteOverlapsOf(tx, room, agent.key);
+    await setOverlapsUntold(tx, room, agent.key);
     await deleteLinePlacesOf(tx, room, agent.key);
   },
 
-  agentChangedRoom: moveClaims,
+  async agentChangedRoom(tx, from, into) {
+    await deleteOverlapsOf(tx, from.room, from.agent);
+    await moveClaims(tx, from, into);
+  },
 
   /** A new session gets the agent's mail, but nothing of what the earlier one was working on. */
   async agentReplaced(tx, agent) {
@@ -84,5 +88,6 @@ export const claimsLifecycle: Lifecycle = {
     await lapseClaims(tx);
     await deleteLinePlacesBefore(tx, tx.now - PLACE_KEPT);
     await deleteEditsBefore(tx, tx.now - DAY);
+    await deleteOverlapsOfAgentsGoneBy(tx, tx.now - CONFLICTS_KEPT);
   },
 };

@@ -1,16 +1,12 @@
-// From what git found between worktrees to what each agent is told.
+// From what git found between worktrees to what is news for each agent.
 
-import { join } from 'node:path';
 import { giveWay } from '../../base/clock.js';
-import { groupBy, someLabels } from '../../base/lists.js';
-import { slashedRelative } from '../../base/paths.js';
-import { excerpt, someNames, visible } from '../../base/text.js';
-import { currentBranch } from '../../git/checkout.js';
-import type { FileOverlap } from '../../git/overlaps.js';
-import type { NamedMember } from '../../store/members.js';
-import type { AgentOverlaps, OverlapGroup } from '../../store/overlaps.js';
-
-export type Worker = NamedMember & { top: string };
+import { groupBy } from '../../base/lists.js';
+import type { Diff } from '../../git/diffs.js';
+import type { FileOverlap, WantsDiffs } from '../../git/overlaps.js';
+import { type AgentOverlaps, groupsOf, type OtherSide, type OverlapGroup } from '../../store/overlaps.js';
+import { warningsFor } from './overlap-warnings.js';
+import type { Worker } from './overlap-workers.js';
 
 export interface OverlapReport {
   worker: Worker;
@@ -22,109 +18,112 @@ export interface OverlapReport {
 type State = OverlapGroup['state'];
 
 interface Entry {
-  peer: number;
+  other: OtherSide;
   path: string;
   state: State;
 }
 
-const MOST_WARNINGS = 5;
+/** An overlap as one of its worktrees sees it. */
+type Seen = Omit<FileOverlap, 'tops'> & { own: string; other: string | null };
 
-function entriesOf(row: AgentOverlaps | undefined): Entry[] {
-  return (JSON.parse(row?.found ?? '[]') as OverlapGroup[]).flatMap(({ peers, paths, state }) =>
-    peers.flatMap((peer) => paths.map((path) => ({ peer, path, state }))),
+/** Each costs git processes. Further warnings give a command in place of the lines. */
+const MOST_DIFFS = 20;
+
+const keyOf = (other: string | null, path: string): string => `${other}\0${path}`;
+
+const rowOf = (known: AgentOverlaps[], { room, agent }: Worker): AgentOverlaps | undefined =>
+  known.find((row) => row.agent === agent && row.room === room);
+
+/** What the worker's session knows, by `keyOf`. */
+function toldTo(worker: Worker, known: AgentOverlaps[]): Map<string, State> {
+  const row = rowOf(known, worker);
+  const groups = row?.told && row.top === worker.top ? groupsOf(row) : [];
+  return new Map(
+    groups.flatMap(({ others, paths, state }) =>
+      others.flatMap(({ top }) => paths.map((path): [string, State] => [keyOf(top, path), state])),
+    ),
   );
 }
 
-/** Peers with the same files in the same state become one group. */
+/** An agent is told of a file once, and again if that becomes a conflict. */
+const isNews = (was: State | undefined, conflict: boolean): boolean => !was || (conflict && was === 'clean');
+
+function bothWays({ tops: [own, other], ...file }: FileOverlap): Seen[] {
+  if (other === null) return [{ ...file, own, other }];
+  const { diffs } = file;
+  return [
+    { ...file, own, other },
+    { ...file, ...(diffs && { diffs: [diffs[1], diffs[0]] }), own: other, other: own },
+  ];
+}
+
+/** Picks, for each pair, the first conflict that someone is about to be told of. */
+export function firstNewConflicts(workers: Worker[], known: AgentOverlaps[]): WantsDiffs {
+  const readers = workers.filter(({ present }) => present).map((one) => ({ top: one.top, told: toldTo(one, known) }));
+  const picked = new Set<string>();
+  return (overlap) => {
+    const pair = overlap.tops.join('\0');
+    if (picked.size >= MOST_DIFFS || picked.has(pair)) return false;
+    const isWanted = bothWays(overlap).some(({ own, other, path }) =>
+      readers.some(({ top, told }) => top === own && isNews(told.get(keyOf(other, path)), true)),
+    );
+    if (isWanted) picked.add(pair);
+    return isWanted;
+  };
+}
+
+/** Worktrees with the same files in the same state become one group. The default branch stays apart. */
 function grouped(entries: Entry[]): OverlapGroup[] {
-  const perPeer = [...groupBy(entries, ({ peer, state }) => `${peer} ${state}`).values()];
-  return [...groupBy(perPeer, (files) => [files[0].state, ...files.map(({ path }) => path)].join('\0')).values()].map(
-    (same) => ({
-      peers: same.map(([{ peer }]) => peer),
-      paths: same[0].map(({ path }) => path),
-      state: same[0][0].state,
-    }),
-  );
+  const perOther = [...groupBy(entries, ({ other, state }) => keyOf(other.top, state)).values()];
+  const contentOf = (files: [Entry, ...Entry[]]): string =>
+    [files[0].other.top === null, files[0].state, ...files.map(({ path }) => path)].join('\0');
+  return [...groupBy(perOther, contentOf).values()].map((same) => ({
+    others: same.map(([{ other }]) => other),
+    paths: same[0].map(({ path }) => path),
+    state: same[0][0].state,
+  }));
 }
 
-/** Git cannot say which of the agents in one worktree made a change, so they are named together. */
-function nameAll(reader: Worker, peers: Worker[]): string {
-  const worktrees = [...groupBy(peers, ({ top }) => top).values()].map((together) => {
-    const [{ top, room, directory }] = together;
-    const branch = currentBranch(top);
-    const facts = [
-      ...(branch ? [`branch ${excerpt(branch, 60)}`] : []),
-      ...(room === reader.room ? [] : [`in the room of ${visible(directory)}`]),
-    ];
-    return (
-      together
-        .slice(0, 3)
-        .map(({ name }) => name)
-        .join(' or ') + (facts.length > 0 ? ` (${facts.join(', ')})` : '')
-    );
-  });
-  return `${someNames(worktrees, 3)} ${worktrees.length > 1 ? 'have' : 'has'}`;
-}
-
-function warningsFor(reader: Worker, news: Entry[], workers: Worker[]): string[] {
-  const groups = grouped(news).sort((a, b) => Number(b.state === 'conflict') - Number(a.state === 'conflict'));
-  const warnings = groups.slice(0, MOST_WARNINGS).map(({ peers, paths, state }) => {
-    const who = nameAll(
-      reader,
-      workers.filter(({ agent }) => peers.includes(agent)),
-    );
-    const files = someLabels(paths.map((path) => slashedRelative(reader.directory, join(reader.top, path))));
-    const verdict =
-      state === 'conflict'
-        ? 'Your versions would conflict in a merge: agree who changes what.'
-        : 'So far your versions merge cleanly.';
-    return `${who} also changed ${files}. ${verdict}`;
-  });
-  return groups.length > MOST_WARNINGS
-    ? [...warnings, 'More of your files are changed in other worktrees. get_agent_names lists them.']
-    : warnings;
-}
-
-/** A report for each worker whose overlaps have changed. It is told of a file once, and again if that becomes a conflict. */
+/** A report for each worker whose overlaps have changed. */
 export async function reportOverlaps(
   workers: Worker[],
   found: FileOverlap[],
   known: AgentOverlaps[],
 ): Promise<OverlapReport[]> {
   const workersIn = groupBy(workers, ({ top }) => top);
-  const sides = found.flatMap(({ tops: [a, b], ...file }) => [
-    { ...file, own: a, other: b },
-    { ...file, own: b, other: a },
-  ]);
-  const filesOf = groupBy(sides, ({ own }) => own);
+  const filesOf = groupBy(found.flatMap(bothWays), ({ own }) => own);
   const reports: OverlapReport[] = [];
   for (const worker of workers) {
     await giveWay();
-    const { room, agent, top } = worker;
-    const before = known.find((row) => row.agent === agent && row.room === room);
-    const told = new Map(entriesOf(before).map(({ peer, path, state }) => [`${peer} ${path}`, state]));
+    const { room, agent, top, present } = worker;
+    const told = toldTo(worker, known);
+    const entries: Entry[] = [];
     const news: Entry[] = [];
-    const entries = (filesOf.get(top) ?? []).flatMap(({ other, path, conflict }) =>
-      (workersIn.get(other) ?? [])
-        .filter((peer) => peer.agent !== agent)
-        .map(({ agent: peer }): Entry => {
-          const was = told.get(`${peer} ${path}`);
-          const entry: Entry = {
-            peer,
-            path,
-            state: conflict ? 'conflict' : was && was !== 'clean' ? 'resolved' : 'clean',
-          };
-          if (!was || (conflict && was === 'clean')) news.push(entry);
-          return entry;
-        }),
-    );
-    const row = { room, agent, found: JSON.stringify(grouped(entries)) };
-    if (row.found === (before?.found ?? '[]')) continue;
+    const diffsOf = new Map<string, [Diff, Diff]>();
+    for (const { other, branch = '', path, conflict, diffs } of filesOf.get(top) ?? []) {
+      const peers = other === null ? [] : (workersIn.get(other) ?? []).filter((peer) => peer.agent !== agent);
+      // Of a worktree where nobody works any more, only conflicts matter.
+      const counts = conflict ? other === null || peers.length > 0 : present && peers.some((peer) => peer.present);
+      if (!counts) continue;
+      const was = told.get(keyOf(other, path));
+      const entry: Entry = {
+        other: other === null ? { top: other, branch } : { top: other, agents: peers.map((peer) => peer.agent) },
+        path,
+        state: conflict ? 'conflict' : was && was !== 'clean' ? 'resolved' : 'clean',
+      };
+      entries.push(entry);
+      if (present && isNews(was, conflict)) news.push(entry);
+      if (diffs) diffsOf.set(keyOf(other, path), diffs);
+    }
+    const row = { room, agent, top, found: JSON.stringify(grouped(entries)), told: present };
+    const before = rowOf(known, worker);
+    if (before ? before.found === row.found && before.told === row.told && before.top === top : entries.length === 0)
+      continue;
     reports.push({
       worker,
       row,
       hasConflicts: entries.some(({ state }) => state === 'conflict'),
-      warnings: warningsFor(worker, news, workers),
+      warnings: warningsFor(worker, grouped(news), workers, (other, path) => diffsOf.get(keyOf(other.top, path))),
     });
   }
   return reports;

@@ -16,6 +16,7 @@ import type { Context } from '../config/context.js';
 import { filesLeft } from '../guard/leftovers.js';
 import type { Place } from '../rooms/places.js';
 import { tidyIfStale } from '../upkeep/housekeeping.js';
+import { refreshOverlaps } from './overlap-refresh.js';
 import { viewRoom } from './watching.js';
 import type { Who } from './who.js';
 import { refine, whoIn } from './who.js';
@@ -33,6 +34,7 @@ export interface Digest extends Who {
 const MOST_MAIL = 50;
 
 async function digestOf({ store, settings }: Context, room: ChatRoom, place: Place, since: number): Promise<Digest> {
+  await refreshOverlaps({ store, settings }, room.key);
   const { who, mail, present, left, turns } = await store.read(async (tx) => {
     const [present, unseen, left, turns] = await Promise.all([
       livingIn(tx, room.key),
@@ -104,6 +106,7 @@ export async function allDigests(context: Context, since: number): Promise<Diges
     const digest = await digestOf(context, room, place, since);
     if (
       digest.agents.some(({ active }) => active) ||
+      digest.overlaps.length > 0 ||
       digest.mail.length + digest.leftovers.length + digest.turns.length > 0
     )
       digests.push(digest);

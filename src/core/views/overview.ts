@@ -1,16 +1,14 @@
 import { groupBy } from '../../base/lists.js';
-import { activeAgents } from '../../store/agents.js';
 import { claimsIn, type HeldClaim } from '../../store/claims.js';
 import { findMessages, type Mail, PERSON, setSeen, unseenMailIn, unseenMailOf } from '../../store/mail.js';
 import { agentsPresent, presentEverywhere } from '../../store/members.js';
-import { overlapsIn, overlapsWithConflicts } from '../../store/overlaps.js';
 import { allRooms, type ChatRoom, getRoom } from '../../store/rooms.js';
 import type { Store, Transactions, Tx } from '../../store/store.js';
 import { isPaused } from '../agents/wakes.js';
 import type { Settings } from '../config/settings.js';
 import { tidyIfStale } from '../upkeep/housekeeping.js';
-import type { NamedOverlap } from './overlaps.js';
-import { namedOverlaps } from './overlaps.js';
+import type { WorktreeOverlap } from './overlaps.js';
+import { byWorktrees, listedConflicts, listedOverlaps } from './overlaps.js';
 import type { OpenQuestion } from './questions.js';
 import { questionsIn } from './questions.js';
 import type { RosterEntry } from './roster.js';
@@ -23,7 +21,7 @@ export interface AllRooms {
   /** The newest mail to the person that has no answer. */
   mail: { room: number; id: number; sender: string; content: string; timestamp: number }[];
   paused: { room: number; agent: string }[];
-  conflicts: (NamedOverlap & { room: number })[];
+  conflicts: WorktreeOverlap[];
 }
 
 async function viewAllRooms(tx: Tx): Promise<AllRooms> {
@@ -38,7 +36,7 @@ async function viewAllRooms(tx: Tx): Promise<AllRooms> {
     paused: present
       .filter((agent) => isPaused(agent) && agent.room === agent.ownRoom)
       .map(({ room, name }) => ({ room, agent: name })),
-    conflicts: [],
+    conflicts: byWorktrees(await listedConflicts(tx)),
   };
   const mail = (await unseenMailOf(tx, PERSON)).slice(-MOST_MAIL);
   for (const room of new Set(mail.map((one) => one.room))) {
@@ -46,10 +44,6 @@ async function viewAllRooms(tx: Tx): Promise<AllRooms> {
     for (const { id, sender, content, timestamp } of await findMessages(tx, room, ids)) {
       all.mail.push({ room, id, sender, content, timestamp });
     }
-  }
-  for (const [room, rows] of groupBy(await overlapsWithConflicts(tx), (row) => row.room)) {
-    const conflicts = namedOverlaps(rows, present).filter(({ conflict }) => conflict);
-    all.conflicts.push(...conflicts.map((overlap) => ({ ...overlap, room })));
   }
   return all;
 }
@@ -60,7 +54,7 @@ export interface RoomView {
   paused: string[];
   questions: OpenQuestion[];
   claims: HeldClaim[];
-  overlaps: NamedOverlap[];
+  overlaps: WorktreeOverlap[];
   unseen: Mail[];
 }
 
@@ -72,7 +66,7 @@ async function roomView(tx: Tx, key: number, settings: Settings): Promise<RoomVi
     paused: present.filter(isPaused).map(({ name }) => name),
     questions: await questionsIn(tx, key),
     claims: await claimsIn(tx, key),
-    overlaps: namedOverlaps(await overlapsIn(tx, key), await activeAgents(tx)),
+    overlaps: byWorktrees(await listedOverlaps(tx, key)),
     unseen: (await unseenMailIn(tx, key)).filter(({ agent }) => agent !== PERSON),
   };
 }

@@ -1,5 +1,3 @@
-import { activeAgents } from '../../store/agents.js';
-import { overlapsIn } from '../../store/overlaps.js';
 import type { Tx } from '../../store/store.js';
 import { livingIn } from '../agents/presence.js';
 import type { Split } from '../agents/split.js';
@@ -10,8 +8,9 @@ import type { Connection, Peek } from '../connection.js';
 import type { Place } from '../rooms/places.js';
 import { findRoom } from '../rooms/rooms.js';
 import { tidyIfStale } from '../upkeep/housekeeping.js';
+import { recheckConflicts, refreshOverlapsAt } from './overlap-refresh.js';
 import type { NamedOverlap } from './overlaps.js';
-import { namedOverlaps } from './overlaps.js';
+import { listedOverlaps } from './overlaps.js';
 import type { OpenQuestion } from './questions.js';
 import { questionsIn } from './questions.js';
 import type { Line, Roster, RosterEntry } from './roster.js';
@@ -44,11 +43,10 @@ export async function whoIn(
       lines: [],
       split: await split,
     };
-  const [agents, questions, rows, active, lines] = await Promise.all([
+  const [agents, questions, overlaps, lines] = await Promise.all([
     roster(tx, room.key, settings, place),
     questionsIn(tx, room.key),
-    overlapsIn(tx, room.key),
-    activeAgents(tx),
+    listedOverlaps(tx, room.key, place),
     linesIn(tx, room, place),
     split,
   ]);
@@ -57,7 +55,7 @@ export async function whoIn(
     roster: agents,
     questions,
     lines,
-    overlaps: namedOverlaps(rows, active, place),
+    overlaps,
     split: await split,
   };
 }
@@ -68,6 +66,7 @@ export async function refine({ roster: read, ...rest }: Unrefined): Promise<Who>
 
 export async function whoForPerson(context: Context, place: Place): Promise<Who> {
   await tidyIfStale(context);
+  await refreshOverlapsAt(context, place);
   return refine(
     await context.store.read(async (tx) => {
       const room = await findRoom(tx, place);
@@ -77,5 +76,7 @@ export async function whoForPerson(context: Context, place: Place): Promise<Who>
 }
 
 export async function whoForAgent(connection: Connection, projectPath: string | undefined): Promise<Who> {
-  return refine(await connection.read(projectPath, (tx, peek) => whoIn(tx, peek, connection.context.settings)));
+  const read = () => connection.read(projectPath, (tx, peek) => whoIn(tx, peek, connection.context.settings));
+  const who = await read();
+  return refine((await recheckConflicts(connection.context, who)) ? await read() : who);
 }

@@ -37,7 +37,9 @@ export const sessions: Migration = {
     `CREATE TABLE agent_overlaps (
       agent BIGINT NOT NULL REFERENCES agents ON DELETE CASCADE,
       room BIGINT NOT NULL REFERENCES rooms ON DELETE CASCADE,
+      top TEXT NOT NULL,
       found TEXT NOT NULL,
+      told INTEGER NOT NULL,
       conflicts INTEGER NOT NULL,
       PRIMARY KEY (room, agent)
     )`,

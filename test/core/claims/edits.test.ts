@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { expect } from 'vitest';
 import { scanOverlaps, takeScanTurn } from '../../../src/core/claims/overlaps.js';
+import { overlapsWithConflicts } from '../../../src/store/overlaps.js';
 import { startSession } from '../../support/session.js';
 import { test } from '../../support/test.js';
 import { until } from '../../support/world.js';
@@ -122,12 +123,14 @@ test('servers find an overlap in the background', async ({ world }) => {
   );
 });
 
-test('command hooks alone find one too, and it wakes nobody', async ({ world }) => {
+test('command hooks alone find one too, and it wakes nobody', async ({ world, live }) => {
   const { ui, write } = twoWorktrees(world);
   write(world.project, 'mine', 8);
   write(ui, 'theirs', 8);
   const [hans] = [await startSession(world, 'claude'), await startSession(world, 'claude', { cwd: ui })];
-  await until(async () => (await world.cli(['who'])).includes('would conflict'));
+  // `who` would look for itself.
+  await until(async () => (await live.store.read(overlapsWithConflicts)).length > 0);
+  expect(await world.cli(['who'])).toContain('would conflict');
   expect([(await hans.hook('FileChanged')).code, (await hans.hook('Stop')).notice]).toEqual([0, undefined]);
   expect((await hans.hook('PostToolUse')).context).toContain('has also changed types.ts');
 });
