@@ -47,7 +47,8 @@ test('agents in a repository with a reftable show their branches', async ({ sim,
   if (Number(major) * 1000 + Number(minor) < 2045) layOut(world.project, 'main');
   else {
     world.git(world.project, 'init', '--ref-format=reftable');
-    expect(currentBranch(world.worktree('ui', world.repository()))).toBe('ui');
+    world.git(world.project, 'commit', '--allow-empty', '-m', 'Start');
+    expect(currentBranch(world.worktree('ui'))).toBe('ui');
   }
   await sim.agent();
   expect(await sim.who()).toMatchObject([{ branch: 'main' }]);
