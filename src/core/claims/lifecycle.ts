@@ -11,7 +11,7 @@ import {
 import type { Member } from '../../store/members.js';
 import { membersOf } from '../../store/members.js';
 import { addNote } from '../../store/notes.js';
-import { deleteOverlapsOf } from '../../store/overlaps.js';
+import { deleteOverlapsOf, deleteOverlapsOfAgentsGoneBy, setOverlapsUntold } from '../../store/overlaps.js';
 import type { Tx } from '../../store/store.js';
 import type { Lifecycle } from '../lifecycle.js';
 import { DAY } from '../limits.js';
@@ -19,6 +19,7 @@ import { checkoutId, positionOf, rootOfCheckout } from '../rooms/scope.js';
 import { needleOf } from './conflicts.js';
 import { endClaims, lapseClaims, lapseClaimsOf } from './lapsing.js';
 import { advanceLine, PLACE_KEPT } from './line.js';
+import { CONFLICTS_KEPT } from './overlap-workers.js';
 import { movePersonClaims } from './person.js';
 import { rebase } from './resources.js';
 
@@ -51,12 +52,16 @@ async function moveClaims(tx: Tx, from: Member, into: Pick<Member, 'room' | 'che
 
 export const claimsLifecycle: Lifecycle = {
   async agentLeft(tx, room, agent) {
-    await deleteOverlapsOf(tx, room, agent.key);
+    await setOverlapsUntold(tx, room, agent.key);
     await deleteLinePlacesOf(tx, room, agent.key);
   },
 
   agentReturned: lapseClaimsOf,
-  agentChangedRoom: moveClaims,
+
+  async agentChangedRoom(tx, from, into) {
+    await deleteOverlapsOf(tx, from.room, from.agent);
+    await moveClaims(tx, from, into);
+  },
 
   /** A new session gets the agent's mail, but nothing of what the earlier one was working on. */
   async agentReplaced(tx, agent) {
@@ -88,5 +93,6 @@ export const claimsLifecycle: Lifecycle = {
     await lapseClaims(tx);
     await deleteLinePlacesBefore(tx, tx.now - PLACE_KEPT);
     await deleteEditsBefore(tx, tx.now - DAY);
+    await deleteOverlapsOfAgentsGoneBy(tx, tx.now - CONFLICTS_KEPT);
   },
 };

@@ -1,5 +1,3 @@
-import { activeAgents } from '../../store/agents.js';
-import { overlapsIn } from '../../store/overlaps.js';
 import { type Pin, pinsIn } from '../../store/pins.js';
 import type { Tx } from '../../store/store.js';
 import { livingIn } from '../agents/presence.js';
@@ -12,8 +10,9 @@ import type { Place } from '../rooms/places.js';
 import { findRoom } from '../rooms/rooms.js';
 import { type Board, type ListedTask, listBoard, readBoard } from '../tasks/board.js';
 import { tidyIfStale } from '../upkeep/housekeeping.js';
+import { recheckConflicts, refreshOverlapsAt } from './overlap-refresh.js';
 import type { NamedOverlap } from './overlaps.js';
-import { namedOverlaps } from './overlaps.js';
+import { listedOverlaps } from './overlaps.js';
 import type { OpenQuestion } from './questions.js';
 import { questionsIn } from './questions.js';
 import type { Line, Roster, RosterEntry } from './roster.js';
@@ -54,11 +53,10 @@ export async function whoIn(
       lines: [],
       split: await split,
     };
-  const [agents, questions, rows, active, lines, board, pins] = await Promise.all([
+  const [agents, questions, overlaps, lines, board, pins] = await Promise.all([
     roster(tx, room.key, settings, place),
     questionsIn(tx, room.key),
-    overlapsIn(tx, room.key),
-    activeAgents(tx),
+    listedOverlaps(tx, room.key, place),
     linesIn(tx, room, place),
     readBoard(tx, room, place),
     pinsIn(tx, room.key),
@@ -71,7 +69,7 @@ export async function whoIn(
     pins,
     questions,
     lines,
-    overlaps: namedOverlaps(rows, active, place),
+    overlaps,
     split: await split,
   };
 }
@@ -83,6 +81,7 @@ export async function refine({ roster: read, board, ...rest }: Unrefined, reader
 
 export async function whoForPerson(context: Context, place: Place): Promise<Who> {
   await tidyIfStale(context);
+  await refreshOverlapsAt(context, place);
   return refine(
     await context.store.read(async (tx) => {
       const room = await findRoom(tx, place);
@@ -92,8 +91,7 @@ export async function whoForPerson(context: Context, place: Place): Promise<Who>
 }
 
 export async function whoForAgent(connection: Connection, projectPath: string | undefined): Promise<Who> {
-  return refine(
-    await connection.read(projectPath, (tx, peek) => whoIn(tx, peek, connection.context.settings)),
-    connection.agent?.name,
-  );
+  const read = () => connection.read(projectPath, (tx, peek) => whoIn(tx, peek, connection.context.settings));
+  const who = await read();
+  return refine((await recheckConflicts(connection.context, who)) ? await read() : who, connection.agent?.name);
 }
