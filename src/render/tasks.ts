@@ -9,11 +9,11 @@ import type { Task } from '../core/types.js';
 
 const COLUMNS = ['ready', 'waiting', 'taken', 'done', 'cancelled'] as const;
 
-export function columnOf({ state, ready }: ListedTask): (typeof COLUMNS)[number] {
+function columnOf({ state, ready }: ListedTask): (typeof COLUMNS)[number] {
   return state === 'open' ? (ready ? 'ready' : 'waiting') : state;
 }
 
-export function describeStanding(task: ListedTask): string {
+function describeStanding(task: ListedTask): string {
   const { state, holder, assignee, pending, cancelled, blocker } = task;
   if (state !== 'open') return holder ? `${state} by ${visible(holder)}` : state;
   const standing =
