@@ -4,10 +4,11 @@ import { wellFormedJson } from '../base/text.js';
 import type { Context } from '../core/config/context.js';
 import { pinStore } from '../core/config/context.js';
 import { changes } from '../core/rooms/changes.js';
+import type { Endangered } from '../core/views/endangered.js';
 import { overlapRefresher } from '../core/views/overlap-refresh.js';
 import { viewDashboard } from '../core/views/overview.js';
 import { pingStore } from '../core/views/watching.js';
-import { overview, roomState } from './views.js';
+import { board, overview, roomState } from './views.js';
 
 const PING_MS = 15_000;
 /** A busy room is reported this often at most. */
@@ -17,10 +18,9 @@ const NO_ROOM = 0;
 
 /** Pushes the overview and a room's state whenever they change. A failure ends the stream, and the page reconnects. */
 export async function pushChanges(
-  context: Context,
+  { context, endangered, stopping }: { context: Context; endangered: () => Endangered[]; stopping: AbortSignal },
   room: number | undefined,
   stream: SSEStreamingApi,
-  stopping: AbortSignal,
 ): Promise<void> {
   const gone = new AbortController();
   const stop = (): void => gone.abort();
@@ -40,8 +40,11 @@ export async function pushChanges(
     for await (const _ of changes(store, room ?? NO_ROOM, gone.signal)) {
       const { all, view } = await viewDashboard(store, context.settings, room);
       refreshOverlaps([...(view ? [view.room.key] : []), ...all.conflicts.map((conflict) => conflict.room)]);
-      await push('overview', overview(all));
-      if (view) await push('room', roomState(view));
+      await push('overview', overview(all, endangered()));
+      if (view) {
+        await push('room', roomState(view));
+        await push('board', board(view));
+      }
       await push('ping', Math.floor(steadyNow() / PING_MS));
       await stream.sleep(PAUSE_MS);
     }

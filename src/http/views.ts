@@ -1,10 +1,19 @@
 // From what the rules know to what the page is sent.
+
 import { groupBy } from '../base/lists.js';
 import type { Receipts } from '../core/messages/receipts.js';
+import { pinId } from '../core/pins/pins.js';
 import { messageCount } from '../core/rooms/rooms.js';
+import { columnOf, type ListedTask } from '../core/tasks/board.js';
+import { versionOf } from '../core/tasks/holding.js';
+import { taskId } from '../core/tasks/wording.js';
 import type { Message } from '../core/types.js';
+import { type Digest, doneIn } from '../core/views/digest.js';
+import type { Endangered } from '../core/views/endangered.js';
 import type { AllRooms, RoomView } from '../core/views/overview.js';
-import type { ApiAgent, ApiMessage, Need, Overview, RoomState } from './api-types.js';
+import type { ApiMessage } from './types/messages.js';
+import type { Need, Overview } from './types/overview.js';
+import type { ApiAgent, ApiDigest, ApiTask, Board, RoomState } from './types/room.js';
 
 export function apiMessage(message: Message, receipts: Receipts): ApiMessage {
   const { id, origin, sender, content, timestamp, type, metadata, to, replyTo, author } = message;
@@ -23,7 +32,10 @@ export function apiMessage(message: Message, receipts: Receipts): ApiMessage {
   };
 }
 
-export function overview({ rooms, mail, paused, conflicts }: AllRooms): Overview {
+export function overview(
+  { rooms, mail, moreMail, mailUpTo, stuck, conflicts }: AllRooms,
+  endangered: Endangered[],
+): Overview {
   const pairs = [...groupBy(conflicts, ({ pair }) => pair).values()].map((files): Need => {
     const [{ room, agents, sides, defaultBranch }] = files;
     return { kind: 'conflict', room, agents, sides, defaultBranch, paths: files.map(({ path }) => path) };
@@ -36,15 +48,13 @@ export function overview({ rooms, mail, paused, conflicts }: AllRooms): Overview
       messages: messageCount(room),
       agents: room.agents,
     })),
-    needs: [
-      ...mail.map((one): Need => ({ kind: 'mail', ...one })),
-      ...paused.map((one): Need => ({ kind: 'paused', ...one })),
-      ...pairs,
-    ],
+    needs: [...stuck, ...endangered, ...pairs, ...mail.map((one): Need => ({ kind: 'mail', ...one }))],
+    moreMail,
+    mailUpTo: Object.fromEntries(mailUpTo),
   };
 }
 
-export function roomState({ room, agents, paused, questions, claims, overlaps, unseen }: RoomView): RoomState {
+export function roomState({ room, agents, paused, questions, claims, pins, overlaps, unseen }: RoomView): RoomState {
   const waiting: RoomState['unseen'] = {};
   for (const { id, name } of unseen) waiting[id] = [...(waiting[id] ?? []), name];
   return {
@@ -52,7 +62,8 @@ export function roomState({ room, agents, paused, questions, claims, overlaps, u
     path: room.path,
     firstId: room.firstId,
     lastId: room.lastId,
-    agents: agents.map(({ name, client, branch, directory, status, active, state }): ApiAgent => {
+    agents: agents.map(({ name, client, branch, directory, status, active, state, ...now }): ApiAgent => {
+      const { condition, detail, since, doing, files, lastWords } = now;
       const asks = questions.filter((question) => question.waiting && question.asker === name);
       const activity = asks.length > 0 ? 'waiting' : paused.includes(name) ? 'paused' : (state ?? 'active');
       return {
@@ -63,9 +74,23 @@ export function roomState({ room, agents, paused, questions, claims, overlaps, u
         status,
         state: active ? activity : 'away',
         waitingOn: [...new Set(asks.flatMap(({ asked }) => asked))],
+        condition,
+        detail,
+        since: since === null ? null : Date.parse(since),
+        doing,
+        files,
+        lastWords,
       };
     }),
-    claims: claims.map(({ pattern, label, holder, reason, since }) => ({ pattern, label, holder, reason, since })),
+    claims: claims.map(({ pattern, label, holder, reason, since, line }) => ({
+      pattern,
+      label,
+      holder,
+      reason,
+      since,
+      line,
+    })),
+    pins: pins.map((pin) => ({ id: pinId(pin), text: pin.text, author: pin.author })),
     overlaps: overlaps.map(({ agents: between, sides, defaultBranch, path, conflict }) => ({
       agents: between,
       sides,
@@ -75,4 +100,37 @@ export function roomState({ room, agents, paused, questions, claims, overlaps, u
     })),
     unseen: waiting,
   };
+}
+
+function apiTask(task: ListedTask): ApiTask {
+  const { title, description, note, author, holder, pending, cancelled, evidence } = task;
+  return {
+    id: taskId(task),
+    version: versionOf(task),
+    column: columnOf(task),
+    title,
+    description,
+    note,
+    author,
+    holder,
+    to: task.assignee,
+    toIsAway: task.assigneeIsAway,
+    after: task.prerequisites.map((id) => ({
+      id: taskId({ id }),
+      state: pending.includes(id) ? 'pending' : cancelled.includes(id) ? 'cancelled' : 'done',
+    })),
+    resources: task.labels,
+    blocker: task.blocker ?? null,
+    earlier: task.earlier?.name ?? null,
+    evidence,
+    since: task.finishedAt ?? task.takenAt ?? task.createdAt,
+  };
+}
+
+export function board({ room, tasks }: RoomView): Board {
+  return { key: room.key, tasks: tasks.map(apiTask) };
+}
+
+export function apiDigest(digest: Digest): ApiDigest {
+  return { turns: digest.turns, done: doneIn(digest).map(apiTask) };
 }

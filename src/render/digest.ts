@@ -4,7 +4,7 @@ import { groupBy, someLabels } from '../base/lists.js';
 import { quoted, shortened, visible } from '../base/text.js';
 import { ENDINGS } from '../core/guard/leftovers.js';
 import { isStuck } from '../core/tasks/board.js';
-import type { Digest } from '../core/views/digest.js';
+import { type Digest, doneIn } from '../core/views/digest.js';
 import { conditionOf, describeAgent } from './agents.js';
 import { describePersonClaims } from './claims.js';
 import { describePins } from './pins.js';
@@ -64,9 +64,10 @@ function describeTurn(
   ];
 }
 
-function describePlans({ tasks, pins, personClaims, since }: Digest): string[] {
-  const done = tasks.filter(({ state, finishedAt }) => state === 'done' && (finishedAt ?? 0) >= since);
-  const latest = done.sort((a, b) => (a.finishedAt ?? 0) - (b.finishedAt ?? 0)).slice(-MOST_TASKS);
+function describePlans(digest: Digest): string[] {
+  const { tasks, pins, personClaims } = digest;
+  const done = doneIn(digest);
+  const latest = done.slice(-MOST_TASKS);
   return [
     summariseTasks(tasks, MOST_TASKS, '`agent-messaging task` lists all.'),
     done.length > 0

@@ -69,5 +69,5 @@ export function whyNoAnswer(
 ): string {
   const names = someNames(asked.map(({ name }) => name));
   const away = asked.length === 0 ? 'nobody is here to answer' : `${names} ${asked.length > 1 ? 'are' : 'is'} away`;
-  return `No answer yet: ${{ away, stuck: `${names} cannot answer now, being blocked at a permission prompt or having failed`, mail: 'you have other mail, and its sender may be waiting for you', store: 'the store could not be read', time: `none came in ${seconds} s` }[reason]}.`;
+  return `No answer yet: ${{ away, dismissed: 'the person has read it, and dismissed it without one', stuck: `${names} cannot answer now, being blocked at a permission prompt or having failed`, mail: 'you have other mail, and its sender may be waiting for you', store: 'the store could not be read', time: `none came in ${seconds} s` }[reason]}.`;
 }

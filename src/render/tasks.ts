@@ -1,17 +1,11 @@
 import { groupBy, someLabels } from '../base/lists.js';
 import { quoted, shortened, visible } from '../base/text.js';
-import type { ListedTask } from '../core/tasks/board.js';
+import { COLUMNS, columnOf, type ListedTask } from '../core/tasks/board.js';
 import type { Groundwork } from '../core/tasks/evidence.js';
 import { isUnfinished } from '../core/tasks/holding.js';
 import type { Taken, TakeOutcome } from '../core/tasks/taking.js';
 import { describeEvidence, describeResult, named, shortCommit, taskId, taskIds } from '../core/tasks/wording.js';
 import type { Task } from '../core/types.js';
-
-const COLUMNS = ['ready', 'waiting', 'taken', 'done', 'cancelled'] as const;
-
-function columnOf({ state, ready }: ListedTask): (typeof COLUMNS)[number] {
-  return state === 'open' ? (ready ? 'ready' : 'waiting') : state;
-}
 
 function describeStanding(task: ListedTask): string {
   const { state, holder, assignee, pending, cancelled, blocker } = task;

@@ -18,6 +18,8 @@ export interface Leftover {
   claims: string;
   /** `new`: git has yet to be asked. `posted`: the room has its notice. `told`: so has the next agent in that checkout. */
   stage: 'new' | 'posted' | 'told';
+  /** 1 once the person has said that they know of it. */
+  dismissed: 0 | 1;
 }
 
 const LEFTOVER = columns<Leftover>('leftovers', [
@@ -32,10 +34,11 @@ const LEFTOVER = columns<Leftover>('leftovers', [
   'files',
   'claims',
   'stage',
+  'dismissed',
 ]);
 
 /** It replaces what the same session left there before it was resumed. */
-export async function putLeftover(tx: Tx, leftover: Omit<Leftover, 'key'>): Promise<void> {
+export async function putLeftover(tx: Tx, leftover: Omit<Leftover, 'key' | 'dismissed'>): Promise<void> {
   await tx.run('DELETE FROM leftovers WHERE session_id = $1 AND checkout = $2', leftover.sessionId, leftover.checkout);
   await insert(tx, 'leftovers', leftover);
 }
@@ -50,6 +53,14 @@ export function pendingLeftovers(tx: Tx, checkout: string): Promise<Leftover[]> 
 
 export function leftoversIn(tx: Tx, room: number): Promise<Leftover[]> {
   return tx.all(`SELECT ${LEFTOVER} FROM leftovers WHERE room = $1 ORDER BY key`, room);
+}
+
+export function undismissedLeftovers(tx: Tx): Promise<Leftover[]> {
+  return tx.all(`SELECT ${LEFTOVER} FROM leftovers WHERE dismissed = 0 ORDER BY key`);
+}
+
+export function dismissLeftovers(tx: Tx, room: number, name: string): Promise<void> {
+  return tx.run('UPDATE leftovers SET dismissed = 1 WHERE room = $1 AND name = $2', room, name);
 }
 
 /** Returns false if another process has moved it on first. */

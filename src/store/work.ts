@@ -19,6 +19,8 @@ export interface Work {
   checkedAt: number;
   /** `warned`: its agent has been told of a command that is about to change it. `gone`: it is discarded, stashed or committed, and may come back. */
   state: 'held' | 'warned' | 'gone';
+  /** `found`: its agent has been told that something else removed it. `dismissed`: the person knows. */
+  loss: 'found' | 'dismissed' | null;
 }
 
 const WORK = columns<Work>('work', [
@@ -33,6 +35,7 @@ const WORK = columns<Work>('work', [
   'editedAt',
   'checkedAt',
   'state',
+  'loss',
 ]);
 /** What an earlier session edited is not the work of the one that has its name now. */
 const CURRENT = `SELECT ${WORK} FROM work JOIN agents ON agents.key = work.agent AND agents.generation = work.generation`;
@@ -45,6 +48,14 @@ export function workInRoom(tx: Tx, room: number): Promise<Work[]> {
   return tx.all(
     `${CURRENT} WHERE agent IN (SELECT agent FROM members WHERE room = $1) AND work.state <> 'gone' ORDER BY path`,
     room,
+  );
+}
+
+/** What may have been lost: known losses, and the work of active agents whose hooks would not notice now. */
+export function workToWatch(tx: Tx): Promise<Work[]> {
+  return tx.all(
+    `${CURRENT} WHERE loss = 'found'
+     OR (loss IS NULL AND left_at IS NULL AND (work.state = 'warned' OR (work.state = 'held' AND agents.state = 'idle'))) ORDER BY path`,
   );
 }
 

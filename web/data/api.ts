@@ -1,9 +1,10 @@
-import type { MessagePage, NewMessage, Posted } from '../../src/http/api-types.js';
+import type { MessagePage } from '../../src/http/types/messages.js';
+import type { NewMessage, Posted } from '../../src/http/types/sending.js';
 
 const TIMEOUT_MS = 20_000;
 
-async function call<T>(room: number, path: string, body?: object): Promise<T> {
-  const response = await fetch(`/api/rooms/${room}/${path}`, {
+export async function call<T>(path: string, body?: object): Promise<T> {
+  const response = await fetch(`/api/${path}`, {
     signal: AbortSignal.timeout(TIMEOUT_MS),
     ...(body && { method: 'POST', headers: { 'Content-Type': 'application/json' }, body: JSON.stringify(body) }),
   }).catch(() => {
@@ -14,7 +15,7 @@ async function call<T>(room: number, path: string, body?: object): Promise<T> {
   throw new Error(error ?? `The server answered with status ${response.status}.`);
 }
 
-function parameters(values: Record<string, string | number | undefined>): URLSearchParams {
+export function parameters(values: Record<string, string | number | undefined>): URLSearchParams {
   return new URLSearchParams(
     Object.entries(values).flatMap(([name, value]) => (value === undefined ? [] : [[name, String(value)]])),
   );
@@ -22,12 +23,10 @@ function parameters(values: Record<string, string | number | undefined>): URLSea
 
 export const api = {
   messages: (room: number, span: { before?: number; after?: number; count?: number }) =>
-    call<MessagePage>(room, `messages?${parameters(span)}`),
+    call<MessagePage>(`rooms/${room}/messages?${parameters(span)}`),
   search: (room: number, query: string, before?: number) =>
-    call<MessagePage>(room, `search?${parameters({ query, before })}`),
-  send: (room: number, message: NewMessage) => call<Posted>(room, 'messages', message),
-  release: (room: number, pattern: string) => call<object>(room, 'release', { pattern }),
-  dismiss: (room: number, id: number) => call<object>(room, 'dismiss', { id }),
+    call<MessagePage>(`rooms/${room}/search?${parameters({ query, before })}`),
+  send: (room: number, message: NewMessage) => call<Posted>(`rooms/${room}/messages`, message),
 };
 
 /** EventSource does not tell why it failed, so this asks again. */

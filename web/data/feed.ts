@@ -1,4 +1,4 @@
-import type { ApiMessage } from '../../src/http/api-types.js';
+import type { ApiMessage } from '../../src/http/types/messages.js';
 import { api, reason } from './api.js';
 
 const MOST_MESSAGES = 300;

@@ -1,5 +1,6 @@
 import { useEffect, useState } from 'preact/hooks';
-import type { Overview, RoomState } from '../../src/http/api-types.js';
+import type { Overview } from '../../src/http/types/overview.js';
+import type { Board, RoomState } from '../../src/http/types/room.js';
 import { lacksSecret } from './api.js';
 
 /** Two pings missed, and a little more. */
@@ -15,6 +16,7 @@ interface Live {
   connection: Connection;
   overview?: Overview | undefined;
   room?: RoomState | undefined;
+  board?: Board | undefined;
 }
 
 /** Keeps a stream open until the returned function is called. It retries itself, since EventSource may give up. */
@@ -45,12 +47,12 @@ function subscribe(key: number | undefined, report: (change: Partial<Live>) => v
     source = new EventSource(key === undefined ? '/api/events' : `/api/events?room=${key}`);
     source.onerror = fail;
     after(SILENCE_MS, fail);
-    for (const name of ['overview', 'room', 'ping']) {
+    for (const name of ['overview', 'room', 'board', 'ping']) {
       source.addEventListener(name, ({ data }: MessageEvent<string>) => {
         delay = FIRST_RETRY_MS;
         after(SILENCE_MS, fail);
         if (name === 'overview') report({ connection: 'live', overview: JSON.parse(data) as Overview });
-        else report(name === 'room' ? { room: JSON.parse(data) as RoomState } : {});
+        else report(name === 'ping' ? {} : { [name]: JSON.parse(data) });
         if (name !== 'ping' || !document.hidden) return;
         source?.close();
         after(HIDDEN_POLL_MS, open);
@@ -72,5 +74,9 @@ function subscribe(key: number | undefined, report: (change: Partial<Live>) => v
 export function useLive(key: number | undefined): Live {
   const [live, setLive] = useState<Live>({ connection: 'connecting' });
   useEffect(() => subscribe(key, (change) => setLive((before) => ({ ...before, ...change }))), [key]);
-  return { ...live, room: live.room?.key === key ? live.room : undefined };
+  return {
+    ...live,
+    room: live.room?.key === key ? live.room : undefined,
+    board: live.board?.key === key ? live.board : undefined,
+  };
 }

@@ -1,27 +1,47 @@
 import { useEffect, useRef } from 'preact/hooks';
-import type { Need, OverlapSides } from '../../src/http/api-types.js';
+import type { Need, OverlapSides, Overview } from '../../src/http/types/overview.js';
 import { excerpt } from '../text/format.js';
 import { NEEDS_LINK } from './route.js';
 
 export function needKey(need: Need): string {
-  const which = need.kind === 'mail' ? need.id : need.kind === 'paused' ? need.agent : need.agents.join(' ');
-  return `${need.room} ${need.kind} ${which}`;
+  if (need.kind === 'mail') return `${need.room} mail ${need.id}`;
+  if (need.kind === 'conflict') return `${need.room} conflict ${need.agents.join(' ')}`;
+  return `${need.room} ${need.kind} ${need.agent} ${need.directory} ${need.kind === 'left' ? need.since : ''}`;
 }
+
+export const countNeeds = (overview: Overview | undefined): number =>
+  overview ? overview.needs.length + overview.moreMail : 0;
 
 export function namesOf({ sides, defaultBranch }: OverlapSides): string {
   return `${sides[0].join(' or ')} and ${defaultBranch ?? sides[1].join(' or ')}`;
 }
 
+const ENDINGS = { killed: 'was killed', ended: 'ended', silent: 'went silent' };
+
 export function headline(need: Need): string {
-  if (need.kind === 'mail') return `${need.sender} wrote to you`;
-  return need.kind === 'paused' ? `${need.agent} is paused` : `${namesOf(need)} have a merge conflict`;
+  switch (need.kind) {
+    case 'mail':
+      return need.waiting ? `${need.sender} waits for your answer` : `${need.sender} wrote to you`;
+    case 'paused':
+      return `${need.agent} is paused`;
+    case 'blocked':
+      return `${need.agent} waits at a permission prompt`;
+    case 'failed':
+      return `${need.agent}'s turn has failed`;
+    case 'left':
+      return `${need.agent} ${ENDINGS[need.ending]}, and left uncommitted work`;
+    case 'lost':
+      return `${need.agent}'s uncommitted work was removed`;
+    case 'conflict':
+      return `${namesOf(need)} have a merge conflict`;
+  }
 }
 
 function notify(need: Need, others: number): void {
   if (!('Notification' in window) || Notification.permission !== 'granted' || document.hasFocus()) return;
   try {
     const notification = new Notification(headline(need) + (others > 0 ? ` (and ${others} more)` : ''), {
-      body: need.kind === 'mail' ? excerpt(need.content) : '',
+      body: excerpt(need.kind === 'mail' ? need.content : 'detail' in need ? (need.detail ?? '') : ''),
       tag: needKey(need),
     });
     notification.onclick = () => {
@@ -35,13 +55,19 @@ function notify(need: Need, others: number): void {
 }
 
 /** Puts the count in the title, and notifies of what is new since the page opened. */
-export function useAnnouncements(needs: Need[] | undefined): void {
-  const known = useRef<Set<string> | undefined>(undefined);
+export function useAnnouncements(overview: Overview | undefined): void {
+  const before = useRef<Overview | undefined>(undefined);
   useEffect(() => {
-    document.title = needs?.length ? `(${needs.length}) agent-messaging` : 'agent-messaging';
-    if (!needs) return;
-    const [first, ...others] = needs.filter((need) => known.current?.has(needKey(need)) === false);
-    known.current = new Set(needs.map(needKey));
+    const count = countNeeds(overview);
+    document.title = count > 0 ? `(${count}) agent-messaging` : 'agent-messaging';
+    const known = before.current;
+    before.current = overview ?? known;
+    if (!overview || !known) return;
+    const keys = new Set(known.needs.map(needKey));
+    // Older mail comes into the list when newer mail is dismissed.
+    const [first, ...others] = overview.needs.filter((need) =>
+      need.kind === 'mail' ? need.id > (known.mailUpTo[need.room] ?? 0) : !keys.has(needKey(need)),
+    );
     if (first) notify(first, others.length);
-  }, [needs]);
+  }, [overview]);
 }

@@ -4,20 +4,24 @@ export interface Route {
   needs: boolean;
   room: number | undefined;
   message: number | undefined;
+  /** What a room shows in the place of its conversation. */
+  view: 'tasks' | 'digest' | undefined;
 }
 
 export const NEEDS_LINK = '#/needs';
 
-export function linkTo(room: number, message?: number): string {
-  return message === undefined ? `#/rooms/${room}` : `#/rooms/${room}/${message}`;
+export function linkTo(room: number, part?: number | Route['view']): string {
+  return part === undefined ? `#/rooms/${room}` : `#/rooms/${room}/${part}`;
 }
 
 function current(): Route {
-  const [, room, message] = /^#\/rooms\/([1-9]\d{0,14})(?:\/([1-9]\d{0,14}))?$/.exec(location.hash) ?? [];
+  const [, room, message, view] =
+    /^#\/rooms\/([1-9]\d{0,14})(?:\/([1-9]\d{0,14})|\/(tasks|digest))?$/.exec(location.hash) ?? [];
   return {
     needs: location.hash === NEEDS_LINK,
     room: room ? Number(room) : undefined,
     message: message ? Number(message) : undefined,
+    view: view as Route['view'],
   };
 }
 

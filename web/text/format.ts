@@ -19,11 +19,15 @@ export function day(time: number): string {
   return sameDay(time, now.setDate(now.getDate() - 1)) ? 'Yesterday' : format(DATE, time);
 }
 
+export function span(ms: number): string {
+  const minutes = Math.floor(ms / 60_000);
+  if (minutes < 1) return 'under a minute';
+  if (minutes < 60) return `${minutes} min`;
+  return minutes < 24 * 60 ? `${Math.floor(minutes / 60)} h` : `${Math.floor(minutes / (24 * 60))} d`;
+}
+
 export function ago(time: number): string {
-  const minutes = Math.floor((Date.now() - time) / 60_000);
-  if (minutes < 1) return 'just now';
-  if (minutes < 60) return `${minutes} min ago`;
-  return minutes < 24 * 60 ? `${Math.floor(minutes / 60)} h ago` : `${Math.floor(minutes / (24 * 60))} d ago`;
+  return Date.now() - time < 60_000 ? 'just now' : `${span(Date.now() - time)} ago`;
 }
 
 export function counted(count: number, noun: string): string {
@@ -34,8 +38,13 @@ export function someNames(names: string[], most = 5): string {
   return names.slice(0, most).join(', ') + (names.length > most ? ` and ${names.length - most} more` : '');
 }
 
-export function roomName(path: string): string {
-  return visible(path.split(/[\\/]/).findLast(Boolean) ?? path);
+/** Whether the texts have every word of a filter. */
+export function matches(filter: string, ...texts: (string | null)[]): boolean {
+  const all = texts.join(' ').toLowerCase();
+  return filter
+    .toLowerCase()
+    .split(/\s+/)
+    .every((word) => all.includes(word));
 }
 
 /** Writes as escapes the characters that would reorder a text. */

@@ -1,34 +1,77 @@
-import type { ApiAgent } from '../../src/http/api-types.js';
-import { someNames, visible } from '../text/format.js';
+import type { ApiAgent, RoomState } from '../../src/http/types/room.js';
+import { ago, someNames, span, visible } from '../text/format.js';
 import { Panel } from './panel.js';
-import { Avatar, Icon } from './parts.js';
+import { Avatar, Icon, Paths } from './parts.js';
 
-export function Agents({ agents }: { agents: ApiAgent[] }) {
+const STUCK = ['blocked', 'failed', 'paused'];
+
+const standingOf = ({ state, condition }: ApiAgent): string =>
+  state === 'paused' && condition === 'silent' ? state : (condition ?? state);
+
+function cause({ condition, detail, since }: ApiAgent): string | undefined {
+  const lasting = since === null ? '' : ` for ${span(Date.now() - since)}`;
+  if (condition === 'blocked') return `At a permission prompt${lasting}${detail ? `: ${detail}` : ''}`;
+  if (condition === 'failed') return `Failed${since === null ? '' : ` ${ago(since)}`}${detail ? `: ${detail}` : ''}`;
+  if (condition === 'waiting') return `Waits${lasting} on ${detail}`;
+  return condition === 'silent' ? `No sign${lasting}` : undefined;
+}
+
+function Agent({ agent, claims }: { agent: ApiAgent; claims: RoomState['claims'] }) {
+  const { name, client, branch, directory, status, doing, state, since, files, lastWords } = agent;
+  const standing = standingOf(agent);
+  const why = cause(agent);
+  const behind = claims
+    .filter(({ line }) => line.includes(name))
+    .map(({ holder, line }) => line[line.indexOf(name) - 1] ?? holder);
   return (
-    <Panel title="Agents" items={agents} none="Nobody is here. Start an agent in this project.">
-      {({ name, client, branch, directory, status, state, waitingOn }) => (
-        <li key={name} class={`agent ${state}`}>
-          <Avatar name={name} />
-          <div>
-            <p class="spread">
-              <strong>{name}</strong>{' '}
-              <span class={`tag ${state}`}>
-                {state === 'waiting' ? `waiting on ${someNames(waitingOn, 2) || 'the room'}` : state}
-              </span>
-            </p>
-            {status && <p>{visible(status)}</p>}
-            <p class="facts" title={directory}>
-              {visible(client)}{' '}
-              {branch && (
-                <span class="branch">
-                  <Icon name="branch" />
-                  {visible(branch)}
-                </span>
-              )}
-            </p>
-          </div>
-        </li>
-      )}
+    <li class={`agent ${state}`}>
+      <Avatar name={name} />
+      <div>
+        <p class="spread">
+          <strong>{name}</strong> <span class={`tag ${standing}`}>{standing}</span>
+        </p>
+        {doing && <p title={status ?? undefined}>{visible(doing)}</p>}
+        {why && <p class={STUCK.includes(standing) ? 'cause stuck' : 'cause'}>{visible(why)}</p>}
+        {behind.length > 0 && <p class="cause">In line behind {someNames([...new Set(behind)], 3)}</p>}
+        {files.length > 0 && <Paths paths={files} most={3} />}
+        {lastWords && state !== 'busy' && <q title={visible(lastWords)}>{visible(lastWords)}</q>}
+        <p class="facts" title={directory}>
+          {visible(client)}{' '}
+          {branch && (
+            <span class="branch">
+              <Icon name="branch" />
+              {visible(branch)}
+            </span>
+          )}
+          {state === 'away' && since !== null && ` · left ${ago(since)}`}
+        </p>
+      </div>
+    </li>
+  );
+}
+
+/** Those that are stuck come first. */
+export function Agents({ state: { agents, claims } }: { state: RoomState }) {
+  const isStuck = (agent: ApiAgent): number => Number(STUCK.includes(standingOf(agent)));
+  const active = agents.filter(({ state }) => state !== 'away').sort((a, b) => isStuck(b) - isStuck(a));
+  const away = agents.filter(({ state }) => state === 'away').sort((a, b) => (b.since ?? 0) - (a.since ?? 0));
+  const row = (agent: ApiAgent) => <Agent key={agent.name} agent={agent} claims={claims} />;
+  const folded = away.length > 0 && (
+    <details>
+      <summary>{away.length} away</summary>
+      <ul>{away.map(row)}</ul>
+    </details>
+  );
+  return (
+    <Panel
+      title="Agents"
+      items={active}
+      none="Nobody is here. Start an agent in this project."
+      atFirst={8}
+      words={(agent) => [agent.name, agent.client, agent.branch, agent.doing, standingOf(agent), ...agent.files]}
+      footer={folded}
+    >
+      {row}
     </Panel>
   );
 }

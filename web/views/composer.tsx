@@ -1,5 +1,5 @@
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { NewMessage } from '../../src/http/api-types.js';
+import type { NewMessage, Posted } from '../../src/http/types/sending.js';
 import { useAction } from '../data/action.js';
 import { api } from '../data/api.js';
 import { changeDraft, readDraft, useDraft } from '../data/drafts.js';
@@ -14,12 +14,14 @@ interface Props {
   room: number;
   /** The name under which its draft is kept. */
   draft: string;
+  /** For completion: the active agents, then those that are away. */
   names: string[];
   placeholder: string;
   label?: string;
   /** For a composer that answers one thing. */
   address?: Omit<NewMessage, 'content'>;
-  onSent?(): void;
+  /** Called even if the composer is gone by then. */
+  onSent?(posted: Posted): void;
 }
 
 export function Composer({ room, draft, names, placeholder, label = 'Message', address, onSent }: Props) {
@@ -59,7 +61,7 @@ export function Composer({ room, draft, names, placeholder, label = 'Message', a
       reply: now.reply?.id === sent.reply?.id ? undefined : now.reply,
     });
     setDelivery([`Sent as #${posted.id}.`, ...posted.delivery].join(' '));
-    if (field.current?.isConnected) onSent?.();
+    onSent?.(posted);
   }
 
   function onKeyDown(event: KeyboardEvent): void {

@@ -1,5 +1,6 @@
 import { useLayoutEffect, useReducer, useRef, useState } from 'preact/hooks';
-import type { ApiMessage, RoomState } from '../../src/http/api-types.js';
+import type { ApiMessage } from '../../src/http/types/messages.js';
+import type { RoomState } from '../../src/http/types/room.js';
 import { Feed } from '../data/feed.js';
 import { goTo, linkTo, type Route } from '../data/route.js';
 import { Scroller } from '../data/scroller.js';
@@ -14,9 +15,10 @@ interface Props {
   /** The messages that wait for the person's answer. */
   asking: number[];
   onReply(message: ApiMessage): void;
+  onPin(message: ApiMessage): void;
 }
 
-export function Conversation({ room, state, route, asking, onReply }: Props) {
+export function Conversation({ room, state, route, asking, onReply, onPin }: Props) {
   const [, redraw] = useReducer<number, undefined>((count) => count + 1, 0);
   const [feed] = useState(() => new Feed(room, () => redraw(undefined)));
   const [scroller] = useState(() => new Scroller());
@@ -84,6 +86,7 @@ export function Conversation({ room, state, route, asking, onReply }: Props) {
         linked={message.id === route.message}
         asking={asking.includes(message.id)}
         onReply={onReply}
+        onPin={onPin}
       />
     );
     if (previous && sameDay(previous.timestamp, message.timestamp)) return row;

@@ -1,5 +1,5 @@
 import { useMemo } from 'preact/hooks';
-import type { ApiMessage } from '../../src/http/api-types.js';
+import type { ApiMessage } from '../../src/http/types/messages.js';
 import { linkTo } from '../data/route.js';
 import { clock, day, firstLine, someNames, visible } from '../text/format.js';
 import { Markdown } from '../text/markdown.js';
@@ -15,6 +15,7 @@ interface Props {
   linked: boolean;
   asking: boolean;
   onReply(message: ApiMessage): void;
+  onPin(message: ApiMessage): void;
 }
 
 function Receipts({ recipients, unseen }: { recipients: string[]; unseen: string[] }) {
@@ -38,7 +39,7 @@ function Receipts({ recipients, unseen }: { recipients: string[]; unseen: string
   );
 }
 
-function row({ room, message, parent, unseen, linked, asking, onReply }: Props) {
+function row({ room, message, parent, unseen, linked, asking, onReply, onPin }: Props) {
   const { id, origin, sender, author, content, timestamp, type, metadata, to, replyTo, recipients } = message;
   const common = { 'data-id': id, tabIndex: -1, 'aria-current': linked || undefined };
   const stamp = (
@@ -82,6 +83,15 @@ function row({ room, message, parent, unseen, linked, asking, onReply }: Props) 
         )}
         {unseen !== undefined && <Receipts recipients={recipients} unseen={unseen.split(' ').filter(Boolean)} />}
       </div>
+      <button
+        type="button"
+        class="icon-button reply"
+        aria-label={`Pin #${id}`}
+        title="Pin"
+        onClick={() => onPin(message)}
+      >
+        <Icon name="pin" />
+      </button>
       <button
         type="button"
         class="icon-button reply"

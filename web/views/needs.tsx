@@ -1,13 +1,15 @@
 import { useState } from 'preact/hooks';
-import type { Need, Overview } from '../../src/http/api-types.js';
-import { useAction } from '../data/action.js';
-import { api } from '../data/api.js';
+import type { Overview } from '../../src/http/types/overview.js';
+import { useKeptFocus } from '../data/focus.js';
 import { headline, needKey } from '../data/needs.js';
-import { linkTo } from '../data/route.js';
-import { ago, roomName, someNames, visible } from '../text/format.js';
-import { Markdown } from '../text/markdown.js';
-import { Composer } from './composer.js';
-import { Avatar, Blank, Failure } from './parts.js';
+import { steering } from '../data/steering.js';
+import { counted, matches, visible } from '../text/format.js';
+import { ActionButton } from './action.js';
+import { Card } from './card.js';
+import { Blank, Filter } from './parts.js';
+
+const FEW = 6;
+const MOST_OUTCOMES = 3;
 
 function NotificationSwitch() {
   const [permission, setPermission] = useState('Notification' in window ? Notification.permission : undefined);
@@ -21,64 +23,24 @@ function NotificationSwitch() {
   );
 }
 
-function Card({ need, room }: { need: Need; room: Overview['rooms'][number] | undefined }) {
-  const { busy, error, run } = useAction();
-  const mail = need.kind === 'mail' ? need : undefined;
-  const who = need.kind === 'mail' ? [need.sender] : need.kind === 'paused' ? [need.agent] : need.sides.flat();
-  const prompt = `${mail ? 'Answer' : 'Write to'} ${who.join(' and ')}`;
-  return (
-    <li class="card">
-      <div class="card-head">
-        <Avatar name={who[0] ?? ''} />
-        <div>
-          <h2>{visible(headline(need))}</h2>
-          <p class="facts">
-            <a href={linkTo(need.room, mail?.id)}>
-              {room ? roomName(room.path) : 'Open the room'}
-              {mail && ` #${mail.id}`}
-            </a>
-            {mail && ` · ${ago(mail.timestamp)}`}
-          </p>
-        </div>
-        {mail ? (
-          <button
-            type="button"
-            class="button small"
-            aria-label={`Dismiss #${mail.id}`}
-            aria-busy={busy}
-            onClick={() => run(() => api.dismiss(mail.room, mail.id))}
-          >
-            Dismiss
-          </button>
-        ) : (
-          <span class={`tag ${need.kind}`}>{need.kind}</span>
-        )}
-      </div>
-      {mail && <Markdown text={mail.content} />}
-      {need.kind === 'paused' && (
-        <p>It reached the wake limit, so other agents no longer wake it. A message from you does.</p>
-      )}
-      {need.kind === 'conflict' && (
-        <p>
-          Their changes to <code>{visible(someNames(need.paths, 10))}</code> will not merge cleanly.
-        </p>
-      )}
-      <Failure error={error} />
-      <Composer
-        room={need.room}
-        draft={needKey(need)}
-        names={room?.agents ?? []}
-        label={prompt}
-        placeholder={prompt}
-        address={mail ? { replyTo: mail.id } : { to: who }}
-      />
-    </li>
+export function Needs({
+  overview: { needs, rooms, moreMail, mailUpTo },
+  labels,
+}: {
+  overview: Overview;
+  labels: Map<number, string>;
+}) {
+  const section = useKeptFocus<HTMLElement>();
+  const [filter, setFilter] = useState('');
+  // A card goes as soon as it is answered, so what became of the answer is said here.
+  const [outcomes, setOutcomes] = useState<string[]>([]);
+  const roomOf = (key: number) => rooms.find((room) => room.key === key);
+  const found = needs.filter((need) =>
+    matches(filter, headline(need), roomOf(need.room)?.path ?? '', need.kind === 'mail' ? need.content : ''),
   );
-}
-
-export function Needs({ overview: { needs, rooms } }: { overview: Overview }) {
+  const mail = needs.filter(({ kind }) => kind === 'mail').length + moreMail;
   return (
-    <section class="needs" aria-label="Needs you">
+    <section class="needs" aria-label="Needs you" tabIndex={-1} ref={section}>
       <div class="bar">
         <div class="bar-title">
           <h1>Needs you</h1>
@@ -86,14 +48,42 @@ export function Needs({ overview: { needs, rooms } }: { overview: Overview }) {
         </div>
         <NotificationSwitch />
       </div>
+      {(needs.length > FEW || mail > 1 || filter) && (
+        <div class="needs-tools actions">
+          {(needs.length > FEW || filter) && <Filter label="Filter cards" value={filter} onChange={setFilter} />}
+          {moreMail > 0 && <p class="facts">Not shown: {counted(moreMail, 'older mail')}</p>}
+          {mail > 1 && !filter && (
+            <ActionButton
+              label="Dismiss all mail"
+              question={`Dismiss ${counted(mail, 'mail')}? Whoever waits for an answer stops waiting.`}
+              act={() => steering.dismissAll(mailUpTo)}
+            >
+              Dismiss all mail
+            </ActionButton>
+          )}
+        </div>
+      )}
+      <div class="outcomes" role="status">
+        {outcomes.map((outcome) => (
+          <p key={outcome}>{visible(outcome)}</p>
+        ))}
+      </div>
       {needs.length === 0 ? (
         <Blank title="Nothing needs you">
-          <p>Mail to you, paused agents and merge conflicts appear here.</p>
+          <p>Mail to you, agents that are stuck, work in danger and merge conflicts appear here.</p>
         </Blank>
       ) : (
         <ul class="cards">
-          {needs.map((need) => (
-            <Card key={needKey(need)} need={need} room={rooms.find(({ key }) => key === need.room)} />
+          {found.map((need) => (
+            <Card
+              key={needKey(need)}
+              need={need}
+              room={labels.get(need.room) ?? 'Open the room'}
+              names={roomOf(need.room)?.agents ?? []}
+              onSent={({ id, delivery }) =>
+                setOutcomes((before) => [...before, [`Sent as #${id}.`, ...delivery].join(' ')].slice(-MOST_OUTCOMES))
+              }
+            />
           ))}
         </ul>
       )}

@@ -1,33 +1,47 @@
-import type { ComponentChild } from 'preact';
+import type { ComponentChild, ComponentChildren } from 'preact';
 import { useState } from 'preact/hooks';
-
-const AT_FIRST = 30;
+import { useKeptFocus } from '../data/focus.js';
+import { matches } from '../text/format.js';
+import { Filter } from './parts.js';
 
 interface Props<T> {
   title: string;
   items: T[];
   none: string;
+  /** How many are shown until the rest is asked for. */
+  atFirst: number;
+  /** What the filter looks in. */
+  words(item: T): (string | null)[];
+  footer?: ComponentChildren;
   children(item: T): ComponentChild;
 }
 
-/** A titled list beside the conversation. A long one shows its start until asked for the rest. */
-export function Panel<T>({ title, items, none, children }: Props<T>) {
+/** A titled list. A long one shows its start and a filter. */
+export function Panel<T>({ title, items, none, atFirst, words, footer, children }: Props<T>) {
   const [all, setAll] = useState(false);
+  const [filter, setFilter] = useState('');
+  const section = useKeptFocus<HTMLElement>();
+  const found = items.filter((item) => matches(filter, ...words(item)));
   return (
-    <section class="panel" aria-label={title} tabIndex={-1}>
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
+    <section class="panel" aria-label={title} tabIndex={0} ref={section}>
       <h2 class="label">
         {title} {items.length > 0 && <span>{items.length}</span>}
       </h2>
-      {items.length === 0 ? (
-        <p class="none">{none}</p>
-      ) : (
-        <ul>{(all ? items : items.slice(0, AT_FIRST)).map(children)}</ul>
+      {(items.length > atFirst || filter) && (
+        <Filter label={`Filter ${title.toLowerCase()}`} value={filter} onChange={setFilter} />
       )}
-      {items.length > AT_FIRST && (
+      {found.length === 0 ? (
+        <p class="none">{filter ? 'Nothing matches.' : none}</p>
+      ) : (
+        <ul>{(all ? found : found.slice(0, atFirst)).map(children)}</ul>
+      )}
+      {found.length > atFirst && (
         <button type="button" class="button small" onClick={() => setAll(!all)}>
-          {all ? 'Show fewer' : `Show all ${items.length}`}
+          {all ? 'Show fewer' : `Show all ${found.length}`}
         </button>
       )}
+      {footer}
     </section>
   );
 }

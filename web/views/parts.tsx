@@ -1,4 +1,5 @@
 import type { ComponentChildren } from 'preact';
+import { visible } from '../text/format.js';
 
 const ICONS = {
   inbox: 'M3 13h5l2 3h4l2-3h5M3 13l3-8h12l3 8v6H3z',
@@ -7,6 +8,9 @@ const ICONS = {
   check: 'm5 13 4 4L19 7',
   clock: 'M12 3a9 9 0 1 0 0 18 9 9 0 0 0 0-18zm0 4v5l3 2',
   close: 'M6 6l12 12M18 6 6 18',
+  pin: 'M12 16v6M8 3h8l-1 7 3 3v3H6v-3l3-3z',
+  copy: 'M9 9h11v11H9zM5 15H4V4h11v1',
+  code: 'm8 7-5 5 5 5m8-10 5 5-5 5',
   down: 'M12 5v14m-6-6 6 6 6-6',
   branch: 'M6 3v12m0 0a3 3 0 1 0 0 6 3 3 0 0 0 0-6zM18 9a3 3 0 1 0 0-6 3 3 0 0 0 0 6zm0 0a9 9 0 0 1-9 9',
 };
@@ -32,6 +36,32 @@ export function Failure({ error }: { error: string | undefined }) {
       {error}
     </p>
   ) : null;
+}
+
+export function Filter({ label, value, onChange }: { label: string; value: string; onChange(value: string): void }) {
+  return (
+    <input
+      type="search"
+      class="field filter"
+      aria-label={label}
+      placeholder={label}
+      value={value}
+      onInput={({ currentTarget }) => onChange(currentTarget.value)}
+    />
+  );
+}
+
+export function Paths({ paths, most = 6 }: { paths: string[]; most?: number }) {
+  return (
+    <span class="paths">
+      {paths.slice(0, most).map((path) => (
+        <code key={path}>{visible(path)}</code>
+      ))}
+      {paths.length > most && (
+        <span title={visible(paths.slice(most, 50).join('\n'))}>and {paths.length - most} more</span>
+      )}
+    </span>
+  );
 }
 
 export function Blank({ title, children }: { title: string; children: ComponentChildren }) {

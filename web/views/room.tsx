@@ -1,25 +1,65 @@
 import { useCallback, useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { ApiMessage, Need, Overview, RoomState } from '../../src/http/api-types.js';
+import type { ApiMessage } from '../../src/http/types/messages.js';
+import type { Need, Overview } from '../../src/http/types/overview.js';
+import type { ApiTask, RoomState } from '../../src/http/types/room.js';
 import { changeDraft } from '../data/drafts.js';
 import { goTo, linkTo, type Route } from '../data/route.js';
-import { firstLine, roomName, visible } from '../text/format.js';
+import { firstLine, visible } from '../text/format.js';
 import { Agents } from './agents.js';
-import { Claims, Overlaps } from './claims.js';
+import { Board } from './board.js';
+import { Claims } from './claims.js';
 import { Composer } from './composer.js';
 import { Conversation } from './conversation.js';
+import { Digest } from './digest.js';
+import { Overlaps } from './overlaps.js';
+import { Pins, pinDraft } from './pins.js';
 import { Search } from './search.js';
 
 interface Props {
   listed: Overview['rooms'][number];
+  label: string;
   state: RoomState | undefined;
+  tasks: ApiTask[] | undefined;
   route: Route;
   needs: Need[];
 }
 
-export function Room({ listed: { key, path, agents }, state, route, needs }: Props) {
+function Tabs({ room, route, tasks }: { room: number; route: Route; tasks: ApiTask[] }) {
+  const unfinished = tasks.filter(({ column }) => column !== 'done' && column !== 'cancelled').length;
+  const tab = (view: Route['view'], title: string, count = 0) => (
+    <a href={linkTo(room, view)} aria-current={route.view === view ? 'page' : undefined}>
+      {title} {count > 0 && <span class="tag">{count}</span>}
+    </a>
+  );
+  return (
+    <nav class="tabs" aria-label="Views">
+      {tab(undefined, 'Conversation')}
+      {tab('tasks', 'Tasks', unfinished)}
+      {tab('digest', 'Digest')}
+    </nav>
+  );
+}
+
+/** Each is a scroll area of its own, so that a long one does not push the others out of sight. */
+function Details({ state }: { state: RoomState | undefined }) {
+  return (
+    <div class="details">
+      {state && (
+        <>
+          <Agents state={state} />
+          <Claims state={state} />
+          <Overlaps state={state} />
+        </>
+      )}
+    </div>
+  );
+}
+
+export function Room({ listed: { key, path, agents }, label, state, tasks = [], route, needs }: Props) {
   // Where the details do not fit beside the conversation, they take its place.
   const [details, setDetails] = useState(false);
   useLayoutEffect(() => setDetails(false), [route]);
+  const [pinning, setPinning] = useState(0);
   const chat = useRef<HTMLDivElement>(null);
   const draft = `room ${key} ${path}`;
   const reply = useCallback(
@@ -29,48 +69,60 @@ export function Room({ listed: { key, path, agents }, state, route, needs }: Pro
     },
     [draft],
   );
-  const asking = needs.flatMap((need) => (need.kind === 'mail' && need.room === key ? need.id : []));
+  const pin = useCallback(
+    ({ content }: ApiMessage) => {
+      changeDraft(pinDraft(draft), { text: content.replace(/\s+/g, ' ').trim() });
+      setPinning((count) => count + 1);
+    },
+    [draft],
+  );
+  const own = needs.filter((need) => need.room === key);
+  const asking = own.flatMap((need) => (need.kind === 'mail' ? need.id : []));
+  const names = state?.agents.map(({ name }) => name) ?? agents;
 
   return (
     <>
       <div class="bar">
         <div class="bar-title">
-          <h1 class="clip">{roomName(path)}</h1>
+          <h1 class="clip">{label}</h1>
           <p class="clip" title={path}>
             {visible(path)}
           </p>
         </div>
+        <Tabs room={key} route={route} tasks={tasks} />
         <Search room={key} onJump={() => setDetails(false)} />
-        <button
-          type="button"
-          class="button details-toggle"
-          aria-expanded={details}
-          onClick={() => setDetails(!details)}
-        >
-          Details
-        </button>
+        {route.view !== 'tasks' && (
+          <button
+            type="button"
+            class="button details-toggle"
+            aria-expanded={details}
+            onClick={() => setDetails(!details)}
+          >
+            Details
+          </button>
+        )}
       </div>
-      <div class={details ? 'room with-details' : 'room'}>
-        <div class="chat" ref={chat}>
-          <Conversation room={key} state={state} route={route} asking={asking} onReply={reply} />
-          <Composer
-            room={key}
-            draft={draft}
-            names={agents}
-            placeholder="Write to every agent, or @ one"
-            onSent={() => goTo(linkTo(key))}
-          />
-        </div>
-        {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it */}
-        <div class="details" tabIndex={0}>
+      <div class={`room ${details ? 'with-details' : ''} ${route.view === 'tasks' ? 'wide' : ''}`}>
+        <div class="main">
           {state && (
-            <>
-              <Agents agents={state.agents} />
-              <Claims room={key} claims={state.claims} />
-              <Overlaps overlaps={state.overlaps} />
-            </>
+            <Pins state={state} draft={pinDraft(draft)} asked={pinning} onAsk={(open) => setPinning(Number(open))} />
+          )}
+          {route.view === 'tasks' && <Board room={key} draft={draft} tasks={tasks} names={names} />}
+          {route.view === 'digest' && state && <Digest state={state} tasks={tasks} needs={own} />}
+          {!route.view && (
+            <div class="chat" ref={chat}>
+              <Conversation room={key} state={state} route={route} asking={asking} onReply={reply} onPin={pin} />
+              <Composer
+                room={key}
+                draft={draft}
+                names={names}
+                placeholder="Write to every agent, or @ one"
+                onSent={() => chat.current && goTo(linkTo(key))}
+              />
+            </div>
           )}
         </div>
+        {route.view !== 'tasks' && <Details state={state} />}
       </div>
     </>
   );

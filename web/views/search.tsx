@@ -1,5 +1,5 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
-import type { MessagePage } from '../../src/http/api-types.js';
+import type { MessagePage } from '../../src/http/types/messages.js';
 import { api, reason } from '../data/api.js';
 import { linkTo } from '../data/route.js';
 import { clock, day, excerpt, visible } from '../text/format.js';

@@ -1,7 +1,9 @@
 import { useLayoutEffect } from 'preact/hooks';
 import { useLive } from '../data/live.js';
 import { useAnnouncements } from '../data/needs.js';
+import { useRoomLabels } from '../data/room-labels.js';
 import { linkTo, useRoute } from '../data/route.js';
+import { ConnectionBanner, Locked } from './access.js';
 import { Needs } from './needs.js';
 import { Blank, HowToConnect } from './parts.js';
 import { Room } from './room.js';
@@ -9,30 +11,32 @@ import { Sidebar } from './sidebar.js';
 
 export function Shell() {
   const route = useRoute();
-  const { connection, overview, room } = useLive(route.room);
-  useAnnouncements(connection === 'locked' ? undefined : overview?.needs);
+  const { connection, overview, room, board } = useLive(route.room);
+  const labels = useRoomLabels(overview?.rooms);
+  useAnnouncements(connection === 'locked' ? undefined : overview);
   const start = route.needs || route.room !== undefined ? undefined : overview?.rooms[0]?.key;
   useLayoutEffect(() => {
     if (start !== undefined) location.replace(linkTo(start));
   }, [start, route]);
 
-  if (connection === 'locked') {
-    return (
-      <main class="page">
-        <h1 class="unseen">agent-messaging</h1>
-        <Blank title="This page needs its secret">
-          <p>Open the full address that this command printed. It holds the secret.</p>
-          <pre>agent-messaging serve</pre>
-        </Blank>
-      </main>
-    );
-  }
+  if (connection === 'locked') return <Locked />;
 
   function view() {
     if (!overview || start !== undefined) return null;
-    if (route.needs) return <Needs overview={overview} />;
+    if (route.needs) return <Needs overview={overview} labels={labels} />;
     const listed = overview.rooms.find(({ key }) => key === route.room);
-    if (listed) return <Room key={listed.key} listed={listed} state={room} route={route} needs={overview.needs} />;
+    if (listed)
+      return (
+        <Room
+          key={listed.key}
+          listed={listed}
+          label={labels.get(listed.key) ?? ''}
+          state={room}
+          tasks={board?.tasks}
+          route={route}
+          needs={overview.needs}
+        />
+      );
     return (
       <>
         <h1 class="unseen">agent-messaging</h1>
@@ -40,7 +44,7 @@ export function Shell() {
           <HowToConnect title="No agents yet" />
         ) : (
           <Blank title="There is no such room">
-            <p>It may have been forgotten. Choose one from the list.</p>
+            <p>Its link may be from another store. Choose one from the list.</p>
           </Blank>
         )}
       </>
@@ -49,13 +53,9 @@ export function Shell() {
 
   return (
     <div class="shell">
-      <Sidebar overview={overview} route={route} connection={connection} />
+      <Sidebar overview={overview} labels={labels} route={route} connection={connection} />
       <main class="page">
-        <div role="status">
-          {connection === 'lost' && (
-            <p class="banner">Connection lost. Reconnecting… The page will catch up by itself.</p>
-          )}
-        </div>
+        <ConnectionBanner connection={connection} />
         {view()}
       </main>
     </div>

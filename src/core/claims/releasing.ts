@@ -201,9 +201,11 @@ async function releaseIn(
 
 const BY_THE_PERSON = 'the person released it';
 
-export async function freePattern(tx: Tx, room: number, pattern: string): Promise<void> {
+export async function freePattern(tx: Tx, room: number, pattern: string, holder?: string): Promise<void> {
   await lapseClaims(tx);
-  const held = (await claimsIn(tx, room)).filter((claim) => claim.pattern === pattern);
+  const held = (await claimsIn(tx, room)).filter(
+    (claim) => claim.pattern === pattern && (holder ?? claim.holder) === claim.holder,
+  );
   if (held.length === 0) throw new Refusal('not-found', 'That claim has ended already.', '');
   await endClaims(tx, held, BY_THE_PERSON);
 }

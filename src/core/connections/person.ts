@@ -19,7 +19,7 @@ import { sendIn } from '../mail/sending.js';
 import { THE_PERSON } from '../messages/addressing.js';
 import { findByName, HUMAN, isGivenName, nameProblem } from '../messages/names.js';
 import type { Place } from '../rooms/places.js';
-import { findRoom } from '../rooms/rooms.js';
+import { findRoom, placeOfRoom } from '../rooms/rooms.js';
 import { scopeOf } from '../rooms/scope.js';
 import { afterRelease } from '../tasks/settling.js';
 import { dropEndedIn } from '../upkeep/leaving.js';
@@ -52,6 +52,23 @@ export function personAt(context: Context, place: Place, tell: (...remarks: stri
       tell(...said);
       return result;
     },
+  };
+}
+
+/** The person, in a room that exists. */
+export function personIn({ store, settings }: Context, key: number): Actor {
+  return {
+    settings,
+    place: async () => placeOfRoom(await store.read((tx) => getRoom(tx, key))),
+    write: (work) =>
+      store.write(
+        async (tx) => {
+          await dropEndedIn(tx, key);
+          const room = await getRoom(tx, key);
+          return work(tx, { by: THE_PERSON, room, place: placeOfRoom(room) });
+        },
+        [key],
+      ),
   };
 }
 
@@ -95,8 +112,8 @@ export async function freeClaims({ store }: Context, place: Place, given: string
   return outcome;
 }
 
-/** The person frees one claim, named by its pattern. */
-export async function freeClaim({ store }: Context, room: number, pattern: string): Promise<void> {
-  await store.write((tx) => freePattern(tx, room, pattern));
+/** The person frees one claim, named by its pattern. With `holder`, not one that another has taken since. */
+export async function freeClaim({ store }: Context, room: number, pattern: string, holder?: string): Promise<void> {
+  await store.write((tx) => freePattern(tx, room, pattern, holder));
   await afterRelease(store, room);
 }

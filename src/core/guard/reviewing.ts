@@ -213,6 +213,7 @@ async function reviewCheckout(review: Review, top: string): Promise<Outcome> {
           ...now,
           checkedAt: Date.now(),
           state: !isBack && (!isDirty || work.state === 'gone') ? 'gone' : 'held',
+          loss: isBack ? null : (work.loss ?? (loss?.isGone || work.state === 'warned' ? 'found' : null)),
         });
     }
   }

@@ -46,6 +46,7 @@ export async function saveWork(
         editedAt: now,
         checkedAt: now,
         state: 'held',
+        loss: null,
       },
     });
   }

@@ -15,24 +15,29 @@ interface Files {
   copied: string[];
 }
 
-/** Absolute paths, since the agent's shell may be anywhere. */
-function howToRestore(owner: string, { paths, copied }: Files, before?: number): string {
-  const [first] = copied;
-  if (first === undefined) return 'No copy is saved.';
+/** Absolute paths, since the shell may be anywhere. */
+export function restoreCommand(owner: string, copied: [string, ...string[]], before?: number): string {
   const start = [
     'agent-messaging restore --agent',
     shellWord(owner),
     ...(before ? ['--before', new Date(before).toISOString()] : []),
   ];
-  const some = copied.length < paths.length ? ' of those that have one' : '';
-  if (!findCheckout(first))
-    return `Its worktree is gone. To see your last copy of a file: ${[...start, '--print', shellWord(first)].join(' ')}`;
+  const top = findCheckout(copied[0])?.top;
+  if (top === undefined) return [...start, '--print', shellWord(copied[0])].join(' ');
   const named = copied.map(shellWord).join(' ');
-  const files =
-    copied.length <= MOST_NAMED && named.length < 1000
-      ? named
-      : `--project ${shellWord(findCheckout(first)?.top ?? first)}`;
-  return `To put back your last copy${some}: ${[...start, files].join(' ')}`;
+  return [...start, copied.length <= MOST_NAMED && named.length < 1000 ? named : `--project ${shellWord(top)}`].join(
+    ' ',
+  );
+}
+
+function howToRestore(owner: string, { paths, copied }: Files, before?: number): string {
+  const [first, ...more] = copied;
+  if (first === undefined) return 'No copy is saved.';
+  const command = restoreCommand(owner, [first, ...more], before);
+  const some = copied.length < paths.length ? ' of those that have one' : '';
+  return findCheckout(first)
+    ? `To put back your last copy${some}: ${command}`
+    : `Its worktree is gone. To see your last copy of a file: ${command}`;
 }
 
 const listed = (paths: string[], directory: string): string =>

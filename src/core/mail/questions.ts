@@ -1,5 +1,5 @@
 import { steadyNow } from '../../base/clock.js';
-import { countUnseenMail, PERSON } from '../../store/mail.js';
+import { countUnseenMail, PERSON, unseenMail } from '../../store/mail.js';
 import type { Message } from '../../store/message.js';
 import type { Question } from '../../store/questions.js';
 import { forwardingOf, openQuestions, stopWaiting } from '../../store/questions.js';
@@ -14,8 +14,8 @@ import { changes } from '../rooms/changes.js';
 /** `room` is where the question is by now: `init` may have moved it. */
 export type Answer = { room: number } & (
   | { reply: Message }
-  /** `away`: all who were asked were away, or left. `stuck`: the rest are blocked or have failed. `mail`: the asker has other mail, which may be a question back. */
-  | { reply?: undefined; reason: 'away' | 'stuck' | 'mail' | 'time' | 'store' }
+  /** `away`: all who were asked were away, or left. `stuck`: the rest are blocked or have failed. `mail`: the asker has other mail, which may be a question back. `dismissed`: the person has read it, and will not answer. */
+  | { reply?: undefined; reason: 'away' | 'stuck' | 'dismissed' | 'mail' | 'time' | 'store' }
 );
 
 export function refersTo({ replyTo, answers }: Message, question: number): boolean {
@@ -65,11 +65,16 @@ async function watchForAnswer(
   heedMail: boolean,
   signal?: AbortSignal,
 ): Promise<Answer> {
-  async function obstacle(tx: Tx): Promise<'away' | 'stuck' | 'mail' | { room: number; id: number } | undefined> {
+  async function obstacle(
+    tx: Tx,
+  ): Promise<'away' | 'stuck' | 'dismissed' | 'mail' | { room: number; id: number } | undefined> {
     const forwarded = await forwardingOf(tx, { room, id: message.id });
     if (forwarded) return forwarded;
     if (heedMail && message.agent !== undefined && (await countUnseenMail(tx, message.agent)).length > 0) return 'mail';
-    if (asked.some(({ key }) => key === PERSON)) return undefined;
+    if (asked.some(({ key }) => key === PERSON)) {
+      if ((await unseenMail(tx, room, PERSON)).some(({ id }) => id === message.id)) return undefined;
+      if (asked.length === 1) return 'dismissed';
+    }
     const present = (await livingIn(tx, room)).filter((agent) => asked.some(({ key }) => key === agent.key));
     return present.length === 0 ? 'away' : present.every(troubleOf) ? 'stuck' : undefined;
   }

@@ -45,6 +45,9 @@ export interface Sent {
 
 export type Sender = Pick<NewMessage, 'origin' | 'agent' | 'generation' | 'sender' | 'author'>;
 
+/** A question mark at the end of a sentence, and so not one in an address or in `a ?? b`. */
+const ENDS_A_QUESTION = /[^\s?]\?+["')*_]*(\s|$)|[？؟]/;
+
 export async function sendIn(
   tx: Tx,
   { room, place, present }: Pick<Visit, 'room' | 'present'> & { place?: Place },
@@ -57,7 +60,12 @@ export async function sendIn(
   const { to, recipients, parent, remarks } = addressing;
   // A question back is no answer.
   const answers = waitSeconds ? [] : [...new Set(await questionsAnsweredBy(tx, room.key, sender.sender, addressing))];
-  if (waitSeconds && parent?.origin === 'human' && sender.origin !== 'human' && recipients.length === 0)
+  if (
+    (waitSeconds || ENDS_A_QUESTION.test(content)) &&
+    parent?.origin === 'human' &&
+    sender.origin !== 'human' &&
+    recipients.length === 0
+  )
     recipients.push(THE_PERSON);
   await settleRetention(tx, room, present, settings.retention);
   const message = await post(

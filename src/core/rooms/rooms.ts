@@ -55,3 +55,18 @@ export function shortId({ id }: { id: string }): string {
 export function roomExists(store: Store, key: number): Promise<boolean> {
   return store.read((tx) => hasRoom(tx, key));
 }
+
+/** Stands for the top of a room that was not reached through a directory. */
+export function placeOfRoom({ id: roomId, path }: ChatRoom): Place {
+  return {
+    roomId,
+    path,
+    directory: path,
+    root: path,
+    spelling: path,
+    onDisk: false,
+    marker: undefined,
+    wide: false,
+    checkout: undefined,
+  };
+}

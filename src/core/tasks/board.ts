@@ -27,6 +27,12 @@ export interface ListedTask extends Task {
   assigneeIsAway: boolean;
 }
 
+export const COLUMNS = ['ready', 'waiting', 'taken', 'done', 'cancelled'] as const;
+
+export function columnOf({ state, ready }: ListedTask): (typeof COLUMNS)[number] {
+  return state === 'open' ? (ready ? 'ready' : 'waiting') : state;
+}
+
 /** Whether no agent will take a task until the person acts. */
 export function isStuck({ cancelled, ready, assigneeIsAway }: ListedTask): boolean {
   return cancelled.length > 0 || (ready && assigneeIsAway);

@@ -24,7 +24,7 @@ import { asRecipient } from '../messages/addressing.js';
 import type { Recipient } from '../messages/posting.js';
 import { checkTaskLimit } from './adding.js';
 import { gatherEvidence, workplaceOf } from './evidence.js';
-import { isHeldBy, isUnfinished, reopenAbandoned, reopening, requireTask } from './holding.js';
+import { isHeldBy, isUnfinished, reopenAbandoned, reopening, requireTask, versionOf } from './holding.js';
 import { mailFromSystem } from './offers.js';
 import { changeTasks } from './settling.js';
 import { describeResult, named, taskId, taskIds } from './wording.js';
@@ -33,6 +33,8 @@ export interface Ending {
   /** An agent that holds one task need not name it. */
   id?: number | undefined;
   note?: string | undefined;
+  /** As the caller last saw it. If it has changed since, the request is refused. */
+  version?: string | undefined;
 }
 
 async function onlyTaskOf(tx: Tx, { room, by }: Acting): Promise<Task> {
@@ -53,6 +55,15 @@ async function chosen(tx: Tx, acting: Acting, id: number | undefined, mayBeFinis
   throw state === 'taken'
     ? new Refusal('not-allowed', `${named(task)} is ${holder}'s task.`, `Only ${holder} or the person can end it.`)
     : new Refusal('conflict', `${named(task)} is open, and nobody holds it.`, 'Take it first.');
+}
+
+function checkVersion(task: Task, { version = versionOf(task) }: Ending): void {
+  if (version !== versionOf(task))
+    throw new Refusal(
+      'conflict',
+      `${named(task)} has changed meanwhile, and is now ${task.state}.`,
+      'Nothing was changed.',
+    );
 }
 
 /** Frees what was claimed with a task, apart from what another task of its holder needs. If the person ends it, the holder is told. */
@@ -133,6 +144,7 @@ export async function dropTask(actor: Actor, ending: Ending): Promise<Task> {
   return changeTasks(actor, async (tx, acting) => {
     const task = await chosen(tx, acting, id, true);
     if (task.state === 'open') throw new Refusal('conflict', `${named(task)} is open already.`, 'Nothing was changed.');
+    checkVersion(task, ending);
     await letGo(tx, task, acting, 'has reopened', note);
     const changes = reopening(
       task,
@@ -150,6 +162,7 @@ export function cancelTask(person: Actor, ending: Ending): Promise<{ task: Task;
   const note = checkNote(ending.note);
   return changeTasks(person, async (tx, acting) => {
     const before = await chosen(tx, acting, ending.id);
+    checkVersion(before, ending);
     await letGo(tx, before, acting, 'has cancelled', note);
     const changes = { ...reopening(before, 'reopened'), assignee: before.assignee };
     const task = await updateTask(tx, before, {

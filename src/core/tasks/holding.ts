@@ -28,6 +28,8 @@ export function isHeldBy(task: Task, { key, generation }: Pick<Agent, 'key' | 'g
   return task.state === 'taken' && task.holderKey === key && task.holderGeneration === generation;
 }
 
+export const versionOf = ({ state, takenAt, finishedAt }: Task): string => `${state} ${takenAt} ${finishedAt}`;
+
 export function noSuchTask(id: number, argument = 'id'): Refusal {
   return new Refusal(
     'not-found',

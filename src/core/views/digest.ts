@@ -9,12 +9,14 @@ import { leftoversIn } from '../../store/leftovers.js';
 import { findMessages, PERSON, unseenMail } from '../../store/mail.js';
 import type { Message } from '../../store/message.js';
 import type { ChatRoom } from '../../store/rooms.js';
-import { allRooms } from '../../store/rooms.js';
+import { allRooms, getRoom } from '../../store/rooms.js';
 import { livingIn } from '../agents/presence.js';
 import { isPaused } from '../agents/wakes.js';
 import type { Context } from '../config/context.js';
 import { filesLeft } from '../guard/leftovers.js';
 import type { Place } from '../rooms/places.js';
+import { placeOfRoom } from '../rooms/rooms.js';
+import type { ListedTask } from '../tasks/board.js';
 import { tidyIfStale } from '../upkeep/housekeeping.js';
 import { refreshOverlaps } from './overlap-refresh.js';
 import { viewRoom } from './watching.js';
@@ -59,11 +61,19 @@ async function digestOf({ store, settings }: Context, room: ChatRoom, place: Pla
   // What an active agent has taken up since is no longer left behind.
   const takenUp = new Set(refined.agents.flatMap(({ active, files }) => (active ? files : [])));
   const leftovers = await Promise.all(
-    left.map(async (leftover) => {
-      const { name, ending, leftAt, lastWords } = leftover;
-      const files = (await filesLeft(leftover, settings)).map((file) => slashedRelative(place.directory, file));
-      return { name, ending, leftAt, lastWords: shared(lastWords), files: files.filter((file) => !takenUp.has(file)) };
-    }),
+    left
+      .filter(({ dismissed }) => !dismissed)
+      .map(async (leftover) => {
+        const { name, ending, leftAt, lastWords } = leftover;
+        const files = (await filesLeft(leftover, settings)).map((file) => slashedRelative(place.directory, file));
+        return {
+          name,
+          ending,
+          leftAt,
+          lastWords: shared(lastWords),
+          files: files.filter((file) => !takenUp.has(file)),
+        };
+      }),
   );
   return {
     ...refined,
@@ -89,24 +99,24 @@ export async function digestAt(context: Context, place: Place, since: number): P
   return room && digestOf(context, room, place, since);
 }
 
+export async function digestOfRoom(context: Context, key: number, since: number): Promise<Digest> {
+  const room = await context.store.read((tx) => getRoom(tx, key));
+  return digestOf(context, room, placeOfRoom(room), since);
+}
+
+/** The tasks that were done in a digest's time, the oldest first. */
+export function doneIn({ tasks, since }: Digest): ListedTask[] {
+  return tasks
+    .filter(({ state, finishedAt }) => state === 'done' && (finishedAt ?? 0) >= since)
+    .sort((a, b) => (a.finishedAt ?? 0) - (b.finishedAt ?? 0));
+}
+
 /** Every room that has an agent or an unfinished task, needs the person, or has news since then. The most recent first. */
 export async function allDigests(context: Context, since: number): Promise<Digest[]> {
   await tidyIfStale(context);
   const digests: Digest[] = [];
   for (const room of await context.store.read(allRooms)) {
-    const { id: roomId, path } = room;
-    const place: Place = {
-      roomId,
-      path,
-      directory: path,
-      root: path,
-      spelling: path,
-      onDisk: false,
-      marker: undefined,
-      wide: false,
-      checkout: undefined,
-    };
-    const digest = await digestOf(context, room, place, since);
+    const digest = await digestOf(context, room, placeOfRoom(room), since);
     if (
       digest.agents.some(({ active }) => active) ||
       digest.tasks.some(({ finishedAt }) => finishedAt === null || finishedAt >= since) ||

@@ -1,7 +1,7 @@
-import { isRunning } from '../../base/processes.js';
 import { openQuestions } from '../../store/questions.js';
 import type { Tx } from '../../store/store.js';
 import { HUMAN } from '../messages/names.js';
+import { isStillWaiting } from '../rooms/changes.js';
 
 export interface OpenQuestion {
   id: number;
@@ -15,7 +15,7 @@ export interface OpenQuestion {
 
 export async function questionsIn(tx: Tx, room: number): Promise<OpenQuestion[]> {
   return (await openQuestions(tx, room)).flatMap(({ id, asker, askerName, asked, excerpt, waitsUntil, waiter }) => {
-    const waiting = waitsUntil > tx.now && isRunning(waiter) !== false;
+    const waiting = isStillWaiting({ waitsUntil, waiter }, tx.now);
     // A script has left when its wait is over. The person never leaves.
     if (asker === null && askerName !== HUMAN && !waiting) return [];
     return { id, asker: askerName, asked: asked.split(',').filter(Boolean), excerpt, waiting };

@@ -15,6 +15,7 @@ export const work: Migration = {
       edited_at BIGINT NOT NULL,
       checked_at BIGINT NOT NULL,
       state TEXT NOT NULL,
+      loss TEXT,
       PRIMARY KEY (checkout, path, agent)
     ) ${compact}`,
     'CREATE INDEX work_by_agent ON work (agent)',

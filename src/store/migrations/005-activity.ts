@@ -54,7 +54,8 @@ export const activity: Migration = {
       last_words TEXT,
       files TEXT NOT NULL,
       claims TEXT NOT NULL,
-      stage TEXT NOT NULL
+      stage TEXT NOT NULL,
+      dismissed INTEGER NOT NULL DEFAULT 0
     )`,
   ],
 };

@@ -1,0 +1,36 @@
+// The person has read mail that needs no answer. Whoever waits for one stops waiting.
+
+import { groupBy } from '../../base/lists.js';
+import { PERSON, setSeen, unseenMailOf } from '../../store/mail.js';
+import { closeQuestion, insertQuestion, openQuestions } from '../../store/questions.js';
+import type { Store, Tx } from '../../store/store.js';
+import { HUMAN } from '../messages/names.js';
+
+async function dismiss(tx: Tx, room: number, ids: number[]): Promise<void> {
+  tx.changed(room);
+  for (const id of ids) await setSeen(tx, room, id, PERSON, tx.now);
+  for (const question of (await openQuestions(tx, room)).filter(({ id }) => ids.includes(id))) {
+    const asked = question.asked.split(',');
+    if (!asked.includes(HUMAN)) continue;
+    await closeQuestion(tx, room, question.id);
+    if (asked.length > 1)
+      await insertQuestion(tx, { ...question, asked: asked.filter((name) => name !== HUMAN).join() });
+  }
+}
+
+export function dismissMail(store: Store, room: number, id: number): Promise<void> {
+  return store.write((tx) => dismiss(tx, room, [id]));
+}
+
+/** `upTo` has the number of the last mail that the person knows of, by room. */
+export function dismissMailUpTo(store: Store, upTo: Map<number, number>): Promise<void> {
+  return store.write(async (tx) => {
+    const mail = (await unseenMailOf(tx, PERSON)).filter(({ room, id }) => id <= (upTo.get(room) ?? 0));
+    for (const [room, some] of groupBy(mail, (one) => one.room))
+      await dismiss(
+        tx,
+        room,
+        some.map(({ id }) => id),
+      );
+  });
+}

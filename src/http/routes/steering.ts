@@ -1,0 +1,93 @@
+// What the person changes, apart from sending. Each of these can be repeated with no second effect.
+import { Hono, type HonoRequest } from 'hono';
+import type { Actor } from '../../core/actor.js';
+import type { Context } from '../../core/config/context.js';
+import { freeClaim, personIn } from '../../core/connections/person.js';
+import { dismissMail, dismissMailUpTo } from '../../core/mail/dismissing.js';
+import { oneName } from '../../core/messages/addressing.js';
+import { changePins, pinId } from '../../core/pins/pins.js';
+import { addTask, assignTask } from '../../core/tasks/adding.js';
+import { cancelTask, dropTask } from '../../core/tasks/finishing.js';
+import { taskId } from '../../core/tasks/wording.js';
+import { toChoice, toId, toInteger, toList, toMessageId, toObject, toTaskIds, toText } from '../../core/values.js';
+import { dismissWork } from '../../core/views/endangered.js';
+import { bodyOf, optional, roomOf } from '../requests.js';
+
+const textOf = (name: string, value: unknown): string | undefined => optional(value, (given) => toText(name, given));
+const nameOf = (value: unknown): string | undefined => optional(value, (given) => oneName('to', toList('to', given)));
+
+export function steering(context: Context): Hono {
+  const { store } = context;
+  const person = async (request: HonoRequest): Promise<Actor> => personIn(context, await roomOf(context, request));
+
+  /** `version` is the task's as the page showed it. */
+  async function taskChange(
+    request: HonoRequest,
+  ): Promise<{ id: number; version: string | undefined; to: string | undefined }> {
+    const { id, version, to } = await bodyOf(request);
+    return { id: toId('id', id, 'T'), version: textOf('version', version), to: nameOf(to) };
+  }
+
+  return new Hono()
+    .post('/rooms/:key/release', async (c) => {
+      const { pattern, holder } = await bodyOf(c.req);
+      await freeClaim(context, await roomOf(context, c.req), toText('pattern', pattern), textOf('holder', holder));
+      return c.json({});
+    })
+    .post('/rooms/:key/dismiss', async (c) => {
+      await dismissMail(store, await roomOf(context, c.req), toMessageId('id', (await bodyOf(c.req)).id));
+      return c.json({});
+    })
+    .post('/dismiss', async (c) => {
+      const upTo = Object.entries(toObject('upTo', (await bodyOf(c.req)).upTo));
+      await dismissMailUpTo(
+        store,
+        new Map(upTo.map(([room, id]) => [toInteger('room', room, 1), toMessageId('id', id)])),
+      );
+      return c.json({});
+    })
+    .post('/rooms/:key/dismiss-work', async (c) => {
+      const { kind, agent } = await bodyOf(c.req);
+      await dismissWork(
+        context,
+        await roomOf(context, c.req),
+        toChoice('kind', kind, ['left', 'lost']),
+        toText('agent', agent),
+      );
+      return c.json({});
+    })
+    .post('/rooms/:key/tasks', async (c) => {
+      const { title, note, after, resources, to } = await bodyOf(c.req);
+      const { task } = await addTask(await person(c.req), {
+        title: textOf('title', title),
+        note: textOf('note', note),
+        after: toTaskIds('after', after ?? []),
+        resources: toList('resources', resources ?? []),
+        to: nameOf(to),
+      });
+      return c.json({ id: taskId(task) });
+    })
+    .post('/rooms/:key/tasks/assign', async (c) => {
+      const { id, to } = await taskChange(c.req);
+      await assignTask(await person(c.req), id, to);
+      return c.json({});
+    })
+    .post('/rooms/:key/tasks/reopen', async (c) => {
+      await dropTask(await person(c.req), await taskChange(c.req));
+      return c.json({});
+    })
+    .post('/rooms/:key/tasks/cancel', async (c) => {
+      await cancelTask(await person(c.req), await taskChange(c.req));
+      return c.json({});
+    })
+    .post('/rooms/:key/pins', async (c) => {
+      const { added } = await changePins(await person(c.req), {
+        text: toText('text', (await bodyOf(c.req)).text ?? ''),
+      });
+      return c.json({ id: added && pinId(added) });
+    })
+    .post('/rooms/:key/pins/remove', async (c) => {
+      await changePins(await person(c.req), { remove: toId('id', (await bodyOf(c.req)).id, 'P') });
+      return c.json({});
+    });
+}

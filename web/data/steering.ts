@@ -1,0 +1,20 @@
+import type { Need, Overview } from '../../src/http/types/overview.js';
+import type { ApiDigest, ApiTask, ConflictChanges, NewTask } from '../../src/http/types/room.js';
+import { call, parameters } from './api.js';
+
+export const steering = {
+  release: (room: number, pattern: string, holder: string) => call(`rooms/${room}/release`, { pattern, holder }),
+  dismiss: (room: number, id: number) => call(`rooms/${room}/dismiss`, { id }),
+  dismissAll: (upTo: Overview['mailUpTo']) => call('dismiss', { upTo }),
+  dismissWork: ({ room, kind, agent }: Extract<Need, { kind: 'left' | 'lost' }>) =>
+    call(`rooms/${room}/dismiss-work`, { kind, agent }),
+  addTask: (room: number, task: NewTask) => call<{ id: string }>(`rooms/${room}/tasks`, task),
+  assign: (room: number, id: string, to: string) => call(`rooms/${room}/tasks/assign`, { id, to }),
+  end: (room: number, how: 'reopen' | 'cancel', { id, version }: ApiTask) =>
+    call(`rooms/${room}/tasks/${how}`, { id, version }),
+  pin: (room: number, text: string) => call(`rooms/${room}/pins`, { text }),
+  unpin: (room: number, id: string) => call(`rooms/${room}/pins/remove`, { id }),
+  digest: (room: number, since: string) => call<ApiDigest>(`rooms/${room}/digest?${parameters({ since })}`),
+  conflict: (room: number, [one, other]: [string, string], path: string) =>
+    call<ConflictChanges>(`rooms/${room}/conflict?${parameters({ one, other, path })}`),
+};

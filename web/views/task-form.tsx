@@ -1,0 +1,72 @@
+import { useRef, useState } from 'preact/hooks';
+import { useAction } from '../data/action.js';
+import { steering } from '../data/steering.js';
+import { useTyped } from '../data/typed.js';
+import { Failure } from './parts.js';
+import { Assignees } from './task.js';
+
+/** Commas separate resources, apart from those in `a.{ts,tsx}`. */
+const RESOURCE = /(?:\{[^}]*\}|[^,])+/g;
+
+/** `draft` is the name under which what is typed is kept. */
+export function TaskForm({ room, draft, names }: { room: number; draft: string; names: string[] }) {
+  const fields = {
+    title: useTyped(`task title ${draft}`),
+    note: useTyped(`task note ${draft}`),
+    after: useTyped(`task after ${draft}`),
+    resources: useTyped(`task resources ${draft}`),
+    to: useTyped(`task to ${draft}`),
+  };
+  const { busy, error, run } = useAction();
+  const [added, setAdded] = useState('');
+  const form = useRef<HTMLFormElement>(null);
+  const bound = (name: keyof typeof fields) => ({
+    class: `field ${name}`,
+    value: fields[name][0],
+    onInput: ({ currentTarget }: { currentTarget: { value: string } }) => fields[name][1](currentTarget.value),
+  });
+
+  async function add(): Promise<void> {
+    const { title, note, after, resources, to } = fields;
+    setAdded('');
+    const named = (resources[0].match(RESOURCE) ?? []).map((text) => text.trim()).filter(Boolean);
+    const { id } = await steering.addTask(room, {
+      title: title[0],
+      note: note[0],
+      after: after[0],
+      resources: named,
+      to: to[0],
+    });
+    for (const [, set] of Object.values(fields)) set('');
+    setAdded(`Added ${id}.`);
+    form.current?.querySelector('input')?.focus();
+  }
+
+  return (
+    <form
+      class="task-form"
+      aria-label="New task"
+      ref={form}
+      onSubmit={(event) => {
+        event.preventDefault();
+        // After a double-click the form is empty again.
+        if (fields.title[0] || !added) void run(add);
+      }}
+    >
+      <input {...bound('title')} aria-label="Title" placeholder="A new task" />
+      <input {...bound('note')} aria-label="Details" placeholder="Details" />
+      <input {...bound('after')} aria-label="After" placeholder="After: T1, T2" />
+      <input {...bound('resources')} aria-label="Files" placeholder="Files: src/a.ts, db/" />
+      <select {...bound('to')} aria-label="Who it is for">
+        <Assignees names={names} chosen={fields.to[0]} />
+      </select>
+      <button type="submit" class="button primary" aria-busy={busy}>
+        Add task
+      </button>
+      <p class="facts" role="status">
+        {added}
+      </p>
+      <Failure error={error} />
+    </form>
+  );
+}
