@@ -14,9 +14,17 @@ export function headCommit({ gitDir, repository }: Checkout): string | undefined
   return /^[0-9a-f]{40,64}/.exec(ref === undefined ? head : (peek(join(repository, ref)) ?? packed() ?? ''))?.[0];
 }
 
-/** The files of the commits that were made on this branch since a time, and are not in `base`. What was merged in does not count. */
+/**
+ * The files of the commits that were made in this worktree since a time, when it was at `base`. The reflog tells them from
+ * those that a merge, pull or rebase has brought in.
+ */
 export async function filesCommittedSince(top: string, time: number, base: string | null): Promise<string[]> {
-  const range = [`--max-age=${Math.floor(time / 1000)}`, '--ignore-missing', 'HEAD', ...(base ? [`^${base}`] : [])];
-  const format = ['--format=', '--name-only', '--no-renames', '--no-show-signature', '--root', '-z'];
-  return fields(await git(top, ['log', '--first-parent', '--no-merges', ...format, ...range, '--'])).map(decode);
+  const made = ['--walk-reflogs', '--grep-reflog=^commit', `--max-age=${Math.floor(time / 1000)}`];
+  const recent =
+    (await git(top, ['log', ...made, '--format=%H', '--no-show-signature', 'HEAD', '--']))?.match(/\w+/g) ?? [];
+  // The reflog counts whole seconds, so `base` itself may be among them.
+  const end = recent.indexOf(base ?? '');
+  const input = (end < 0 ? recent : recent.slice(0, end)).map((commit) => `${commit}\n`).join('');
+  const args = ['diff-tree', '--stdin', '-r', '-z', '--root', '--name-only', '--no-renames', '--no-commit-id'];
+  return input ? fields(await git(top, args, { input })).map(decode) : [];
 }

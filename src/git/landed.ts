@@ -1,6 +1,6 @@
 // A squash, a rebase or a cherry-pick lands a change without its commit, so it is recognised by its content.
 import type { Merge } from './merging.js';
-import { decode, git } from './run.js';
+import { decode, fields, git } from './run.js';
 import { inside } from './scratch.js';
 
 const MOST_PATHS = 200;
@@ -38,7 +38,7 @@ function parsePatches(output: string, paths: string[]): Patch[] {
 
 /** For those of the paths that have one, the newest commit of `ours` up to which all changes of that file are in `theirs`. */
 export async function landedUpTo(
-  scratch: string,
+  scratch: string | undefined,
   top: string,
   { base, ours, theirs }: Merge,
   allPaths: string[],
@@ -46,7 +46,7 @@ export async function landedUpTo(
   const paths = allPaths.slice(0, MOST_PATHS);
   const ask = async (args: string[], input = ''): Promise<string> =>
     (await git(top, ['--literal-pathspecs', ...args, '--', ...paths.map(decode)], {
-      ...inside(scratch),
+      ...(scratch && inside(scratch)),
       settings: ['core.quotePath=false'],
       input,
     })) ?? '';
@@ -79,4 +79,18 @@ export async function landedUpTo(
     }
   }
   return upTo;
+}
+
+/** Whether the checked-out branch has all that a commit has changed since they parted, by whatever way. */
+export async function isInHead(top: string, commit: string): Promise<boolean> {
+  const base = (await git(top, ['merge-base', commit, 'HEAD']))?.trim();
+  if (!base) return false;
+  const changedSince = async (from: string): Promise<string[]> =>
+    fields(await git(top, ['diff-tree', '-r', '-z', '--name-only', '--no-renames', from, commit]));
+  const paths = (await changedSince(base)).slice(0, MOST_PATHS);
+  if (paths.length === 0) return true;
+  const upTo = await landedUpTo(undefined, top, { base, ours: commit, theirs: 'HEAD' }, paths);
+  for (const last of new Set(upTo.values()))
+    if ((await changedSince(last)).some((path) => upTo.get(path) === last)) return false;
+  return upTo.size === paths.length;
 }

@@ -2,7 +2,7 @@
 
 /** Some clients show their model only this line, and no tool's name. */
 const MAIN_RULE =
-  'Other coding agents may work on this project. Before you start a task, call get_agent_names and read_messages, then claim the task and its files so that you do not repeat or overwrite their work. Call release when done.';
+  'Other coding agents may work on this project. Before you start, call get_agent_names and read_messages, then claim your files, or take a listed task with task, so that you do not repeat or overwrite their work. Call release when done.';
 
 const FURTHER_RULES = [
   'Shared work is in the task tool: action take gives you the next task and claims its files, and done with a note ends it. Pin a decision that later agents must know.',

@@ -138,6 +138,7 @@ export function describeNothingReady({ unfinished, hasMail }: TakeOutcome): stri
 export function describeDone(task: Task, ready: ListedTask[]): string[] {
   return [
     `Task done: ${taskId(task)}`,
+    ...(task.resources.length > 0 && task.takenAt !== null ? ['Its resources are free again.'] : []),
     ...(task.evidence ? [`Evidence: ${describeEvidence(task.evidence)}`] : []),
     ...(ready.length > 0 ? [`Ready now: ${someLabels(ready.map(taskId), 10)}.`] : []),
   ];

@@ -129,15 +129,6 @@ export function tasksDoneSince(tx: Tx, room: number, time: number): Promise<Task
   return select(tx, "room = $1 AND state = 'done' AND finished_at >= $2", room, time);
 }
 
-export function openTasksAfter(tx: Tx, { room, id }: Task): Promise<Task[]> {
-  return select(
-    tx,
-    "room = $1 AND state = 'open' AND id IN (SELECT task FROM task_order WHERE room = $1 AND prerequisite = $2) ORDER BY id",
-    room,
-    id,
-  );
-}
-
 const DUE = `room = $1 AND state = 'open' AND NOT EXISTS (
   SELECT 1 FROM task_order CROSS JOIN tasks AS first
   WHERE task_order.room = tasks.room AND task = tasks.id AND first.room = tasks.room AND first.id = prerequisite AND first.state <> 'done')`;

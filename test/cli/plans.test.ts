@@ -53,6 +53,7 @@ test.for([
   [['task', 'done', 'T1', '--to', 'Hans'], 2, '--to does not go with `task done`'],
   [['task', 'done', 'T1'], 1, 'has no room yet'],
   [['task', 'add', 'x', '--after', 'T1'], 1, '--after: There is no task T1'],
+  [['pin', 'remove', 'P1'], 2, 'pin --remove P1'],
   [['pin', ' '], 2, 'text is blank'],
 ])('%j is refused, and leaves no room behind', async ([args, code, expected], { world }) => {
   expect(await world.run(args)).toMatchObject({ code, stderr: expect.stringContaining(expected) });
@@ -142,4 +143,13 @@ test("the person's claim does not lapse, and cannot take an agent's", async ({ w
   expect((await hans.raw('release', { resources: ['a.ts'] })).text).toContain('Only the person can release it');
   await hans.call('claim', { resources: ['b.ts'] });
   expect((await world.run(['claim', 'b.ts', 'c.ts'])).stderr).toContain('Nothing was claimed: Hans has claimed b.ts');
+});
+
+test('`pin list` lists, and a pin in a subfolder that has no agents warns', async ({ world }) => {
+  world.repository();
+  expect(await world.cli(['pin', 'list'])).toBe('This room has no pins.\n');
+  expect((await world.run(['pin', 'No jQuery'], { cwd: world.folder('shop', 'web') })).stderr).toContain(
+    `add --project ${world.project}`,
+  );
+  expect((await world.run(['pin', 'No jQuery'])).stderr).toBe('');
 });

@@ -1,4 +1,5 @@
 // What each client's own events mean.
+
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, vi } from 'vitest';
@@ -10,7 +11,7 @@ import { WAKE_NOTICE } from '../../src/render/hook.js';
 import { startSession } from '../support/session.js';
 import { test } from '../support/test.js';
 import { writeConfig } from '../support/work.js';
-import { PROGRAM } from '../support/world.js';
+import { PROGRAM, until } from '../support/world.js';
 
 const clientOf = (id) => CLIENTS.find((client) => client.id === id);
 const read = (id, event, fields) => clientOf(id).readHook({ hook_event_name: event, session_id: 'a', ...fields });
@@ -208,6 +209,7 @@ test('OpenCode is blocked until its last open prompt is answered, and says once 
   expect(await shown()).toMatchObject({ state: 'busy', condition: null });
   await hans.send('hello', { to: ['Friedrich'] });
   await tell('session.idle');
+  await until(() => showToast.mock.calls.length >= 2, 'both toasts');
   expect(showToast.mock.calls.map(([{ body }]) => body.message)).toEqual([
     expect.stringContaining('Friedrich'),
     expect.stringContaining('Hans'),

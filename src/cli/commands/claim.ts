@@ -1,6 +1,7 @@
 import { Refusal } from '../../base/errors.js';
 import { someLabels } from '../../base/lists.js';
-import { someNames } from '../../base/text.js';
+import { shellWord } from '../../base/quoting.js';
+import { someNames, visible } from '../../base/text.js';
 import { claimAsPerson } from '../../core/claims/person.js';
 import { describeClaim } from '../../render/claims.js';
 import { asPerson, type CommandFactory, command, type RoomOptions } from '../command.js';
@@ -21,5 +22,6 @@ export const claim: CommandFactory = (context) =>
           `Nothing was claimed: ${someNames(blockers.map(describeClaim), 5)}.`,
           'Wait for that, or free it with `agent-messaging release`.',
         );
-      print(`Claimed: ${someLabels(resources, 20)}. It holds until you run \`agent-messaging release\`.`);
+      const names = resources.map(({ label }) => shellWord(label)).join(' ');
+      print(`Claimed: ${someLabels(resources, 20)}. When you are done: agent-messaging release ${visible(names)}`);
     });

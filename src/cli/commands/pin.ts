@@ -1,3 +1,5 @@
+import { BadInput } from '../../base/errors.js';
+import { quote } from '../../base/text.js';
 import { pinJson } from '../../core/pins/archiving.js';
 import { changePins } from '../../core/pins/pins.js';
 import { toId } from '../../core/values.js';
@@ -6,6 +8,19 @@ import { viewRoom } from '../../core/views/watching.js';
 import { describePinChange, listPins } from '../../render/pins.js';
 import { asPerson, type CommandFactory, command, existingRoom, placeOf, type RoomOptions } from '../command.js';
 import { print, printJson } from '../terminal.js';
+
+/** People carry the actions of `task` over. */
+function textOf(words: string[]): string | undefined {
+  const text = words.join(' ');
+  const id = /^(?:remove|rm|delete|unpin) +(P?\d+)$/i.exec(text)?.[1];
+  if (id)
+    throw new BadInput(
+      `That would pin the words ${quote(text)}.`,
+      `To remove a pin: agent-messaging pin --remove ${id}`,
+    );
+  if (words.length === 0 || /^(list|ls)$/.test(text)) return undefined;
+  return words.length === 2 && words[0] === 'add' && words[1]?.includes(' ') ? words[1] : text;
+}
 
 export const pin: CommandFactory = (context) =>
   command('pin', 'pin a decision for every agent, also later ones, or list the pins', [
@@ -16,7 +31,7 @@ export const pin: CommandFactory = (context) =>
     .option('--remove <id>', 'remove a pin, whoever made it')
     .option('--json', 'a JSON array of the pins')
     .action(async (words: string[], options: RoomOptions & { remove?: string; json?: boolean }) => {
-      const text = words.length > 0 ? words.join(' ') : undefined;
+      const text = textOf(words);
       const remove = options.remove === undefined ? undefined : toId('--remove', options.remove, 'P');
       if (remove !== undefined) await existingRoom(context(), options);
       if (text !== undefined || remove !== undefined) {

@@ -155,9 +155,43 @@ function expandBraces(place: Place, text: string, argument: string): string[] {
   return (all.length > 0 ? all : ['']).map((one) => one.replaceAll('\0d', '$').replaceAll('\0b', '\\'));
 }
 
+function outsideBraces(text: string): string[] {
+  const parts = [''];
+  let depth = 0;
+  for (const char of text) {
+    depth += Number(char === '{') - Number(char === '}' && depth > 0);
+    if (char === ',' && depth === 0) parts.push('');
+    else parts[parts.length - 1] += char;
+  }
+  return parts;
+}
+
+/** `a.ts, b.ts` is two resources, unless a file has that very name. Commas in braces separate choices. */
+function splitList(place: Place, text: string, argument: string): string[] {
+  const isOne =
+    !checkShortText(argument, text).includes(',') || (!place.remote && existsSync(resolve(place.directory, text)));
+  const parts = isOne
+    ? []
+    : outsideBraces(text)
+        .map((part) => part.trim())
+        .filter(Boolean);
+  // A name may hold a comma, and so may a file that does not exist yet: `report, final.txt`.
+  const looksListed =
+    parts.length > 1 &&
+    parts.every(
+      (part) =>
+        NAME.test(part) || /[./\\*]/.test(part) || (!place.remote && existsSync(resolve(place.directory, part))),
+    );
+  return looksListed ? parts : [text];
+}
+
 export function parseResources(place: Place, written: string[], argument = 'resources'): Resource[] {
   const given =
-    written.length > LIMITS.resources ? written : written.flatMap((text) => expandBraces(place, text, argument));
+    written.length > LIMITS.resources
+      ? written
+      : written
+          .flatMap((text) => splitList(place, text, argument))
+          .flatMap((text) => expandBraces(place, text, argument));
   if (given.length > LIMITS.resources) {
     throw new BadInput(
       `${argument} has ${given.length} entries, and the limit is ${LIMITS.resources}.`,

@@ -1,7 +1,8 @@
 // What the person and scripts do in a room. They have no agent, and so no connection.
 
 import { BadInput } from '../../base/errors.js';
-import { quote } from '../../base/text.js';
+import { shellWord } from '../../base/quoting.js';
+import { quote, visible } from '../../base/text.js';
 import { allAgents } from '../../store/agents.js';
 import { getRoom } from '../../store/rooms.js';
 import type { Tx } from '../../store/store.js';
@@ -35,9 +36,18 @@ function personSender({ login }: Settings): Sender {
   return { origin: 'human', sender: HUMAN, author: login };
 }
 
+function remarkOnSubfolder({ checkout, root, marker }: Place): string[] {
+  if (!checkout || marker || root === checkout.top) return [];
+  const top = visible(shellWord(checkout.top));
+  return [
+    `warning: No agent is in the room of ${visible(root)}. Those started at the repository's top are in another: for theirs, add --project ${top}`,
+  ];
+}
+
 /** The person, in the room of a place. The room is created if need be, and `tell` gets what they should know of that. */
 export function personAt(context: Context, place: Place, tell: (...remarks: string[]) => void): Actor {
   const { store, settings } = context;
+  const told = new Set<string>();
   return {
     settings,
     place: async () => place,
@@ -46,10 +56,11 @@ export function personAt(context: Context, place: Place, tell: (...remarks: stri
       const { result, said } = await store.write(async (tx) => {
         const said: string[] = [];
         const room = await openPreparedRoom(tx, opening, settings, said);
-        await dropEndedIn(tx, room.key);
+        if ((await dropEndedIn(tx, room.key)).length === 0) said.push(...remarkOnSubfolder(place));
         return { result: await work(tx, { by: THE_PERSON, room, place }), said };
       });
-      tell(...said);
+      tell(...said.filter((remark) => !told.has(remark)));
+      for (const remark of said) told.add(remark);
       return result;
     },
   };

@@ -2,7 +2,7 @@ import { BadInput, Refusal } from '../../base/errors.js';
 import { membersOf } from '../../store/members.js';
 import { takeNumber } from '../../store/rooms.js';
 import type { Tx } from '../../store/store.js';
-import { countUnfinished, insertTask, type Task, tasksTitled, updateTask } from '../../store/tasks.js';
+import { countUnfinished, insertTask, type Task, tasksIn, tasksTitled, updateTask } from '../../store/tasks.js';
 import type { Actor } from '../actor.js';
 import { parseResources, rebase } from '../claims/resources.js';
 import { checkLine, checkNote, LIMITS } from '../limits.js';
@@ -10,9 +10,10 @@ import { asRecipient, THE_PERSON } from '../messages/addressing.js';
 import { findByName } from '../messages/names.js';
 import { unknownAgent } from '../messages/unknown-names.js';
 import { positionOf } from '../rooms/scope.js';
+import { unmetAmong } from './board.js';
 import { isUnfinished, NOT_OFFERED, OPEN, requireTask } from './holding.js';
 import { changeTasks } from './settling.js';
-import { named, taskId } from './wording.js';
+import { taskId, taskIds } from './wording.js';
 
 export interface NewTask {
   title?: string | undefined;
@@ -52,6 +53,19 @@ async function assigneeNamed(tx: Tx, room: number, to: string | undefined): Prom
   return found.name;
 }
 
+async function checkOrder(tx: Tx, room: number, prerequisites: number[]): Promise<void> {
+  const firsts = await Promise.all(prerequisites.map((id) => requireTask(tx, room, id, 'after')));
+  const unmet = unmetAmong(firsts.some((first) => first.prerequisites.length > 0) ? await tasksIn(tx, room) : []);
+  const cancelled = firsts.flatMap(({ id, state }) => (state === 'cancelled' ? id : unmet(id).cancelled));
+  if (cancelled.length > 0)
+    throw new Refusal(
+      'conflict',
+      `after: ${taskIds([...new Set(cancelled)])} was cancelled, so this task could never start.`,
+      'Leave out what leads to it.',
+      { argument: 'after' },
+    );
+}
+
 /** What makes two tasks the same, so that a repeated call adds nothing. */
 function essence({ title, description, prerequisites, resources, assignee }: Task): string {
   return JSON.stringify([title, description, prerequisites, resources.map(({ pattern }) => pattern), assignee]);
@@ -65,18 +79,7 @@ export async function addTask(actor: Actor, given: NewTask): Promise<{ task: Tas
   const parsedIn = await actor.place();
   const parsed = parseResources(parsedIn, given.resources ?? []);
   return changeTasks(actor, async (tx, { by, room, place }) => {
-    for (const id of prerequisites) {
-      const first = await requireTask(tx, room.key, id, 'after');
-      if (first.state === 'cancelled')
-        throw new Refusal(
-          'conflict',
-          `after: ${named(first)} was cancelled, so this task could never start.`,
-          'Leave it out.',
-          {
-            argument: 'after',
-          },
-        );
-    }
+    await checkOrder(tx, room.key, prerequisites);
     const draft: Task = {
       ...OPEN,
       room: room.key,

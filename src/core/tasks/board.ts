@@ -19,7 +19,7 @@ export interface ListedTask extends Task {
   ready: boolean;
   /** Its resources, as the reader can pass them back. */
   labels: string[];
-  /** Its prerequisites that are open or taken, and those that were cancelled. */
+  /** Its prerequisites that are open or taken, and the cancelled tasks that it comes after, directly or not. */
   pending: number[];
   cancelled: number[];
   /** A claim that is in its way, if nothing else is. */
@@ -58,21 +58,28 @@ export async function readBoard(tx: Tx, room: ChatRoom, place?: Place): Promise<
   };
 }
 
-export function unmet(
-  { prerequisites }: Task,
-  stateOf: (id: number) => Task['state'] | undefined,
-): Pick<ListedTask, 'pending' | 'cancelled'> {
-  return {
-    pending: prerequisites.filter((id) => stateOf(id) === 'open' || stateOf(id) === 'taken'),
-    cancelled: prerequisites.filter((id) => stateOf(id) === 'cancelled'),
-  };
+type Unmet = Pick<ListedTask, 'pending' | 'cancelled'>;
+
+/** Gives what holds up each open task. `tasks` are in the order of their ids, so each comes after its prerequisites. */
+export function unmetAmong(tasks: Task[]): (id: number) => Unmet {
+  const states = new Map(tasks.map(({ id, state }) => [id, state]));
+  const known = new Map<number, Unmet>();
+  const unmet = (id: number): Unmet => known.get(id) ?? { pending: [], cancelled: [] };
+  for (const { id, prerequisites } of tasks.filter(({ state }) => state === 'open')) {
+    const cancelled = prerequisites.flatMap((first) =>
+      states.get(first) === 'cancelled' ? first : unmet(first).cancelled,
+    );
+    const pending = prerequisites.filter((first) => states.get(first) === 'open' || states.get(first) === 'taken');
+    known.set(id, { pending, cancelled: [...new Set(cancelled)] });
+  }
+  return unmet;
 }
 
 /** Call it outside any transaction, since it compares resources. A claim is not in the way of whoever would take the task. */
 export async function listBoard(board: Board | undefined, reader?: string): Promise<ListedTask[]> {
   if (!board) return [];
   const { tasks, scope, claims, present } = board;
-  const states = new Map(tasks.map(({ id, state }) => [id, state]));
+  const unmet = unmetAmong(tasks);
   const comparer = new Comparer();
   async function blockerOf({ assignee }: Task, resources: Resource[]): Promise<ListedTask['blocker']> {
     const others = claims.filter(({ stored }) => stored.agent === PERSON || stored.holder !== (assignee ?? reader));
@@ -82,7 +89,7 @@ export async function listBoard(board: Board | undefined, reader?: string): Prom
   const listed: ListedTask[] = [];
   for (const task of tasks) {
     const resources = task.resources.map((resource) => scoped(scope, resource));
-    const { pending, cancelled } = unmet(task, (id) => (task.state === 'open' ? states.get(id) : undefined));
+    const { pending, cancelled } = unmet(task.id);
     const isDue = task.state === 'open' && pending.length + cancelled.length === 0;
     const blocker = isDue && resources.length > 0 ? await blockerOf(task, resources) : undefined;
     listed.push({

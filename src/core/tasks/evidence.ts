@@ -4,7 +4,8 @@ import { join } from 'node:path';
 import { slashedRelative } from '../../base/paths.js';
 import { currentBranch, findCheckout } from '../../git/checkout.js';
 import { filesCommittedSince } from '../../git/head.js';
-import { commitOf, isMerged } from '../../git/revisions.js';
+import { isInHead } from '../../git/landed.js';
+import { commitOf } from '../../git/revisions.js';
 import { dirtyAmong } from '../../git/status.js';
 import { claimsIn } from '../../store/claims.js';
 import { leftoversIn } from '../../store/leftovers.js';
@@ -19,7 +20,6 @@ import type { Connection } from '../connection.js';
 import { filesLeft, isWorktreeOf } from '../guard/leftovers.js';
 import { claimsFromTop, type Holding, isCovered } from '../guard/uncommitted.js';
 import { statOf } from '../guard/versions.js';
-import type { Place } from '../rooms/places.js';
 import { checkoutId, positionOf, rootOfCheckout } from '../rooms/scope.js';
 import type { Taken } from './taking.js';
 
@@ -31,22 +31,17 @@ export interface Workplace {
   base: string | null;
   own: Holding;
   others: Omit<Holding, 'top'>;
+  /** What other tasks that were done meanwhile have committed. */
+  ofOtherTasks: string[];
 }
 
-/** Undefined where git cannot be asked: outside a repository, over HTTP, and on another machine. */
-export async function workplaceOf(
-  tx: Tx,
-  task: Task,
-  place: Place,
-  settings: Settings,
-): Promise<Workplace | undefined> {
+/** Undefined for a task that nobody holds, and where git cannot be asked: outside a repository, over HTTP, and on another machine. */
+export async function workplaceOf(tx: Tx, task: Task, settings: Settings): Promise<Workplace | undefined> {
   const account = accountOf(settings);
   const holder = (await membersOf(tx, task.room)).find(({ agent }) => agent === task.holderKey);
-  if (place.remote || (holder && (holder.account !== account || isTokenAccount(holder.account)))) return undefined;
-  const root = holder ? rootOfCheckout(holder.checkout) : place.root;
-  const top = (holder ? findCheckout(holder.directory) : place.checkout)?.top;
-  if (top === undefined) return undefined;
-  const [since, checkout] = [task.takenAt ?? tx.now, checkoutId(account, top)];
+  const top = holder?.account === account && !isTokenAccount(account) ? findCheckout(holder.directory)?.top : undefined;
+  if (!holder || top === undefined || task.takenAt === null) return undefined;
+  const [since, checkout, root] = [task.takenAt, checkoutId(account, top), rootOfCheckout(holder.checkout)];
   const [allClaims, work, done] = await Promise.all([
     claimsIn(tx, task.room),
     workIn(tx, checkout),
@@ -66,8 +61,10 @@ export async function workplaceOf(
       .filter(({ kind }) => kind !== 'name')
       .map((one) => rebase(one, positionOf(root), positionOf(top))),
   );
-  others.paths.push(...done.flatMap(({ evidence }) => evidence?.files ?? []));
-  return { since, base: task.base, own: { ...own, top }, others };
+  const ofOtherTasks = done.flatMap(({ evidence }) =>
+    evidence?.directory === top && !evidence.uncommitted ? evidence.files : [],
+  );
+  return { since, base: task.base, own: { ...own, top }, others, ofOtherTasks };
 }
 
 const holds = ({ paths, claims }: Omit<Holding, 'top'>, path: string): boolean =>
@@ -76,7 +73,7 @@ const holds = ({ paths, claims }: Omit<Holding, 'top'>, path: string): boolean =
 /** A file counts if it is the holder's, or if it changed since the task was taken and is not known to be another's. */
 export async function gatherEvidence(workplace: Workplace | undefined): Promise<Evidence | null> {
   if (!workplace) return null;
-  const { since, base, own, others } = workplace;
+  const { since, base, own, others, ofOtherTasks } = workplace;
   const { top } = own;
   const asked = await Promise.all([
     commitOf(top, 'HEAD'),
@@ -87,7 +84,10 @@ export async function gatherEvidence(workplace: Workplace | undefined): Promise<
   if (!dirty) return null;
   const isNew = (path: string): boolean => (statOf(join(top, path))?.mtimeMs ?? since) >= since;
   const open = [...dirty].filter((path) => holds(own, path) || (isNew(path) && !holds(others, path)));
-  const files = new Set([...open, ...committed.filter((path) => holds(own, path) || !holds(others, path))]);
+  const files = new Set([
+    ...open,
+    ...committed.filter((path) => holds(own, path) || !(holds(others, path) || ofOtherTasks.includes(path))),
+  ]);
   return {
     branch: currentBranch(top) ?? null,
     commit: commit ?? null,
@@ -110,7 +110,7 @@ export async function groundworkOf(connection: Connection, { task, place, prereq
   const unmerged: Task[] = [];
   for (const first of prerequisites) {
     const commit = first.evidence?.commit;
-    if (top && commit && !(await isMerged(top, commit).catch(() => true))) unmerged.push(first);
+    if (top && commit && !(await isInHead(top, commit).catch(() => true))) unmerged.push(first);
   }
   if (task.earlier?.ending !== 'left') return { unmerged, leftBehind: [] };
   const leftovers = (await connection.store.read((tx) => leftoversIn(tx, task.room)).catch(() => [])).filter(

@@ -11,10 +11,10 @@ import type { Tx } from '../../store/store.js';
 import {
   countUnfinished,
   type Evidence,
-  openTasksAfter,
   pruneFinishedTasks,
   type Task,
   takenTasks,
+  tasksIn,
   updateTask,
 } from '../../store/tasks.js';
 import type { Acting, Actor } from '../actor.js';
@@ -23,6 +23,7 @@ import { checkNote, LIMITS } from '../limits.js';
 import { asRecipient } from '../messages/addressing.js';
 import type { Recipient } from '../messages/posting.js';
 import { checkTaskLimit } from './adding.js';
+import { unmetAmong } from './board.js';
 import { gatherEvidence, workplaceOf } from './evidence.js';
 import { isHeldBy, isUnfinished, reopenAbandoned, reopening, requireTask } from './holding.js';
 import { mailFromSystem } from './offers.js';
@@ -101,7 +102,7 @@ async function evidenceFor(
   const { task, workplace } = await actor.write(async (tx, acting) => {
     await reopenAbandoned(tx, acting.room.key);
     const task = await chosen(tx, acting, id, mayBeFinished);
-    return { task, workplace: await workplaceOf(tx, task, acting.place, actor.settings) };
+    return { task, workplace: await workplaceOf(tx, task, actor.settings) };
   });
   return { id: task.id, evidence: await gatherEvidence(workplace) };
 }
@@ -159,7 +160,9 @@ export function cancelTask(person: Actor, ending: Ending): Promise<{ task: Task;
       finishedAt: tx.now,
     });
     const news = `The person has cancelled ${named(task)}.${note ? ` Note: ${quoted(note)}` : ''}`;
-    const stranded = await openTasksAfter(tx, task);
+    const all = await tasksIn(tx, task.room);
+    const unmet = unmetAmong(all);
+    const stranded = all.filter(({ id }) => unmet(id).cancelled.includes(task.id));
     const byAuthor = groupBy(stranded, ({ authorKey }) => authorKey);
     for (const tasks of byAuthor.values()) {
       const author = await authorToTell(tx, tasks[0], acting);

@@ -2,7 +2,7 @@
 
 import { quoted } from '../../base/text.js';
 import type { Agent } from '../../store/agents.js';
-import { PERSON } from '../../store/mail.js';
+import { findMessages, PERSON, setSeen, unseenMail } from '../../store/mail.js';
 import { membersOf } from '../../store/members.js';
 import type { ChatRoom } from '../../store/rooms.js';
 import { deleteSeeker, type Seeker, seekersIn } from '../../store/seekers.js';
@@ -38,13 +38,26 @@ export async function prerequisitesOf(tx: Tx, { room, prerequisites }: Task): Pr
   return (await Promise.all(prerequisites.map((id) => getTask(tx, room, id)))).filter((task) => task !== undefined);
 }
 
+const offerOf = (task: Task): string => `${named(task)}, added by ${task.author}, is ready`;
+
+/** An agent that has taken a task need not be told to take it. */
+export async function withdrawOffer(tx: Tx, task: Task, agent: number): Promise<void> {
+  const unseen = await findMessages(
+    tx,
+    task.room,
+    (await unseenMail(tx, task.room, agent)).map(({ id }) => id),
+  );
+  for (const { id, origin, content } of unseen)
+    if (origin === 'notice' && content.startsWith(offerOf(task))) await setSeen(tx, task.room, id, agent, tx.now);
+}
+
 async function sendOffer(tx: Tx, task: Task, recipient: Recipient): Promise<void> {
   const how =
     recipient.key === PERSON
       ? `When it is done: agent-messaging task done ${taskId(task)}`
       : `Take it with task (action: "take", id: "${taskId(task)}").`;
   const lines = [
-    `${named(task)}, added by ${task.author}, is ready${task.assignee ? ' for you' : ''}. ${how}`,
+    `${offerOf(task)}${task.assignee ? ' for you' : ''}. ${how}`,
     ...(task.description && recipient.key === PERSON ? [`Note: ${quoted(task.description)}`] : []),
     ...(await prerequisitesOf(tx, task)).slice(-MOST_RESULTS).map(describeResult),
   ];
@@ -79,7 +92,9 @@ export async function makeOffers(tx: Tx, room: ChatRoom, compare: Compare, actor
   ]);
   const claims = await liveClaims(tx, scope);
   const everyone = [THE_PERSON, ...members.map(asRecipient)];
-  const askers = new Set(askersAmong(seekers, present, tx.now));
+  const askers = new Set(
+    askersAmong(seekers, present, tx.now).filter(({ agent, isWaiting }) => isWaiting || agent !== actor),
+  );
   const isOffered = ({ offeredTo, offeredAt }: Task): boolean =>
     present.some(({ key }) => key === offeredTo) && tx.now - (offeredAt ?? 0) < OFFER_LASTS;
   const resourcesOf = (task: Task) => task.resources.map((resource) => scoped(scope, resource));

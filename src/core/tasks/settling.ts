@@ -3,7 +3,6 @@
 
 import { steadyNow } from '../../base/clock.js';
 import { getRoom } from '../../store/rooms.js';
-import { deleteSeeker } from '../../store/seekers.js';
 import type { Transactions, Tx } from '../../store/store.js';
 import { countUnfinished, roomsWithUnfinishedTasks, type Task } from '../../store/tasks.js';
 import type { Acting, Actor } from '../actor.js';
@@ -13,13 +12,11 @@ import { scopeOf } from '../rooms/scope.js';
 import { reopenAbandoned } from './holding.js';
 import { makeOffers } from './offers.js';
 
-/** Runs a change to the tasks. Whoever makes it has something to do, and so no longer counts as asking for work. */
 export function changeTasks<T>(actor: Actor, work: (tx: Tx, acting: Acting) => Promise<T>): Promise<T> {
   return new Comparer().run((compare) =>
     actor.write(async (tx, acting) => {
       await reopenAbandoned(tx, acting.room.key);
       const result = await work(tx, acting);
-      await deleteSeeker(tx, acting.room.key, acting.by.key);
       await makeOffers(tx, acting.room, compare, acting.by.key);
       return result;
     }),

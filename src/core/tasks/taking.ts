@@ -7,7 +7,7 @@ import { headCommit } from '../../git/head.js';
 import { countUnseenMail } from '../../store/mail.js';
 import { deleteSeeker, putSeeker, seekersIn } from '../../store/seekers.js';
 import type { Tx } from '../../store/store.js';
-import { countUnfinished, dueTasksFor, passOffers, type Task, updateTask } from '../../store/tasks.js';
+import { countUnfinished, dueTasksFor, passOffers, type Task, tasksIn, updateTask } from '../../store/tasks.js';
 import { type ClaimOutcome, claimInVisit, liveClaims } from '../claims/claiming.js';
 import { type Compare, Comparer } from '../claims/comparing.js';
 import { scoped } from '../claims/scoped.js';
@@ -16,9 +16,9 @@ import { HUMAN } from '../messages/names.js';
 import { changes, isStillWaiting } from '../rooms/changes.js';
 import type { Place } from '../rooms/places.js';
 import { scopeOf } from '../rooms/scope.js';
-import { unmet } from './board.js';
+import { unmetAmong } from './board.js';
 import { isHeldBy, NOT_OFFERED, reopenAbandoned, requireTask } from './holding.js';
-import { makeOffers, prerequisitesOf } from './offers.js';
+import { makeOffers, prerequisitesOf, withdrawOffer } from './offers.js';
 import { named, taskId, taskIds } from './wording.js';
 
 export interface TakeRequest {
@@ -116,12 +116,11 @@ async function findNamed(tx: Tx, visit: Visit, id: number, compare: Compare): Pr
     new Refusal(
       'conflict',
       `${named(task)} is not ready: ${why}.`,
-      'Add wait_seconds, or take without an id for the next one that is.',
+      'Wait for it, or take without an id for the next one that is.',
     );
   // Its holder may take it again, for claims that have lapsed or a result that was lost.
   if (!isHeldBy(task, visit.agent)) {
-    const firsts = await prerequisitesOf(tx, task);
-    const { pending, cancelled } = unmet(task, (first) => firsts.find((one) => one.id === first)?.state);
+    const { pending, cancelled } = unmetAmong(task.prerequisites.length > 0 ? await tasksIn(tx, task.room) : [])(id);
     checkTakeable(task, visit, cancelled);
     if (pending.length > 0) return notReady(`it comes after ${taskIds(pending)}`);
   }
@@ -138,6 +137,7 @@ async function findNamed(tx: Tx, visit: Visit, id: number, compare: Compare): Pr
 async function hold(tx: Tx, { agent, room, place }: Visit, task: Task): Promise<Task> {
   await deleteSeeker(tx, room.key, agent.key);
   if (isHeldBy(task, agent)) return task;
+  if (task.offeredTo === agent.key) await withdrawOffer(tx, task, agent.key);
   // Whoever was told of this task will come for it, and can have the one that the taker was told of.
   await passOffers(tx, room.key, agent.key, task.offeredTo === agent.key ? NOT_OFFERED : task);
   return updateTask(tx, task, {

@@ -43,12 +43,18 @@ type Given = Arguments<typeof parameters> & { project_path: string | undefined }
 type Action = NonNullable<Given['action']>;
 
 /** Models fill in arguments that an action does not use. Only those whose loss would matter are refused. */
-function checkArguments(action: Action, { title, after, resources, to }: Given): void {
-  const stray = Object.entries({ title, after, resources, to }).find(([, value]) => value?.length)?.[0];
-  if (stray && (action === 'list' || (action === 'take' && stray !== 'title')))
-    throw new BadInput(`${stray} is only for action "add".`, `Give that action, or leave ${stray} out.`, {
-      argument: stray,
-    });
+function checkArguments(action: Action, { id: named, title, after, resources, to }: Given): void {
+  const unused = {
+    list: { title, after, resources, to },
+    add: {},
+    take: { title: named ? undefined : title, after, resources, to },
+    done: { to },
+    drop: { to },
+  }[action];
+  const stray = Object.entries<string | unknown[] | undefined>(unused).find(([, value]) => value?.length)?.[0];
+  const fix =
+    action === 'take' && stray === 'title' ? 'Name the task by its id.' : `Give that action, or leave ${stray} out.`;
+  if (stray) throw new BadInput(`${stray} is only for action "add".`, fix, { argument: stray });
 }
 
 const ACTIONS: Record<Action, (given: Given, call: Call) => Promise<Reply>> = {

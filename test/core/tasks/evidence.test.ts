@@ -100,3 +100,32 @@ test('an agent that is alone is briefed on its task after compaction', async ({ 
   await hans.task('take');
   expect((await hans.hook('SessionStart', { source: 'compact' })).context).toContain('Your task: T1 "Schema"');
 });
+
+test.for([
+  ['squashed', 'git merge --squash schema && git commit -m squashed'],
+  ['picked', 'git cherry-pick main..schema'],
+])('work that was %s into the branch is not missed there', async ([, land], { live, world }) => {
+  world.repository();
+  const [hans, friedrich] = [await taskWorker(live, { cwd: world.worktree('schema') }), await taskWorker(live)];
+  await hans.task('add', { title: 'Schema' });
+  await hans.task('add', { title: 'API', after: [1] });
+  await hans.task('take');
+  await hans.script('for n in 1 2; do echo $n >> schema.sql; git add .; git commit -m $n; done');
+  await hans.task('done');
+  shell(world, 'echo x > other && git add other && git commit -m other && git cherry-pick schema~');
+  expect(await friedrich.task('take')).toContain('not in your branch');
+  expect(shell(world, `git reset --hard HEAD~ && ${land}`).status).toBe(0);
+  expect(await friedrich.task('take', { id: 2 })).not.toContain('not in your branch');
+});
+
+test('what a rebase brings in is no evidence', async ({ live, world }) => {
+  world.repository();
+  const hans = await taskWorker(live, { cwd: world.worktree('schema') });
+  await hans.script('echo x > earlier && git add . && git commit -m earlier');
+  await hans.task('add', { title: 'Schema' });
+  await hans.task('take');
+  shell(world, 'echo x > other && git add other && git commit -m other');
+  await hans.script('echo x > schema.sql && git add . && git commit -m schema && git rebase main');
+  await hans.task('done');
+  expect((await evidenceOf(world, 'T1')).files).toEqual(['schema.sql']);
+});

@@ -118,6 +118,17 @@ describe('resources', () => {
     expect(await inWeb.call('task', { action: 'take' })).toContain('Claimed for it: cart.ts, ../db.');
   });
 
+  test.for([
+    ['src/a.ts, src/b.ts', ['src/a.ts', 'src/b.ts']],
+    ['a.{ts,tsx},port:80', ['a.ts', 'a.tsx', 'port:80']],
+    ['report, final.txt', ['report, final.txt']],
+  ])('%j is read as a person would', async ([resources, claims], { sim }) => {
+    const [hans] = await team(sim, 1);
+    await hans.add('Schema', { resources });
+    await hans.take();
+    expect((await claimsOf(sim, hans)).sort()).toEqual(claims);
+  });
+
   test('release says that the task is still held', async ({ sim }) => {
     const [hans] = await team(sim, 1);
     await hans.add('Schema', { resources: ['db/'] });
@@ -183,6 +194,18 @@ describe('who is told', () => {
     await hans.task('done');
     expect(await karl.check()).toContain('is ready for you');
     expect(await mailTo(sim, friedrich)).toEqual([]);
+  });
+
+  test("adding a task does not end an agent's own wish for one", async ({ sim }) => {
+    const [hans, friedrich] = await team(sim, 2);
+    await hans.add('Schema');
+    await hans.add('API', { after: [1] });
+    await hans.take();
+    await friedrich.take();
+    await friedrich.add('Docs', { after: [2] });
+    await hans.task('done');
+    expect(await mailTo(sim, friedrich)).toHaveLength(1);
+    expect(await friedrich.take()).not.toContain('is ready');
   });
 
   test('the author gets a note for each task, and mail only for the last', async ({ sim }) => {
@@ -286,16 +309,17 @@ describe('the person', () => {
     const [hans, friedrich] = await team(sim, 2);
     await hans.add('Schema', { resources: ['db/'] });
     await hans.add('API', { after: [1] });
+    await hans.add('Docs', { after: [2] });
     await friedrich.take();
     await cancelTask(sim.person(), { id: 1, note: 'Wrong database' });
     expect(await friedrich.check()).toContain(
       'The person has cancelled T1 "Schema", so it and its claims are no longer yours',
     );
     expect(await claimsOf(sim, friedrich)).toEqual([]);
-    expect((await mailTo(sim, hans))[0].content).toContain('cannot start now: T2');
+    expect((await mailTo(sim, hans))[0].content).toContain('cannot start now: T2, T3');
     expect(await hans.call('task')).toContain('T2 (cannot start: it comes after T1, which was cancelled)');
     expect(await hans.refused({ action: 'take', id: 2, wait_seconds: 20 })).toContain('which was cancelled');
-    expect(await hans.refused({ action: 'add', title: 'More', after: [1] })).toContain('was cancelled');
+    expect(await hans.refused({ action: 'add', title: 'More', after: [3] })).toContain('was cancelled');
     await dropTask(sim.person(), { id: 1 });
     expect(await hans.call('task')).toContain('T2 (waiting for T1)');
   });
@@ -339,6 +363,8 @@ describe('bad input is refused, and changes nothing', () => {
       [{ action: 'add', title: 'x', after: range(21) }, 'the limit is 20'],
       [{ action: 'add', title: 'x', to: 'Hanz' }, 'Did you mean Hans?'],
       [{ action: 'add', title: 'x', resources: ['/etc/passwd'] }, 'outside the project'],
+      [{ action: 'take', title: 'API' }, 'Name the task by its id'],
+      [{ action: 'drop', to: 'Hans' }, 'to is only for action "add"'],
       [{ title: 'Forgot the action' }, 'title is only for action "add"'],
     ].map(([args, expected]) => [expected, args]),
   )('%s', async ([expected, args], { sim }) => {
