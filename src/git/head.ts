@@ -20,7 +20,7 @@ export function headCommit({ gitDir, repository }: Checkout): string | undefined
  */
 export async function filesCommittedSince(top: string, time: number, base: string | null): Promise<string[]> {
   const made = ['--walk-reflogs', '--grep-reflog=^commit', `--max-age=${Math.floor(time / 1000)}`];
-  const recent =
+  const recent: string[] =
     (await git(top, ['log', ...made, '--format=%H', '--no-show-signature', 'HEAD', '--']))?.match(/\w+/g) ?? [];
   // The reflog counts whole seconds, so `base` itself may be among them.
   const end = recent.indexOf(base ?? '');
