@@ -1,20 +1,9 @@
-import axe from 'axe-core';
-import { describe, expect } from 'vitest';
-import { test, textOf } from './support/test.js';
+import { describe } from 'vitest';
+import { buildTeam } from './support/team.js';
+import { expectAccessible, test, textOf } from './support/test.js';
 
 const WIDE = { width: 1400, height: 900 };
 const PHONE = { width: 375, height: 700 };
-
-async function expectAccessible(page, view) {
-  await page.evaluate(axe.source);
-  const { violations } = await page.evaluate('axe.run()');
-  const serious = violations
-    .filter(({ impact }) => impact === 'serious' || impact === 'critical')
-    .flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => `${id}: ${html}\n${failureSummary}`));
-  expect.soft(serious, view).toEqual([]);
-  const overflow = await page.evaluate('document.documentElement.scrollWidth - innerWidth');
-  expect.soft(overflow, `${view} scrolls sideways`).toBeLessThanOrEqual(0);
-}
 
 async function fillRoom(world) {
   const [hans, friedrich] = [await world.agent(), await world.agent()];
@@ -55,4 +44,39 @@ describe.for([
     await textOf(page.locator('body')).toContain('agent-messaging setup');
     await expectAccessible(page, 'the empty state');
   });
+});
+
+test('axe finds nothing serious in any view of a busy team, light or dark, wide or on a phone', async ({
+  world,
+  open,
+}) => {
+  await buildTeam(world);
+  const tab = await open({ reducedMotion: 'reduce' });
+  const { page } = tab;
+  await tab.link(/^shop/).click();
+  for (const colorScheme of ['light', 'dark'])
+    for (const viewport of [WIDE, PHONE]) {
+      await page.emulateMedia({ colorScheme });
+      await page.setViewportSize(viewport);
+      const check = (view) => expectAccessible(page, `${view}, ${colorScheme}, ${viewport.width} px`);
+      await tab.link(/^Tasks/).click();
+      await tab.button('Cancel T9').click();
+      await tab.button('Add a pin').click();
+      await check('the board');
+      await tab.button('Add a pin').click();
+      await tab.link('Digest').click();
+      await tab.region('Tasks done').waitFor();
+      await check('the digest');
+      if (viewport === PHONE) await tab.button('Details').click();
+      await check('the agents');
+      await tab.needsLink.click();
+      await tab.card('left uncommitted work').waitFor();
+      await tab.button('session.ts').first().waitFor();
+      await check('the cards');
+      await tab.button('session.ts').first().click();
+      await tab.region('Change by Hans').waitFor();
+      await check('a conflict');
+      await page.keyboard.press('Escape');
+      await page.goBack();
+    }
 });

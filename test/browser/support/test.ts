@@ -1,3 +1,4 @@
+import axe from 'axe-core';
 import { expect } from 'vitest';
 import { startDashboard } from '../../support/dashboard.js';
 import { test as base } from '../../support/test.js';
@@ -53,6 +54,34 @@ class Tab {
     return this.region('Search results');
   }
 
+  /** Presses Tab until the element has the focus. */
+  async tabTo(locator, most = 120) {
+    await locator.waitFor();
+    for (let presses = 0; presses < most; presses++) {
+      if (await locator.evaluate((element) => element.matches(':focus'))) return;
+      await this.page.keyboard.press('Tab');
+    }
+    throw new Error(`${most} presses of Tab did not reach ${locator}`);
+  }
+
+  /** By keyboard alone. With `confirm`, it answers the question that follows with Yes. */
+  async press(locator, { confirm } = {}) {
+    await this.tabTo(locator);
+    await this.page.keyboard.press('Enter');
+    if (!confirm) return;
+    await this.button('No').waitFor();
+    await this.page.keyboard.press('Shift+Tab');
+    await this.page.keyboard.press('Enter');
+  }
+
+  link(name) {
+    return this.page.getByRole('link', { name });
+  }
+
+  card(text) {
+    return this.region('Needs you').getByRole('listitem').filter({ hasText: text });
+  }
+
   async post(text) {
     await this.field.fill(text);
     await this.field.press('Enter');
@@ -75,10 +104,11 @@ export const test = base.extend({
   /** Starts `serve` and opens its address. Any test fails if its page throws, breaks the policy or leaves its origin. */
   open: async ({ browser, world }, use) => {
     const tabs = [];
-    await use(async (options = {}) => {
+    await use(async ({ script, ...options } = {}) => {
       const server = await startDashboard(world);
       const tab = new Tab(await browser.newPage({ viewport: { width: 1400, height: 900 }, ...options }), server);
       tabs.push(tab);
+      if (script) await tab.page.addInitScript(script);
       await tab.page.goto(server.url);
       return tab;
     });
@@ -92,3 +122,14 @@ export const test = base.extend({
 
 /** Use as `await textOf(locator).toContain(...)`, which retries until it holds. */
 export const textOf = (locator) => expect.poll(async () => (await locator.allInnerTexts()).join('\n'));
+
+export async function expectAccessible(page, view) {
+  await page.evaluate(axe.source);
+  const { violations } = await page.evaluate('axe.run()');
+  const serious = violations
+    .filter(({ impact }) => impact === 'serious' || impact === 'critical')
+    .flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => `${id}: ${html}\n${failureSummary}`));
+  expect.soft(serious, view).toEqual([]);
+  const overflow = await page.evaluate('document.documentElement.scrollWidth - innerWidth');
+  expect.soft(overflow, `${view} scrolls sideways`).toBeLessThanOrEqual(0);
+}

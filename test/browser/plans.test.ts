@@ -1,0 +1,132 @@
+import { expect } from 'vitest';
+import { writeConfig } from '../support/work.js';
+import { hooked } from './support/team.js';
+import { test, textOf } from './support/test.js';
+
+const tasksOf = async (world) => JSON.parse(await world.cli(['task', '--json']));
+
+test('the keyboard alone adds, assigns, cancels and reopens tasks, and the board shows order and evidence', async ({
+  world,
+  open,
+}) => {
+  world.repository();
+  const hans = await hooked(world);
+  const tab = await open();
+  const { keyboard } = tab.page;
+  await tab.press(tab.link(/^Tasks/));
+  await tab.tabTo(tab.page.getByLabel('Title'));
+  await keyboard.type('The <b>schema</b>\t\t\tdb/, a.{ts,tsx}\n');
+  await textOf(tab.region('Ready')).toMatch(/T1 The <b>schema<\/b>[\s\S]*db\s*a.ts\s*a.tsx/);
+  await textOf(tab.page.getByRole('form').getByRole('status')).toBe('Added T1.');
+  await keyboard.type('The API\t\tT1\n');
+  await textOf(tab.region('Waiting')).toMatch(/T2 The API[\s\S]*After T1/);
+
+  await tab.tabTo(tab.page.getByLabel('Who T1 is for'));
+  await keyboard.press('ArrowDown');
+  await tab.press(tab.button('Assign T1'));
+  await expect.poll(async () => (await tasksOf(world))[0].to).toBe('Hans');
+  await hans.call('task', { action: 'take' });
+  await textOf(tab.region('Taken')).toMatch(/T1[\s\S]*Hans/);
+  await hans.edit('a.ts', 'schema');
+  await hans.call('task', { action: 'done', note: 'In cents' });
+  await textOf(tab.region('Done')).toMatch(/In cents[\s\S]*main [0-9a-f]{7} not all committed\s+a.ts/);
+  await textOf(tab.region('Ready')).toContain('After T1 done');
+
+  await tab.press(tab.button('Reopen T1'), { confirm: true });
+  await textOf(tab.region('Ready')).toContain('Hans had it before');
+  await tab.press(tab.button('Cancel T1'), { confirm: true });
+  await textOf(tab.region('Waiting')).toContain('Cannot start: T1 was cancelled');
+});
+
+test('a refused task keeps what was typed, and a repeated action has no second effect', async ({ world, open }) => {
+  const hans = await world.agent();
+  const tab = await open();
+  await tab.link(/^Tasks/).click();
+  await tab.page.getByLabel('Title').fill('Schema');
+  await tab.page.getByLabel('After').fill('T7');
+  await tab.button('Add task').click();
+  await textOf(tab.page.getByRole('alert')).toContain('There is no task T7');
+  await tab.page.reload();
+  expect(await tab.page.getByLabel('Title').inputValue()).toBe('Schema');
+  await tab.page.getByLabel('After').fill('');
+  await tab.button('Add task').dblclick({ delay: 100 });
+  await textOf(tab.region('Ready')).toContain('T1 Schema');
+  expect((await tab.server.api('/rooms/1/tasks', { title: 'Schema' })).status).toBe(200);
+  expect(await tasksOf(world)).toHaveLength(1);
+
+  await hans.call('task', { action: 'take' });
+  const request = tab.page.waitForRequest('**/tasks/reopen');
+  await tab.press(tab.button('Reopen T1'), { confirm: true });
+  await textOf(tab.region('Ready')).toContain('T1 Schema');
+  await hans.call('task', { action: 'take' });
+  expect((await tab.server.api('/rooms/1/tasks/reopen', (await request).postDataJSON())).status).toBe(409);
+  expect((await tasksOf(world))[0].holder).toBe('Hans');
+});
+
+test('pins stay in view, and the person adds one, pins a message and removes one', async ({ world, open }) => {
+  const hans = await world.agent();
+  const id = await hans.send(`Use <i>cents</i>.\n${'Because. '.repeat(40)}`);
+  const tab = await open();
+  const [pins, field] = [tab.region('Pins'), tab.page.getByLabel('Decision to pin')];
+  await tab.press(tab.button('Add a pin'));
+  await tab.page.keyboard.type('No jQuery\n');
+  await textOf(pins).toContain('No jQuery Human');
+
+  await tab.message(id).hover();
+  await tab.button(`Pin #${id}`).click();
+  await field.press('Enter');
+  await textOf(pins.getByRole('alert')).toContain('the limit is 300');
+  expect(await field.inputValue()).toMatch(/^Use <i>cents<\/i>. Because/);
+  await field.fill('Use <i>cents</i>.');
+  await field.press('Enter');
+  await tab.link(/^Tasks/).click();
+  await textOf(pins).toContain('Use <i>cents</i>. Human');
+  await tab.press(tab.button('Unpin P1'), { confirm: true });
+  await textOf(pins).not.toContain('jQuery');
+  expect(await hans.call('pin', {})).toContain('Pinned decisions:\nP2 by Human: Use <i>cents</i>.');
+});
+
+test('the digest has what waits, the tasks done and the finished turns, and stays current', async ({ world, open }) => {
+  writeConfig(world, { sharePrompts: true });
+  world.repository();
+  const hans = await hooked(world);
+  const tab = await open();
+  await tab.press(tab.link('Digest'));
+  await textOf(tab.region('Digest')).toContain('No agent has finished a turn');
+  await hans.hook('UserPromptSubmit', { prompt: 'Add the <u>cart</u>' });
+  await hans.call('task', { action: 'add', title: 'Cart' });
+  await hans.call('task', { action: 'take' });
+  await hans.edit('cart.ts', 'cart');
+  await hans.call('task', { action: 'done' });
+  await hans.server.send('Which currency?', { to: ['human'] });
+  await hans.hook('Stop', { last_assistant_message: 'The cart is in.' });
+  await textOf(tab.region('Turns of Hans')).toMatch(
+    /finished after[\s\S]*Add the <u>cart<\/u>\s+The cart is in.\s+cart.ts/,
+  );
+  await textOf(tab.region('Tasks done')).toContain('T1 Cart');
+  await textOf(tab.region('Waiting for you')).toContain('Hans wrote to you');
+});
+
+test('the new routes have the guards of the old', async ({ world, open }) => {
+  await world.agent();
+  const { server } = await open();
+  const cookie = await server.cookie();
+  const posts = [
+    'dismiss',
+    ...['tasks', 'tasks/assign', 'tasks/reopen', 'tasks/cancel', 'pins', 'pins/remove', 'dismiss-work'].map(
+      (path) => `rooms/1/${path}`,
+    ),
+  ];
+  for (const [method, path] of [
+    ...posts.map((path) => ['POST', path]),
+    ['GET', 'rooms/1/digest'],
+    ['GET', 'rooms/1/conflict'],
+  ]) {
+    const statusWith = async (headers, body = '{}') =>
+      (await fetch(`${server.origin}/api/${path}`, { method, headers, body: method === 'POST' ? body : undefined }))
+        .status;
+    expect(await statusWith({}), path).toBe(401);
+    expect(await statusWith({ cookie, origin: 'http://127.0.0.1:1' }), path).toBe(403);
+    if (method === 'POST') expect(await statusWith({ cookie }, '[]'), path).toBe(400);
+  }
+});
