@@ -15,10 +15,14 @@ test('the keyboard alone adds, assigns, cancels and reopens tasks, and the board
   const { keyboard } = tab.page;
   await tab.press(tab.link(/^Tasks/));
   await tab.tabTo(tab.page.getByLabel('Title'));
-  await keyboard.type('The <b>schema</b>\t\t\tdb/, a.{ts,tsx}\n');
+  await keyboard.type('The <b>schema</b>');
+  await tab.tabTo(tab.page.getByLabel('Files'));
+  await keyboard.type('db/, a.{ts,tsx}\n');
   await textOf(tab.region('Ready')).toMatch(/T1 The <b>schema<\/b>[\s\S]*db\s*a.ts\s*a.tsx/);
   await textOf(tab.page.getByRole('form').getByRole('status')).toBe('Added T1.');
-  await keyboard.type('The API\t\tT1\n');
+  await keyboard.type('The API');
+  await tab.tabTo(tab.page.getByLabel('After'));
+  await keyboard.type('T1\n');
   await textOf(tab.region('Waiting')).toMatch(/T2 The API[\s\S]*After T1/);
 
   await tab.tabTo(tab.page.getByLabel('Who T1 is for'));

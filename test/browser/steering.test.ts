@@ -99,7 +99,7 @@ test('an agent shows what it is doing, its files, its last words and whom it is 
   friedrich.raw('claim', { resources: ['cart.ts'], wait_seconds: 50 }).catch(() => {});
   const tab = await open();
   const agents = tab.region('Agents');
-  await textOf(agents).toMatch(/Hans\s+idle\s+Add <b>the<\/b> cart\s+cart.ts\s+The cart is in/);
+  await textOf(agents).toMatch(/Hans\s+claude-code main\s+idle\s+Add <b>the<\/b> cart\s+cart.ts\s+The cart is in/);
   await textOf(agents).toMatch(/on the claim on cart.ts\s+In line behind Hans/);
   await textOf(tab.region('Claims')).toContain('In line: Friedrich');
   await textOf(agents).not.toContain('Karl');
@@ -116,7 +116,7 @@ test('with 20 agents and 200 claims, the claims are in view, and both lists have
   await tab.page.getByLabel('Filter claims').fill('part17/file3');
   await expect.poll(() => tab.region('Claims').getByRole('listitem').count()).toBe(1);
   await tab.page.getByLabel('Filter agents').fill('jürgen');
-  await textOf(tab.region('Agents').getByRole('listitem')).toMatch(/^Jürgen[^\n]*\s+active\s+test-client$/);
+  await textOf(tab.region('Agents').getByRole('listitem')).toMatch(/^Jürgen[^\n]*\s+test-client\s+active$/);
 });
 
 test('rooms of one name or one long prefix can be told apart, filtered, and keep their order', async ({

@@ -1,6 +1,6 @@
 import { useEffect, useRef } from 'preact/hooks';
 import type { Need, OverlapSides, Overview } from '../../src/http/types/overview.js';
-import { excerpt } from '../text/format.js';
+import { excerpt, someNames } from '../text/format.js';
 import { NEEDS_LINK } from './route.js';
 
 export function needKey(need: Need): string {
@@ -13,7 +13,9 @@ export const countNeeds = (overview: Overview | undefined): number =>
   overview ? overview.needs.length + overview.moreMail : 0;
 
 export function namesOf({ sides, defaultBranch }: OverlapSides): string {
-  return `${sides[0].join(' or ')} and ${defaultBranch ?? sides[1].join(' or ')}`;
+  const side = ([first, ...more]: string[]): string =>
+    `${first}${more.length > 0 ? ` (with ${someNames(more, 3)})` : ''}`;
+  return `${side(sides[0])} and ${defaultBranch ?? side(sides[1])}`;
 }
 
 const ENDINGS = { killed: 'was killed', ended: 'ended', silent: 'went silent' };

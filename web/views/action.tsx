@@ -40,6 +40,7 @@ export function ActionButton({ label, question, act, children }: Props) {
         type="button"
         class="button small"
         aria-label={label}
+        title={label}
         aria-busy={busy}
         aria-expanded={question ? asking : undefined}
         onClick={(event) => (question ? isRepeat(event) || setAsking(!asking) : confirm(event))}

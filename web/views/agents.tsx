@@ -12,7 +12,7 @@ function cause({ condition, detail, since }: ApiAgent): string | undefined {
   const lasting = since === null ? '' : ` for ${span(Date.now() - since)}`;
   if (condition === 'blocked') return `At a permission prompt${lasting}${detail ? `: ${detail}` : ''}`;
   if (condition === 'failed') return `Failed${since === null ? '' : ` ${ago(since)}`}${detail ? `: ${detail}` : ''}`;
-  if (condition === 'waiting') return `Waits${lasting} on ${detail}`;
+  if (condition === 'waiting') return `Waiting${lasting} on ${detail}`;
   return condition === 'silent' ? `No sign${lasting}` : undefined;
 }
 
@@ -28,23 +28,24 @@ function Agent({ agent, claims }: { agent: ApiAgent; claims: RoomState['claims']
       <Avatar name={name} />
       <div>
         <p class="spread">
-          <strong>{name}</strong> <span class={`tag ${standing}`}>{standing}</span>
+          <strong>{name}</strong>{' '}
+          <span class="facts clip" title={`${client} in ${directory}`}>
+            {visible(client)}{' '}
+            {branch && (
+              <span class="branch">
+                <Icon name="branch" />
+                {visible(branch)}
+              </span>
+            )}
+          </span>{' '}
+          <span class={`tag ${standing}`}>{standing}</span>
         </p>
         {doing && <p title={status ?? undefined}>{visible(doing)}</p>}
         {why && <p class={STUCK.includes(standing) ? 'cause stuck' : 'cause'}>{visible(why)}</p>}
         {behind.length > 0 && <p class="cause">In line behind {someNames([...new Set(behind)], 3)}</p>}
         {files.length > 0 && <Paths paths={files} most={3} />}
         {lastWords && state !== 'busy' && <q title={visible(lastWords)}>{visible(lastWords)}</q>}
-        <p class="facts" title={directory}>
-          {visible(client)}{' '}
-          {branch && (
-            <span class="branch">
-              <Icon name="branch" />
-              {visible(branch)}
-            </span>
-          )}
-          {state === 'away' && since !== null && ` · left ${ago(since)}`}
-        </p>
+        {state === 'away' && since !== null && <p class="facts">Left {ago(since)}</p>}
       </div>
     </li>
   );

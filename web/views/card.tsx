@@ -151,7 +151,7 @@ interface Props {
 export function Card({ need, room, names, onSent }: Props) {
   const id = need.kind === 'mail' ? need.id : undefined;
   const who = addressees(need);
-  const prompt = `${id ? 'Answer' : 'Write to'} ${who.join(' and ')}`;
+  const prompt = `${id ? 'Answer' : 'Write to'} ${new Intl.ListFormat('en').format(who)}`;
   return (
     <li class={`card ${need.kind}`}>
       <div class="card-head">

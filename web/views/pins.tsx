@@ -82,7 +82,7 @@ export function Pins(props: Props) {
                 question="Remove it for every agent?"
                 act={() => steering.unpin(state.key, id)}
               >
-                Unpin
+                <Icon name="close" />
               </ActionButton>
             </li>
           ))}
@@ -91,10 +91,11 @@ export function Pins(props: Props) {
       <button
         type="button"
         class="button small"
+        aria-label="Add a pin"
         aria-expanded={asked > 0}
         onClick={({ detail }) => detail > 1 || onAsk(asked === 0)}
       >
-        Add a pin
+        Add
       </button>
       {asked > 0 && <PinForm {...props} />}
     </section>

@@ -5,9 +5,6 @@ import { useTyped } from '../data/typed.js';
 import { Failure } from './parts.js';
 import { Assignees } from './task.js';
 
-/** Commas separate resources, apart from those in `a.{ts,tsx}`. */
-const RESOURCE = /(?:\{[^}]*\}|[^,])+/g;
-
 /** `draft` is the name under which what is typed is kept. */
 export function TaskForm({ room, draft, names }: { room: number; draft: string; names: string[] }) {
   const fields = {
@@ -29,12 +26,11 @@ export function TaskForm({ room, draft, names }: { room: number; draft: string; 
   async function add(): Promise<void> {
     const { title, note, after, resources, to } = fields;
     setAdded('');
-    const named = (resources[0].match(RESOURCE) ?? []).map((text) => text.trim()).filter(Boolean);
     const { id } = await steering.addTask(room, {
       title: title[0],
       note: note[0],
       after: after[0],
-      resources: named,
+      resources: resources[0].split(/,(?![^{]*\})/).filter((text) => text.trim()),
       to: to[0],
     });
     for (const [, set] of Object.values(fields)) set('');

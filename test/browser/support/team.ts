@@ -17,7 +17,9 @@ export async function hooked(world, client = 'claude', options = {}) {
   // Codex's server knows a session by this.
   const meta = client === 'codex' ? { threadId: session.id } : undefined;
   const call = (name, args) => server.call(name, args, { meta });
-  await call('heartbeat', {});
+  // The server is no child of this session's client, so a hook through it must say whose it is.
+  if (client === 'claude') await session.toolHook('PostToolUse');
+  await call('get_agent_names', {});
   return Object.assign(session, {
     call,
     async edit(file_path, content) {
