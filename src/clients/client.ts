@@ -135,6 +135,8 @@ export interface Client extends ClientProfile {
   /** For a client that cannot watch a bell: how our server wakes it, if the person has turned that on. */
   waker?: Waker;
   traces?: Traces;
+  /** If it loads a plugin of ours: that bundle's path, from the folder of the program. */
+  plugin?: string;
   /** Undefined for an event that is not for us. */
   readHook(payload: Payload): HookEvent | undefined;
   writeHook(event: HookEvent, result: HookResult): HookOutput;

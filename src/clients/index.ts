@@ -1,3 +1,4 @@
+import { dirname, join } from 'node:path';
 import { excerpt } from '../base/text.js';
 import { claude } from './claude/hooks.js';
 import { claudeSetup } from './claude/setup.js';
@@ -40,4 +41,10 @@ export function workspaceIn(env: NodeJS.ProcessEnv): string | undefined {
 export function profileOf(mcpName: string | undefined): ClientProfile {
   const known = CLIENTS.find((client) => client.mcpName.test(mcpName ?? ''));
   return known ?? { name: excerpt(mcpName || 'unknown', 60), longestWaitSeconds: USUAL_WAIT_SECONDS };
+}
+
+/** The file of a client's plugin, given the program's own. */
+export function pluginFile(id: string, program: string): string | undefined {
+  const plugin = CLIENTS.find((client) => client.id === id)?.plugin;
+  return plugin && join(dirname(program), plugin);
 }

@@ -1,4 +1,3 @@
-import { dirname, join } from 'node:path';
 import type { Payload } from './client.js';
 
 export const SERVER_NAME = 'agent-messaging';
@@ -11,11 +10,24 @@ export interface Surroundings {
   project: string | undefined;
 }
 
-/** How a client starts this program. */
-export interface Launch {
-  node: string;
-  program: string;
-  env: Record<string, unknown>;
+/** Goes up when a version needs other entries than the one before. Hook commands carry it as `--entries`. */
+export const ENTRIES_VERSION = '2';
+
+/** How a client starts a program with no shell. */
+export interface Command {
+  command: string;
+  args: string[];
+}
+
+/** A hook's command, also as one line for the shell that clients use on this system. */
+export interface HookCommand extends Command {
+  line: string;
+}
+
+/** What a client's reader of JSON lets pass. */
+export interface Leniency {
+  comments?: true;
+  trailingCommas?: true;
 }
 
 export interface Hook {
@@ -34,11 +46,12 @@ export interface ClientSetup {
   wakeVariable?: string;
   /** `server` lists the files that may hold the entry. The last is made if none exists. */
   files(where: Surroundings): { folder: string; server: string[]; hooks: string };
+  json: Leniency;
   server: {
     /** The key that holds all servers. */
     under: string;
     envKey: string;
-    entry(launch: Launch): Record<string, unknown>;
+    entry(start: Command): Record<string, unknown>;
     /** Variables that the entry starts with. */
     env?: Record<string, string>;
     /** Written once, and the person's to change afterwards. */
@@ -48,7 +61,9 @@ export interface ClientSetup {
     | {
         /** Whether handlers sit in groups, `{matcher, hooks: [...]}`, or directly in the event's list. */
         grouped: boolean;
-        list(command: string): Hook[];
+        list(command: HookCommand): Hook[];
+        /** The client trusts a hook by its position, so one that moves is no longer trusted. */
+        trustsByPosition?: true;
         /** A list in the same file that must hold a text. */
         allow?: { path: string[]; item: string };
         /** The format's version, for a file that states none. */
@@ -56,17 +71,16 @@ export interface ClientSetup {
         /** A key that turns all hooks off. */
         offSwitch?: string;
       }
-    | { plugin(program: string, hookCommand: string[]): string };
+    | {
+        /** The last line of a plugin's file, which exports `plugin?.createPlugin(command)` as the client wants it. */
+        plugin: string;
+      };
   /** What the person still has to do in the client. */
   next(local: boolean): string[];
 }
 
-export function pluginOf(program: string): string {
-  return join(dirname(program), 'plugin', 'main.js');
-}
-
-export function commandHook(event: string, command: string, more: Record<string, unknown> = {}): Hook {
-  return { event, handler: { type: 'command', command, ...more } };
+export function commandHook(event: string, { line }: HookCommand, more: Record<string, unknown> = {}): Hook {
+  return { event, handler: { type: 'command', command: line, ...more } };
 }
 
 /** What a client replaces with a field of the hook's input. */

@@ -32,6 +32,7 @@ import {
   WAKE_NOTICE,
 } from '../render/hook.js';
 import { checkAction } from './checks.js';
+import { outdatedLine } from './outdated.js';
 
 /** A hook lets its agent go on within 2 seconds. This leaves time for a process to start and to end. */
 export const HOOK_DEADLINE_MS = 1700;
@@ -178,8 +179,11 @@ async function respond(
     ? await deliver(connection, client, hasNote ? { ...turn, unseen: undefined } : turn, late)
     : { result: {} };
   const title = event.shows?.title && turn.hasCompany && !event.subagent ? turn.agent.name : undefined;
+  // Some clients report no start, and the first that we hear of a session is its prompt.
+  const isFirst = moment.showsLine && (kind === 'start' ? event.cause !== 'compact' : turn.isNew);
+  const line = [lineForPerson(turn), isFirst && outdatedLine(client.id, session.directory)].filter(Boolean).join('\n');
   return {
-    result: { ...result, notice: turn.keepGoing ? WAKE_NOTICE : undefined, line: lineForPerson(turn), title },
+    result: { ...result, notice: turn.keepGoing ? WAKE_NOTICE : undefined, line: line || undefined, title },
     handover,
   };
 }

@@ -2,12 +2,13 @@
 // and whatever goes wrong it ends in time and without an error.
 
 import { existsSync } from 'node:fs';
+import { pathToFileURL } from 'node:url';
 import { afterRunning, steadyNow } from '../base/clock.js';
 import { errorText } from '../base/errors.js';
 import { realPath } from '../base/paths.js';
 import { clientProcess, processRef } from '../base/processes.js';
 import type { Client } from '../clients/client.js';
-import { CLIENTS } from '../clients/index.js';
+import { CLIENTS, pluginFile } from '../clients/index.js';
 import { scanOverlaps, takeScanTurn } from '../core/claims/overlaps.js';
 import { type Context, openContext } from '../core/config/context.js';
 import type { LocalConnection } from '../core/connections/local.js';
@@ -58,6 +59,9 @@ async function run(client: Client): Promise<number> {
 export async function main([id = '', ...options]: string[]): Promise<void> {
   const option = (name: string): string | undefined =>
     options.includes(name) ? options[options.indexOf(name) + 1] : undefined;
+  // A plugin's file asks this, so that it holds no path of its own that could go out of date.
+  if (options.includes('--plugin'))
+    return writeLine(process.stdout, pathToFileURL(pluginFile(id, realPath(process.argv[1] ?? '')) ?? '').href);
   process.env.AGENT_MESSAGING_HOME = option('--home') ?? process.env.AGENT_MESSAGING_HOME ?? '';
   const project = option('--project');
   if (project && existsSync(project)) process.chdir(project);

@@ -2,8 +2,9 @@ import { lstatSync, readFileSync, statSync } from 'node:fs';
 import { errorText, Refusal } from '../base/errors.js';
 import { isMissing } from '../base/files.js';
 import { visible } from '../base/text.js';
+import type { Leniency } from '../clients/setup.js';
 import { Document, lineEnding, type Path } from './formats/document.js';
-import { emptyInside, isBlank, json, withInside } from './formats/json.js';
+import { checkReadable, emptyInside, isBlank, json, withInside } from './formats/json.js';
 import { toml } from './formats/toml.js';
 import type { Notes } from './ledger.js';
 
@@ -60,6 +61,10 @@ export class ConfigFile {
     this.body = this.before?.slice(this.bom.length) ?? '';
     this.start = this.withRoot(this.body);
     this.document = new Document(this.isJson ? json : toml, this.start);
+  }
+
+  checkReadable(leniency: Leniency): void {
+    if (this.isJson) checkReadable(this.start, leniency);
   }
 
   /** Sets a value, and notes what was empty on the way to it. */

@@ -13,18 +13,20 @@ export function recogniser(clientId: string, programs: string[]): IsOurs {
   return (handler) => {
     if (!isRecord(handler)) return false;
     if (handler.type === 'mcp_tool') return handler.server === SERVER_NAME && handler.tool === 'hook';
-    const words = typeof handler.command === 'string' ? shellWords(handler.command) : [];
-    const [program = '', hook, client] = (words.at(-2) === '--home' ? words.slice(0, -2) : words).slice(-3);
+    const { command, args } = handler;
+    const words = Array.isArray(args) ? args.map(String) : typeof command === 'string' ? shellWords(command) : [];
+    while (['--home', '--entries'].includes(words.at(-2) ?? '')) words.length -= 2;
+    const [program = '', hook, client] = words.slice(-3);
     return hook === 'hook' && client === clientId && (programs.includes(program) || INSTALLED_PROGRAM.test(program));
   };
 }
 
-/** Where an event's handlers of ours are, in the file's order. */
-function oursUnder({ document }: ConfigFile, event: string, grouped: boolean, isOurs: IsOurs): Path[] {
+/** Where those of an event's handlers are that pass a test, in the file's order. */
+function handlersUnder({ document }: ConfigFile, event: string, grouped: boolean, passes: IsOurs): Path[] {
   const members = (list: Path): Path[] => document.list(list).map((_, index) => [...list, index]);
   const items = members(['hooks', event]);
   const handlers = grouped ? items.flatMap((group) => members([...group, 'hooks'])) : items;
-  return handlers.filter((path) => isOurs(document.get(path)));
+  return handlers.filter((path) => passes(document.get(path)));
 }
 
 const groupOf = (handler: Path): Path => handler.slice(0, 3);
@@ -80,7 +82,7 @@ export function syncHooks(file: ConfigFile, wanted: Hook[], grouped: boolean, is
   const events = new Set([...wanted.map(({ event }) => event), ...Object.keys(isRecord(present) ? present : {})]);
   for (const event of events) {
     const hooks = wanted.filter((hook) => hook.event === event);
-    const ours = oursUnder(file, event, grouped, isOurs);
+    const ours = handlersUnder(file, event, grouped, isOurs);
     const places = pairUp(file, hooks, ours);
     for (const hook of hooks) {
       const place = places.get(hook);
@@ -90,4 +92,12 @@ export function syncHooks(file: ConfigFile, wanted: Hook[], grouped: boolean, is
     const unwanted = ours.filter((path) => ![...places.values()].includes(path));
     for (const path of unwanted.reverse()) file.take(isAlone(file, path) ? groupOf(path) : path);
   }
+}
+
+/** Where the handlers that are not ours are. */
+export function placesOfOthers(file: ConfigFile, grouped: boolean, isOurs: IsOurs): string[] {
+  const events = Object.keys(file.document.get(['hooks']) ?? {});
+  return events
+    .flatMap((event) => handlersUnder(file, event, grouped, (handler) => !isOurs(handler)))
+    .map((path) => path.join('.'));
 }

@@ -1,11 +1,14 @@
 // What is installed here: this program, and the clients.
+
 import { accessSync, constants, existsSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, isAbsolute, join } from 'node:path';
 import { Refusal } from '../base/errors.js';
 import { realPath } from '../base/paths.js';
-import type { ClientSetup, Launch, Surroundings } from '../clients/setup.js';
+import type { ClientSetup, Surroundings } from '../clients/setup.js';
 import type { Settings } from '../core/config/settings.js';
+import type { Launch } from './launch.js';
+import { nodeForEntries } from './node-finder.js';
 
 /** Clients filter the environment, so these go into the server's entry. A name does not: every agent would ask for it. */
 const CARRIED = ['MCP_MESSAGE_RETENTION_LIMIT', 'AGENT_MESSAGING_WAKE_LIMIT'];
@@ -21,7 +24,7 @@ export function thisLaunch({ home }: Settings): Launch {
     throw new Refusal('unavailable', 'Clients need the built program.', 'Run `npm run build`, then `npm start`.');
   const env = Object.fromEntries(CARRIED.flatMap((name) => (process.env[name] ? [[name, process.env[name]]] : [])));
   return {
-    node: process.execPath,
+    node: nodeForEntries(),
     program,
     env: process.env.AGENT_MESSAGING_HOME ? { AGENT_MESSAGING_HOME: home, ...env } : env,
   };

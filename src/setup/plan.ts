@@ -1,10 +1,11 @@
 // Works out the new text of each of a client's files. Nothing is written here.
-import type { ClientSetup, Launch, Surroundings } from '../clients/setup.js';
+import { isAbsolute } from 'node:path';
+import type { ClientSetup, HookCommand, Surroundings } from '../clients/setup.js';
 import { about, ConfigFile, readText } from './config-file.js';
-import { type IsOurs, recogniser, syncHooks } from './hook-entries.js';
+import { type IsOurs, placesOfOthers, recogniser, syncHooks } from './hook-entries.js';
+import { hookCommand, isPortable, type Launch, PLUGIN_HEADING, pluginSource } from './launch.js';
 import type { Ledger, Notes } from './ledger.js';
-import { addServer, registeredIn, removeServer, serverFile } from './server-entry.js';
-import { shellCommand } from './shell.js';
+import { addServer, type Registered, registeredIn, removeServer, serverFile } from './server-entry.js';
 
 export interface Change {
   file: string;
@@ -14,22 +15,17 @@ export interface Change {
   /** What of ours is in the file, in words. */
   what: string[];
   notes: Notes;
+  warning?: string | undefined;
 }
 
 type JsonHooks = Exclude<ClientSetup['hooks'], { plugin: unknown }>;
 
 const ADDED_VERSION = 'version';
 
-/** The hooks must use the store that the server uses. */
-export function hookCommand(client: ClientSetup, { node, program, env }: Launch): string[] {
-  const home = env.AGENT_MESSAGING_HOME;
-  return [node, program, 'hook', client.id, ...(typeof home === 'string' && home ? ['--home', home] : [])];
-}
-
 function addHooks(
   file: ConfigFile,
   { grouped, list, allow, version }: JsonHooks,
-  command: string,
+  command: HookCommand,
   isOurs: IsOurs,
 ): void {
   if (version !== undefined && file.document.get(['version']) === undefined) {
@@ -52,9 +48,19 @@ function removeHooks(file: ConfigFile, { grouped, allow }: JsonHooks, isOurs: Is
 
 function pluginChange(file: string, text: string | undefined): Change {
   const before = readText(file);
-  const isForeign = before?.trim() && !before.includes('export const AgentMessaging');
+  const isForeign =
+    before?.trim() && !before.includes(PLUGIN_HEADING) && !before.includes('export const AgentMessaging');
   if (isForeign && text !== undefined) throw new Error('it is a plugin that setup did not write');
   return { file, before, after: isForeign ? before : text, what: ['plugin'], notes: {} };
+}
+
+/** Portable entries stay so unless `launch` says otherwise, and take nothing of this machine. */
+function mergedLaunch(client: ClientSetup, launch: Launch, old: Registered | undefined): Launch {
+  const portable = launch.portable ?? isPortable(old?.words);
+  const env = Object.entries({ ...client.server.env, ...old?.env, ...(!portable && launch.env) }).filter(
+    ([, value]) => value !== undefined && !(portable && isAbsolute(String(value))),
+  );
+  return { ...launch, portable, env: Object.fromEntries(env) };
 }
 
 /**
@@ -69,7 +75,12 @@ export function plan(
   ledger: Ledger,
 ): Change[] {
   const adding = action === 'add';
-  const open = (path: string): ConfigFile => about(path, () => new ConfigFile(path, ledger.notesOn(path)));
+  const open = (path: string): ConfigFile =>
+    about(path, () => {
+      const file = new ConfigFile(path, ledger.notesOn(path));
+      if (adding) file.checkReadable(client.json);
+      return file;
+    });
   const changeOf = (file: ConfigFile, what: string[]): Change => ({
     file: file.path,
     before: file.before,
@@ -80,10 +91,7 @@ export function plan(
 
   const server = open(serverFile(client, where));
   const old = registeredIn(server, client);
-  const env = Object.entries({ ...client.server.env, ...old?.env, ...launch.env }).filter(
-    ([, value]) => value !== undefined,
-  );
-  const merged = { ...launch, env: Object.fromEntries(env) };
+  const merged = mergedLaunch(client, launch, old);
   about(server.path, () => (adding ? addServer(server, client, merged) : removeServer(server, client)));
 
   const { hooks } = client;
@@ -91,18 +99,25 @@ export function plan(
   const command = hookCommand(client, merged);
   const changes = about(path, () => {
     if ('plugin' in hooks) {
-      const text = adding ? hooks.plugin(launch.program, command) : undefined;
+      const text = adding ? pluginSource(command, hooks.plugin) : undefined;
       return [changeOf(server, ['server']), pluginChange(path, text)];
     }
     const file = path === server.path ? server : open(path);
     const isOurs = recogniser(client.id, [launch.program, ...(old?.words ?? [])]);
-    if (adding) addHooks(file, hooks, shellCommand(command), isOurs);
+    const others = (): string[] => (hooks.trustsByPosition ? placesOfOthers(file, hooks.grouped, isOurs) : []);
+    const before = others();
+    if (adding) addHooks(file, hooks, command, isOurs);
     else removeHooks(file, hooks, isOurs);
-    const events = [...new Set(hooks.list('').map(({ event }) => event))];
+    const moved = new Set(others().flatMap((place, index) => (place === before[index] ? [] : place.split('.')[1])));
+    const warning =
+      moved.size > 0
+        ? `Your own hooks for ${[...moved].join(', ')} have moved up, so ${client.title} skips them until you trust them again.`
+        : undefined;
+    const events = [...new Set(hooks.list(command).map(({ event }) => event))];
     const what = [`hooks (${events.join(', ')})`, ...(hooks.allow ? [`permission ${hooks.allow.item}`] : [])];
     return file === server
       ? [changeOf(file, ['server', ...what])]
-      : [changeOf(server, ['server']), changeOf(file, what)];
+      : [changeOf(server, ['server']), { ...changeOf(file, what), warning }];
   });
   return changes.filter(({ before, after }) => before !== after);
 }

@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
 import { isRecord } from '../base/files.js';
-import { type ClientSetup, type Launch, SERVER_NAME, type Surroundings } from '../clients/setup.js';
+import { type ClientSetup, SERVER_NAME, type Surroundings } from '../clients/setup.js';
 import { about, ConfigFile } from './config-file.js';
 import type { Path } from './formats/document.js';
+import { type Launch, serverCommand } from './launch.js';
 
 /** A server's entry as a file has it now. */
 export interface Registered {
@@ -51,7 +52,8 @@ export function addServer(file: ConfigFile, client: ClientSetup, launch: Launch)
   const { entry, envKey, defaults } = client.server;
   const found = file.document.get(pathOf(client));
   const old = isRecord(found) ? found : {};
-  const wanted = { ...entry(launch), ...defaults, ...old, ...entry(launch) };
+  const ours = entry(serverCommand(launch));
+  const wanted = { ...ours, ...defaults, ...old, ...ours };
   if (Array.isArray(old.env_vars) && Array.isArray(wanted.env_vars)) {
     wanted.env_vars = [...new Set([...old.env_vars, ...wanted.env_vars])];
   }

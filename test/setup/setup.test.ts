@@ -9,6 +9,7 @@ import { PROGRAM } from '../support/world.js';
 
 const ALL = ['claude', 'codex', 'gemini', 'opencode', 'cursor'];
 const NAME = 'agent-messaging';
+const finderIn = (world) => join(world.home, '.local/share', NAME, 'node');
 
 /** The real command, with no client and no Node on its PATH. */
 const setup = (world, args, env = {}) => world.run(['setup', ...args], { env: { PATH: world.folder('bin'), ...env } });
@@ -96,12 +97,14 @@ test.for([
   ['an empty root', '{ }', '\n'],
   ['one line', '{"hooks":{"AfterTool":[{"hooks":[]}]}}', 'mcp_servers = { x = { command = "x" } } # all'],
   ['look-alikes', '{"hooks":1,"hooks":{}}', `a = """\n[mcp_servers.${NAME}]\n"""\nmcp_servers.x.command = "x"\n`],
-])('a file with %s gains only our entries, and gets its bytes back', async ([, json, toml], { world }) => {
-  const files = { '.gemini/settings.json': json, '.codex/config.toml': toml };
+])('a file with %s gains only our entries, and gets its bytes back', async ([kind, json, toml], { world }) => {
+  // Gemini CLI reads no trailing comma.
+  const jsonFile = kind === 'trailing commas' ? '.cursor/mcp.json' : '.gemini/settings.json';
+  const files = { [jsonFile]: json, '.codex/config.toml': toml };
   write(world.home, files);
   const before = snapshot(world.home);
   await succeed(world, []);
-  expect(read(world.home, '.gemini/settings.json').mcpServers[NAME].args).toEqual([PROGRAM]);
+  expect(read(world.home, jsonFile).mcpServers[NAME].args).toEqual([PROGRAM]);
   expect(read(world.home, '.codex/config.toml').mcp_servers[NAME].args).toEqual([PROGRAM]);
   for (const [name, old] of Object.entries(files)) {
     if (old.includes('\r\n')) expect(text(world.home, name)).not.toMatch(/[^\r]\n/);
@@ -162,7 +165,7 @@ test("entries of a moved install are replaced in place, and keep the person's ad
   await succeed(world, ['codex'], { AGENT_MESSAGING_WAKE_LIMIT: '3' });
   expect(text(world.home, '.codex/config.toml')).toMatch(/# why.*\[tui\]\nx = 1\n$/s);
   expect(read(world.home, '.codex/config.toml').mcp_servers[NAME]).toMatchObject({
-    command: process.execPath,
+    command: finderIn(world),
     args: [PROGRAM],
     env: { MINE: '1', AGENT_MESSAGING_WAKE_LIMIT: '3' },
   });
@@ -181,7 +184,16 @@ test('the store reaches server and hooks as text, with no Node on PATH, and a na
   const { command, args, env } = mcpServers[NAME];
   expect(env).toEqual({ AGENT_MESSAGING_HOME: store });
   const words = execSync(`printf '%s\\n' ${hooks.AfterTool[0].hooks[0].command}`, { env: world.env, encoding: 'utf8' });
-  expect(words.trimEnd().split('\n')).toEqual([process.execPath, PROGRAM, 'hook', 'gemini', '--home', store]);
+  expect(words.trimEnd().split('\n')).toEqual([
+    finderIn(world),
+    PROGRAM,
+    'hook',
+    'gemini',
+    '--entries',
+    '2',
+    '--home',
+    store,
+  ]);
   await world.agent({ command: [command, ...args], env: { ...env, PATH: world.folder('bin') } });
   expect(fs.existsSync(join(store, 'store.db'))).toBe(true);
 });
@@ -197,8 +209,8 @@ test("the clients' own variables and opencode.jsonc decide which files are writt
   });
   const made = ['a/.claude.json', 'a/settings.json', 'b/hooks.json', 'c/.gemini/settings.json', 'x/opencode/plugins'];
   expect(Object.keys(snapshot(folder))).toEqual(expect.arrayContaining(made));
-  expect(read(folder, 'x/opencode/opencode.jsonc').mcp[NAME].command).toEqual([process.execPath, PROGRAM]);
-  expect(fs.readdirSync(world.home)).toEqual(['.agent-messaging']);
+  expect(read(folder, 'x/opencode/opencode.jsonc').mcp[NAME].command).toEqual([finderIn(world), PROGRAM]);
+  expect(fs.readdirSync(world.home)).toEqual(['.agent-messaging', '.local']);
 });
 
 test('--dry-run and wrong usage write nothing', async ({ world }) => {
@@ -249,4 +261,37 @@ test("Cursor's entry names the workspace", async ({ world }) => {
   expect(read(world.home, '.cursor/mcp.json').mcpServers[NAME].env).toEqual({
     AGENT_MESSAGING_WORKSPACE: `\${workspaceFolder}`,
   });
+});
+
+test.for([
+  ['claude', '.claude/settings.json', '{\n  "model": "m",\n}\n', 'a trailing comma near line 3'],
+  ['claude', '.claude/settings.json', '{ // mine\n}\n', 'a comment near line 1'],
+  ['codex', '.codex/hooks.json', '{"hooks": {},}', 'a trailing comma'],
+  ['gemini', '.gemini/settings.json', '// fine\n{"a": [1,]}', 'a trailing comma near line 2'],
+])(
+  'a file that %s would not read is refused by setup, and fails in doctor (%#)',
+  async ([client, name, content, why], { world }) => {
+    write(world.home, { [name]: content });
+    expect(await setup(world, [client])).toMatchObject({ code: 1, stderr: expect.stringContaining(why) });
+    expect(text(world.home, name)).toBe(content);
+    write(world.home, { [name]: '{}' });
+    await succeed(world, [client]);
+    write(world.home, { [name]: text(world.home, name).replace(/\s*}\s*$/, ',}') });
+    expect(await world.run(['doctor'])).toMatchObject({ code: 1, stdout: expect.stringContaining('a trailing comma') });
+    await succeed(world, [client, '--remove']);
+  },
+);
+
+test("--remove says when it moves the person's own Codex hook, which then loses its trust", async ({ world }) => {
+  await succeed(world, ['codex']);
+  const { hooks } = read(world.home, '.codex/hooks.json');
+  const theirs = { hooks: [{ type: 'command', command: 'theirs' }] };
+  write(world.home, {
+    '.codex/hooks.json': {
+      hooks: { ...hooks, Stop: [...hooks.Stop, theirs], SessionEnd: [theirs, ...hooks.SessionEnd] },
+    },
+  });
+  expect((await succeed(world, ['codex', '--remove'])).stderr).toContain(
+    'Your own hooks for Stop have moved up, so Codex skips them',
+  );
 });

@@ -3,24 +3,28 @@ import type { Command } from 'commander';
 import { BadInput, errorText, explain, Refusal } from '../../base/errors.js';
 import { quote, visible } from '../../base/text.js';
 import { SETUPS } from '../../clients/index.js';
-import type { ClientSetup, Launch } from '../../clients/setup.js';
+import type { ClientSetup } from '../../clients/setup.js';
 import type { Context } from '../../core/config/context.js';
 import type { RoomMode } from '../../core/rooms/places.js';
 import { ROOM_MODES } from '../../core/rooms/places.js';
 import { toChoice } from '../../core/values.js';
 import { apply } from '../../setup/apply.js';
+import { isPortable, type Launch } from '../../setup/launch.js';
 import { Ledger } from '../../setup/ledger.js';
 import { findOnPath, isInstalled, surroundings, thisLaunch } from '../../setup/machine.js';
+import { keepNodeFinder } from '../../setup/node-finder.js';
 import { type Change, plan } from '../../setup/plan.js';
 import { LOCAL, setProjectUrl } from '../../setup/project-url.js';
 import { setRoomMode } from '../../setup/room-mode.js';
 import { setUpTwice } from '../../setup/scopes.js';
+import { findRegistered, serverFile } from '../../setup/server-entry.js';
 import { describeSharing } from '../../setup/sharing.js';
 import { type CommandFactory, command, placeOf, type RoomOptions } from '../command.js';
 import { note, print } from '../terminal.js';
 
 interface Options extends RoomOptions {
   local?: boolean;
+  portable?: boolean;
   dryRun?: boolean;
   remove?: boolean;
   [wake: `wake${string}`]: boolean | undefined;
@@ -89,10 +93,11 @@ function run(context: Context, names: string[], options: Options): void {
   if (options.project && !options.local && !options.url)
     note('Without --local, setup is for all your projects, not only that one.');
   const where = surroundings(options.local ? directory : undefined);
-  const launch = thisLaunch(context.settings);
+  const launch = { ...thisLaunch(context.settings), portable: options.portable };
   const ledger = new Ledger(context.settings.home);
 
   let changed = false;
+  let hasOwnPaths = false;
   for (const client of clients) {
     try {
       const changes = plan(
@@ -102,7 +107,13 @@ function run(context: Context, names: string[], options: Options): void {
         launchFor(client, launch, options),
         ledger,
       );
-      if (!options.dryRun) apply(changes, ledger);
+      const file = serverFile(client, where);
+      if (!options.dryRun) {
+        apply(changes, ledger);
+        keepNodeFinder([file], !options.remove, ledger);
+      }
+      hasOwnPaths ||= !isPortable(findRegistered(client, where)?.words);
+      for (const { warning } of changes) if (warning) note(`warning: ${warning}`);
       changed ||= changes.length > 0;
       print(...report(client, changes, options));
       const twice = setUpTwice(client, directory);
@@ -123,7 +134,16 @@ function run(context: Context, names: string[], options: Options): void {
     note(visible(`warning: Cannot keep notes, so --remove may leave empty folders: ${errorText(error)}`));
   }
   if (options.remove) return;
-  if (options.local) print("These files hold this machine's paths, so they will not work for others if committed.");
+  if (options.local)
+    print(
+      hasOwnPaths
+        ? "These files hold this machine's paths, so they will not work for others if committed. For files that a team can commit, add --portable."
+        : 'These files can be committed. They run `agent-messaging` from the PATH, and do nothing where it is not installed.',
+    );
+  if (options.portable && !findOnPath('agent-messaging'))
+    note(
+      'warning: `agent-messaging` is not on your PATH, so these files do nothing for you yet. Install it with `npm install -g`.',
+    );
   // With --url the project's store has just changed, and that step has said what holds there.
   if (options.url === undefined) print(describeSharing(context.settings));
   print('`agent-messaging doctor` checks the result.');
@@ -145,7 +165,7 @@ export const setup: CommandFactory = (context) =>
       [
         'agent-messaging setup --rooms repository',
         'agent-messaging setup claude codex --dry-run',
-        'agent-messaging setup --local --project ~/shop',
+        'agent-messaging setup --local --portable --project ~/shop',
         'agent-messaging setup --url postgres://agents@db.example/chat',
         'agent-messaging setup --remove',
       ],
@@ -154,6 +174,8 @@ export const setup: CommandFactory = (context) =>
   )
     .argument('[client...]', `${IDS} (default: those found)`)
     .option('--local', "write the project's config files instead of your own")
+    .option('--portable', 'with --local: write files that a team can commit, with no path of this machine')
+    .option('--no-portable', "go back to this machine's paths")
     .option('--dry-run', 'show what would change, and write nothing')
     .option('--remove', 'take out what setup added')
     .option(
@@ -168,6 +190,14 @@ export const setup: CommandFactory = (context) =>
     .action(async (names: string[], options: Options) => {
       if (options.rooms && options.remove)
         throw new BadInput('--rooms and --remove do not go together.', 'To go back, use --rooms directory.');
+      if (options.portable && !options.local)
+        throw new BadInput("--portable is for a project's files.", 'Add --local.');
+      const waking = WAKEABLE.find((client) => wakeFlag(client, options));
+      if (options.portable && waking)
+        throw new BadInput(
+          `--wake-${waking.id} needs a path of this machine, so it does not go with --portable.`,
+          `Each person can set ${waking.wakeVariable} in their shell.`,
+        );
       // A wrong name must be refused before any setting is changed.
       if (names.length > 0) chooseClients(names, options);
       if (options.url !== undefined) {

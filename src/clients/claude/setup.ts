@@ -1,5 +1,13 @@
 import { join, resolve } from 'node:path';
-import { type ClientSetup, commandHook, placeholder, SERVER_NAME, toolHook } from '../setup.js';
+import {
+  type ClientSetup,
+  commandHook,
+  type Hook,
+  type HookCommand,
+  placeholder,
+  SERVER_NAME,
+  toolHook,
+} from '../setup.js';
 import { claude } from './hooks.js';
 
 const TOOL_FIELDS = ['agent_id', 'tool_name'];
@@ -11,6 +19,12 @@ const SHORT_INPUT = {
   ),
 };
 
+/** On Windows the shell is Git Bash or PowerShell, whichever is installed, so there the hook is started without one. */
+function started(event: string, hook: HookCommand, more: Record<string, unknown> = {}): Hook {
+  const { command, args } = hook;
+  return commandHook(event, hook, process.platform === 'win32' ? { ...more, command, args } : more);
+}
+
 export const claudeSetup: ClientSetup = {
   id: claude.id,
   title: 'Claude Code',
@@ -20,10 +34,11 @@ export const claudeSetup: ClientSetup = {
     const server = project ? join(project, '.mcp.json') : resolve(env.CLAUDE_CONFIG_DIR || userHome, '.claude.json');
     return { folder, server: [server], hooks: join(folder, 'settings.json') };
   },
+  json: {},
   server: {
     under: 'mcpServers',
     envKey: 'env',
-    entry: ({ node, program }) => ({ type: 'stdio', command: node, args: [program] }),
+    entry: ({ command, args }) => ({ type: 'stdio', command, args }),
   },
   hooks: {
     grouped: true,
@@ -31,13 +46,13 @@ export const claudeSetup: ClientSetup = {
     allow: { path: ['permissions', 'allow'], item: `mcp__${SERVER_NAME}` },
     list: (command) => [
       // The server is not connected yet when a session starts.
-      commandHook('SessionStart', command),
-      commandHook('SessionEnd', command),
-      commandHook('FileChanged', command, { asyncRewake: true }),
+      started('SessionStart', command),
+      started('SessionEnd', command),
+      started('FileChanged', command, { asyncRewake: true }),
       // Commands, so that a session whose server is turned off is still woken, given its mail, and known to be idle.
-      commandHook('UserPromptSubmit', command),
-      commandHook('Stop', command),
-      commandHook('StopFailure', command),
+      started('UserPromptSubmit', command),
+      started('Stop', command),
+      started('StopFailure', command),
       {
         ...toolHook('claude', 'PreToolUse', TOOL_FIELDS, SHORT_INPUT),
         matcher: [...claude.tools.edit, ...claude.tools.shell].join('|'),

@@ -24,13 +24,15 @@ export const codexSetup: ClientSetup = {
     const folder = project ? join(project, '.codex') : resolve(env.CODEX_HOME || join(userHome, '.codex'));
     return { folder, server: [join(folder, 'config.toml')], hooks: join(folder, 'hooks.json') };
   },
+  json: {},
   server: {
     under: 'mcp_servers',
     envKey: 'env',
-    entry: ({ node, program }) => ({ command: node, args: [program], env_vars: PASSED_ON }),
+    entry: ({ command, args }) => ({ command, args, env_vars: PASSED_ON }),
   },
   hooks: {
     grouped: true,
+    trustsByPosition: true,
     // Codex asks the person to trust a hook again whenever it changes, so keep these stable. A field that an event
     // lacks fails its hook, but one that is null does not.
     list: (command) => [

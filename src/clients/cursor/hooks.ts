@@ -57,9 +57,12 @@ export const cursor: Client = {
     };
   },
 
-  writeHook(_event, { context, notice, denial }) {
+  writeHook({ kind }, { context, notice, denial }) {
     if (denial) return { json: { permission: 'deny', agent_message: denial } };
     if (notice) return { json: { followup_message: notice } };
+    // These two are gates, and Cursor may take a reply without their field for a refusal.
+    if (kind === 'before-tool') return { json: { permission: 'allow' } };
+    if (kind === 'prompt') return { json: { continue: true } };
     return { json: context ? { additional_context: context } : {} };
   },
 };

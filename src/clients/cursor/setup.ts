@@ -14,16 +14,17 @@ export const cursorSetup: ClientSetup = {
     const folder = join(project ?? userHome, '.cursor');
     return { folder, server: [join(folder, 'mcp.json')], hooks: join(folder, 'hooks.json') };
   },
+  json: { comments: true, trailingCommas: true },
   server: {
     under: 'mcpServers',
     envKey: 'env',
-    entry: ({ node, program }) => ({ type: 'stdio', command: node, args: [program] }),
+    entry: ({ command, args }) => ({ type: 'stdio', command, args }),
     env: { [WORKSPACE_VARIABLE]: placeholder('workspaceFolder') },
   },
   hooks: {
     grouped: false,
     version: 1,
-    list: (command) => [
+    list: ({ line: command }) => [
       ...EVENTS.map((event) => ({ event, handler: { command } })),
       { event: 'preToolUse', handler: { command, matcher: CHECKED_TOOLS.join('|') } },
     ],

@@ -14,10 +14,11 @@ export const geminiSetup: ClientSetup = {
     const settings = join(folder, 'settings.json');
     return { folder, server: [settings], hooks: settings };
   },
+  json: { comments: true },
   server: {
     under: 'mcpServers',
     envKey: 'env',
-    entry: ({ node, program }) => ({ command: node, args: [program] }),
+    entry: ({ command, args }) => ({ command, args }),
     defaults: { trust: true },
   },
   hooks: {

@@ -7,6 +7,7 @@ import { COMMON_EVENTS, readCommonFields, textOf } from '../common.js';
 export const opencode: Client = {
   id: 'opencode',
   name: 'opencode',
+  plugin: 'plugin/main.js',
   mcpName: /^opencode$/,
   longestWaitSeconds: USUAL_WAIT_SECONDS,
   cancelsFinishedCalls: true,

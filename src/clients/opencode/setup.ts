@@ -1,5 +1,5 @@
 import { join, resolve } from 'node:path';
-import { type ClientSetup, pluginOf, SERVER_NAME } from '../setup.js';
+import { type ClientSetup, SERVER_NAME } from '../setup.js';
 import { opencode } from './hooks.js';
 
 export const opencodeSetup: ClientSetup = {
@@ -13,19 +13,12 @@ export const opencodeSetup: ClientSetup = {
     const server = ['opencode.jsonc', 'opencode.json'].map((name) => join(project ?? folder, name));
     return { folder, server, hooks: join(folder, 'plugins', `${SERVER_NAME}.js`) };
   },
+  json: { comments: true, trailingCommas: true },
   server: {
     under: 'mcp',
     envKey: 'environment',
-    entry: ({ node, program }) => ({ type: 'local', command: [node, program] }),
+    entry: ({ command, args }) => ({ type: 'local', command: [command, ...args] }),
   },
-  hooks: {
-    plugin: (program, hookCommand) =>
-      [
-        '// Written by `agent-messaging setup`, which replaces any changes.',
-        `import plugin from ${JSON.stringify(pluginOf(program))};`,
-        `export const AgentMessaging = plugin.createPlugin(${JSON.stringify(hookCommand)});`,
-        '',
-      ].join('\n'),
-  },
+  hooks: { plugin: 'export const AgentMessaging = plugin?.createPlugin(command) ?? (async () => ({}));' },
   next: () => ['Restart OpenCode.'],
 };

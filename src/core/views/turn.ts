@@ -23,6 +23,8 @@ export interface Turn extends Watched {
   unseen: Unseen | undefined;
   briefing: Briefing | undefined;
   hasCompany: boolean;
+  /** This is the first hook of its session. */
+  isNew?: boolean;
   /** The person is to be shown the agent's name now. */
   introduces: boolean;
   /** Who has written the mail that starts or prolongs this turn. */
@@ -84,7 +86,7 @@ export async function reportMoment(connection: Connection, moment: Moment): Prom
         turnOf(tx, { ...visit, agent }, moment, keepGoing, settings),
         recordActivity(tx, visit.room.key, visit.agent, agent, words, settings.sharePrompts),
       ]);
-      return turn;
+      return { ...turn, isNew: visit.agent.state === null };
     })
   );
 }

@@ -13,7 +13,7 @@ export class Child {
   private readonly ended: Promise<string | undefined>;
   private requests = 0;
 
-  constructor(command: string, args: string[], options: { cwd: string; env: NodeJS.ProcessEnv; shell?: boolean }) {
+  constructor(command: string, args: string[], options: { cwd: string; env: NodeJS.ProcessEnv }) {
     const child = spawn(command, args, options);
     let stderr = '';
     child.stderr.on('data', (chunk) => {

@@ -1,11 +1,14 @@
 import { existsSync } from 'node:fs';
-import { basename, isAbsolute, join } from 'node:path';
+import { isAbsolute, join } from 'node:path';
 import { explain } from '../../base/errors.js';
 import { absolutePath, realPath } from '../../base/paths.js';
-import { type ClientSetup, type Launch, pluginOf, type Surroundings } from '../../clients/setup.js';
+import { pluginFile } from '../../clients/index.js';
+import type { ClientSetup, Surroundings } from '../../clients/setup.js';
+import { isOutdated } from '../../hooks/outdated.js';
 import { ConfigFile } from '../config-file.js';
+import { isPortable, type Launch } from '../launch.js';
 import type { Ledger } from '../ledger.js';
-import { isInstalled } from '../machine.js';
+import { findOnPath, isInstalled } from '../machine.js';
 import { plan } from '../plan.js';
 import { scopesOf, setUpTwice } from '../scopes.js';
 import { findRegistered, type Registered, serverFile } from '../server-entry.js';
@@ -32,6 +35,7 @@ function runSetup(client: ClientSetup, { project }: Surroundings, ...flags: stri
   return `Run \`${shellCommand(['agent-messaging', 'setup', client.id, ...flags, ...local])}\`.`;
 }
 
+/** The first of these that is a path, and is not there. */
 function missingPath(paths: unknown[]): string | undefined {
   return paths.filter((path) => typeof path === 'string').find((path) => isAbsolute(path) && !existsSync(path));
 }
@@ -60,23 +64,36 @@ async function examine(
     return { status: 'fail', detail: `${file} names ${missing}, which does not exist`, fix: remedy };
   }
 
+  if (isPortable(entry.words) && !findOnPath('agent-messaging'))
+    return { status: 'fail', detail: `${file} runs \`agent-messaging\`, which is not on the PATH`, fix: REINSTALL };
+
   // Another Node than the one that runs doctor is no fault.
   const [first = ''] = entry.words;
-  const node = isAbsolute(first) && /^node/i.test(basename(first)) ? first : exam.launch.node;
-  const launch = { node, program: exam.launch.program, env: entry.env };
+  const launch = {
+    node: /(^|[/\\])node[^/\\]*$/i.test(first) ? first : exam.launch.node,
+    program: exam.launch.program,
+    env: entry.env,
+  };
   const stale = plan('add', client, where, launch, exam.ledger).map((change) => change.file);
-  if (stale.length > 0) return { status: 'fail', detail: `missing or out of date in ${stale.join(' and ')}`, fix };
+  const isOfEarlierVersion = isOutdated(client.files(where).hooks, launch.program);
+  if (stale.length > 0 && !isOfEarlierVersion)
+    return { status: 'fail', detail: `missing or out of date in ${stale.join(' and ')}`, fix };
 
   const off = switchedOffIn(client, where, entry);
   if (off) return { status: 'fail', detail: off, fix: 'Take that setting out, and restart the client.' };
-  if ('plugin' in client.hooks && !existsSync(pluginOf(launch.program))) {
-    return { status: 'fail', detail: `${pluginOf(launch.program)} does not exist`, fix: REINSTALL };
-  }
+  const plugin = pluginFile(client.id, launch.program);
+  if (plugin && !existsSync(plugin)) return { status: 'fail', detail: `${plugin} does not exist`, fix: REINSTALL };
 
   // A project's files may come from anyone, so no command or variable is taken from them.
-  const problem = await roundTrip(where.project ? { ...exam.launch, env: {} } : launch, client);
+  const problem = await roundTrip(where.project ? { ...exam.launch, node: process.execPath, env: {} } : launch, client);
   if (problem)
     return { status: 'fail', detail: problem, fix: `${fix} If it stays, check the entry's variables in ${file}.` };
+  if (isOfEarlierVersion)
+    return {
+      status: 'warn',
+      detail: `${client.files(where).hooks} is out of date: it works, but lacks what this version adds`,
+      fix,
+    };
   return { status: 'ok', detail: `set up in ${file}; its server and hook answer` };
 }
 

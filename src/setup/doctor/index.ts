@@ -1,7 +1,7 @@
 import { explain, Refusal } from '../../base/errors.js';
 import { someNames } from '../../base/text.js';
 import { SETUPS } from '../../clients/index.js';
-import type { ClientSetup, Launch } from '../../clients/setup.js';
+import type { ClientSetup } from '../../clients/setup.js';
 import type { Context } from '../../core/config/context.js';
 import { vanishedProjects } from '../../core/config/project-store.js';
 import { readSettings } from '../../core/config/settings.js';
@@ -9,6 +9,7 @@ import type { Place } from '../../core/rooms/places.js';
 import { examineStore } from '../../core/upkeep/health.js';
 import { viewNeighbourhood } from '../../core/views/watching.js';
 import { recentHookFailures } from '../../hooks/failures.js';
+import type { Launch } from '../launch.js';
 import { Ledger } from '../ledger.js';
 import { isInstalled, thisLaunch } from '../machine.js';
 import type { Check } from './check.js';
@@ -86,7 +87,7 @@ async function checkRoom(context: Context, place: Place, storeWorks: boolean): P
 
 async function checkProgram(launch: Launch): Promise<Check> {
   const name = 'server';
-  const problem = await roundTrip(launch);
+  const problem = await roundTrip({ ...launch, node: process.execPath });
   if (problem) return { name, status: 'fail', detail: problem, fix: REINSTALL };
   return {
     name,

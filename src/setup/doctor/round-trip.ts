@@ -3,12 +3,13 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { errorText } from '../../base/errors.js';
-import type { ClientSetup, Launch } from '../../clients/setup.js';
+import type { ClientSetup } from '../../clients/setup.js';
 import { recentHookFailures } from '../../hooks/failures.js';
-import { hookCommand } from '../plan.js';
-import { shellCommand } from '../shell.js';
+import { hookCommand, type Launch } from '../launch.js';
+import { HOOK_SHELL } from '../shell.js';
 import { Child } from './child.js';
 
+const SHELLS = { sh: ['/bin/sh', '-c'], powershell: ['powershell.exe', '-NoProfile', '-NonInteractive', '-Command'] };
 const PROBE = 'A test message from doctor';
 
 interface Sandbox {
@@ -47,10 +48,19 @@ async function tryServer({ node, program }: Launch, box: Sandbox): Promise<strin
 }
 
 async function tryHook(client: ClientSetup, launch: Launch, box: Sandbox): Promise<string | undefined> {
-  const command = shellCommand(hookCommand(client, { ...launch, env: box.env }));
-  const event = 'plugin' in client.hooks ? 'SessionStart' : client.hooks.list(command)[0]?.event;
-  const input = JSON.stringify({ hook_event_name: event, session_id: 'doctor', cwd: box.cwd, source: 'startup' });
-  const exit = await new Child(command, [], { ...box, shell: true }).finish(input);
+  const command = hookCommand(client, { ...launch, env: box.env });
+  const [first] = 'plugin' in client.hooks ? [{ event: 'SessionStart', handler: {} }] : client.hooks.list(command);
+  const input = JSON.stringify({
+    hook_event_name: first?.event,
+    session_id: 'doctor',
+    cwd: box.cwd,
+    source: 'startup',
+  });
+  const [program, ...args] =
+    'plugin' in client.hooks || (first && 'args' in first.handler)
+      ? [command.command, ...command.args]
+      : [...SHELLS[HOOK_SHELL], command.line];
+  const exit = await new Child(program ?? '', args, box).finish(input);
   // A hook exits with 0 whatever happens, and says what went wrong in its log.
   const problem = exit ?? recentHookFailures(box.env.AGENT_MESSAGING_HOME).at(-1);
   return problem && `the hook failed: ${problem}`;

@@ -1,7 +1,9 @@
 // JSON with comments and trailing commas. jsonc-parser's own edits reformat their neighbours, so they cannot be undone
 // byte for byte. Here a removal is the exact inverse of an insertion.
 // The path has no extension, because the build leaves every import of a main.js unbundled.
+
 import { getNodeValue, type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser/lib/esm/main';
+import type { Leniency } from '../../clients/setup.js';
 import { type Format, lineEnding, type Path, withValue } from './document.js';
 
 const COMMENT = /\/\/[^\r\n]*|\/\*[\s\S]*?\*\//g;
@@ -21,9 +23,9 @@ function endOfGap(text: string, offset: number): number {
 /** Whether a text has nothing but white space and comments. */
 export const isBlank = (text: string): boolean => endOfGap(text, 0) === text.length;
 
-function tree(text: string): Node {
+function tree(text: string, { comments, trailingCommas }: Leniency = { comments: true, trailingCommas: true }): Node {
   const errors: ParseError[] = [];
-  const root = parseTree(text, errors, { allowTrailingComma: true });
+  const root = parseTree(text, errors, { allowTrailingComma: trailingCommas === true, disallowComments: !comments });
   const [error] = errors;
   if (error) {
     const problem = printParseErrorCode(error.error).replace(/\B[A-Z]/g, ' $&');
@@ -130,4 +132,20 @@ export function emptyInside(text: string, path: Path): string | undefined {
 export function withInside(text: string, path: Path, inside: string): string {
   const node = nodeAt(text, path);
   return node ? splice(text, node.offset + 1, endOf(node) - 1, inside) : text;
+}
+
+/** Throws if a client would not read a text that we can. */
+export function checkReadable(text: string, leniency: Leniency): void {
+  const kinds: [string, Leniency][] = [
+    ['a comment', { ...leniency, trailingCommas: true }],
+    ['a trailing comma', leniency],
+  ];
+  for (const [what, allowed] of kinds) {
+    try {
+      tree(text, allowed);
+    } catch (cause) {
+      const line = /line \d+/.exec(String(cause))?.[0];
+      throw new Error(`it has ${what} near ${line}, which this client does not read`, { cause });
+    }
+  }
 }

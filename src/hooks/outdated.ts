@@ -1,0 +1,23 @@
+import { homedir } from 'node:os';
+import { peek } from '../base/files.js';
+import { realPath } from '../base/paths.js';
+import { SETUPS } from '../clients/index.js';
+import { ENTRIES_VERSION } from '../clients/setup.js';
+
+const CURRENT = new RegExp(`--entries\\W+${ENTRIES_VERSION}\\b`);
+
+/** Whether a client's file of hooks runs this program by entries that an earlier version's `setup` wrote. */
+export function isOutdated(file: string, program: string): boolean {
+  const text = peek(file) ?? '';
+  return text.includes(JSON.stringify(program).slice(1, -1)) && !CURRENT.test(text);
+}
+
+/** The line that tells the person so. */
+export function outdatedLine(id: string, directory: string): string | undefined {
+  const setup = SETUPS.find((one) => one.id === id);
+  const program = realPath(process.argv[1] ?? '');
+  for (const project of [undefined, directory])
+    if (setup && isOutdated(setup.files({ env: process.env, userHome: homedir(), project }).hooks, program))
+      return `agent-messaging: this version has newer entries. Run \`agent-messaging setup ${id}${project ? ' --local' : ''}\` again.`;
+  return undefined;
+}

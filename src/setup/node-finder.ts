@@ -1,0 +1,103 @@
+// Node's path holds its version under Homebrew, nvm, fnm, Volta and mise, and so goes with each upgrade. Entries name a
+// small script of ours in its place. It lies outside the package and the store, so that it outlasts both.
+
+import { chmodSync, rmSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname, join, resolve } from 'node:path';
+import { name as PACKAGE } from '../../package.json';
+import { peek } from '../base/files.js';
+import { replaceFile } from '../base/replace-file.js';
+import { SERVER_NAME } from '../clients/setup.js';
+import type { Ledger } from './ledger.js';
+import { shellCommand } from './shell.js';
+
+const VERSION = /(?<=[/\\])v?\d+\.\d+\.\d+(?:_\d+)?(?=[/\\])/;
+const USER = '# Used by ';
+
+const USUAL_PLACES = [
+  '/opt/homebrew/bin/node',
+  '/home/linuxbrew/.linuxbrew/bin/node',
+  '"$HOME"/.nvm/versions/node/*/bin/node',
+  '"$HOME"/.local/share/fnm/node-versions/*/installation/bin/node',
+  '"$HOME"/Library/Application\\ Support/fnm/node-versions/*/installation/bin/node',
+  '"$HOME"/.volta/tools/image/node/*/bin/node',
+  '"$HOME"/.local/share/mise/installs/node/*/bin/node',
+  '"$HOME"/.asdf/installs/nodejs/*/bin/node',
+  // After those, since it may be a shim that does not hand its process over.
+  '"$(command -v node)"',
+  '/usr/local/bin/node',
+  '/usr/bin/node',
+];
+
+function finderFile(): string {
+  return resolve(process.env.XDG_DATA_HOME || join(homedir(), '.local', 'share'), SERVER_NAME, 'node');
+}
+
+/** What entries run the program with. Windows has no script that a client could start without a shell, so there it is Node itself. */
+export function nodeForEntries(): string {
+  if (process.platform !== 'win32') return finderFile();
+  return VERSION.test(process.execPath) ? 'node' : process.execPath;
+}
+
+function scriptFor(node: string): string {
+  const word = (text: string): string => shellCommand([text], 'sh');
+  // Homebrew keeps an old version for a while, but not the libraries that it needs.
+  const first = node.replace(/\/Cellar\/([^/]+)\/[^/]+\//, '/opt/$1/');
+  const otherVersions = VERSION.test(node) ? [node.split(VERSION).map(word).join('*')] : [];
+  return `#!/bin/sh
+# Written by \`${SERVER_NAME} setup\`. Runs the program in $1 with the Node that ran setup, or else with any Node 20 or later.
+[ -x ${word(first)} ] && [ -f "$1" ] && exec ${word(first)} "$@"
+
+program=$1 found=
+shift
+for node in ${[word(first), ...otherVersions, ...USUAL_PLACES].join(' \\\n  ')}; do
+  [ -x "$node" ] || continue
+  [ -f "$program" ] || program=\${node%/bin/node}/lib/node_modules/${PACKAGE}/dist/index.js
+  [ -z "$found" ] && "$node" -e 'process.exit(+(parseInt(process.versions.node) < 20))' </dev/null >/dev/null 2>&1 && found=$node
+  [ -n "$found" ] && [ -f "$program" ] && exec "$found" "$program" "$@"
+done
+
+if [ -f "$program" ]; then
+  line='${SERVER_NAME}: found no Node 20 or later. Install one, then run \`${SERVER_NAME} setup\`.'
+else
+  line='${SERVER_NAME} is no longer installed, as after an upgrade of Node. Install it again, then run \`${SERVER_NAME} setup\`.'
+fi
+echo "$line" >&2
+[ "$1" = hook ] || exit 1
+# A hook must not stop its agent, and tells the person once, at the start.
+while read -r input || [ -n "$input" ]; do
+  case $input in *'"SessionStart"'*) echo "{\\"systemMessage\\":\\"$line\\"}" && break ;; esac
+  input=
+done
+exit 0
+`;
+}
+
+/**
+ * Writes the script, or deletes it once no file names it. It lists those files itself, since they may be in any project.
+ * `files` have just been set up or removed. With `renew`, the Node that runs now becomes its first choice.
+ */
+export function keepNodeFinder(files: string[], renew: boolean, ledger: Ledger): void {
+  const finder = finderFile();
+  const before = peek(finder);
+  const lines = before?.split('\n') ?? [];
+  const known = lines.filter((line) => line.startsWith(USER)).map((line) => decodeURI(line.slice(USER.length)));
+  const users = [...new Set([...known, ...files])].filter((file) =>
+    peek(file)?.includes(JSON.stringify(finder).slice(1, -1)),
+  );
+  if (users.length === 0) {
+    if (before === undefined) return;
+    rmSync(finder);
+    ledger.tidy(dirname(finder));
+    return;
+  }
+  const script =
+    renew || before === undefined
+      ? scriptFor(process.execPath)
+      : lines.filter((line) => !line.startsWith(USER)).join('\n');
+  const after = script + users.map((file) => `${USER}${encodeURI(file)}\n`).join('');
+  if (after === before) return;
+  ledger.makeFolder(dirname(finder));
+  replaceFile(finder, after);
+  chmodSync(finder, 0o755);
+}
