@@ -3,7 +3,7 @@ import type { Context } from '../../core/config/context.js';
 import { LIMITS } from '../../core/limits.js';
 import { findMatches, type SearchResult, select } from '../../core/messages/reading.js';
 import { receiptsFor } from '../../core/messages/receipts.js';
-import { matcher } from '../../core/messages/searching.js';
+import { searchBoxMatcher } from '../../core/messages/searching.js';
 import { toInteger, toMessageId } from '../../core/values.js';
 import { optional, roomOf } from '../requests.js';
 import type { MessagePage } from '../types/messages.js';
@@ -29,7 +29,7 @@ export function reading(context: Context): Hono {
       return c.json(await page(room, await select(store, room, span, count(c.req))));
     })
     .get('/rooms/:key/search', async (c) => {
-      const [room, matches] = [await roomOf(context, c.req), matcher({ query: c.req.query('query') ?? '' })];
+      const [room, matches] = [await roomOf(context, c.req), searchBoxMatcher(c.req.query('query') ?? '')];
       return c.json(await page(room, await findMatches(store, room, bound(c.req, 'before'), count(c.req), matches)));
     });
 }

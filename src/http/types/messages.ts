@@ -1,5 +1,5 @@
 //   GET  /api/rooms/KEY/messages   ?before=ID or ?after=ID (exclusive), ?count=1..100 (50) -> MessagePage
-//   GET  /api/rooms/KEY/search     ?query=WORDS, ?before=ID -> MessagePage
+//   GET  /api/rooms/KEY/search     ?query=TERMS (words, "a phrase", #ID, a sender), ?before=ID -> MessagePage
 
 export interface ApiMessage {
   id: number;
