@@ -34,8 +34,7 @@ const { metafile } = await build({
 writeFileSync('dist/package.json', '{ "type": "commonjs" }\n');
 chmodSync('dist/index.js', 0o755);
 
-const page = await build({
-  entryPoints: ['web/app.tsx', 'web/app.css', 'web/index.html', 'web/icon.svg'],
+const forBrowsers = {
   outdir: 'dist/web',
   bundle: true,
   loader: { '.html': 'copy', '.svg': 'copy' },
@@ -45,9 +44,15 @@ const page = await build({
   legalComments: 'none',
   metafile: true,
   logLevel: 'warning',
+};
+const page = await build({
+  ...forBrowsers,
+  entryPoints: ['web/app.tsx', 'web/app.css', 'web/index.html', 'web/icon.svg'],
 });
+// A module, which the page imports only when it has code to colour.
+const highlighter = await build({ ...forBrowsers, entryPoints: ['web/highlight.ts'], format: 'esm' });
 
-const bundled = Object.keys({ ...metafile.inputs, ...page.metafile.inputs }).flatMap(
+const bundled = Object.keys({ ...metafile.inputs, ...page.metafile.inputs, ...highlighter.metafile.inputs }).flatMap(
   (file) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? [],
 );
 const licences = [...new Set(bundled)].sort().map((folder) => {

@@ -2,6 +2,7 @@ import type { Position } from './feed.js';
 
 const NEAR_PX = 300;
 const AT_END_PX = 24;
+const STEP_PX = 120;
 
 /** Keeps the reader's place while messages come and go: at the end if following, else at the message in view. */
 export class Scroller {
@@ -22,6 +23,14 @@ export class Scroller {
 
   get atEnd(): boolean {
     return this.#below() < AT_END_PX;
+  }
+
+  /** The rows of which some part can be seen. */
+  get inView(): HTMLElement[] {
+    const { scrollTop = 0, clientHeight = 0 } = this.element ?? {};
+    return this.#rows().filter(
+      (row) => row.offsetTop + row.offsetHeight > scrollTop && row.offsetTop < scrollTop + clientHeight,
+    );
   }
 
   /** Notes where the reader is. `current` says that the window ends with the room's newest message. */
@@ -52,6 +61,22 @@ export class Scroller {
     this.element.scrollTop = row.offsetTop - Math.max(16, (this.element.clientHeight - row.offsetHeight) / 2);
     row.focus({ preventScroll: true });
     this.following = false;
+    this.measure(false);
+  }
+
+  /** Focuses the row before or after one. A row that is taller than the window is scrolled through first. */
+  step(row: HTMLElement, direction: 1 | -1): void {
+    if (!this.element) return;
+    const { scrollTop, clientHeight } = this.element;
+    const hidden =
+      direction < 0 ? scrollTop - row.offsetTop : row.offsetTop + row.offsetHeight - scrollTop - clientHeight;
+    if (row.offsetHeight > clientHeight && hidden > 1) this.element.scrollTop += direction * Math.min(hidden, STEP_PX);
+    else {
+      const rows = this.#rows();
+      const next = rows[rows.indexOf(row) + direction];
+      next?.focus({ preventScroll: true });
+      next?.scrollIntoView({ block: 'nearest' });
+    }
     this.measure(false);
   }
 

@@ -1,9 +1,15 @@
 import { Lexer, type Token } from 'marked';
+import { CarefulTokenizer } from './tokenizer.js';
 
 const MOST_DEPTH = 12;
 const MOST_PARTS = 2500;
 const MOST_WORK = 1_500_000;
 const MOST_MS = 250;
+
+/** One regular expression cannot be interrupted, so the long runs that make one slow are looked for first. */
+function workOfRuns(text: string, runs: RegExp): number {
+  return (text.match(runs) ?? []).reduce((sum, run) => sum + run.length ** 2, 0);
+}
 
 /** The lexer is quadratic in places and recursive, so this one throws when a text asks too much of it. */
 class BoundedLexer extends Lexer {
@@ -42,20 +48,23 @@ class BoundedLexer extends Lexer {
     return super.inline(source, tokens);
   }
 
-  override inlineTokens(source: string, tokens?: Token[]): Token[] {
+  override inlineTokens(source: string, tokens: Token[] = []): Token[] {
     // Each mark may start a scan to the end of its paragraph.
     const marks = source.match(/[*_~`[\]<(\\@!&\n]/g)?.length ?? 0;
-    return this.#nested(source.length * (marks + 1), () => super.inlineTokens(source, tokens));
+    const work = source.length * (marks + 1) + workOfRuns(source, /\S{40,}/g);
+    if (this.#work + work <= MOST_WORK) return this.#nested(work, () => super.inlineTokens(source, tokens));
+    // Only this paragraph goes without Markdown.
+    tokens.push({ type: 'unread', raw: source });
+    return tokens;
   }
 }
 
 /** Undefined for a text that is better shown as written. */
 export function lex(text: string): Token[] | undefined {
-  // One regular expression cannot be interrupted, so what makes those slow is looked for first.
-  const runs = (text.match(/\S{40,}|\s{40,}/g) ?? []).reduce((sum, run) => sum + run.length ** 2, 0);
-  if (runs > MOST_WORK || /\s{200}/.test(text) || text.split('\n').length > 1500) return undefined;
+  if (workOfRuns(text, /\s{40,}/g) > MOST_WORK || /\s{200}/.test(text) || text.split('\n').length > 1500)
+    return undefined;
   try {
-    return new BoundedLexer({ gfm: true, breaks: true }).lex(text);
+    return new BoundedLexer({ gfm: true, breaks: true, tokenizer: new CarefulTokenizer() }).lex(text);
   } catch {
     return undefined;
   }

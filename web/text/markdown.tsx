@@ -2,10 +2,12 @@
 import type { MarkedToken, Token, Tokens } from 'marked';
 import type { ComponentChild, ComponentChildren } from 'preact';
 import { useMemo } from 'preact/hooks';
+import { CodeBlock } from './code-block.js';
 import { visible } from './format.js';
 import { lex } from './lex.js';
+import { withMentions } from './mentions.js';
 
-const MOST_MENTIONS = 100;
+type Names = string[] | undefined;
 
 function link(href: string, label: ComponentChildren, raw: string): ComponentChild {
   if (!/^(https?:\/\/|mailto:)/i.test(href)) return raw;
@@ -16,78 +18,95 @@ function link(href: string, label: ComponentChildren, raw: string): ComponentChi
   );
 }
 
-function withMentions(text: string): ComponentChild {
-  const parts = text.split(/(?<![^\s(])(@\p{L}[\p{L}\p{M}\p{Nd}_-]{0,31})(?![\p{L}\p{Nd}_-]|[./]\w)/u);
-  if (parts.length > 2 * MOST_MENTIONS) return text;
-  return parts.map((part, index) => (index % 2 ? <span class="mention">{part}</span> : part));
-}
-
-function table({ header, rows }: Tokens.Table): ComponentChild {
+function table({ header, rows }: Tokens.Table, names: Names): ComponentChild {
   return (
-    <table>
-      <thead>
-        <tr>
-          {header.map((cell) => (
-            <th class={cell.align ?? undefined}>{nodes(cell.tokens)}</th>
-          ))}
-        </tr>
-      </thead>
-      <tbody>
-        {rows.map((row) => (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
+    <div class="table-frame" tabIndex={0}>
+      <table>
+        <thead>
           <tr>
-            {row.map((cell) => (
-              <td class={cell.align ?? undefined}>{nodes(cell.tokens)}</td>
+            {header.map((cell) => (
+              <th class={cell.align ?? undefined}>{nodes(cell.tokens, names)}</th>
             ))}
           </tr>
-        ))}
-      </tbody>
-    </table>
+        </thead>
+        <tbody>
+          {rows.map((row) => (
+            <tr>
+              {row.map((cell) => (
+                <td class={cell.align ?? undefined}>{nodes(cell.tokens, names)}</td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </div>
   );
 }
 
-function node(token: MarkedToken): ComponentChild {
+function list({ ordered, items }: Tokens.List, names: Names): ComponentChild {
+  if (!ordered) {
+    // A plus may mark an added line, so it does not become a bullet.
+    return (
+      <ul>
+        {items.map((item) => (
+          <li class={/^\s*\+/.test(item.raw) ? 'plus' : undefined}>{nodes(item.tokens, names)}</li>
+        ))}
+      </ul>
+    );
+  }
+  // Items keep the numbers that they were given, unless all have the same one, which asks for counting.
+  const written = items.map(({ raw }) => Number.parseInt(raw, 10));
+  const numbers = new Set(written).size > 1 ? written : written.map((number, index) => number + index);
+  return (
+    <ol style={{ '--digits': String(Math.max(...numbers)).length }}>
+      {items.map((item, index) => (
+        <li value={numbers[index]}>{nodes(item.tokens, names)}</li>
+      ))}
+    </ol>
+  );
+}
+
+function node(token: MarkedToken | { type: 'unread'; raw: string }, names: Names): ComponentChild {
   switch (token.type) {
     case 'space':
       return null;
     case 'paragraph':
-      return <p>{nodes(token.tokens)}</p>;
+      return <p>{nodes(token.tokens, names)}</p>;
     case 'heading':
       // Not a real heading: a message has no part in the page's outline.
-      return <p class="heading">{nodes(token.tokens)}</p>;
+      return <p class="heading">{nodes(token.tokens, names)}</p>;
     case 'text':
-      return token.tokens ? nodes(token.tokens) : withMentions(token.text);
+      return token.tokens ? nodes(token.tokens, names) : withMentions(token.raw, names);
     case 'escape':
-      return token.text;
+      // The backslash stays: it is more often part of a path or a pattern than an escape.
+      return token.raw;
+    case 'unread':
+      return <span class="literal">{token.raw}</span>;
     case 'strong':
-      return <strong>{nodes(token.tokens)}</strong>;
+      return <strong>{nodes(token.tokens, names)}</strong>;
     case 'em':
-      return <em>{nodes(token.tokens)}</em>;
+      return <em>{nodes(token.tokens, names)}</em>;
     case 'del':
-      return <del>{nodes(token.tokens)}</del>;
+      return <del>{nodes(token.tokens, names)}</del>;
     case 'codespan':
       return <code>{token.text}</code>;
     case 'code':
-      return (
-        <pre>
-          <code>{token.text}</code>
-        </pre>
-      );
+      return <CodeBlock code={token.text} info={token.lang} />;
     case 'blockquote':
-      return <blockquote>{nodes(token.tokens)}</blockquote>;
-    case 'list': {
-      const items = token.items.map((item) => <li>{nodes(item.tokens)}</li>);
-      return token.ordered ? <ol start={Number(token.start)}>{items}</ol> : <ul>{items}</ul>;
-    }
+      return <blockquote>{nodes(token.tokens, names)}</blockquote>;
+    case 'list':
+      return list(token, names);
     case 'checkbox':
       return token.checked ? '☑ ' : '☐ ';
     case 'table':
-      return table(token);
+      return table(token, names);
     case 'br':
-      return <br />;
+      return [token.raw.trim(), <br />];
     case 'hr':
       return <hr />;
     case 'link':
-      return link(token.href, token.text.trim() ? nodes(token.tokens) : token.href, token.raw);
+      return link(token.href, token.text.trim() ? nodes(token.tokens, names) : token.href, token.raw);
     case 'image':
       return link(token.href, `Image: ${token.text || token.href}`, token.raw);
     case 'html':
@@ -97,14 +116,16 @@ function node(token: MarkedToken): ComponentChild {
   }
 }
 
-function nodes(tokens: Token[]): ComponentChild[] {
-  return tokens.map((token) => node(token as MarkedToken));
+function nodes(tokens: Token[], names: Names): ComponentChild[] {
+  return tokens.map((token) => node(token as MarkedToken, names));
 }
 
-export function Markdown({ text }: { text: string }) {
-  return useMemo(() => {
-    const shown = visible(text);
-    const tokens = lex(shown);
-    return <div class="markdown">{tokens ? nodes(tokens) : <p class="literal">{shown}</p>}</div>;
-  }, [text]);
+/** With `names`, the agents of the room, a mention of anyone else is not highlighted. */
+export function Markdown({ text, names }: { text: string; names?: Names }) {
+  const shown = useMemo(() => visible(text), [text]);
+  const tokens = useMemo(() => lex(shown), [shown]);
+  return useMemo(
+    () => <div class="markdown">{tokens ? nodes(tokens, names) : <p class="literal">{shown}</p>}</div>,
+    [shown, names?.join(' ')],
+  );
 }

@@ -1,12 +1,14 @@
-import { useLayoutEffect, useReducer, useRef, useState } from 'preact/hooks';
+import { useLayoutEffect, useMemo, useReducer, useRef, useState } from 'preact/hooks';
 import type { ApiMessage } from '../../src/http/types/messages.js';
 import type { RoomState } from '../../src/http/types/room.js';
 import { Feed } from '../data/feed.js';
 import { goTo, linkTo, type Route } from '../data/route.js';
 import { Scroller } from '../data/scroller.js';
 import { day, sameDay } from '../text/format.js';
+import { EmptyConversation } from './conversation-empty.js';
+import { ConversationKeys } from './conversation-keys.js';
 import { Message } from './message.js';
-import { HowToConnect, Icon } from './parts.js';
+import { Icon } from './parts.js';
 
 interface Props {
   room: number;
@@ -22,6 +24,8 @@ export function Conversation({ room, state, route, asking, onReply, onPin }: Pro
   const [, redraw] = useReducer<number, undefined>((count) => count + 1, 0);
   const [feed] = useState(() => new Feed(room, () => redraw(undefined)));
   const [scroller] = useState(() => new Scroller());
+  const [keys] = useState(() => new ConversationKeys(scroller));
+  const end = useRef<HTMLSpanElement>(null);
   const log = useRef<HTMLDivElement>(null);
   const target = useRef<number | undefined>(undefined);
   const drawnCurrent = useRef(false);
@@ -31,26 +35,34 @@ export function Conversation({ room, state, route, asking, onReply, onPin }: Pro
   const messages = stretch?.messages.filter(({ id }) => id >= firstId) ?? [];
   const behind = stretch ? Math.max(0, lastId - stretch.upTo) : 0;
   const byId = new Map(messages.map((message) => [message.id, message]));
+  const agents = state?.agents.map(({ name }) => name) ?? [];
+  const names = useMemo(() => agents, [agents.join(' ')]);
 
   // Now, while the DOM is still the one that the reader has been looking at.
   scroller.measure(drawnCurrent.current);
+  keys.measure();
 
-  useLayoutEffect(() => {
-    target.current = route.message;
-    scroller.following = route.message === undefined;
-    const atHand = route.message === undefined ? stretch && behind === 0 : byId.has(route.message);
-    if (!atHand || feed.opening) feed.open(route.message);
+  /** Goes to a message, or follows the newest. */
+  function show(id: number | undefined): void {
+    target.current = id;
+    scroller.following = id === undefined;
+    const atHand = id === undefined ? stretch && behind === 0 : byId.has(id);
+    if (!atHand || feed.opening) feed.open(id);
     redraw(undefined);
-  }, [route]);
+  }
+
+  useLayoutEffect(() => show(route.message), [route]);
 
   useLayoutEffect(() => {
     scroller.element = log.current;
+    keys.end = end.current;
     drawnCurrent.current = state !== undefined && behind === 0 && !feed.opening;
     scroller.restore();
     if (target.current !== undefined && !feed.opening && log.current?.clientHeight) {
       scroller.reveal(target.current);
       target.current = undefined;
     }
+    keys.restore();
     void feed.advance(lastId, scroller.position);
   });
 
@@ -70,6 +82,11 @@ export function Conversation({ room, state, route, asking, onReply, onPin }: Pro
     void feed.advance(lastId, scroller.position);
   }
 
+  /** What the reader unfolds must not be scrolled past by the next message. */
+  function onClick({ target }: MouseEvent): void {
+    if (target instanceof Element && target.closest('[aria-expanded="false"], summary')) scroller.following = false;
+  }
+
   const missing =
     route.message !== undefined &&
     state &&
@@ -83,6 +100,7 @@ export function Conversation({ room, state, route, asking, onReply, onPin }: Pro
         message={message}
         parent={message.replyTo === undefined ? undefined : byId.get(message.replyTo)}
         unseen={unseen && (unseen[message.id]?.join(' ') ?? '')}
+        names={names}
         linked={message.id === route.message}
         asking={asking.includes(message.id)}
         onReply={onReply}
@@ -111,11 +129,16 @@ export function Conversation({ room, state, route, asking, onReply, onPin }: Pro
         tabIndex={0}
         ref={log}
         onScroll={onScroll}
+        onClickCapture={onClick}
+        onFocusIn={(event) => keys.onFocus(event)}
+        onKeyDown={(event) => keys.onKeyDown(event, (to) => show(to === 'first' ? firstId : lastId))}
       >
-        {stretch?.older && <p class="edge">Loading older messages…</p>}
-        {stretch && messages.length === 0 && <HowToConnect title="No messages yet" />}
+        {stretch?.older && (messages[0]?.id ?? 0) > firstId && <p class="edge">Loading older messages…</p>}
+        {state && firstId > lastId && <EmptyConversation state={state} />}
         {rows}
       </div>
+      {/* biome-ignore lint/a11y: it only passes the focus on to a row */}
+      <span tabIndex={0} ref={end} onFocus={(event) => keys.onFocus(event)} />
       {!following && messages.length > 0 && (behind > 0 || !scroller.atEnd) && (
         <button type="button" class="button latest" onClick={() => goTo(linkTo(room))}>
           <Icon name="down" />

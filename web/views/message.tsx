@@ -1,8 +1,10 @@
-import { useMemo } from 'preact/hooks';
+import { useMemo, useState } from 'preact/hooks';
 import type { ApiMessage } from '../../src/http/types/messages.js';
 import { linkTo } from '../data/route.js';
 import { clock, day, firstLine, someNames, visible } from '../text/format.js';
 import { Markdown } from '../text/markdown.js';
+import { CopyButton } from './copy-button.js';
+import { MessageFold } from './message-fold.js';
 import { Avatar, Icon } from './parts.js';
 
 interface Props {
@@ -12,6 +14,8 @@ interface Props {
   parent: ApiMessage | undefined;
   /** Who has not seen it, separated by spaces so that props compare by value. Undefined until that is known. */
   unseen: string | undefined;
+  /** The agents of the room. The same array for as long as they are the same. */
+  names: string[];
   linked: boolean;
   asking: boolean;
   onReply(message: ApiMessage): void;
@@ -39,7 +43,46 @@ function Receipts({ recipients, unseen }: { recipients: string[]; unseen: string
   );
 }
 
-function row({ room, message, parent, unseen, linked, asking, onReply, onPin }: Props) {
+interface PlainText {
+  plain: boolean;
+  setPlain(plain: boolean): void;
+}
+
+function Toolbar({ message, onReply, onPin, plain, setPlain }: Props & PlainText) {
+  const { id, content, origin } = message;
+  return (
+    <div class="message-tools">
+      <button
+        type="button"
+        class="icon-button"
+        aria-label={`Reply to #${id}`}
+        title="Reply"
+        onClick={() => onReply(message)}
+      >
+        <Icon name="reply" />
+      </button>
+      <button type="button" class="icon-button" aria-label={`Pin #${id}`} title="Pin" onClick={() => onPin(message)}>
+        <Icon name="pin" />
+      </button>
+      {origin !== 'notice' && (
+        <button
+          type="button"
+          class="icon-button"
+          aria-label={`Plain text of #${id}`}
+          aria-pressed={plain}
+          title="Plain text"
+          onClick={() => setPlain(!plain)}
+        >
+          <Icon name="code" />
+        </button>
+      )}
+      <CopyButton label={`Copy #${id}`} text={content} />
+    </div>
+  );
+}
+
+function row(props: Props & PlainText) {
+  const { room, message, parent, unseen, names, linked, asking, plain } = props;
   const { id, origin, sender, author, content, timestamp, type, metadata, to, replyTo, recipients } = message;
   const common = { 'data-id': id, tabIndex: -1, 'aria-current': linked || undefined };
   const stamp = (
@@ -55,7 +98,7 @@ function row({ room, message, parent, unseen, linked, asking, onReply, onPin }: 
     );
   }
   return (
-    <article class={asking ? 'message asking' : 'message'} {...common}>
+    <article class={`message ${asking ? 'asking' : ''} ${origin === 'notice' ? 'from-system' : ''}`} {...common}>
       <Avatar name={sender} />
       <div class="message-body">
         <div class="byline">
@@ -74,7 +117,13 @@ function row({ room, message, parent, unseen, linked, asking, onReply, onPin }: 
             </span>
           </a>
         )}
-        {origin === 'notice' ? <p class="literal">{visible(content)}</p> : <Markdown text={content} />}
+        <MessageFold text={content}>
+          {plain || origin === 'notice' ? (
+            <p class={plain ? 'literal plain-text' : 'literal'}>{visible(content)}</p>
+          ) : (
+            <Markdown text={content} names={names} />
+          )}
+        </MessageFold>
         {metadata && (
           <details class="metadata">
             <summary>Metadata</summary>
@@ -83,29 +132,13 @@ function row({ room, message, parent, unseen, linked, asking, onReply, onPin }: 
         )}
         {unseen !== undefined && <Receipts recipients={recipients} unseen={unseen.split(' ').filter(Boolean)} />}
       </div>
-      <button
-        type="button"
-        class="icon-button reply"
-        aria-label={`Pin #${id}`}
-        title="Pin"
-        onClick={() => onPin(message)}
-      >
-        <Icon name="pin" />
-      </button>
-      <button
-        type="button"
-        class="icon-button reply"
-        aria-label={`Reply to #${id}`}
-        title="Reply"
-        onClick={() => onReply(message)}
-      >
-        <Icon name="reply" />
-      </button>
+      <Toolbar {...props} />
     </article>
   );
 }
 
 /** Drawn again only when a prop changes, so that a new message costs the same however many are shown. */
 export function Message(props: Props) {
-  return useMemo(() => row(props), Object.values(props));
+  const [plain, setPlain] = useState(false);
+  return useMemo(() => row({ ...props, plain, setPlain }), [...Object.values(props), plain]);
 }

@@ -8,7 +8,7 @@ import { Failure, Icon } from './parts.js';
 const TYPING_MS = 150;
 
 function Match({ content, query }: { content: string; query: string }) {
-  const words = query.split(/\s+/).map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
+  const words = (query.match(/[^\s"“”]+/g) ?? [query]).map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
   const pattern = new RegExp(`(${words.join('|')})`, 'i');
   const parts = excerpt(content, content.search(pattern)).split(pattern);
   return <span>{parts.map((part, index) => (index % 2 ? <mark>{part}</mark> : part))}</span>;
@@ -83,7 +83,7 @@ export function Search({ room, onJump }: { room: number; onJump(): void }) {
         <section class="results" aria-label="Search results" key={found.page?.messages[0]?.id}>
           <Failure error={found.error ?? found.page?.warning} />
           {found.page?.messages.length === 0 && !found.page.warning && (
-            <p class="none">No message has all of these words.</p>
+            <p class="none">No message matches. Search by words, a "quoted phrase", a #number or a sender.</p>
           )}
           {found.page?.messages.toReversed().map(({ id, sender, timestamp, content }) => (
             <a
