@@ -41,7 +41,7 @@ test('sums, globs, ranges and paths are shown as written', async ({ world, open 
 });
 
 test('real Markdown renders, and a message can be viewed and copied as plain text', async ({ world, open }) => {
-  const text = '**Bold:** 60*60, (*emphasis*), _more_, `code`, ~~gone~~ and **`both`**.\n- item **last**';
+  const text = '**Bold:** 60*60, (*emphasis*), _more_, `code`, ~~gone~~ and **`both`**.\n- ✅**last**:12';
   const id = await (await world.agent()).send(text);
   const tab = await open(CLIPBOARD);
   const inside = (selector) => textOf(tab.message(id).locator(`.markdown ${selector}`));

@@ -1,8 +1,8 @@
 import { Tokenizer, type Tokens } from 'marked';
 
-// Chinese and Japanese put no spaces between words, so any of their characters is a word's edge.
-const BEFORE_MARK = /^$|[\s([{"'\p{Pi}–—\u3000-\u9fff\uff00-\uffef]/u;
-const AFTER_MARK = /^(?:[.,;:!?)\]}"'\p{Pf}…]*(?:\s|$)|['’-]\p{L}|[–—\u3000-\u9fff\uff00-\uffef])/u;
+// Chinese and Japanese put no spaces between words, so any of their characters is a word's edge, as an emoji is.
+const BEFORE_MARK = /^$|[\s([{"'\p{Pi}\p{So}\p{Cs}–—\u3000-\u9fff\uff00-\uffef]/u;
+const AFTER_MARK = /^(?:[.,;:!?)\]}"'\p{Pf}…]*(?:\s|$)|['’-]\p{L}|:\d|[\p{So}–—\u3000-\u9fff\uff00-\uffef])/u;
 /** A name such as `__init__`, or two globs that seem to enclose what is between them. */
 const CODE_LIKE = /^__\w+__$|^\*[./]|[/\\]\*+$/;
 
