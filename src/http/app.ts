@@ -1,22 +1,22 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Hono } from 'hono';
-import { getCookie, setCookie } from 'hono/cookie';
 import { HTTPException } from 'hono/http-exception';
 import type { RefusalCode } from '../base/errors.js';
 import { explain, Refusal, StoreFailure } from '../base/errors.js';
 import type { Context } from '../core/config/context.js';
 import { pingStore } from '../core/views/watching.js';
+import { secretHoldersOnly, signIn } from './access.js';
 import { api } from './api.js';
 import { bodyLimit } from './body-limit.js';
 import { type OriginOf, ownOriginOnly, safetyHeaders } from './guards.js';
 import { mcp } from './mcp.js';
 import { noOAuth } from './mcp-refusals.js';
-import { isSecret } from './secret.js';
 
 const ASSETS = {
   '/': ['index.html', 'text/html; charset=utf-8'],
   '/app.js': ['app.js', 'text/javascript; charset=utf-8'],
+  '/highlight.js': ['highlight.js', 'text/javascript; charset=utf-8'],
   '/app.css': ['app.css', 'text/css; charset=utf-8'],
   '/icon.svg': ['icon.svg', 'image/svg+xml'],
 } as const;
@@ -42,8 +42,6 @@ function statusOf(error: unknown): 400 | 409 | 500 | 503 {
 }
 
 export function createApp(context: Context, { secret, secure, originOf, web, stopping }: Site): Hono {
-  // Browsers keep cookies by host alone, and several stores may be served on one.
-  const cookieName = (host = ''): string => `agent-messaging-${/:(\d+)$/.exec(host)?.[1] ?? 'default'}`;
   const app = new Hono();
   app.onError((error, c) =>
     error instanceof HTTPException
@@ -73,30 +71,11 @@ export function createApp(context: Context, { secret, secure, originOf, web, sto
   app.route('/mcp', mcp(context, stopping));
   app.on(['GET', 'POST'], ['/.well-known/*', '/register', '/authorize', '/token'], noOAuth);
 
-  app.get('/', async (c, next) => {
-    const given = c.req.query('secret');
-    if (given === undefined) return next();
-    if (!isSecret(given, secret))
-      throw new HTTPException(401, { message: 'That secret is wrong. Open the address that `serve` printed.' });
-    setCookie(c, cookieName(c.req.header('host')), secret, {
-      httpOnly: true,
-      sameSite: 'Strict',
-      secure,
-      path: '/api',
-    });
-    return c.redirect('/', 303);
-  });
+  app.get('/', signIn(secret, secure));
   for (const [route, [file, type]] of Object.entries(ASSETS)) {
     app.get(route, (c) => c.body(readFileSync(join(web, file), 'utf8'), 200, { 'Content-Type': type }));
   }
 
-  app.use('/api/*', async (c, next) => {
-    if (!isSecret(getCookie(c, cookieName(c.req.header('host'))), secret)) {
-      throw new HTTPException(401, {
-        message: 'Open the address that `agent-messaging serve` printed: it holds the secret.',
-      });
-    }
-    await next();
-  });
+  app.use('/api/*', secretHoldersOnly(secret));
   return app.route('/api', api(context, stopping));
 }

@@ -1,32 +1,56 @@
 import { someNames } from '../base/text.js';
 import type { Reach } from '../core/agents/wakes.js';
+import type { Preview } from '../core/mail/preview.js';
 import type { Answer } from '../core/mail/questions.js';
 import type { Sent } from '../core/mail/sending.js';
 import { EVERYONE, HUMAN } from '../core/messages/names.js';
 import { describeCondition, describeSplit } from './agents.js';
 
-const REACH: Record<Reach, string> = {
-  asking: 'Here now',
-  busy: 'Busy, gets it after the next tool call',
-  serverless: 'Busy with this server turned off, so it gets it when its turn ends and cannot answer',
-  waking: 'Being woken',
-  idle: 'Idle and out of reach until the next prompt',
+type State = Reach | 'blocked' | 'failed' | 'person' | 'away';
+
+/** What a sender reads. `before` is for a preview, where that needs other words. */
+const STATES: Record<State, { sent: string; before?: string }> = {
+  waking: { sent: 'Being woken', before: 'Will be woken' },
+  failed: { sent: 'Being woken, and may fail again', before: 'Will be woken, and may fail again' },
+  asking: { sent: 'Here now', before: 'Here now, gets it when it next checks for mail' },
+  busy: { sent: 'Busy, gets it after the next tool call' },
+  serverless: { sent: 'Busy with this server turned off, so it gets it when its turn ends and cannot answer' },
+  blocked: {
+    sent: 'Gets it only once the person has answered a permission prompt',
+    before: 'Gets it only once you have answered its permission prompt',
+  },
+  idle: { sent: 'Idle and out of reach until the next prompt' },
+  person: { sent: 'For the person, who reads it when they next look' },
+  away: { sent: 'Away, so it waits' },
 };
+
+export const ALREADY_SENT = 'It had arrived before, and was not sent again.';
 
 /** Every line of chatter pays for this list. */
 const MOST_NAMED = 3;
 
-function stateOf({ name, reach, hindrance }: Sent['recipients'][number]): string {
-  if (hindrance?.condition === 'blocked') return 'Gets it only once the person has answered a permission prompt';
-  if (hindrance?.condition === 'failed' && reach === 'waking') return 'Being woken, and may fail again';
-  if (name === HUMAN) return 'For the person, who reads it when they next look';
-  return reach ? REACH[reach] : 'Away, so it waits';
+function stateOf({ name, reach, hindrance }: Sent['recipients'][number]): State {
+  if (hindrance?.condition === 'blocked') return 'blocked';
+  if (hindrance?.condition === 'failed' && reach === 'waking') return 'failed';
+  return name === HUMAN ? 'person' : (reach ?? 'away');
+}
+
+function byState(recipients: Sent['recipients'], words: (state: State) => string): string[] {
+  return [...new Set(recipients.map(stateOf))].map(
+    (state) =>
+      `${words(state)}: ${someNames(recipients.filter((recipient) => stateOf(recipient) === state).map(({ name }) => name))}.`,
+  );
+}
+
+/** For a message from the person that has no recipients. */
+function forScript(to: string[] | undefined): string | undefined {
+  return to && to[0] !== EVERYONE ? `For the script ${to[0]} alone.` : undefined;
 }
 
 function describeRecipients({ message, recipients, audience, isForNext }: Sent): string[] {
   if (isForNext) return ['No agent is in the room now. The first that joins within a day gets it.'];
-  if (recipients.length === 0 && message.origin === 'human' && message.to && message.to[0] !== EVERYONE)
-    return [`For the script ${message.to[0]} alone.`];
+  const script = recipients.length === 0 && message.origin === 'human' && forScript(message.to);
+  if (script) return [script];
   if (recipients.length === 0) {
     return [
       audience.length > 0
@@ -34,10 +58,18 @@ function describeRecipients({ message, recipients, audience, isForNext }: Sent):
         : 'No other agent is in the room now.',
     ];
   }
-  return [...new Set(recipients.map(stateOf))].map(
-    (state) =>
-      `${state}: ${someNames(recipients.filter((recipient) => stateOf(recipient) === state).map(({ name }) => name))}.`,
-  );
+  return byState(recipients, (state) => STATES[state].sent);
+}
+
+export function describePreview({ recipients, to, resumed }: Preview, quiet = false): string[] {
+  if (quiet) return ["Quiet: it is nobody's mail, and nobody will be woken."];
+  const wakingFirst = recipients.toSorted((a, b) => Number(b.reach === 'waking') - Number(a.reach === 'waking'));
+  return [
+    ...(recipients.length > 0
+      ? byState(wakingFirst, (state) => STATES[state].before ?? STATES[state].sent)
+      : [forScript(to) ?? 'No agent is in the room now, so nobody will be woken.']),
+    ...(resumed.length > 0 ? [`Its pause ends, so earlier mail may wake it: ${someNames(resumed)}.`] : []),
+  ];
 }
 
 const MOST_HINDERED = 5;

@@ -21,6 +21,7 @@ const ROUTES = [
   ['GET', '/api/rooms/1/messages'],
   ['GET', '/api/rooms/1/search?query=a'],
   ['POST', '/api/rooms/1/messages'],
+  ['POST', '/api/rooms/1/preview'],
   ['POST', '/api/rooms/1/release'],
   ['POST', '/api/rooms/1/dismiss'],
 ];

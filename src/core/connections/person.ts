@@ -5,6 +5,7 @@ import { shellWord } from '../../base/quoting.js';
 import { quote, visible } from '../../base/text.js';
 import { allAgents } from '../../store/agents.js';
 import { getRoom } from '../../store/rooms.js';
+import { insertSendKey, sentWithKey } from '../../store/send-keys.js';
 import type { Tx } from '../../store/store.js';
 import type { Actor } from '../actor.js';
 import { openPreparedRoom, prepareOpening } from '../archive/opening.js';
@@ -83,13 +84,22 @@ export function personIn({ store, settings }: Context, key: number): Actor {
   };
 }
 
-/** Sends as Human into a room that exists. */
-export function sendToRoom({ store, settings }: Context, key: number, draft: Draft): Promise<Sent> {
+/** Sends as Human into a room that exists. A `sendKey` that was used there before stores nothing, and gives that message's number. */
+export function sendToRoom(
+  { store, settings }: Context,
+  key: number,
+  draft: Draft,
+  sendKey?: string,
+): Promise<Sent | { repeats: number }> {
   checkMessage(draft.content, draft.metadata);
   return store.write(
     async (tx) => {
+      const repeats = sendKey === undefined ? undefined : await sentWithKey(tx, key, sendKey);
+      if (repeats !== undefined) return { repeats };
       const present = await dropEndedIn(tx, key);
-      return sendIn(tx, { room: await getRoom(tx, key), present }, personSender(settings), draft, settings);
+      const sent = await sendIn(tx, { room: await getRoom(tx, key), present }, personSender(settings), draft, settings);
+      if (sendKey !== undefined) await insertSendKey(tx, key, sendKey, sent.message.id);
+      return sent;
     },
     [key],
   );

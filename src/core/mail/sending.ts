@@ -48,6 +48,39 @@ export type Sender = Pick<NewMessage, 'origin' | 'agent' | 'generation' | 'sende
 /** A question mark at the end of a sentence, and so not one in an address or in `a ?? b`. */
 const ENDS_A_QUESTION = /[^\s?]\?+["')*_]*(\s|$)|[？؟]/;
 
+/** Rings the recipients that may be woken, and says how each is reached. `others` are all but the sender, as they then are. */
+export async function notify(
+  tx: Tx,
+  { room, present, recipients }: { room: number; present: Agent[]; recipients: Recipient[] },
+  sender: Pick<Sender, 'origin' | 'agent'>,
+  { quiet }: Address,
+  settings: Settings,
+): Promise<{ others: Agent[]; reached: Sent['recipients'] }> {
+  const others: Agent[] = [];
+  for (const agent of present.filter(({ key }) => key !== sender.agent)) {
+    const isRecipient = recipients.some(({ key }) => key === agent.key);
+    others.push(sender.origin === 'human' && !quiet ? await notePersonWrote(tx, agent, isRecipient) : agent);
+  }
+  const activity = others.some(troubleOf) ? await activityIn(tx, room) : [];
+  const reached = recipients.map((recipient) => {
+    const agent = others.find(({ key }) => key === recipient.key);
+    if (agent && mayBeWoken(agent)) ringBell(tx, agent);
+    return {
+      ...recipient,
+      reach: agent && reachOf(agent),
+      hindrance:
+        agent &&
+        hindranceOf(
+          agent,
+          activity.find((one) => one.agent === agent.key),
+          tx.now,
+          settings.sharePrompts,
+        ),
+    };
+  });
+  return { others, reached };
+}
+
 export async function sendIn(
   tx: Tx,
   { room, place, present }: Pick<Visit, 'room' | 'present'> & { place?: Place },
@@ -90,30 +123,9 @@ export async function sendIn(
     if (sender.origin === 'human') await setSeen(tx, room.key, id, PERSON, tx.now);
   }
 
-  const others: Agent[] = [];
-  for (const agent of present.filter(({ key }) => key !== sender.agent)) {
-    const isRecipient = recipients.some(({ key }) => key === agent.key);
-    others.push(sender.origin === 'human' && !draft.quiet ? await notePersonWrote(tx, agent, isRecipient) : agent);
-  }
+  const { others, reached } = await notify(tx, { room: room.key, present, recipients }, sender, draft, settings);
   const isForNext = sender.origin === 'script' && addressing.isForAll === true && recipients.length === 0;
   if (isForNext) await leaveMailForNext(tx, room.key, message.id);
-  const activity = others.some(troubleOf) ? await activityIn(tx, room.key) : [];
-  const reached = recipients.map((recipient) => {
-    const agent = others.find(({ key }) => key === recipient.key);
-    if (agent && mayBeWoken(agent)) ringBell(tx, agent);
-    return {
-      ...recipient,
-      reach: agent && reachOf(agent),
-      hindrance:
-        agent &&
-        hindranceOf(
-          agent,
-          activity.find((one) => one.agent === agent.key),
-          tx.now,
-          settings.sharePrompts,
-        ),
-    };
-  });
   const asked = recipients.length > 0 ? recipients : others;
   if (waitSeconds) {
     await insertQuestion(tx, {

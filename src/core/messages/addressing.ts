@@ -64,11 +64,13 @@ async function parentOf(tx: Tx, room: number, agent: number | undefined, id: num
   return (moved ? undefined : message) ?? requireMessage(tx, room, 'reply_to', moved || id);
 }
 
+/** A read cannot make agents leave whose sessions have ended, so it says which are `living`. */
 export async function address(
   tx: Tx,
   room: number,
   sender: Pick<NewMessage, 'origin' | 'agent'>,
   { content, to, replyTo, quiet }: Address,
+  living?: { key: number }[],
 ): Promise<Addressing> {
   const mentioned = mentions(content);
   if (!to && replyTo === undefined && mentioned.length === 0 && sender.origin !== 'human')
@@ -79,7 +81,9 @@ export async function address(
     replyTo === undefined ? undefined : parentOf(tx, room, sender.agent, replyTo),
   ]);
   if (quiet) return { to: undefined, recipients: [], parent, named: [], remarks: [] };
-  const agents = members.map(asRecipient);
+  const agents = members
+    .map(asRecipient)
+    .map((agent) => (!living || living.some(({ key }) => key === agent.key) ? agent : { ...agent, active: false }));
   const everyone = agents.filter(({ active }) => active);
   const own = sender.origin === 'human' ? PERSON : sender.agent;
   const lookUp = (name: string): { name: string; found: Recipient[] } | undefined => {

@@ -1,6 +1,8 @@
 import { dropBefore } from '../../store/history.js';
 import { membersOf, updateMember } from '../../store/members.js';
+import { expireSendKeys } from '../../store/send-keys.js';
 import type { Lifecycle } from '../lifecycle.js';
+import { DAY } from '../limits.js';
 import { caughtUp } from './chatter.js';
 
 export const messagesLifecycle: Lifecycle = {
@@ -9,4 +11,5 @@ export const messagesLifecycle: Lifecycle = {
     for (const member of await membersOf(tx, room.key))
       await updateMember(tx, member, { ...caughtUp(room), lease: null });
   },
+  tidy: (tx) => expireSendKeys(tx, tx.now - 30 * DAY),
 };

@@ -11,6 +11,18 @@ type Known = Pick<Recipient, 'name' | 'active'>;
 /** The agents in the repository's other rooms. */
 type Neighbour = Pick<NamedMember, 'name' | 'directory'>;
 
+const IF_NO_NAME = 'If it is no name, put it in backticks.';
+
+export class MistypedName extends Refusal {
+  /** The same, for a message that is still being written. */
+  readonly warning: string;
+
+  constructor(problem: string, hint: string) {
+    super('not-found', problem, `${hint} Nothing was sent. ${IF_NO_NAME}`);
+    this.warning = `${problem} ${hint} ${IF_NO_NAME}`;
+  }
+}
+
 function howToReach({ name, directory }: Neighbour): string {
   return `${name} is in another room of this repository, that of ${visible(JSON.stringify(directory))}.`;
 }
@@ -65,11 +77,6 @@ export function remarkOnNearMisses(
     };
   });
   const [first] = misses;
-  if (first && refuse)
-    throw new Refusal(
-      'not-found',
-      first.problem,
-      `${first.hint} Nothing was sent. If it is no name, put it in backticks.`,
-    );
+  if (first && refuse) throw new MistypedName(first.problem, first.hint);
   return misses.slice(0, 3).map(({ problem, hint }) => `${problem} ${hint} That mention notified nobody.`);
 }

@@ -1,20 +1,55 @@
 import { Hono } from 'hono';
+import { BadInput } from '../../base/errors.js';
 import type { Context } from '../../core/config/context.js';
 import { sendToRoom } from '../../core/connections/person.js';
-import { cleanNames } from '../../core/messages/addressing.js';
-import { toList, toMessageId, toText } from '../../core/values.js';
-import { describeSent } from '../../render/sent.js';
+import { previewSend } from '../../core/mail/preview.js';
+import { type Address, cleanNames } from '../../core/messages/addressing.js';
+import { MistypedName } from '../../core/messages/unknown-names.js';
+import { toChoice, toList, toMessageId, toText } from '../../core/values.js';
+import { ALREADY_SENT, describePreview, describeSent } from '../../render/sent.js';
 import { bodyOf, optional, roomOf } from '../requests.js';
-import type { Posted } from '../types/sending.js';
+import type { Posted, Previewed } from '../types/sending.js';
+
+function draftOf({ content, replyTo, to, quiet }: Record<string, unknown>): Address {
+  const draft = {
+    content: toText('content', content ?? ''),
+    replyTo: optional(replyTo, (value) => toMessageId('replyTo', value)),
+    to: optional(to, (value) => cleanNames('to', toList('to', value))),
+    quiet: optional(quiet, (value) => toChoice('quiet', toText('quiet', value), ['true', 'false']) === 'true'),
+  };
+  if (draft.quiet && draft.to)
+    throw new BadInput("quiet makes it nobody's mail, so it cannot go with to.", 'Leave one out.', {
+      argument: 'quiet',
+    });
+  return draft;
+}
+
+function toSendKey(value: unknown): string {
+  if (typeof value === 'string' && /^[\w-]{1,64}$/.test(value)) return value;
+  throw new BadInput('key must be 1 to 64 letters, digits, hyphens or underscores.', '', { argument: 'key' });
+}
 
 export function sending(context: Context): Hono {
-  return new Hono().post('/rooms/:key/messages', async (c) => {
-    const { content, replyTo, to } = await bodyOf(c.req);
-    const sent = await sendToRoom(context, await roomOf(context, c.req), {
-      content: toText('content', content ?? ''),
-      replyTo: optional(replyTo, (value) => toMessageId('replyTo', value)),
-      to: optional(to, (value) => cleanNames('to', toList('to', value))),
+  return new Hono()
+    .post('/rooms/:key/messages', async (c) => {
+      const body = await bodyOf(c.req);
+      const room = await roomOf(context, c.req);
+      const sent = await sendToRoom(context, room, draftOf(body), optional(body.key, toSendKey));
+      const posted: Posted =
+        'repeats' in sent
+          ? { id: sent.repeats, delivery: [ALREADY_SENT] }
+          : { id: sent.message.id, delivery: describeSent(sent, '').slice(1) };
+      return c.json(posted);
+    })
+    .post('/rooms/:key/preview', async (c) => {
+      const draft = draftOf(await bodyOf(c.req));
+      const previewed = await previewSend(context, await roomOf(context, c.req), draft).then(
+        (preview): Previewed => ({ delivery: describePreview(preview, draft.quiet), warnings: preview.remarks }),
+        (error: unknown): Previewed => {
+          if (error instanceof MistypedName) return { delivery: [], warnings: [error.warning] };
+          throw error;
+        },
+      );
+      return c.json(previewed);
     });
-    return c.json({ id: sent.message.id, delivery: describeSent(sent, '').slice(1) } satisfies Posted);
-  });
 }

@@ -1,0 +1,51 @@
+import { expect } from 'vitest';
+import { DAY } from '../../src/core/limits.js';
+import { messagesLifecycle } from '../../src/core/messages/lifecycle.js';
+import { dryRun } from '../../src/store/dry-run.js';
+import { startDashboard } from '../support/dashboard.js';
+import { range, test } from '../support/test.js';
+
+const sender =
+  ({ api }) =>
+  async (body, route = 'messages') =>
+    (await api(`/rooms/1/${route}`, body)).json();
+
+test('sends with one key store one message, also at once through two servers', async ({ live, world }) => {
+  await live.agent();
+  const sends = [sender(await startDashboard(world)), sender(await startDashboard(world))];
+  const answers = await Promise.all(range(6).map((index) => sends[index % 2]({ content: 'once', key: 'k' })));
+  expect(answers.map(({ id }) => id)).toEqual(range(6).map(() => 2));
+  expect((await live.history()).filter(({ content }) => content === 'once')).toHaveLength(1);
+});
+
+test('a key is kept for 30 days', async ({ live, world }) => {
+  await live.agent();
+  const send = sender(await startDashboard(world));
+  const tidyAfter = (days) =>
+    live.store.write((tx) => messagesLifecycle.tidy({ ...dryRun(tx), run: tx.run.bind(tx), now: tx.now + days * DAY }));
+  const { id } = await send({ content: 'a', key: 'k' });
+  await tidyAfter(29);
+  expect((await send({ content: 'a', key: 'k' })).id).toBe(id);
+  await tidyAfter(31);
+  expect((await send({ content: 'a', key: 'k' })).id).toBe(id + 1);
+});
+
+test('a bad key or quiet is refused with the cause', async ({ live, world }) => {
+  await live.agent();
+  const send = sender(await startDashboard(world));
+  expect((await send({ content: 'a', key: 'k'.repeat(65) })).error).toMatch(/^key must be/);
+  expect((await send({ content: 'a', quiet: 'maybe' })).error).toMatch(/^quiet must be/);
+  expect((await send({ content: 'a', quiet: true, to: ['Hans'] })).error).toContain('cannot go with to');
+});
+
+test('a preview says that a pause would end, and does not end it', async ({ live, world }) => {
+  const hans = await world.agent();
+  const friedrich = await live.startSession('gemini', { env: { AGENT_MESSAGING_WAKE_LIMIT: '1' } });
+  for (const message of ['one', 'two']) {
+    await hans.send(message, { to: ['Friedrich'] });
+    await friedrich.hook('Stop');
+  }
+  const send = sender(await startDashboard(world));
+  for (const _ of range(2))
+    expect((await send({ content: '@Hans go' }, 'preview')).delivery.at(-1)).toMatch(/pause ends.*Friedrich/);
+});
