@@ -1,16 +1,23 @@
 import type { MessagePage } from '../../src/http/types/messages.js';
-import type { NewMessage, Posted } from '../../src/http/types/sending.js';
+import type { NewMessage, Posted, Previewed } from '../../src/http/types/sending.js';
+import { credentials } from './access.js';
 
 const TIMEOUT_MS = 20_000;
+
+/** The request may or may not have had its effect. */
+export class NoAnswer extends Error {}
+
+function noAnswer(): never {
+  throw new NoAnswer('The server did not answer. Check that agent-messaging serve is running.');
+}
 
 export async function call<T>(path: string, body?: object): Promise<T> {
   const response = await fetch(`/api/${path}`, {
     signal: AbortSignal.timeout(TIMEOUT_MS),
-    ...(body && { method: 'POST', headers: { 'Content-Type': 'application/json' }, body: JSON.stringify(body) }),
-  }).catch(() => {
-    throw new Error('The server did not answer. Check that agent-messaging serve is running.');
-  });
-  if (response.ok) return (await response.json()) as T;
+    headers: { ...credentials(), ...(body && { 'Content-Type': 'application/json' }) },
+    ...(body && { method: 'POST', body: JSON.stringify(body) }),
+  }).catch(noAnswer);
+  if (response.ok) return (await response.json().catch(noAnswer)) as T;
   const { error } = (await response.json().catch(() => ({}))) as { error?: string };
   throw new Error(error ?? `The server answered with status ${response.status}.`);
 }
@@ -27,14 +34,8 @@ export const api = {
   search: (room: number, query: string, before?: number) =>
     call<MessagePage>(`rooms/${room}/search?${parameters({ query, before })}`),
   send: (room: number, message: NewMessage) => call<Posted>(`rooms/${room}/messages`, message),
+  preview: (room: number, message: NewMessage) => call<Previewed>(`rooms/${room}/preview`, message),
 };
-
-/** EventSource does not tell why it failed, so this asks again. */
-export async function lacksSecret(): Promise<boolean> {
-  const response = await fetch('/api/events', { signal: AbortSignal.timeout(5000) }).catch(() => undefined);
-  void response?.body?.cancel().catch(() => {});
-  return response?.status === 401;
-}
 
 export function reason(error: unknown): string {
   return error instanceof Error ? error.message : String(error);

@@ -1,12 +1,15 @@
-import { useEffect, useReducer } from 'preact/hooks';
+import { watchable } from './watchable.js';
 
 export interface Draft {
   text: string;
   reply?: { id: number; sender: string; excerpt: string } | undefined;
+  quiet?: boolean | undefined;
+  /** The last send, while it is not known to be stored. `message` is what it held, as JSON. */
+  attempt?: { key: string; message: string } | undefined;
 }
 
 const drafts = new Map<string, Draft>();
-const listeners = new Set<(value: undefined) => void>();
+const { changed, useChanges } = watchable();
 
 function stored(name: string): Draft | undefined {
   try {
@@ -25,21 +28,16 @@ export function changeDraft(name: string, change: Partial<Draft>): void {
   const draft = { ...readDraft(name), ...change };
   drafts.set(name, draft);
   try {
-    if (draft.text || draft.reply) sessionStorage.setItem(`draft ${name}`, JSON.stringify(draft));
+    if (draft.text || draft.reply || draft.quiet) sessionStorage.setItem(`draft ${name}`, JSON.stringify(draft));
     else sessionStorage.removeItem(`draft ${name}`);
   } catch {
     // With storage full or forbidden, a draft lasts until the page is reloaded.
   }
-  for (const listener of listeners) listener(undefined);
+  changed();
 }
 
 /** A draft outlives its composer, and a reload of the tab. */
 export function useDraft(name: string): Draft {
-  const [, redraw] = useReducer<number, undefined>((count) => count + 1, 0);
-  useEffect(() => {
-    listeners.add(redraw);
-    redraw(undefined);
-    return () => void listeners.delete(redraw);
-  }, []);
+  useChanges();
   return readDraft(name);
 }

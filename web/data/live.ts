@@ -1,7 +1,9 @@
 import { useEffect, useState } from 'preact/hooks';
 import type { Overview } from '../../src/http/types/overview.js';
 import type { Board, RoomState } from '../../src/http/types/room.js';
-import { lacksSecret } from './api.js';
+import { credentials } from './access.js';
+import { parameters } from './api.js';
+import { readEvents, type ServerEvent } from './events.js';
 
 /** Two pings missed, and a little more. */
 const SILENCE_MS = 35_000;
@@ -19,54 +21,61 @@ interface Live {
   board?: Board | undefined;
 }
 
-/** Keeps a stream open until the returned function is called. It retries itself, since EventSource may give up. */
+function changeOf({ name, data }: ServerEvent): Partial<Live> {
+  if (name === 'overview') return { connection: 'live', overview: JSON.parse(data) as Overview };
+  return name === 'room' || name === 'board' ? { [name]: JSON.parse(data) } : {};
+}
+
+/** Keeps a stream open until the returned function is called. */
 function subscribe(key: number | undefined, report: (change: Partial<Live>) => void): () => void {
-  let source: EventSource | undefined;
+  let stream: AbortController | undefined;
   let timer: number | undefined;
   let delay = FIRST_RETRY_MS;
-  let ended = false;
 
   function after(ms: number, action: () => void): void {
     clearTimeout(timer);
     timer = setTimeout(action, ms);
   }
 
-  async function fail(): Promise<void> {
-    const refused = source?.readyState === EventSource.CLOSED;
-    source?.close();
-    clearTimeout(timer);
-    const locked = refused && (await lacksSecret());
-    if (ended) return;
-    report({ connection: locked ? 'locked' : 'lost' });
+  function fail(connection: Connection = 'lost'): void {
+    stream?.abort();
+    report({ connection });
     after(delay, open);
     delay = Math.min(delay * 2, LAST_RETRY_MS);
   }
 
-  function open(): void {
-    source?.close();
-    source = new EventSource(key === undefined ? '/api/events' : `/api/events?room=${key}`);
-    source.onerror = fail;
-    after(SILENCE_MS, fail);
-    for (const name of ['overview', 'room', 'board', 'ping']) {
-      source.addEventListener(name, ({ data }: MessageEvent<string>) => {
-        delay = FIRST_RETRY_MS;
-        after(SILENCE_MS, fail);
-        if (name === 'overview') report({ connection: 'live', overview: JSON.parse(data) as Overview });
-        else report(name === 'ping' ? {} : { [name]: JSON.parse(data) });
-        if (name !== 'ping' || !document.hidden) return;
-        source?.close();
+  /** Reads one stream to its end, and says how things then stand. */
+  async function read(signal: AbortSignal): Promise<Connection> {
+    const response = await fetch(`/api/events?${parameters({ room: key })}`, { headers: credentials(), signal });
+    if (!response.ok || !response.body) return response.status === 401 ? 'locked' : 'lost';
+    for await (const event of readEvents(response.body)) {
+      if (signal.aborted) break;
+      delay = FIRST_RETRY_MS;
+      after(SILENCE_MS, fail);
+      report(changeOf(event));
+      if (event.name === 'ping' && document.hidden) {
+        stream?.abort();
         after(HIDDEN_POLL_MS, open);
-      });
+      }
     }
+    return 'lost';
   }
 
-  open();
+  async function open(): Promise<void> {
+    stream?.abort();
+    stream = new AbortController();
+    const { signal } = stream;
+    after(SILENCE_MS, fail);
+    const connection = await read(signal).catch((): Connection => 'lost');
+    if (!signal.aborted) fail(connection);
+  }
+
+  void open();
   document.addEventListener('visibilitychange', open);
   return () => {
     document.removeEventListener('visibilitychange', open);
-    ended = true;
     clearTimeout(timer);
-    source?.close();
+    stream?.abort();
   };
 }
 

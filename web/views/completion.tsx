@@ -2,15 +2,18 @@ import { useId, useState } from 'preact/hooks';
 import { Avatar } from './parts.js';
 
 const MOST_OPTIONS = 8;
+const BEFORE_CARET = /(?:^|[\s(])@([\p{L}\p{M}\p{Nd}_-]{0,32})$/u;
+/** With the space after it, since a completed name brings its own. */
+const REST_OF_WORD = /^[\p{L}\p{M}\p{Nd}_-]* ?/u;
 
 function plain(name: string): string {
   return name.normalize('NFD').replace(/\p{M}/gu, '').toLowerCase();
 }
 
-/** Completes the `@word` before the caret. `replace` is given the range of the text to change. */
+/** Completes the `@word` at the caret. `replace` is given the range of the text to change. */
 export function useCompletion(names: string[], replace: (text: string, start: number, end: number) => void) {
   const id = useId();
-  const [word, setWord] = useState<{ typed: string; end: number; index: number } | undefined>(undefined);
+  const [word, setWord] = useState<{ typed: string; start: number; end: number; index: number } | undefined>(undefined);
   const options = word
     ? [...names, 'all'].filter((name) => plain(name).startsWith(plain(word.typed))).slice(0, MOST_OPTIONS)
     : [];
@@ -19,13 +22,14 @@ export function useCompletion(names: string[], replace: (text: string, start: nu
   const close = (): void => setWord(undefined);
 
   function choose(name: string | undefined): void {
-    if (word && name) replace(`@${name} `, word.end - word.typed.length - 1, word.end);
+    if (word && name) replace(`@${name} `, word.start, word.end);
     close();
   }
 
-  function look({ value, selectionStart: end }: HTMLTextAreaElement): void {
-    const typed = /(?:^|[\s(])@([\p{L}\p{M}\p{Nd}_-]{0,32})$/u.exec(value.slice(Math.max(0, end - 40), end))?.[1];
-    setWord(typed === undefined ? undefined : { typed, end, index: 0 });
+  function look({ value, selectionStart: caret }: HTMLTextAreaElement): void {
+    const typed = BEFORE_CARET.exec(value.slice(Math.max(0, caret - 40), caret))?.[1];
+    const end = caret + (REST_OF_WORD.exec(value.slice(caret))?.[0].length ?? 0);
+    setWord(typed === undefined ? undefined : { typed, start: caret - typed.length - 1, end, index: 0 });
   }
 
   /** Whether the key was the list's. */
@@ -62,5 +66,5 @@ export function useCompletion(names: string[], replace: (text: string, start: nu
     </div>
   );
   const attributes = open ? { 'aria-controls': id, 'aria-activedescendant': `${id}-${index}` } : {};
-  return { list, attributes, look, takes, close };
+  return { open, list, attributes, look, takes, close };
 }

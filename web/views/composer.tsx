@@ -1,11 +1,11 @@
-import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { NewMessage, Posted } from '../../src/http/types/sending.js';
-import { useAction } from '../data/action.js';
-import { api } from '../data/api.js';
-import { changeDraft, readDraft, useDraft } from '../data/drafts.js';
+import { useEffect, useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import type { Posted } from '../../src/http/types/sending.js';
+import { changeDraft, useDraft } from '../data/drafts.js';
+import { type Address, messageOf, sendDraft, useSending } from '../data/sending.js';
 import { visible } from '../text/format.js';
 import { useCompletion } from './completion.js';
 import { Failure, Icon } from './parts.js';
+import { Preview } from './preview.js';
 
 /** Who gets a message when is soon out of date, and the receipts take over. */
 const DELIVERY_MS = 10_000;
@@ -19,15 +19,22 @@ interface Props {
   placeholder: string;
   label?: string;
   /** For a composer that answers one thing. */
-  address?: Omit<NewMessage, 'content'>;
+  address?: Address;
   /** Called even if the composer is gone by then. */
   onSent?(posted: Posted): void;
 }
 
+/** A phone's keyboard has no Shift+Enter, so there Enter breaks the line. */
+function sends({ key, shiftKey, ctrlKey, metaKey }: KeyboardEvent): boolean {
+  return key === 'Enter' && !shiftKey && (ctrlKey || metaKey || !matchMedia('(pointer: coarse)').matches);
+}
+
 export function Composer({ room, draft, names, placeholder, label = 'Message', address, onSent }: Props) {
-  const { text, reply } = useDraft(draft);
+  const written = useDraft(draft);
+  const { text, reply, quiet = false } = written;
   const field = useRef<HTMLTextAreaElement>(null);
-  const { busy, error, run } = useAction();
+  const { busy, error } = useSending(draft);
+  const hintId = useId();
   const [delivery, setDelivery] = useState('');
   const completion = useCompletion(names, (name, start, end) => {
     field.current?.setRangeText(name, start, end, 'end');
@@ -50,16 +57,9 @@ export function Composer({ room, draft, names, placeholder, label = 'Message', a
   }, [delivery]);
 
   async function send(): Promise<void> {
-    const sent = readDraft(draft);
-    if (sent.text.trim() === '') return;
     completion.close();
-    const posted = await api.send(room, { content: sent.text.trimEnd(), replyTo: sent.reply?.id, ...address });
-    // What was typed while it was on its way stays.
-    const now = readDraft(draft);
-    changeDraft(draft, {
-      text: now.text.startsWith(sent.text) ? now.text.slice(sent.text.length) : now.text,
-      reply: now.reply?.id === sent.reply?.id ? undefined : now.reply,
-    });
+    const posted = await sendDraft(room, draft, address);
+    if (!posted) return;
     setDelivery([`Sent as #${posted.id}.`, ...posted.delivery].join(' '));
     onSent?.(posted);
   }
@@ -68,10 +68,21 @@ export function Composer({ room, draft, names, placeholder, label = 'Message', a
     if (event.isComposing) return;
     if (completion.takes(event)) event.preventDefault();
     else if (event.key === 'Escape') dropReply();
-    else if (event.key === 'Enter' && !event.shiftKey) {
+    else if (sends(event)) {
       event.preventDefault();
-      void run(send);
+      void send();
     }
+  }
+
+  function hint() {
+    if (text.trim() !== '' || reply || quiet)
+      return <Preview room={room} message={messageOf(written, address)} completing={completion.open} />;
+    if (delivery || address) return delivery;
+    return (
+      <span aria-live="off">
+        You post as Human. <span class="keys">Enter sends, Shift+Enter breaks the line.</span>
+      </span>
+    );
   }
 
   return (
@@ -96,6 +107,7 @@ export function Composer({ room, draft, names, placeholder, label = 'Message', a
             rows={1}
             value={text}
             aria-label={label}
+            aria-describedby={hintId}
             aria-autocomplete="list"
             placeholder={reply ? 'Write your reply' : placeholder}
             {...completion.attributes}
@@ -108,18 +120,19 @@ export function Composer({ room, draft, names, placeholder, label = 'Message', a
               setDelivery('');
             }}
           />
-          <button type="button" class="button primary" aria-busy={busy} onClick={() => run(send)}>
+          {!address && (
+            <label class="quiet-switch" title="Make it nobody's mail, so that nobody is woken">
+              <input type="checkbox" checked={quiet} onChange={() => changeDraft(draft, { quiet: !quiet })} />
+              Quiet
+            </label>
+          )}
+          <button type="button" class="button primary" aria-busy={busy} onClick={send}>
             Send
           </button>
         </div>
       </div>
-      <p class="hint" aria-live="polite">
-        {delivery ||
-          (!address && (
-            <span class="keys" aria-live="off">
-              You post as Human. Enter sends, Shift+Enter breaks the line.
-            </span>
-          ))}
+      <p class="hint" id={hintId} aria-live="polite">
+        {hint()}
       </p>
     </div>
   );
