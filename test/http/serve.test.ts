@@ -100,14 +100,14 @@ test('who waits, who is paused and what needs the person are pushed', async ({ l
   const asking = hans.call('send_message', { message: 'Ship?', to: ['human'], wait_seconds: 50 });
   await until(() => latest.overview?.needs.length === 2 && latest.room?.agents[0].state === 'waiting');
   expect(latest.overview.needs).toMatchObject([
-    { kind: 'mail', content: 'Ship?' },
     { kind: 'paused', agent: 'Friedrich' },
+    { kind: 'mail', content: 'Ship?' },
   ]);
   expect(latest.room).toMatchObject({
     agents: [{ waitingOn: ['Human'] }, { state: 'paused' }],
     unseen: { 3: ['Friedrich'], 4: ['Friedrich'] },
   });
-  await dashboard.api('/rooms/1/messages', { content: 'Yes', replyTo: latest.overview.needs[0].id });
+  await dashboard.api('/rooms/1/messages', { content: 'Yes', replyTo: latest.overview.needs[1].id });
   expect(await asking).toContain('Yes');
   await hans.kill();
   await until(() => latest.overview.needs.length === 0 && latest.room.agents[1].state === 'away');
