@@ -1,4 +1,3 @@
-/// <reference lib="es2024.string" />
 // The server's own rules say which name a mention means. The reference above is for the helpers that they import.
 import type { ComponentChild } from 'preact';
 import { mentions } from '../../src/core/messages/mentions.js';
