@@ -6,17 +6,32 @@ import type { Caller, Payload } from './client.js';
 import { type Client, type ClientProfile, SUBAGENT_ARGUMENT, USUAL_WAIT_SECONDS } from './client.js';
 import { codex } from './codex/hooks.js';
 import { codexSetup } from './codex/setup.js';
+import { copilot } from './copilot/hooks.js';
+import { copilotSetup } from './copilot/setup.js';
 import { cursor } from './cursor/hooks.js';
 import { cursorSetup } from './cursor/setup.js';
 import { gemini } from './gemini/hooks.js';
 import { geminiSetup } from './gemini/setup.js';
 import { opencode } from './opencode/hooks.js';
 import { opencodeSetup } from './opencode/setup.js';
+import { pi } from './pi/hooks.js';
+import { piSetup } from './pi/setup.js';
+import { qwen } from './qwen/hooks.js';
+import { qwenSetup } from './qwen/setup.js';
 import type { ClientSetup } from './setup.js';
 
-export const CLIENTS: Client[] = [claude, codex, gemini, opencode, cursor];
+export const CLIENTS: Client[] = [claude, codex, gemini, opencode, cursor, copilot, pi, qwen];
 
-export const SETUPS: ClientSetup[] = [claudeSetup, codexSetup, geminiSetup, opencodeSetup, cursorSetup];
+export const SETUPS: ClientSetup[] = [
+  claudeSetup,
+  codexSetup,
+  geminiSetup,
+  opencodeSetup,
+  cursorSetup,
+  copilotSetup,
+  piSetup,
+  qwenSetup,
+];
 
 /** Arguments that a client, or our hook in it, adds to calls. */
 export const CLIENT_ARGUMENTS = [SUBAGENT_ARGUMENT, ...CLIENTS.flatMap(({ addedArguments = [] }) => addedArguments)];
