@@ -1,7 +1,6 @@
 // The one error boundary of the tools: whatever happens, the model gets a text that it can act on.
 import { steadyNow } from '../base/clock.js';
-import { BadInput, explain, Refusal, StoreFailure } from '../base/errors.js';
-import { quote } from '../base/text.js';
+import { explain, Refusal, StoreFailure } from '../base/errors.js';
 import { BOOKKEEPING_MS } from '../core/bookkeeping.js';
 import type { Handover } from '../core/mail/handover.js';
 import { collect, type Inbox } from '../core/mail/inbox.js';
@@ -22,8 +21,7 @@ export class Interruption extends Error {}
 
 async function run(name: string, given: Record<string, unknown>, call: Call): Promise<Reply> {
   const tool = TOOLS.find((candidate) => candidate.name === name);
-  if (!tool)
-    throw new BadInput(`Unknown tool ${quote(name)}.`, `Valid tools: ${TOOLS.map((known) => known.name).join(', ')}.`);
+  if (!tool) throw new Error(`The server let the unknown tool ${name} through.`);
   return tool.run(given, call);
 }
 

@@ -1,10 +1,10 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { recentHookFailures } from '../../src/hooks/failures.js';
 import { TOOLS } from '../../src/mcp/tools/index.js';
 import { startSession } from '../support/session.js';
-import { until } from '../support/world.js';
+import { PROGRAM, until } from '../support/world.js';
 import { installClaude } from './support/claude.js';
 import { installCodex } from './support/codex.js';
 import { test } from './support/sandbox.js';
@@ -253,4 +253,30 @@ test('its branch, claims and overlaps follow it into a worktree', async ({ world
   expect(readFileSync(join(world.project, inWorktree('stock.txt')), 'utf8')).toBe('Tea: 300\n');
   const overlap = `${peer.name} and ${name} (would conflict in a merge): stock.txt`;
   await until(async () => (await peer.call('get_agent_names')).includes(overlap), 'the overlap', 60_000);
+});
+
+test('portable files are quiet without the package, and work with it', async ({ world, sandbox }) => {
+  const peer = await world.agent();
+  await peer.call('claim', { resources: ['notes.txt'] });
+  const claude = await installClaude(sandbox, { setup: ['--local', '--portable'] });
+  async function tryToEdit() {
+    const run = claude.headless('Write the notes', [
+      '--verbose',
+      '--output-format',
+      'stream-json',
+      '--include-hook-events',
+    ]);
+    const turn = await step(claude, await claude.model.next(), claude.replies.edit('notes.txt', 'Noted'));
+    turn.say('Done');
+    return { request: turn.text, output: (await run.done).stdout };
+  }
+  const without = await tryToEdit();
+  expect(without.output).toMatch(/"name":"agent-messaging","status":"connected"/);
+  expect(new Set(without.output.match(/"outcome":"\w+"/g))).toEqual(new Set(['"outcome":"success"']));
+  expect(without.request).not.toContain('[agent-messaging]');
+
+  rmSync(join(world.project, 'notes.txt'));
+  sandbox.link('agent-messaging', PROGRAM);
+  expect((await tryToEdit()).request).toContain('Edit denied');
+  expect(JSON.parse(await world.cli(['who', '--json']))).toHaveLength(2);
 });

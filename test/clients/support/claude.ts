@@ -35,14 +35,14 @@ const OFFLINE = {
 const COMMAND = ['claude', '--permission-mode', 'acceptEdits'];
 
 /** The pinned Claude Code, configured by `setup` with these settings. The replies are for `turn.reply`. */
-export async function installClaude(sandbox, { settings } = {}) {
+export async function installClaude(sandbox, { settings, setup = [] } = {}) {
   const { project } = sandbox.world;
   sandbox.link('claude', pinned(`@anthropic-ai/claude-code-${process.platform}-${process.arch}`, 'claude'));
   sandbox.write('.claude.json', {
     hasCompletedOnboarding: true,
-    projects: { [project]: { hasTrustDialogAccepted: true } },
+    projects: { [project]: { hasTrustDialogAccepted: true, enabledMcpjsonServers: ['agent-messaging'] } },
   });
-  await sandbox.setup(['claude'], settings);
+  await sandbox.setup(['claude', ...setup], settings);
 
   const model = await ScriptedModel.start(sandbox, MESSAGES_API);
   const env = {
