@@ -176,3 +176,25 @@ test('a page without the focus notifies once of each new need', async ({ world, 
     ['Hans waits at a permission prompt', 'Bash: npm publish'],
   ]);
 });
+
+test('no card moves under the pointer, and one that is being written in outlasts its cause', async ({
+  world,
+  open,
+}) => {
+  const hans = await hooked(world);
+  const first = await hans.server.send('First', { to: ['human'] });
+  const tab = await openNeeds(open);
+  await tab.button(`Dismiss #${first}`).hover();
+  await hans.server.send('Second', { to: ['human'] });
+  await textOf(tab.needs).toMatch(/First[\s\S]*Second/);
+  await tab.page.mouse.move(0, 0);
+  await textOf(tab.needs).toMatch(/Second[\s\S]*First/);
+
+  await hans.hook('StopFailure', { error: 'rate_limit' });
+  await tab.page.getByLabel('Write to Hans').fill('Try ag');
+  await hans.hook('UserPromptSubmit', { prompt: 'Again' });
+  await textOf(tab.card('has failed')).toContain('This no longer needs you');
+  expect(await tab.page.getByLabel('Write to Hans').inputValue()).toBe('Try ag');
+  await tab.page.getByLabel('Write to Hans').fill('');
+  await textOf(tab.needs).not.toContain('has failed');
+});

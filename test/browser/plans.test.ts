@@ -117,9 +117,16 @@ test('the new routes have the guards of the old', async ({ world, open }) => {
   const cookie = await server.cookie();
   const posts = [
     'dismiss',
-    ...['tasks', 'tasks/assign', 'tasks/reopen', 'tasks/cancel', 'pins', 'pins/remove', 'dismiss-work'].map(
-      (path) => `rooms/1/${path}`,
-    ),
+    ...[
+      'tasks',
+      'tasks/assign',
+      'tasks/reopen',
+      'tasks/cancel',
+      'tasks/done',
+      'pins',
+      'pins/remove',
+      'dismiss-work',
+    ].map((path) => `rooms/1/${path}`),
   ];
   for (const [method, path] of [
     ...posts.map((path) => ['POST', path]),
@@ -133,4 +140,33 @@ test('the new routes have the guards of the old', async ({ world, open }) => {
     expect(await statusWith({ cookie, origin: 'http://127.0.0.1:1' }), path).toBe(403);
     if (method === 'POST') expect(await statusWith({ cookie }, '[]'), path).toBe(400);
   }
+});
+
+test('a task whose reply was lost is not added again, even once it is done, and the person can finish their own', async ({
+  world,
+  open,
+}) => {
+  await world.agent();
+  const tab = await open();
+  await tab.link(/^Tasks/).click();
+  await tab.page.route('**/tasks', (route) => route.fetch().then(() => route.abort()), { times: 1 });
+  await tab.page.getByLabel('Who it is for').selectOption('Human');
+  await tab.page.getByLabel('Title').fill('Deploy once');
+  await tab.button('Add task').click();
+  await tab.page.getByRole('alert').waitFor();
+  await tab.press(tab.button('Done with T1'), { confirm: true });
+  await textOf(tab.region('Done')).toContain('Deploy once');
+  await tab.button('Add task').click();
+  await textOf(tab.page.getByRole('form').getByRole('status')).toBe('Added T1.');
+  expect(await tasksOf(world)).toHaveLength(1);
+});
+
+test('a digest that could not be loaded comes when the server answers again', async ({ world, open }) => {
+  await world.agent();
+  const tab = await open();
+  await tab.page.route('**/digest?*', (route) => route.abort());
+  await tab.link('Digest').click();
+  await tab.region('Digest').getByRole('alert').waitFor();
+  await tab.page.unrouteAll();
+  await textOf(tab.region('Digest')).toContain('No agent has finished a turn');
 });

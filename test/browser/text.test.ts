@@ -12,6 +12,9 @@ const hiddenWidth = (locator) => locator.evaluate((element) => element.scrollWid
 const AS_WRITTEN = [
   '60*60*24',
   '2**10 and 3**4',
+  'SELECT count(*) FROM a UNION SELECT count(*) FROM b',
+  'allow "*" or "*"',
+  'int (*f)(void*)',
   '(a+b)*(c+d)*e',
   'src/*.ts and test/*.ts',
   '**/*.ts and src/**',

@@ -41,3 +41,12 @@ export function useDraft(name: string): Draft {
   useChanges();
   return readDraft(name);
 }
+
+/** The same request has the same key until it is known to be stored, so the server can tell a repeat. */
+export function keyFor(draft: string, message: object): string {
+  const { attempt } = readDraft(draft);
+  const json = JSON.stringify(message);
+  const key = attempt?.message === json ? attempt.key : crypto.randomUUID();
+  changeDraft(draft, { attempt: { key, message: json } });
+  return key;
+}

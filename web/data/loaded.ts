@@ -1,20 +1,28 @@
 import { useEffect, useState } from 'preact/hooks';
-import { reason } from './api.js';
+import { NoAnswer, reason } from './api.js';
 
 interface Loaded<T> {
   value?: T | undefined;
   error?: string;
 }
 
-/** Loads again when `inputs` change, and keeps what it had meanwhile. */
+const RETRY_MS = 2000;
+
+/** Loads again when `inputs` change or the server did not answer, and keeps what it had meanwhile. */
 export function useLoaded<T>(load: () => Promise<T>, inputs: unknown[]): Loaded<T> {
   const [loaded, setLoaded] = useState<Loaded<T>>({});
   useEffect(() => {
     let wanted = true;
-    load().then(
-      (value) => wanted && setLoaded({ value }),
-      (error) => wanted && setLoaded(({ value }) => ({ value, error: reason(error) })),
-    );
+    async function attempt(): Promise<void> {
+      try {
+        const value = await load();
+        if (wanted) setLoaded({ value });
+      } catch (error) {
+        if (wanted) setLoaded(({ value }) => ({ value, error: reason(error) }));
+        if (error instanceof NoAnswer) setTimeout(() => wanted && attempt(), RETRY_MS);
+      }
+    }
+    void attempt();
     return () => {
       wanted = false;
     };

@@ -6,7 +6,7 @@ import { NEEDS_LINK } from './route.js';
 export function needKey(need: Need): string {
   if (need.kind === 'mail') return `${need.room} mail ${need.id}`;
   if (need.kind === 'conflict') return `${need.room} conflict ${need.agents.join(' ')}`;
-  return `${need.room} ${need.kind} ${need.agent} ${need.directory} ${need.kind === 'left' ? need.since : ''}`;
+  return `${need.room} ${need.kind} ${need.agent} ${need.directory} ${'since' in need ? need.since : ''}`;
 }
 
 export const countNeeds = (overview: Overview | undefined): number =>

@@ -2,7 +2,7 @@
 import { useLayoutEffect } from 'preact/hooks';
 import type { NewMessage, Posted } from '../../src/http/types/sending.js';
 import { api, NoAnswer, reason } from './api.js';
-import { changeDraft, type Draft, readDraft } from './drafts.js';
+import { changeDraft, type Draft, keyFor, readDraft } from './drafts.js';
 import { watchable } from './watchable.js';
 
 export type Address = Omit<NewMessage, 'content'>;
@@ -23,15 +23,6 @@ const { changed, useChanges } = watchable();
 
 export function messageOf({ text, reply, quiet }: Draft, address: Address | undefined): NewMessage {
   return { content: text.trimEnd(), replyTo: reply?.id, quiet: quiet || undefined, ...address };
-}
-
-/** The same message has the same key until it is known to be stored, so the server can tell a repeat. */
-function keyFor(draft: string, message: NewMessage): string {
-  const { attempt } = readDraft(draft);
-  const json = JSON.stringify(message);
-  const key = attempt?.message === json ? attempt.key : crypto.randomUUID();
-  changeDraft(draft, { attempt: { key, message: json } });
-  return key;
 }
 
 /** What was typed while it was on its way stays. */

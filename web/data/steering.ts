@@ -10,7 +10,7 @@ export const steering = {
     call(`rooms/${room}/dismiss-work`, { kind, agent }),
   addTask: (room: number, task: NewTask) => call<{ id: string }>(`rooms/${room}/tasks`, task),
   assign: (room: number, id: string, to: string) => call(`rooms/${room}/tasks/assign`, { id, to }),
-  end: (room: number, how: 'reopen' | 'cancel', { id, version }: ApiTask) =>
+  end: (room: number, how: 'reopen' | 'cancel' | 'done', { id, version }: ApiTask) =>
     call(`rooms/${room}/tasks/${how}`, { id, version }),
   pin: (room: number, text: string) => call(`rooms/${room}/pins`, { text }),
   unpin: (room: number, id: string) => call(`rooms/${room}/pins/remove`, { id }),

@@ -7,6 +7,8 @@ import { visible } from './format.js';
 import { lex } from './lex.js';
 import { withMentions } from './mentions.js';
 
+const MARKERS: Record<string, string> = { '+': 'plus', '-': 'minus' };
+
 type Names = string[] | undefined;
 
 function link(href: string, label: ComponentChildren, raw: string): ComponentChild {
@@ -46,11 +48,11 @@ function table({ header, rows }: Tokens.Table, names: Names): ComponentChild {
 
 function list({ ordered, items }: Tokens.List, names: Names): ComponentChild {
   if (!ordered) {
-    // A plus may mark an added line, so it does not become a bullet.
+    // A plus or a minus may mark a line of a diff, so neither becomes a bullet.
     return (
       <ul>
         {items.map((item) => (
-          <li class={/^\s*\+/.test(item.raw) ? 'plus' : undefined}>{nodes(item.tokens, names)}</li>
+          <li class={MARKERS[item.raw.trimStart().charAt(0)]}>{nodes(item.tokens, names)}</li>
         ))}
       </ul>
     );
@@ -106,6 +108,8 @@ function node(token: MarkedToken | { type: 'unread'; raw: string }, names: Names
     case 'hr':
       return <hr />;
     case 'link':
+      // A bare name@host is more often a package's version or a git remote than an address.
+      if (token.href === `mailto:${token.raw}`) return token.raw;
       return link(token.href, token.text.trim() ? nodes(token.tokens, names) : token.href, token.raw);
     case 'image':
       return link(token.href, `Image: ${token.text || token.href}`, token.raw);

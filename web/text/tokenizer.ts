@@ -6,10 +6,22 @@ const AFTER_MARK = /^(?:[.,;:!?)\]}"'\p{Pf}…]*(?:\s|$)|['’-]\p{L}|:\d|[\p{So
 /** A name such as `__init__`, or two globs that seem to enclose what is between them. */
 const CODE_LIKE = /^__\w+__$|^\*[./]|[/\\]\*+$/;
 
+/** In `count(*) + sum(*)` and `"*" or "*"`, the marks are themselves in brackets or quotes. */
+function crossesBrackets(raw: string): boolean {
+  let depth = 0;
+  for (const [bracket] of raw.matchAll(/[()[\]{}]/g)) {
+    depth += '([{'.includes(bracket) ? 1 : -1;
+    if (depth < 0) return true;
+  }
+  return depth > 0 || /^[*_~]+["'][\s,]/.test(raw);
+}
+
 /** Whether the marks around `raw` enclose whole words. `rest` is the end of `paragraph`, and starts with `raw`. */
 function enclosesWords(raw: string, rest: string, paragraph: string): boolean {
   const before = paragraph.charAt(paragraph.length - rest.length - 1);
-  return BEFORE_MARK.test(before) && AFTER_MARK.test(rest.slice(raw.length)) && !CODE_LIKE.test(raw);
+  return (
+    BEFORE_MARK.test(before) && AFTER_MARK.test(rest.slice(raw.length)) && !CODE_LIKE.test(raw) && !crossesBrackets(raw)
+  );
 }
 
 function cellCount(line: string): number {

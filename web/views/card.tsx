@@ -143,12 +143,14 @@ function Corner({ need }: { need: Need }) {
 
 interface Props {
   need: Need;
+  /** Its cause is gone. */
+  isOver: boolean;
   room: string;
   names: string[];
   onSent(posted: Posted): void;
 }
 
-export function Card({ need, room, names, onSent }: Props) {
+export function Card({ need, isOver, room, names, onSent }: Props) {
   const id = need.kind === 'mail' ? need.id : undefined;
   const who = addressees(need);
   const prompt = `${id ? 'Answer' : 'Write to'} ${new Intl.ListFormat('en').format(who)}`;
@@ -166,9 +168,13 @@ export function Card({ need, room, names, onSent }: Props) {
             {when(need)}
           </p>
         </div>
-        <Corner need={need} />
+        {isOver ? <span class="tag">over</span> : <Corner need={need} />}
       </div>
-      <Body need={need} />
+      {isOver ? (
+        <p>This no longer needs you. The card stays until you send or delete what you wrote.</p>
+      ) : (
+        <Body need={need} />
+      )}
       {who.length > 0 && (
         <Composer
           room={need.room}

@@ -2,6 +2,7 @@ import { useState } from 'preact/hooks';
 import type { Overview } from '../../src/http/types/overview.js';
 import { useKeptFocus } from '../data/focus.js';
 import { headline, needKey } from '../data/needs.js';
+import { useSteadyCards } from '../data/steady-cards.js';
 import { steering } from '../data/steering.js';
 import { counted, matches, visible } from '../text/format.js';
 import { ActionButton } from './action.js';
@@ -35,7 +36,9 @@ export function Needs({
   // A card goes as soon as it is answered, so what became of the answer is said here.
   const [outcomes, setOutcomes] = useState<string[]>([]);
   const roomOf = (key: number) => rooms.find((room) => room.key === key);
-  const found = needs.filter((need) =>
+  const [isPointedAt, setPointedAt] = useState(false);
+  const cards = useSteadyCards(needs, isPointedAt);
+  const found = cards.filter(({ need }) =>
     matches(filter, headline(need), roomOf(need.room)?.path ?? '', need.kind === 'mail' ? need.content : ''),
   );
   const mail = needs.filter(({ kind }) => kind === 'mail').length + moreMail;
@@ -68,16 +71,17 @@ export function Needs({
           <p key={outcome}>{visible(outcome)}</p>
         ))}
       </div>
-      {needs.length === 0 ? (
+      {cards.length === 0 ? (
         <Blank title="Nothing needs you">
           <p>Mail to you, agents that are stuck, work in danger and merge conflicts appear here.</p>
         </Blank>
       ) : (
-        <ul class="cards">
-          {found.map((need) => (
+        <ul class="cards" onPointerEnter={() => setPointedAt(true)} onPointerLeave={() => setPointedAt(false)}>
+          {found.map(({ need, isOver }) => (
             <Card
               key={needKey(need)}
               need={need}
+              isOver={isOver}
               room={labels.get(need.room) ?? 'Open the room'}
               names={roomOf(need.room)?.agents ?? []}
               onSent={({ id, delivery }) =>

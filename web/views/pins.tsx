@@ -1,6 +1,7 @@
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { RoomState } from '../../src/http/types/room.js';
 import { useAction } from '../data/action.js';
+import { readDraft } from '../data/drafts.js';
 import { useKeptFocus } from '../data/focus.js';
 import { steering } from '../data/steering.js';
 import { useTyped } from '../data/typed.js';
@@ -22,7 +23,7 @@ interface Props {
 }
 
 function PinForm({ state: { key }, draft, asked, onAsk }: Props) {
-  const [text, setText] = useTyped(draft);
+  const { text, set: setText, clear } = useTyped(draft);
   const { busy, error, run } = useAction();
   const field = useRef<HTMLInputElement>(null);
   useLayoutEffect(() => field.current?.focus(), [asked]);
@@ -30,8 +31,8 @@ function PinForm({ state: { key }, draft, asked, onAsk }: Props) {
 
   async function pin(): Promise<void> {
     await steering.pin(key, text);
-    setText('');
-    onAsk(false);
+    clear();
+    if (!readDraft(draft).text) onAsk(false);
   }
 
   return (

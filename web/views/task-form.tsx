@@ -1,5 +1,6 @@
 import { useRef, useState } from 'preact/hooks';
 import { useAction } from '../data/action.js';
+import { keyFor } from '../data/drafts.js';
 import { steering } from '../data/steering.js';
 import { useTyped } from '../data/typed.js';
 import { Failure } from './parts.js';
@@ -19,21 +20,22 @@ export function TaskForm({ room, draft, names }: { room: number; draft: string; 
   const form = useRef<HTMLFormElement>(null);
   const bound = (name: keyof typeof fields) => ({
     class: `field ${name}`,
-    value: fields[name][0],
-    onInput: ({ currentTarget }: { currentTarget: { value: string } }) => fields[name][1](currentTarget.value),
+    value: fields[name].text,
+    onInput: ({ currentTarget }: { currentTarget: { value: string } }) => fields[name].set(currentTarget.value),
   });
 
   async function add(): Promise<void> {
     const { title, note, after, resources, to } = fields;
     setAdded('');
-    const { id } = await steering.addTask(room, {
-      title: title[0],
-      note: note[0],
-      after: after[0],
-      resources: resources[0].split(/,(?![^{]*\})/).filter((text) => text.trim()),
-      to: to[0],
-    });
-    for (const [, set] of Object.values(fields)) set('');
+    const task = {
+      title: title.text,
+      note: note.text,
+      after: after.text,
+      resources: resources.text.split(/,(?![^{]*\})/).filter((text) => text.trim()),
+      to: to.text,
+    };
+    const { id } = await steering.addTask(room, { ...task, key: keyFor(`task title ${draft}`, task) });
+    for (const field of Object.values(fields)) field.clear();
     setAdded(`Added ${id}.`);
     form.current?.querySelector('input')?.focus();
   }
@@ -46,7 +48,7 @@ export function TaskForm({ room, draft, names }: { room: number; draft: string; 
       onSubmit={(event) => {
         event.preventDefault();
         // After a double-click the form is empty again.
-        if (fields.title[0] || !added) void run(add);
+        if (fields.title.text || !added) void run(add);
       }}
     >
       <input {...bound('title')} aria-label="Title" placeholder="A new task" />
@@ -54,7 +56,7 @@ export function TaskForm({ room, draft, names }: { room: number; draft: string; 
       <input {...bound('after')} aria-label="After" placeholder="After: T1, T2" />
       <input {...bound('resources')} aria-label="Files" placeholder="Files: src/a.ts, db/" />
       <select {...bound('to')} aria-label="Who it is for">
-        <Assignees names={names} chosen={fields.to[0]} />
+        <Assignees names={names} chosen={fields.to.text} />
       </select>
       <button type="submit" class="button primary" aria-busy={busy}>
         Add task
@@ -62,7 +64,7 @@ export function TaskForm({ room, draft, names }: { room: number; draft: string; 
       <p class="facts" role="status">
         {added}
       </p>
-      <Failure error={error} />
+      <Failure error={error?.replace(/^resources\b/, 'Files').replace(/^note\b/, 'Details')} />
     </form>
   );
 }

@@ -139,6 +139,15 @@ export function Task(props: Props) {
             Reopen
           </ActionButton>
         )}
+        {isOpen && to === 'Human' && (
+          <ActionButton
+            label={`Done with ${id}`}
+            question={`Mark ${id} as done?`}
+            act={() => steering.end(room, 'done', task)}
+          >
+            Done
+          </ActionButton>
+        )}
         {(isOpen || column === 'taken') && (
           <ActionButton
             label={`Cancel ${id}`}

@@ -1,4 +1,3 @@
-import { steadyNow } from '../../base/clock.js';
 import { BadInput, Refusal } from '../../base/errors.js';
 import { thisProcess } from '../../base/processes.js';
 import { figure } from '../../base/text.js';
@@ -10,7 +9,7 @@ import type { Tx } from '../../store/store.js';
 import { hasEnded } from '../agents/presence.js';
 import type { Connection, Visit } from '../connection.js';
 import { checkShortText, LIMITS } from '../limits.js';
-import { changes } from '../rooms/changes.js';
+import { keepTrying } from '../rooms/changes.js';
 import type { Scope } from '../rooms/scope.js';
 import { checkoutId, lockScope, positionOf, scopeOf } from '../rooms/scope.js';
 import type { Compare } from './comparing.js';
@@ -219,24 +218,15 @@ export async function claim(
   if (request.resources.length === 0)
     throw new BadInput('resources is empty.', 'Name a file, folder, glob or kind:name.', { argument: 'resources' });
   if (request.reason) checkShortText('reason', request.reason);
-  const deadline = steadyNow() + request.waitSeconds * 1000;
   const comparer = new Comparer();
   // Reading resources asks the disk, which must not happen under the lock.
   const place = await connection.read(projectPath, async (_, peek) => peek.place);
   const parsed = parseResources(place, request.resources);
-  const attempt = (msLeft = Math.max(0, deadline - steadyNow())): Promise<ClaimOutcome> =>
+  const attempt = (msLeft: number): Promise<ClaimOutcome> =>
     comparer.run((compare) =>
       connection.visit(projectPath, (tx, visit) =>
         tryClaim(tx, visit, { request, parsed, parsedIn: place.path, compare, msLeft, mayGrant: !signal.aborted }),
       ),
     );
-  const isOver = ({ granted, hasMail }: ClaimOutcome): boolean => granted || hasMail;
-  let outcome = await attempt();
-  if (isOver(outcome) || request.waitSeconds === 0) return outcome;
-  for await (const _ of changes(connection.store, outcome.room, signal, deadline - steadyNow())) {
-    outcome = await attempt();
-    if (isOver(outcome)) return outcome;
-  }
-  // Ends the wait in the store, so that those behind need not wait for us.
-  return attempt(0);
+  return keepTrying(connection, request.waitSeconds, signal, attempt, ({ granted, hasMail }) => granted || hasMail);
 }

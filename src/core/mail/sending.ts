@@ -46,7 +46,7 @@ export interface Sent {
 export type Sender = Pick<NewMessage, 'origin' | 'agent' | 'generation' | 'sender' | 'author'>;
 
 /** A question mark at the end of a sentence, and so not one in an address or in `a ?? b`. */
-const ENDS_A_QUESTION = /[^\s?]\?+["')*_]*(\s|$)|[？؟]/;
+const ENDS_A_QUESTION = /[^\s?]\?+[!"')*_]*(\s|$)|[？؟]/;
 
 /** Rings the recipients that may be woken, and says how each is reached. `others` are all but the sender, as they then are. */
 export async function notify(

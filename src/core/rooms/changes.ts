@@ -41,6 +41,28 @@ export async function* changes(
   }
 }
 
+/**
+ * Tries at once, and again at each change of the room, until a try succeeds or the time is up. Each is told how long
+ * the caller would go on waiting. The last is told 0, so that it can end the wait in the store.
+ */
+export async function keepTrying<T extends { room: number }>(
+  connection: { readonly store: Transactions },
+  seconds: number,
+  signal: AbortSignal,
+  attempt: (msLeft: number) => Promise<T>,
+  isOver: (outcome: T) => boolean,
+): Promise<T> {
+  const deadline = steadyNow() + seconds * 1000;
+  const msLeft = (): number => Math.max(0, deadline - steadyNow());
+  const first = await attempt(msLeft());
+  if (isOver(first) || seconds === 0) return first;
+  for await (const _ of changes(connection.store, first.room, signal, msLeft())) {
+    const outcome = await attempt(msLeft());
+    if (isOver(outcome)) return outcome;
+  }
+  return attempt(0);
+}
+
 /** Whether a call that recorded its wait in the store is still in it. */
 export function isStillWaiting({ waitsUntil, waiter }: { waitsUntil: number; waiter: string }, now: number): boolean {
   return waitsUntil > now && isRunning(waiter) !== false;

@@ -1,11 +1,12 @@
 import { BadInput, Refusal } from '../../base/errors.js';
 import { membersOf } from '../../store/members.js';
 import { takeNumber } from '../../store/rooms.js';
+import { insertSendKey, sentWithKey } from '../../store/send-keys.js';
 import type { Tx } from '../../store/store.js';
 import { countUnfinished, insertTask, type Task, tasksIn, tasksTitled, updateTask } from '../../store/tasks.js';
 import type { Actor } from '../actor.js';
 import { parseResources, rebase } from '../claims/resources.js';
-import { checkLine, checkNote, LIMITS } from '../limits.js';
+import { checkLine, checkNote, checkShortText, LIMITS } from '../limits.js';
 import { asRecipient, THE_PERSON } from '../messages/addressing.js';
 import { findByName } from '../messages/names.js';
 import { unknownAgent } from '../messages/unknown-names.js';
@@ -21,6 +22,8 @@ export interface NewTask {
   after?: number[] | undefined;
   resources?: string[] | undefined;
   to?: string | undefined;
+  /** A request that is repeated with the same key adds nothing, even if the task is done by then. */
+  key?: string | undefined;
 }
 
 export const checkTitle = (title: string): string =>
@@ -76,9 +79,12 @@ export async function addTask(actor: Actor, given: NewTask): Promise<{ task: Tas
   const title = checkTitle(given.title ?? '');
   const description = checkNote(given.note) ?? null;
   const prerequisites = checkPrerequisites(given.after ?? []);
+  const key = given.key && `task ${checkShortText('key', given.key, LIMITS.title)}`;
   const parsedIn = await actor.place();
   const parsed = parseResources(parsedIn, given.resources ?? []);
   return changeTasks(actor, async (tx, { by, room, place }) => {
+    const repeats = key && (await sentWithKey(tx, room.key, key));
+    if (repeats) return { task: await requireTask(tx, room.key, repeats), isNew: false };
     await checkOrder(tx, room.key, prerequisites);
     const draft: Task = {
       ...OPEN,
@@ -103,6 +109,7 @@ export async function addTask(actor: Actor, given: NewTask): Promise<{ task: Tas
     const task = { ...draft, id: await takeNumber(tx, room.key, 'last_task') };
     await insertTask(tx, task);
     await checkTaskLimit(tx, room.key);
+    if (key) await insertSendKey(tx, room.key, key, task.id);
     return { task, isNew: true };
   });
 }

@@ -123,6 +123,7 @@ export async function finishTask(actor: Actor, ending: Ending): Promise<Task> {
   const { id, evidence } = await evidenceFor(actor, ending.id, false);
   return changeTasks(actor, async (tx, acting) => {
     const task = await chosen(tx, acting, id);
+    checkVersion(task, ending);
     await letGo(tx, task, acting, 'has marked as done', note);
     const holder = task.holder ?? acting.by.name;
     const done = await updateTask(tx, task, {

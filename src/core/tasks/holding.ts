@@ -34,7 +34,7 @@ export function noSuchTask(id: number, argument = 'id'): Refusal {
   return new Refusal(
     'not-found',
     `${argument}: There is no task ${taskId({ id })} in this room.`,
-    'List the tasks to see their ids.',
+    'Check its id in the list of tasks.',
     { argument },
   );
 }

@@ -1,4 +1,3 @@
-import { steadyNow } from '../../base/clock.js';
 import { Refusal } from '../../base/errors.js';
 import { someLabels } from '../../base/lists.js';
 import { once } from '../../base/once.js';
@@ -13,7 +12,7 @@ import { type Compare, Comparer } from '../claims/comparing.js';
 import { scoped } from '../claims/scoped.js';
 import type { Connection, Visit } from '../connection.js';
 import { HUMAN } from '../messages/names.js';
-import { changes, isStillWaiting } from '../rooms/changes.js';
+import { isStillWaiting, keepTrying } from '../rooms/changes.js';
 import type { Place } from '../rooms/places.js';
 import { scopeOf } from '../rooms/scope.js';
 import { unmetAmong } from './board.js';
@@ -201,26 +200,28 @@ export async function takeTask(
   request: TakeRequest,
   signal: AbortSignal,
 ): Promise<TakeOutcome> {
-  const deadline = steadyNow() + request.waitSeconds * 1000;
   const comparer = new Comparer();
-  const attempt = (msLeft = Math.max(0, deadline - steadyNow())): Promise<TakeOutcome> =>
-    comparer.run((compare) =>
+  let waitsIn: number | undefined;
+  async function attempt(msLeft: number): Promise<TakeOutcome> {
+    const outcome = await comparer.run((compare) =>
       connection.visit(projectPath, (tx, visit) => tryTake(tx, visit, request, compare, msLeft, !signal.aborted)),
     );
-  const isOver = ({ taken, hasMail }: TakeOutcome): boolean => taken !== undefined || hasMail;
-  let outcome = await attempt();
-  if (isOver(outcome) || request.waitSeconds === 0) return outcome;
+    waitsIn = outcome.room;
+    return outcome;
+  }
   try {
-    for await (const _ of changes(connection.store, outcome.room, signal, deadline - steadyNow())) {
-      outcome = await attempt();
-      if (isOver(outcome)) return outcome;
-    }
-    return await attempt(0);
+    return await keepTrying(
+      connection,
+      request.waitSeconds,
+      signal,
+      attempt,
+      ({ taken, hasMail }) => taken !== undefined || hasMail,
+    );
   } catch (error) {
     // Another has taken the task that was waited for.
-    const { agent } = connection;
-    if (agent && error instanceof Refusal && error.code === 'conflict')
-      await connection.store.write((tx) => deleteSeeker(tx, outcome.room, agent.key), [outcome.room]);
+    const [room, agent] = [waitsIn, connection.agent];
+    if (room !== undefined && agent && error instanceof Refusal && error.code === 'conflict')
+      await connection.store.write((tx) => deleteSeeker(tx, room, agent.key), [room]);
     throw error;
   }
 }

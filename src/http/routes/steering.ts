@@ -7,7 +7,7 @@ import { dismissMail, dismissMailUpTo } from '../../core/mail/dismissing.js';
 import { oneName } from '../../core/messages/addressing.js';
 import { changePins, pinId } from '../../core/pins/pins.js';
 import { addTask, assignTask } from '../../core/tasks/adding.js';
-import { cancelTask, dropTask } from '../../core/tasks/finishing.js';
+import { cancelTask, dropTask, finishTask } from '../../core/tasks/finishing.js';
 import { taskId } from '../../core/tasks/wording.js';
 import { toChoice, toId, toInteger, toList, toMessageId, toObject, toTaskIds, toText } from '../../core/values.js';
 import { dismissWork } from '../../core/views/endangered.js';
@@ -57,13 +57,14 @@ export function steering(context: Context): Hono {
       return c.json({});
     })
     .post('/rooms/:key/tasks', async (c) => {
-      const { title, note, after, resources, to } = await bodyOf(c.req);
+      const { title, note, after, resources, to, key } = await bodyOf(c.req);
       const { task } = await addTask(await person(c.req), {
         title: textOf('title', title),
         note: textOf('note', note),
         after: toTaskIds('after', after ?? []),
         resources: toList('resources', resources ?? []),
         to: nameOf(to),
+        key: textOf('key', key),
       });
       return c.json({ id: taskId(task) });
     })
@@ -74,6 +75,10 @@ export function steering(context: Context): Hono {
     })
     .post('/rooms/:key/tasks/reopen', async (c) => {
       await dropTask(await person(c.req), await taskChange(c.req));
+      return c.json({});
+    })
+    .post('/rooms/:key/tasks/done', async (c) => {
+      await finishTask(await person(c.req), await taskChange(c.req));
       return c.json({});
     })
     .post('/rooms/:key/tasks/cancel', async (c) => {

@@ -3,7 +3,7 @@
 //   POST /api/rooms/KEY/release        {pattern, holder?} -> {}
 //   POST /api/rooms/KEY/tasks          NewTask -> {id}
 //   POST /api/rooms/KEY/tasks/assign   {id, to?} -> {}
-//   POST /api/rooms/KEY/tasks/reopen   {id, version?} -> {}, and the same for tasks/cancel
+//   POST /api/rooms/KEY/tasks/reopen   {id, version?} -> {}, and the same for tasks/cancel and tasks/done
 //   POST /api/rooms/KEY/pins           {text} -> {id}
 //   POST /api/rooms/KEY/pins/remove    {id} -> {}
 import type { OverlapSides } from './overview.js';
@@ -76,6 +76,8 @@ export interface NewTask {
   after: string;
   resources: string[];
   to: string;
+  /** As for a message. */
+  key?: string;
 }
 
 export interface ApiDigest {
