@@ -1,13 +1,13 @@
 // The OpenCode plugin. It runs inside OpenCode, which cannot load our SQLite driver, so it calls the hook command.
 
-import { execFile } from 'node:child_process';
-import { type FSWatcher, watch } from 'node:fs';
+import type { FSWatcher } from 'node:fs';
 import { setTimeout as pause } from 'node:timers/promises';
 import { isRecord } from '../../base/files.js';
 import { actionOf } from '../actions.js';
 import type { HookResult, Payload } from '../client.js';
 import { SUBAGENT_ARGUMENT } from '../client.js';
 import { textOf } from '../common.js';
+import { createQueue, runHook, watchBell } from '../plugins.js';
 import { opencode } from './hooks.js';
 import { Titles } from './titles.js';
 
@@ -51,7 +51,6 @@ function endingOf(error: unknown): SessionState['ending'] {
 }
 
 const OUR_TOOL = /^agent-messaging_/;
-const HOOK_TIMEOUT_MS = 3000;
 const TOAST_MS = 8000;
 /** A toast that is up while OpenCode changes from its home screen to a session loses its text, and so do those that replace it. */
 const SCREEN_CHANGE_MS = 2000;
@@ -63,43 +62,28 @@ function show(request: () => Promise<unknown>): void {
     .catch(() => {});
 }
 
-export function createPlugin([program = '', ...args]: string[]): (host: Host) => Promise<Hooks> {
+export function createPlugin(hookCommand: string[]): (host: Host) => Promise<Hooks> {
   return async ({ client, directory }) => {
     const parents = new Map<string, string>();
     const sessions = new Map<string, SessionState>();
     const titles = new Titles((id, title) => show(() => client.session.update({ path: { id }, body: { title } })));
     /** The permission prompts that are open, by their ids. */
     const asking = new Map<unknown, { id: string; fields: Payload }>();
-    let reports: Promise<unknown> = Promise.resolve();
+    /** OpenCode does not wait for our handling of an event, so an answer could be recorded before its question. */
+    const inOrder = createQueue();
     let screenIsSteady: Promise<unknown> = Promise.resolve();
     let watcher: FSWatcher | undefined;
 
     const rootOf = (id: string): string => (parents.has(id) ? rootOf(parents.get(id) ?? '') : id);
 
     function hook(name: string, id: string, fields: Payload = {}): Promise<HookResult> {
-      const payload = {
+      return runHook(hookCommand, {
         hook_event_name: name,
         session_id: rootOf(id),
         agent_id: parents.has(id) ? id : '',
         cwd: directory,
         ...fields,
-      };
-      return new Promise((resolve) => {
-        const child = execFile(program, args, { timeout: HOOK_TIMEOUT_MS }, (_error, stdout) => {
-          try {
-            resolve(JSON.parse(stdout) as HookResult);
-          } catch {
-            resolve({});
-          }
-        });
-        child.stdin?.on('error', () => {}).end(JSON.stringify(payload));
       });
-    }
-
-    /** OpenCode does not wait for our handling of an event, so an answer could be recorded before its question. */
-    function inOrder(report: () => Promise<unknown>): Promise<unknown> {
-      reports = reports.then(report, report);
-      return reports;
     }
 
     /** Not for a stop: if mail prevents that, the prompt that follows says who wrote. */
@@ -141,20 +125,15 @@ export function createPlugin([program = '', ...args]: string[]): (host: Host) =>
       session.idle = true;
       const { ending, lastWords } = session;
       for (const [request] of openPrompts(id)) asking.delete(request);
-      await inOrder(() =>
+      await inOrder<unknown>(() =>
         ending
           ? hook(ending.hook, id, { error: ending.error, last_assistant_message: lastWords })
           : promptIfDue('Stop', id, { last_assistant_message: lastWords }),
       );
     }
 
-    function watchBell(file: string): void {
-      if (watcher) return;
-      try {
-        watcher = watch(file, { persistent: false }, () => {
-          for (const [id, { idle }] of sessions) if (idle) void promptIfDue('Wake', id);
-        }).on('error', () => {});
-      } catch {}
+    function wakeIdleSessions(): void {
+      for (const [id, { idle }] of sessions) if (idle) void promptIfDue('Wake', id);
     }
 
     async function end(id: string): Promise<void> {
@@ -166,7 +145,7 @@ export function createPlugin([program = '', ...args]: string[]): (host: Host) =>
       for (const [other, { idle }] of sessions) if (idle) await end(other);
       screenIsSteady = pause(SCREEN_CHANGE_MS, undefined, { ref: false });
       const { context, bell } = await hookInSight('SessionStart', id, { source: 'resume' });
-      if (bell) watchBell(bell);
+      if (bell && !watcher) watcher = watchBell(bell, wakeIdleSessions);
       return context;
     }
 

@@ -1,0 +1,40 @@
+// What our plugins share. They run inside their clients, which may not load our SQLite driver, so they call the hook command.
+
+import { execFile } from 'node:child_process';
+import { type FSWatcher, watch } from 'node:fs';
+import type { HookResult, Payload } from './client.js';
+
+const HOOK_TIMEOUT_MS = 3000;
+
+/** A hook that fails has nothing to say. */
+export function runHook([program = '', ...args]: string[], payload: Payload): Promise<HookResult> {
+  return new Promise((resolve) => {
+    const child = execFile(program, args, { timeout: HOOK_TIMEOUT_MS }, (_error, stdout) => {
+      try {
+        resolve(JSON.parse(stdout) as HookResult);
+      } catch {
+        resolve({});
+      }
+    });
+    child.stdin?.on('error', () => {}).end(JSON.stringify(payload));
+  });
+}
+
+/** Gives a function that starts each report once the one before has ended. */
+export function createQueue(): <T>(report: () => Promise<T>) => Promise<T> {
+  let last: Promise<unknown> = Promise.resolve();
+  return (report) => {
+    const next = last.then(report, report);
+    last = next;
+    return next;
+  };
+}
+
+/** Undefined if the file cannot be watched. The watcher does not keep the client running. */
+export function watchBell(file: string, onRing: () => void): FSWatcher | undefined {
+  try {
+    return watch(file, { persistent: false }, onRing).on('error', () => {});
+  } catch {
+    return undefined;
+  }
+}
