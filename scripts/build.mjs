@@ -13,6 +13,7 @@ const entryPoints = {
   'shell/main': 'src/shell/main.ts',
   // The file that `setup opencode` writes imports this path, so it must not change.
   'plugin/main': 'src/clients/opencode/plugin.ts',
+  'pi/main': 'src/clients/pi/extension.ts',
 };
 
 rmSync('dist', { recursive: true, force: true });

@@ -1,4 +1,25 @@
-import { geminiSetup } from '../gemini/setup.js';
-import type { ClientSetup } from '../setup.js';
+import { join, resolve } from 'node:path';
+import { type ClientSetup, SERVER_NAME } from '../setup.js';
+import { pi } from './hooks.js';
 
-export const piSetup: ClientSetup = { ...geminiSetup, id: 'pi', title: 'pi' };
+export const piSetup: ClientSetup = {
+  id: pi.id,
+  title: 'pi',
+  commands: ['pi'],
+  files({ env, userHome, project }) {
+    const folder = join(project ?? userHome, '.pi');
+    const moved = env.PI_CODING_AGENT_DIR?.replace(/^~(?=$|[/\\])/, () => userHome);
+    const config = project ? folder : resolve(moved || join(folder, 'agent'));
+    return { folder, server: [join(config, 'mcp.json')], hooks: join(config, 'extensions', `${SERVER_NAME}.js`) };
+  },
+  json: {},
+  server: {
+    under: 'mcpServers',
+    envKey: 'env',
+    entry: ({ command, args }) => ({ command, args }),
+    // Otherwise the model can reach our tools only from a script, after searching for them.
+    defaults: { exposure: 'direct' },
+  },
+  hooks: { plugin: 'export default plugin?.createPlugin(command) ?? (() => {});' },
+  next: (local) => [local ? 'Restart pi in this folder, and trust the project when it asks.' : 'Restart pi.'],
+};
