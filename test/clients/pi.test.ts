@@ -154,6 +154,12 @@ test('pi shows its name, and is seen busy, blocked, idle, failed and stopped', a
   expect(turn.count('Carry on')).toBe(1);
   expect(turn.count(MAIL)).toBe(1);
 
+  // This Esc comes during the request.
+  await mail(peer, name, 'One more thing');
+  terminal.press('Escape');
+  await becomes({ state: 'idle', condition: null });
+  expect(await mail(peer, name, 'Still there?')).not.toContain('Being woken');
+
   expect(JSON.stringify(pi.model.requests)).not.toContain('agent-messaging: this is');
   expect(recentHookFailures(world.store)).toEqual([]);
 });
