@@ -27,12 +27,15 @@ try {
     await page.getByRole('link', { name: /^shop/ }).click();
     await page.getByRole('link', { name: 'Needs you 5' }).waitFor();
     await page.getByText('Needs your answer').waitFor();
-    // The temporary folder's name would differ in every picture.
-    await page.locator('.bar-title p').evaluate((path) => path.replaceChildren('~/code/shop'));
     for (const [view, name] of Object.entries(folder ? VIEWS : { conversation: VIEWS.conversation })) {
       await page.getByRole('link', { name }).click();
       await page.mouse.move(0, 0);
       await page.waitForTimeout(1000);
+      // The temporary folder's name would differ in every picture.
+      await page.evaluate((root) => {
+        const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+        while (texts.nextNode()) texts.currentNode.nodeValue = texts.currentNode.nodeValue.replaceAll(root, '~/code');
+      }, world.root);
       await page.screenshot({
         path: folder ? join(folder, `${view}-${look}.png`) : join(dirname(PROGRAM), '../docs/dashboard.png'),
       });
