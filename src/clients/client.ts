@@ -76,9 +76,9 @@ export interface Caller {
 }
 
 export interface Waker {
-  /** The variable that turns waking on. It holds the path of the client's command. */
+  /** The variable that turns waking on. It holds the way to the client, such as its command or its socket. */
   variable: string;
-  wake(program: string, session: string, notice: string): Promise<void>;
+  wake(way: string, session: string, notice: string): Promise<void>;
 }
 
 /** A session, as its server knows it. */
@@ -114,7 +114,7 @@ export interface Client extends ClientProfile {
   id: string;
   /** Matches the name that it gives as an MCP client. */
   mcpName: RegExp;
-  /** Whether something in the client watches the bell file, and then runs the `wake` hook. */
+  /** Whether the bell of its process is watched: by something in it that then runs the `wake` hook, or for its `waker`. */
   watchesBell?: true;
   /** Its hooks around tools call our server, so they do nothing in a session that has the server turned off. */
   toolHooksNeedServer?: true;
@@ -132,7 +132,7 @@ export interface Client extends ClientProfile {
   addedArguments?: string[];
   /** What a call of our tools says about the session that makes it. */
   readCall?(meta: Payload, args: Payload, hookSession: string | undefined): Caller | undefined;
-  /** For a client that cannot watch a bell: how our server wakes it, if the person has turned that on. */
+  /** For a client that cannot watch a bell: how our server wakes it, if that is turned on. */
   waker?: Waker;
   traces?: Traces;
   /** If it loads a plugin of ours: that bundle's path, from the folder of the program. */

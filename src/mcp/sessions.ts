@@ -81,6 +81,8 @@ export class Sessions {
     this.#attaching = true;
     const { connection } = this.connect(client);
     if (known.traces) new TraceWatch(connection, known, known.traces, pidOf(this.#host)).start();
+    // Mail may have rung the bell between the start hook and now.
+    if (known.watchesBell && this.wakers.watch(known, connection.session)) this.wakers.wakeWhoeverIsDue();
     for (let pause = FIRST_ATTACH_PAUSE_MS; pause < BEAT_INTERVAL; pause *= 2) {
       if (await connection.attach().catch(() => false)) return;
       await sleep(pause);

@@ -1,5 +1,7 @@
 import { errorText } from '../base/errors.js';
+import { pidOf } from '../base/processes.js';
 import type { Client } from '../clients/client.js';
+import { progressOf } from '../core/agents/progress.js';
 import type { Session } from '../core/agents/session.js';
 import { bellOf } from '../core/agents/session.js';
 import { takeWake } from '../core/agents/turns.js';
@@ -7,29 +9,33 @@ import type { Context } from '../core/config/context.js';
 import { logHookFailure } from '../hooks/failures.js';
 import { WAKE_NOTICE } from '../render/hook.js';
 
-/** The server watches the bell for those of its sessions whose client cannot, if the person has turned that on. */
+/** The server watches the bell for those of its sessions whose client cannot, if that is turned on. */
 export class Wakers {
   readonly #context: Context;
   #unwatch: (() => void) | undefined;
   /** By session id. Each wakes its session if it is due. */
-  readonly #sessions = new Map<string, () => Promise<void>>();
+  readonly #sessions = new Map<string | undefined, () => Promise<void>>();
 
   constructor(context: Context) {
     this.#context = context;
   }
 
   /** Returns the bell that wakes this session, or undefined if the server cannot wake it. */
-  watch({ id: client, waker }: Client, session: Session): string | undefined {
-    const program = waker && process.env[waker.variable];
-    const { id } = session;
-    if (!waker || !program || id === undefined) return undefined;
+  watch({ id: client, waker, watchesBell }: Client, session: Session): string | undefined {
+    const way = waker && process.env[waker.variable];
+    if (!waker || !way) return undefined;
     const { store, settings } = this.#context;
-    const bell = bellOf(process.pid);
-    this.#unwatch ??= store.watch(bell, () => this.#wakeWhoeverIsDue());
-    this.#sessions.set(id, () =>
-      takeWake(this.#context, session)
-        .then((due) => (due ? waker.wake(program, id, WAKE_NOTICE) : undefined))
-        .catch((error: unknown) => logHookFailure(settings.home, client, `waking failed: ${errorText(error)}`)),
+    const bell = bellOf(watchesBell && session.host ? pidOf(session.host) : process.pid);
+    this.#unwatch ??= store.watch(bell, () => this.wakeWhoeverIsDue());
+    const wakeIfDue = async (): Promise<void> => {
+      // Command hooks tell the session's id only to the store, and /clear changes it.
+      const id = session.id ?? (await progressOf(this.#context, session))?.id;
+      if (id !== undefined && (await takeWake(this.#context, session))) await waker.wake(way, id, WAKE_NOTICE);
+    };
+    this.#sessions.set(session.id, () =>
+      wakeIfDue().catch((error: unknown) =>
+        logHookFailure(settings.home, client, `waking failed: ${errorText(error)}`),
+      ),
     );
     return bell;
   }
@@ -38,7 +44,7 @@ export class Wakers {
     if (id !== undefined) this.#sessions.delete(id);
   }
 
-  #wakeWhoeverIsDue(): void {
+  wakeWhoeverIsDue(): void {
     for (const wakeIfDue of this.#sessions.values()) void wakeIfDue();
   }
 }
