@@ -1,4 +1,80 @@
-import type { Client } from '../client.js';
-import { gemini } from '../gemini/hooks.js';
+import type { Client, HookEvent, Payload } from '../client.js';
+import { COMMON_EVENTS, isInSight, readCommonFields, textOf, writeCommonOutput } from '../common.js';
+import { isCancelledBatch, isCancelledRequest } from './interruption.js';
+import { qwenWaker } from './waker.js';
 
-export const qwen: Client = { ...gemini, id: 'qwen', mcpName: /^qwen$/ };
+export const SUBAGENT_TOOL = 'agent';
+/** The type of the notification that follows every turn. */
+export const IDLE = 'idle_prompt';
+
+const NO_ANSWER = '[no response text]';
+
+/**
+ * The prompt hook also fires after each batch of tools, with no text or a reminder of Qwen's. `submitted_prompt` is
+ * missing then, but also for a prompt from the history or in Vim mode.
+ */
+function typedPrompt({ submitted_prompt: submitted, prompt }: Payload): string | undefined {
+  return (
+    textOf(submitted) ??
+    textOf(
+      textOf(prompt)
+        ?.replace(/<system-reminder>.*?<\/system-reminder>/gs, '')
+        .trim(),
+    )
+  );
+}
+
+function interruption(event: HookEvent): HookEvent {
+  return { ...event, kind: 'stop', interrupted: true, mute: true };
+}
+
+export const qwen: Client = {
+  id: 'qwen',
+  name: 'qwen-code',
+  mcpName: /^qwen-cli-mcp-client/,
+  // It gives up a call that has been silent for 300 seconds.
+  longestWaitSeconds: 280,
+  variables: { directory: 'QWEN_PROJECT_DIR' },
+  tools: { edit: ['write_file', 'edit', 'notebook_edit'], shell: ['run_shell_command', 'monitor'] },
+  waker: qwenWaker,
+  // There is no socket without a terminal, or if the person has turned it off.
+  get watchesBell() {
+    return process.env[qwenWaker.variable] ? true : undefined;
+  },
+
+  readHook(payload) {
+    const event = readCommonFields(payload, { ...COMMON_EVENTS, PostToolBatch: 'after-tool', Notification: 'stop' });
+    if (event.name === 'Notification')
+      return payload.notification_type === IDLE && isCancelledRequest(payload) ? interruption(event) : undefined;
+    switch (event.kind) {
+      case 'start':
+        // Qwen would put the context into the system prompt, where peers' text does not belong.
+        return { ...event, mute: true };
+      case 'prompt':
+        return { ...event, prompt: typedPrompt(payload) };
+      case 'before-tool':
+        return {
+          ...event,
+          toolInput: { ...event.toolInput, workdir: event.toolInput?.directory },
+          // The prompt hook after the batch ends the delegation.
+          delegates: event.tool === SUBAGENT_TOOL,
+          mute: true,
+        };
+      case 'after-tool':
+        return !event.subagent && isCancelledBatch(payload) ? interruption(event) : event;
+      case 'stop':
+        // No other hook's line is shown.
+        return {
+          ...event,
+          lastWords: event.lastWords === NO_ANSWER ? undefined : event.lastWords,
+          shows: { line: isInSight(event) },
+        };
+      case 'failure':
+        // The last message is Qwen's own account of the error, and `error` only its class.
+        return { ...event, error: textOf(payload.error_details) ?? event.error, lastWords: undefined };
+      default:
+        return event;
+    }
+  },
+  writeHook: writeCommonOutput,
+};
