@@ -5,6 +5,7 @@ import type { Path } from './formats/document.js';
 import { shellWords } from './shell.js';
 
 const INSTALLED_PROGRAM = /(^|[/\\])(mcp-)?agent-messaging([/\\]dist[/\\]index\.js)?$/;
+const IGNORED_FAILURE = /; exit 0$/;
 
 export type IsOurs = (handler: unknown) => boolean;
 
@@ -14,7 +15,8 @@ export function recogniser(clientId: string, programs: string[]): IsOurs {
     if (!isRecord(handler)) return false;
     if (handler.type === 'mcp_tool') return handler.server === SERVER_NAME && handler.tool === 'hook';
     const { command, args } = handler;
-    const words = Array.isArray(args) ? args.map(String) : typeof command === 'string' ? shellWords(command) : [];
+    const line = typeof command === 'string' ? command.replace(IGNORED_FAILURE, '') : '';
+    const words = Array.isArray(args) ? args.map(String) : shellWords(line);
     while (['--home', '--entries'].includes(words.at(-2) ?? '')) words.length -= 2;
     const [program = '', hook, client] = words.slice(-3);
     return hook === 'hook' && client === clientId && (programs.includes(program) || INSTALLED_PROGRAM.test(program));

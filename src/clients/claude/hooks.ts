@@ -1,10 +1,18 @@
-import type { Client } from '../client.js';
+import type { Client, Payload } from '../client.js';
 import { SUBAGENT_ARGUMENT } from '../client.js';
 import { COMMON_EVENTS, isInSight, isOurNotice, readCommonFields, textOf, writeCommonOutput } from '../common.js';
 import { claudeTraces } from './traces.js';
 
 /** With `asyncRewake`, this exit code starts a turn with the hook's standard error. */
 const REWAKE = 2;
+
+/**
+ * Cursor, Copilot CLI and VS Code can run Claude Code's hooks. The last two add a timestamp, which Claude Code does not.
+ * Their variables prove nothing, since a Claude Code that is started from their shells has those too.
+ */
+function isFromAnotherClient(payload: Payload): boolean {
+  return 'cursor_version' in payload || 'timestamp' in payload;
+}
 
 export const claude: Client = {
   id: 'claude',
@@ -18,8 +26,7 @@ export const claude: Client = {
   traces: claudeTraces,
 
   readHook(payload) {
-    // Cursor can run Claude Code's hooks beside its own.
-    if ('cursor_version' in payload) return undefined;
+    if (isFromAnotherClient(payload)) return undefined;
     const event = readCommonFields(payload, { ...COMMON_EVENTS, PostToolBatch: 'after-tool', FileChanged: 'wake' });
     // After a failure the last message is Claude Code's own account of the error, and `error` only its class.
     if (event.kind === 'failure')

@@ -1,4 +1,39 @@
-import { geminiSetup } from '../gemini/setup.js';
-import type { ClientSetup } from '../setup.js';
+import { join } from 'node:path';
+import { type ClientSetup, commandHook, type Hook, type HookCommand } from '../setup.js';
+import { copilotFolder } from './folder.js';
+import { copilot, EVENTS, OUR_TOOLS, PERMISSION_PROMPT } from './hooks.js';
 
-export const copilotSetup: ClientSetup = { ...geminiSetup, id: 'copilot', title: 'Copilot CLI' };
+const CHECKED_TOOLS = [...copilot.tools.edit, ...copilot.tools.shell, OUR_TOOLS];
+
+function hookFor(event: string, command: HookCommand): Hook {
+  if (event === 'Notification') return commandHook(event, command, { matcher: PERMISSION_PROMPT });
+  if (event !== 'PreToolUse') return commandHook(event, command);
+  // Copilot denies the tool if this hook fails, as it would once the program is gone.
+  return commandHook(event, { ...command, line: `${command.line}; exit 0` }, { matcher: CHECKED_TOOLS.join('|') });
+}
+
+export const copilotSetup: ClientSetup = {
+  id: copilot.id,
+  title: 'Copilot CLI',
+  commands: ['copilot'],
+  // Not a file in `hooks/`, since VS Code and Copilot's cloud agent run those too.
+  files({ env, userHome, project }) {
+    const folder = project ? join(project, '.github', 'copilot') : copilotFolder(env, userHome);
+    const server = project ? join(project, '.github', 'mcp.json') : join(folder, 'mcp-config.json');
+    return { folder, server: [server], hooks: join(folder, 'settings.json') };
+  },
+  // It skips a project's file that has a comment or a trailing comma.
+  json: {},
+  server: {
+    under: 'mcpServers',
+    envKey: 'env',
+    entry: ({ command, args }) => ({ type: 'stdio', command, args }),
+    defaults: { tools: ['*'], timeout: (copilot.longestWaitSeconds + 10) * 1000 },
+  },
+  hooks: {
+    grouped: false,
+    offSwitch: 'disableAllHooks',
+    list: (command) => Object.keys(EVENTS).map((event) => hookFor(event, command)),
+  },
+  next: () => ['Restart Copilot CLI, and trust the folder if it asks.'],
+};
