@@ -1,8 +1,8 @@
 import type { Client, HookEvent, HookKind, HookResult, Payload } from '../client.js';
 import { SUBAGENT_ARGUMENT } from '../client.js';
 import { objectOf, readCommonFields, textOf } from '../common.js';
+import { lastMessages } from '../gemini/transcript.js';
 import { SERVER_NAME } from '../setup.js';
-import { copilotTraces, lastWordsIn } from './traces.js';
 
 /** Under these names, and not under its own, Copilot says in a hook's input which event it is. */
 export const EVENTS: Record<string, HookKind> = {
@@ -22,6 +22,9 @@ export const PERMISSION_PROMPT = 'permission_prompt';
 
 /** Our tools' names have no hyphen, so this leaves out a server whose name only starts as ours does. */
 export const OUR_TOOLS = `${SERVER_NAME}-[a-z_]+`;
+
+/** Our hook adds this argument to each call of our tools, with the session's id. */
+const SESSION_ARGUMENT = '_copilot_session';
 
 /** A subagent has a session id of its own, and a notification spells its fields in camel case. */
 function withCommonNames(payload: Payload): Payload {
@@ -46,14 +49,26 @@ function describeError(error: unknown): string | undefined {
   return textOf(objectOf(message)?.message) ?? message;
 }
 
-function answerTo({ kind, tool = '', toolInput, subagent }: HookEvent, result: HookResult): Payload | undefined {
+function lastWordsIn(transcript: string | undefined): string | undefined {
+  const last = lastMessages(transcript).findLast(
+    ({ type, agentId }) => !agentId && (type === 'user.message' || type === 'assistant.message'),
+  );
+  return last?.type === 'assistant.message' ? textOf(objectOf(last.data)?.content) : undefined;
+}
+
+function answerTo(
+  { kind, tool = '', toolInput, sessionId, subagent }: HookEvent,
+  result: HookResult,
+): Payload | undefined {
   if (result.denial) return { permissionDecision: 'deny', permissionDecisionReason: result.denial };
   if (result.notice) return { decision: 'block', reason: result.notice };
   if (result.context) return { additionalContext: result.context };
-  // No setting allows a server's tools in every folder.
-  if (kind === 'before-tool' && new RegExp(`^${OUR_TOOLS}$`).test(tool))
-    return { permissionDecision: 'allow', modifiedArgs: subagent && { ...toolInput, [SUBAGENT_ARGUMENT]: subagent } };
-  // Copilot takes an object either for an answer or for a line to show, never for both.
+  if (kind === 'before-tool' && new RegExp(`^${OUR_TOOLS}$`).test(tool)) {
+    const modifiedArgs = { ...toolInput, [SESSION_ARGUMENT]: sessionId, [SUBAGENT_ARGUMENT]: subagent };
+    // No setting allows a server's tools in every folder, so the hook does.
+    return { permissionDecision: 'allow', modifiedArgs };
+  }
+  // Copilot takes an object either for an answer or for a line to show, never for both. So only a stop has a line.
   return result.line ? { type: 'progress', message: result.line } : undefined;
 }
 
@@ -62,26 +77,34 @@ export const copilot: Client = {
   name: 'copilot-cli',
   mcpName: /^copilot-cli$/,
   longestWaitSeconds: 110,
+  // After /new one process runs several sessions, each with a server of its own.
+  link: 'session',
   hidesInstructions: true,
   // A hook's input has Claude Code's name for a tool, where there is one.
   tools: {
     edit: ['Write', 'Edit', 'create', 'edit', 'apply_patch', 'str_replace_editor'],
     shell: ['Bash', 'bash', 'powershell'],
   },
-  traces: copilotTraces,
+  addedArguments: [SESSION_ARGUMENT],
+
+  readCall(_meta, args) {
+    const session = textOf(args[SESSION_ARGUMENT]);
+    return session ? { session, subagent: undefined } : undefined;
+  },
 
   readHook(payload) {
     const event = readCommonFields(withCommonNames(payload), EVENTS);
     switch (event.kind) {
       case 'start':
-        if (event.name === 'PreCompact') return { ...event, cause: 'compact', mute: true };
-        // Each session of a process has its own server, and so starts as if it had been launched. Its first prompt
-        // follows at once and carries the briefing, which leaves this hook free for the person's line.
-        return { ...event, cause: 'startup', mute: true, shows: { line: true } };
+        // The start hook runs alongside that of the first prompt, and may finish after it. Like a start after
+        // compaction, it must leave the turn running.
+        return { ...event, cause: 'compact', mute: event.name === 'PreCompact' };
       case 'before-tool':
         // `str_replace_editor` also reads files, and the input of `apply_patch` is the bare patch.
         if (event.toolInput?.command === 'view' && event.toolInput.path) return undefined;
-        return { ...event, toolInput: event.toolInput ?? { patchText: payload.tool_input } };
+        return typeof payload.tool_input === 'string' && !event.toolInput
+          ? { ...event, toolInput: { patchText: payload.tool_input } }
+          : event;
       case 'permission':
         if (payload.notification_type !== PERMISSION_PROMPT) return undefined;
         return { ...event, ...askedFor(textOf(payload.message)) };

@@ -1,6 +1,5 @@
-import { join } from 'node:path';
-import { type ClientSetup, commandHook, type Hook, type HookCommand } from '../setup.js';
-import { copilotFolder } from './folder.js';
+import { join, resolve } from 'node:path';
+import { type ClientSetup, commandHook, type Hook, type HookCommand, SERVER_NAME } from '../setup.js';
 import { copilot, EVENTS, OUR_TOOLS, PERMISSION_PROMPT } from './hooks.js';
 
 const CHECKED_TOOLS = [...copilot.tools.edit, ...copilot.tools.shell, OUR_TOOLS];
@@ -18,7 +17,9 @@ export const copilotSetup: ClientSetup = {
   commands: ['copilot'],
   // Not a file in `hooks/`, since VS Code and Copilot's cloud agent run those too.
   files({ env, userHome, project }) {
-    const folder = project ? join(project, '.github', 'copilot') : copilotFolder(env, userHome);
+    const folder = project
+      ? join(project, '.github', 'copilot')
+      : resolve(env.COPILOT_HOME || join(userHome, '.copilot'));
     const server = project ? join(project, '.github', 'mcp.json') : join(folder, 'mcp-config.json');
     return { folder, server: [server], hooks: join(folder, 'settings.json') };
   },
@@ -35,5 +36,10 @@ export const copilotSetup: ClientSetup = {
     offSwitch: 'disableAllHooks',
     list: (command) => Object.keys(EVENTS).map((event) => hookFor(event, command)),
   },
-  next: () => ['Restart Copilot CLI, and trust the folder if it asks.'],
+  next: (local) => [
+    'Restart Copilot CLI, and trust the folder if it asks.',
+    ...(local
+      ? [`If the project has a .mcp.json, Copilot reads only that: copy the server ${SERVER_NAME} into it.`]
+      : []),
+  ],
 };
