@@ -74,7 +74,6 @@ test('with a project’s portable entries, Copilot can neither edit a claimed fi
   const peer = await worker({ world, startSession: (client, options) => startSession(world, client, options) });
   await peer.edit('theirs.txt', 'unfinished\n');
   await (await world.agent()).call('claim', { resources: ['cart.ts'], reason: 'Rewriting the cart' });
-  await sandbox.setup(['claude', '--local', '--portable']);
   const copilot = await Copilot.install(sandbox, ['--local', '--portable']);
   const { replies } = copilot;
   copilot.headless(PROMPT, { args: ALLOW_CHANGES, env: { COPILOT_MODEL: 'gpt-5.4' } });
