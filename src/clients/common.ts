@@ -82,3 +82,15 @@ function forModel({ name }: HookEvent, { context, notice, denial }: HookResult, 
   if (!context && !more) return {};
   return { json: { hookSpecificOutput: { hookEventName: name, additionalContext: context, ...more } } };
 }
+
+/** The events that our own plugins report. */
+export const PLUGIN_EVENTS: Record<string, HookKind> = {
+  ...COMMON_EVENTS,
+  PermissionReplied: 'permitted',
+  Wake: 'wake',
+};
+
+/** A plugin of ours reads the result as it is. */
+export function writeForPlugin(_event: HookEvent, result: HookResult): HookOutput {
+  return { json: Object.values(result).some(Boolean) ? { ...result } : undefined };
+}

@@ -47,6 +47,8 @@ export interface ClientSetup {
   /** `server` lists the files that may hold the entry. The last is made if none exists. */
   files(where: Surroundings): { folder: string; server: string[]; hooks: string };
   json: Leniency;
+  /** For a project's files, if it reads those another way. */
+  projectJson?: Leniency;
   server: {
     /** The key that holds all servers. */
     under: string;

@@ -78,7 +78,7 @@ export function plan(
   const open = (path: string): ConfigFile =>
     about(path, () => {
       const file = new ConfigFile(path, ledger.notesOn(path));
-      if (adding) file.checkReadable(client.json);
+      if (adding) file.checkReadable((where.project && client.projectJson) || client.json);
       return file;
     });
   const changeOf = (file: ConfigFile, what: string[]): Change => ({

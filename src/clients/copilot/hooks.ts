@@ -1,8 +1,8 @@
 import type { Client, HookEvent, HookKind, HookResult, Payload } from '../client.js';
 import { SUBAGENT_ARGUMENT } from '../client.js';
 import { objectOf, readCommonFields, textOf } from '../common.js';
-import { lastMessages } from '../gemini/transcript.js';
 import { SERVER_NAME } from '../setup.js';
+import { lastMessages } from '../transcript.js';
 
 /** Under these names, and not under its own, Copilot says in a hook's input which event it is. */
 export const EVENTS: Record<string, HookKind> = {

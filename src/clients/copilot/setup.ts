@@ -23,8 +23,8 @@ export const copilotSetup: ClientSetup = {
     const server = project ? join(project, '.github', 'mcp.json') : join(folder, 'mcp-config.json');
     return { folder, server: [server], hooks: join(folder, 'settings.json') };
   },
-  // It skips a project's file that has a comment or a trailing comma.
-  json: {},
+  json: { comments: true, trailingCommas: true },
+  projectJson: {},
   server: {
     under: 'mcpServers',
     envKey: 'env',

@@ -1,8 +1,8 @@
 import { isRecord } from '../../base/files.js';
 import type { Client, HookEvent, Payload } from '../client.js';
 import { isInSight, readCommonFields, textOf, writeCommonOutput } from '../common.js';
+import { lastMessages } from '../transcript.js';
 import { geminiTraces } from './traces.js';
-import { lastMessages } from './transcript.js';
 
 export const SUBAGENT_TOOL = 'invoke_agent';
 

@@ -6,7 +6,7 @@ import { join, resolve } from 'node:path';
 import { peek } from '../../base/files.js';
 import type { Trace, TracedSession, Traces } from '../client.js';
 import { objectOf, textOf } from '../common.js';
-import { lastMessages } from './transcript.js';
+import { lastMessages } from '../transcript.js';
 
 const CANCELLED = ['Request cancelled.', 'User cancelled the request.'];
 /** Each shell command gets a temporary folder, whose name is in its command line. */

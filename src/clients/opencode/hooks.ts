@@ -2,7 +2,7 @@
 
 import type { Client } from '../client.js';
 import { USUAL_WAIT_SECONDS } from '../client.js';
-import { COMMON_EVENTS, readCommonFields, textOf } from '../common.js';
+import { PLUGIN_EVENTS, readCommonFields, textOf, writeForPlugin } from '../common.js';
 
 export const opencode: Client = {
   id: 'opencode',
@@ -20,9 +20,9 @@ export const opencode: Client = {
     return session ? { session, subagent: undefined } : undefined;
   },
   readHook(payload) {
-    const event = readCommonFields(payload, { ...COMMON_EVENTS, PermissionReplied: 'permitted', Wake: 'wake' });
+    const event = readCommonFields(payload, PLUGIN_EVENTS);
     // The plugin says what it would show, since one that was loaded before an upgrade shows nothing.
     return { ...event, shows: { line: payload.shows_line === true, title: payload.shows_title === true } };
   },
-  writeHook: (_event, result) => ({ json: Object.values(result).some(Boolean) ? { ...result } : undefined }),
+  writeHook: writeForPlugin,
 };

@@ -2,7 +2,7 @@
 
 import type { Client, Payload } from '../client.js';
 import { USUAL_WAIT_SECONDS } from '../client.js';
-import { COMMON_EVENTS, readCommonFields, textOf } from '../common.js';
+import { PLUGIN_EVENTS, readCommonFields, textOf, writeForPlugin } from '../common.js';
 
 const UNUSUAL_SPACES = /[\u00A0\u2000-\u200A\u202F\u205F\u3000]/g;
 
@@ -22,7 +22,7 @@ export const pi: Client = {
   hidesInstructions: true,
   tools: { edit: ['write', 'edit'], shell: ['bash', 'powershell'] },
   readHook(payload) {
-    const event = readCommonFields(payload, { ...COMMON_EVENTS, PermissionReplied: 'permitted', Wake: 'wake' });
+    const event = readCommonFields(payload, PLUGIN_EVENTS);
     const hasScreen = payload.has_ui === true;
     return {
       ...event,
@@ -31,5 +31,5 @@ export const pi: Client = {
       shows: { line: hasScreen, title: hasScreen },
     };
   },
-  writeHook: (_event, result) => ({ json: Object.values(result).some(Boolean) ? { ...result } : undefined }),
+  writeHook: writeForPlugin,
 };

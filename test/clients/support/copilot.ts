@@ -1,24 +1,11 @@
 // GitHub Copilot CLI, configured by our own `setup`, against a scripted Chat Completions API.
+
 import { join } from 'node:path';
+import { CHAT_COMPLETIONS } from './chat-completions.js';
 import { ScriptedModel } from './model.js';
 import { pinned } from './pinned.js';
 import { DUMMY_KEY } from './sandbox.js';
 import { Terminal } from './terminal.js';
-
-const API = {
-  // The request for a session's title offers no tools.
-  isTurn: (path, body) => path.endsWith('/chat/completions') && body.tools?.length > 0,
-  events({ id, text, tool, input }) {
-    const chunk = (choice) => ({ data: { id, object: 'chat.completion.chunk', choices: [{ index: 0, ...choice }] } });
-    const call = { index: 0, id, type: 'function', function: { name: tool, arguments: JSON.stringify(input) } };
-    return [
-      chunk({ delta: { role: 'assistant', ...(tool ? { tool_calls: [call] } : { content: text }) } }),
-      chunk({ delta: {}, finish_reason: tool ? 'tool_calls' : 'stop' }),
-      { data: '[DONE]' },
-    ];
-  },
-  aside: () => ({ text: 'A title' }),
-};
 
 export class Copilot {
   #sandbox;
@@ -47,7 +34,7 @@ export class Copilot {
 
   static async install(sandbox, setupFlags = []) {
     const copilot = new Copilot();
-    copilot.model = await ScriptedModel.start(sandbox, API);
+    copilot.model = await ScriptedModel.start(sandbox, CHAT_COMPLETIONS);
     copilot.#sandbox = sandbox;
     copilot.#program = sandbox.link('copilot', pinned(`@github/copilot-${process.platform}-${process.arch}/copilot`));
     copilot.#env = {

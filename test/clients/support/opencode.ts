@@ -1,23 +1,9 @@
 // OpenCode, configured by our own `setup`, against a scripted Chat Completions API.
+import { CHAT_COMPLETIONS } from './chat-completions.js';
 import { ScriptedModel } from './model.js';
 import { pinned } from './pinned.js';
 import { DUMMY_KEY } from './sandbox.js';
 import { Terminal } from './terminal.js';
-
-const API = {
-  // The request for a session's title offers no tools.
-  isTurn: (path, body) => path.endsWith('/chat/completions') && body.tools?.length > 0,
-  events({ id, text, tool, input }) {
-    const chunk = (choice) => ({ data: { id, object: 'chat.completion.chunk', choices: [{ index: 0, ...choice }] } });
-    const call = { index: 0, id, type: 'function', function: { name: tool, arguments: JSON.stringify(input) } };
-    return [
-      chunk({ delta: { role: 'assistant', ...(tool ? { tool_calls: [call] } : { content: text }) } }),
-      chunk({ delta: {}, finish_reason: tool ? 'tool_calls' : 'stop' }),
-      { data: '[DONE]' },
-    ];
-  },
-  aside: () => ({ text: 'A title' }),
-};
 
 const OFFLINE = {
   OPENCODE_DISABLE_AUTOUPDATE: '1',
@@ -33,7 +19,7 @@ export class OpenCode {
 
   static async install(sandbox, setupFlags = [], config = {}) {
     const opencode = new OpenCode();
-    opencode.model = await ScriptedModel.start(sandbox, API);
+    opencode.model = await ScriptedModel.start(sandbox, CHAT_COMPLETIONS);
     opencode.#sandbox = sandbox;
     opencode.#program = sandbox.link('opencode', pinned(`opencode-${process.platform}-${process.arch}/bin/opencode`));
     const options = { baseURL: `${opencode.model.url}/v1`, apiKey: DUMMY_KEY };

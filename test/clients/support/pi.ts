@@ -1,24 +1,13 @@
 // pi, configured by our own `setup`, against a scripted Chat Completions API.
+
 import { node22 } from '../../support/conda.js';
+import { CHAT_COMPLETIONS } from './chat-completions.js';
 import { ScriptedModel } from './model.js';
 import { pinned } from './pinned.js';
 import { DUMMY_KEY } from './sandbox.js';
 import { Terminal } from './terminal.js';
 
-const API = {
-  // The request for a compaction's summary offers no tools.
-  isTurn: (path, body) => path.endsWith('/chat/completions') && body.tools?.length > 0,
-  events({ id, text, tool, input }) {
-    const chunk = (choice) => ({ data: { id, object: 'chat.completion.chunk', choices: [{ index: 0, ...choice }] } });
-    const call = { index: 0, id, type: 'function', function: { name: tool, arguments: JSON.stringify(input) } };
-    return [
-      chunk({ delta: { role: 'assistant', ...(tool ? { tool_calls: [call] } : { content: text }) } }),
-      chunk({ delta: {}, finish_reason: tool ? 'tool_calls' : 'stop' }),
-      { data: '[DONE]' },
-    ];
-  },
-  aside: () => ({ text: 'A summary' }),
-};
+const API = { ...CHAT_COMPLETIONS, aside: () => ({ text: 'A summary' }) };
 
 const MODEL = 'scripted-model';
 const env = { PI_OFFLINE: '1' };

@@ -1,22 +1,17 @@
 // Qwen Code, configured by our own `setup`, against a scripted Chat Completions API.
+
 import { node22 } from '../../support/conda.js';
+import { CHAT_COMPLETIONS } from './chat-completions.js';
 import { ScriptedModel } from './model.js';
 import { pinned } from './pinned.js';
 import { DUMMY_KEY } from './sandbox.js';
 import { Terminal } from './terminal.js';
 
 const API = {
+  ...CHAT_COMPLETIONS,
   // Requests on the side, such as for a title, cannot read files.
   isTurn: (_path, body) => body.tools?.some((tool) => tool.function.name === 'read_file'),
-  events({ id, text, tool, input }) {
-    const chunk = (choice) => ({ data: { id, object: 'chat.completion.chunk', choices: [{ index: 0, ...choice }] } });
-    const call = { index: 0, id, type: 'function', function: { name: tool, arguments: JSON.stringify(input) } };
-    return [
-      chunk({ delta: { role: 'assistant', ...(tool ? { tool_calls: [call] } : { content: text }) } }),
-      chunk({ delta: {}, finish_reason: tool ? 'tool_calls' : 'stop' }),
-      { data: '[DONE]' },
-    ];
-  },
+  aside: undefined,
 };
 
 export async function installQwen(sandbox, setupFlags = []) {

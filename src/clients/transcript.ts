@@ -1,6 +1,6 @@
 import { closeSync, constants, fstatSync, openSync, readSync } from 'node:fs';
-import type { Payload } from '../client.js';
-import { objectOf } from '../common.js';
+import type { Payload } from './client.js';
+import { objectOf } from './common.js';
 
 /** A transcript grows without bound, and only its end tells how a turn ended. */
 const TAIL_BYTES = 65_536;
