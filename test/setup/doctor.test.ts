@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
+import { SETUPS } from '../../src/clients/index.js';
 import { logHookFailure } from '../../src/hooks/failures.js';
 import { test } from '../support/test.js';
 
@@ -27,7 +28,7 @@ test('a client that is not installed is no failure', async ({ world }) => {
 
 test('every client passes after setup, and the round trips leave nothing behind', async ({ world }) => {
   const env = { AGENT_MESSAGING_HOME: world.store, TMPDIR: world.folder('tmp') };
-  await run(world, ['setup', 'claude', 'codex', 'gemini', 'opencode', 'cursor'], env);
+  await run(world, ['setup', ...SETUPS.map(({ id }) => id)], env);
   await world.cli(['send', 'Hello']);
   const before = [await world.history(), await world.cli(['rooms', '--json'])];
   const { code, checks } = await doctor(world, env);
