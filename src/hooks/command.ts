@@ -3,6 +3,7 @@
 import type { ProcessRef } from '../base/processes.js';
 import { pidOf } from '../base/processes.js';
 import type { Client, HookEvent, HookOutput } from '../clients/client.js';
+import { awaitNewId } from '../core/agents/matching.js';
 import type { HookSession } from '../core/agents/session.js';
 import { bellOf, hookSession } from '../core/agents/session.js';
 import type { Context } from '../core/config/context.js';
@@ -14,7 +15,7 @@ import { handleHook, sessionCwd } from './handler.js';
 /** Where the hook runs: the directory that its session started in, as far as it knows, and its client's process. */
 export interface Origin {
   directory: string;
-  host: ProcessRef;
+  host: ProcessRef | null;
 }
 
 export interface Answered {
@@ -50,9 +51,12 @@ export async function answerHook(
     connection ??= await LocalConnection.forHook(context, session, deadline);
     return connection;
   };
-  const bell = client.watchesBell && event.kind === 'start' ? bellOf(pidOf(origin.host)) : undefined;
+  const bell = client.watchesBell && event.kind === 'start' && origin.host ? bellOf(pidOf(origin.host)) : undefined;
   const bellFile = bell && installBell(context.settings, bell);
   const { result, handover } = await handleHook({ context, session, connect }, client, event, bell);
+  // After a real end the agent has left by now, and this finds none.
+  if (event.kind === 'end' && !event.subagent && origin.host === null && session.link === 'process')
+    await context.store.write((tx) => awaitNewId(tx, session));
   const output = client.writeHook(event, { ...result, bell: bellFile });
   return { output, handover, connection };
 }

@@ -6,7 +6,8 @@ import { pathToFileURL } from 'node:url';
 import { afterRunning, steadyNow } from '../base/clock.js';
 import { errorText } from '../base/errors.js';
 import { realPath } from '../base/paths.js';
-import { clientProcess, processRef } from '../base/processes.js';
+import { clientProcess, type ProcessRef, processRef } from '../base/processes.js';
+import { system } from '../base/system/index.js';
 import type { Client } from '../clients/client.js';
 import { CLIENTS, pluginFile } from '../clients/index.js';
 import { scanOverlaps, takeScanTurn } from '../core/claims/overlaps.js';
@@ -35,14 +36,20 @@ async function startScan({ context, session, sharedRoom: room }: LocalConnection
     .unref();
 }
 
+/** Our parent may be a shell that ends with this hook, unless a plugin of ours has started us. */
+function hostOf(client: Client): ProcessRef | null {
+  const pid = Number(variable(client.variables?.pid));
+  if (Number.isInteger(pid) && pid > 0) return processRef(pid);
+  return system.showsProcesses || client.plugin ? clientProcess() : null;
+}
+
 async function run(client: Client): Promise<number> {
   const deadline = steadyNow() + STORE_DEADLINE_MS;
   const event = client.readHook(await readPayload());
   if (!event) return 0;
   const directory = realPath(variable(client.variables?.directory) ?? event.cwd ?? process.cwd());
-  const pid = Number(variable(client.variables?.pid));
   const context = open(directory);
-  const host = Number.isInteger(pid) && pid > 0 ? processRef(pid) : clientProcess();
+  const host = hostOf(client);
   const { output, handover, connection } = await answerHook(context, client, event, { directory, host }, deadline);
   try {
     if (output.json) await writeLine(process.stdout, JSON.stringify(output.json));

@@ -1,5 +1,6 @@
 // The server on stdio. Standard output carries the protocol and nothing else.
 
+import '../base/system/plain-title.js';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { sleep, steadyNow } from '../base/clock.js';
 import { once } from '../base/once.js';

@@ -5,6 +5,7 @@ import { homedir } from 'node:os';
 import { delimiter, isAbsolute, join } from 'node:path';
 import { Refusal } from '../base/errors.js';
 import { realPath } from '../base/paths.js';
+import { system } from '../base/system/index.js';
 import type { ClientSetup, Surroundings } from '../clients/setup.js';
 import type { Settings } from '../core/config/settings.js';
 import type { Launch } from './launch.js';
@@ -40,7 +41,7 @@ function isExecutable(file: string): boolean {
 }
 
 export function findOnPath(command: string): string | undefined {
-  const names = process.platform === 'win32' ? [`${command}.exe`, `${command}.cmd`] : [command];
+  const names = system.programNames(command);
   return (process.env.PATH ?? '')
     .split(delimiter)
     .filter((folder) => isAbsolute(folder))

@@ -1,6 +1,6 @@
 // Which agent a session already has. The rules are tried in order, and the first that fits an agent decides.
 import type { Agent } from '../../store/agents.js';
-import { activeAgents } from '../../store/agents.js';
+import { activeAgents, updateAgent } from '../../store/agents.js';
 import type { Tx } from '../../store/store.js';
 import type { HookSession, ServerSession, Session } from './session.js';
 import { hasNoServer } from './session.js';
@@ -8,6 +8,8 @@ import { hasNoServer } from './session.js';
 interface Rule<S> {
   name: string;
   fits(agent: Agent, session: S): boolean;
+  /** It decides nothing if several agents fit. */
+  onlyOne?: true;
 }
 
 const isActive = (agent: Agent): boolean => agent.leftAt === null;
@@ -15,11 +17,13 @@ const sameId = (agent: Agent, { id }: Session): boolean => id !== undefined && a
 const sameHost = (agent: Agent, { host }: Session): boolean => host !== null && agent.host === host;
 const sameDirectory = (agent: Agent, { directory }: Session): boolean => agent.directory === directory;
 
+const isActiveHere = (agent: Agent, session: Session): boolean => isActive(agent) && sameDirectory(agent, session);
+
 const BY_ID: Rule<Session> = { name: 'same id', fits: sameId };
 
 const BY_DIRECTORY: Rule<Session> = {
   name: 'linked by directory',
-  fits: (agent, session) => session.link === 'directory' && isActive(agent) && sameDirectory(agent, session),
+  fits: (agent, session) => session.link === 'directory' && isActiveHere(agent, session),
 };
 
 /** Only an agent that hooks made can be waiting for a server. Without hooks, each server is a session of its own. */
@@ -39,6 +43,10 @@ const ADOPTING: Rule<ServerSession>[] = [
   },
   { name: 'same client process', fits: (agent, session) => isActive(agent) && sameHost(agent, session) },
   BY_DIRECTORY,
+  {
+    name: 'hook behind a shell came first',
+    fits: (agent, session) => agent.host === null && isActiveHere(agent, session),
+  },
   { name: 'server restarted', fits: (agent, session) => sameHost(agent, session) && sameDirectory(agent, session) },
 ];
 
@@ -55,12 +63,13 @@ const HOOK_RULES: Rule<HookSession>[] = [
   {
     // A start hook from another process is the same conversation resumed in a second terminal, and so another agent.
     name: 'same id',
-    fits: (agent, session) => isActive(agent) && sameId(agent, session) && (!session.start || agent.state === null),
+    fits: (agent, session) =>
+      isActive(agent) && sameId(agent, session) && (!session.start || session.host === null || agent.state === null),
   },
   {
     name: 'server came first',
     fits: (agent, session) =>
-      isActive(agent) && sameHost(agent, session) && agent.sessionId === null && sameDirectory(agent, session),
+      isActiveHere(agent, session) && agent.sessionId === null && (session.host === null || sameHost(agent, session)),
   },
   {
     // After /clear the process goes on under a new id.
@@ -70,6 +79,13 @@ const HOOK_RULES: Rule<HookSession>[] = [
   },
   BY_DIRECTORY,
   { name: 'resumed', fits: (agent, session) => !isActive(agent) && sameId(agent, session) },
+  {
+    // A new id without a start hook: a running client has switched to another conversation.
+    name: 'only agent in the directory',
+    fits: (agent, session) =>
+      session.host === null && !session.start && isActiveHere(agent, session) && !hasNoServer(agent),
+    onlyOne: true,
+  },
 ];
 
 export interface Match {
@@ -78,9 +94,10 @@ export interface Match {
 }
 
 function firstMatch<S>(rules: Rule<S>[], agents: Agent[], session: S): Match | undefined {
-  for (const { name, fits } of rules) {
+  for (const { name, fits, onlyOne } of rules) {
     const agent = agents.find((candidate) => fits(candidate, session));
-    if (agent) return { agent, rule: name };
+    if (!agent || (onlyOne && agents.some((other) => other !== agent && fits(other, session)))) continue;
+    return { agent, rule: name };
   }
   return undefined;
 }
@@ -96,4 +113,10 @@ export function matchSession(agents: Agent[], session: Session): Match | undefin
 /** The active agent of a session. Makes nobody join. */
 export async function activeAgentOf(tx: Tx, session: Session): Promise<Agent | undefined> {
   return matchSession(await activeAgents(tx), session)?.agent;
+}
+
+/** The session's client goes on under a new id. Without its process to go by, the next hook finds the agent by its having none. */
+export async function awaitNewId(tx: Tx, session: Session): Promise<void> {
+  const agent = await activeAgentOf(tx, session);
+  if (agent && sameId(agent, session)) await updateAgent(tx, agent, { sessionId: null });
 }

@@ -1,4 +1,4 @@
-import { isRunning } from '../../base/processes.js';
+import { isOnlyPid, isRunning } from '../../base/processes.js';
 import { currentBranch } from '../../git/checkout.js';
 import { type Agent, updateAgent } from '../../store/agents.js';
 import { setCheckoutOfClaims } from '../../store/claims.js';
@@ -19,7 +19,7 @@ import { postNotices } from '../messages/posting.js';
 import type { Place } from '../rooms/places.js';
 import { settleRetention } from '../rooms/retention.js';
 import { checkoutId, repositoryId } from '../rooms/scope.js';
-import { livesWithHost } from './session.js';
+import { hasNoServer, livesWithHost } from './session.js';
 import { isDueForWake, ringBell } from './wakes.js';
 
 /** How often a server shows that it runs, for those who cannot check its process. */
@@ -31,7 +31,10 @@ export function hasEnded(agent: Agent, now: number): boolean {
   const withHost = livesWithHost(agent);
   if (agent.shared && !withHost && now - agent.actedAt > IDLE_LIMIT) return true;
   const process = withHost ? agent.host : (agent.server ?? (agent.shared ? null : agent.host));
-  if (process === null) return false;
+  if (process === null) return now - agent.actedAt > IDLE_LIMIT;
+  // The pid may be another program's by now, so without a server to vouch for it the agent must show signs of life.
+  if (isOnlyPid(process) && hasNoServer(agent) && now - agent.beatAt > (agent.server ? SILENCE_LIMIT : IDLE_LIMIT))
+    return true;
   return !(isRunning(process) ?? now - agent.beatAt <= SILENCE_LIMIT);
 }
 

@@ -16,7 +16,7 @@ interface Common {
   readonly directory: string;
   /** Where it is now, as a hook of its own has just said. */
   readonly cwd: string | undefined;
-  /** The client's process. */
+  /** The client's process. Null for a hook that cannot see past the shell that started it, as on Windows. */
   readonly host: ProcessRef | null;
   /** The client's id for the session. `/clear` changes it. */
   readonly id: string | undefined;

@@ -4,10 +4,11 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { peek } from '../../base/files.js';
+import { system } from '../../base/system/index.js';
 
 /** A home may be shared between machines, so each has a file of its own there, where the system can tell them apart. */
 function fileIn(home: string): string {
-  return join(home, `machine-${peek('/etc/machine-id')?.replace(/\W/g, '').slice(0, 8) || 'name'}`);
+  return join(home, `machine-${system.machineId()?.replace(/\W/g, '').slice(0, 8) || 'name'}`);
 }
 
 export function machineName(home: string): string {

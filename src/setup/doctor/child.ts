@@ -14,7 +14,7 @@ export class Child {
   private requests = 0;
 
   constructor(command: string, args: string[], options: { cwd: string; env: NodeJS.ProcessEnv }) {
-    const child = spawn(command, args, options);
+    const child = spawn(command, args, { ...options, windowsHide: true });
     let stderr = '';
     child.stderr.on('data', (chunk) => {
       stderr += chunk;

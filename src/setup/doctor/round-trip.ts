@@ -23,6 +23,8 @@ function sandbox(folder: string, launch: Launch): Sandbox {
   const env = {
     PATH: process.env.PATH,
     SystemRoot: process.env.SystemRoot,
+    // Without it PowerShell takes node.exe for a document, and does not wait for it.
+    PATHEXT: process.env.PATHEXT,
     ...Object.fromEntries(theirs.map(([name, value]) => [name, String(value)])),
     HOME: folder,
     USERPROFILE: folder,

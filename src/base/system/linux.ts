@@ -1,0 +1,30 @@
+import { readlinkSync } from 'node:fs';
+import { peek } from '../files.js';
+import type { ProcessInfo, System } from './system.js';
+import { unixSystem } from './unix.js';
+
+function askProc(pid: number): ProcessInfo | undefined {
+  const stat = peek(`/proc/${pid}/stat`);
+  if (!stat) return undefined;
+  const nameEnd = stat.lastIndexOf(')');
+  const fields = stat.slice(nameEnd + 2).split(' ', 20);
+  return {
+    parent: Number(fields[1]),
+    start: fields[19] ?? '',
+    command: stat.slice(stat.indexOf('(') + 1, nameEnd),
+    ended: fields[0] === 'Z' || fields[0] === 'X',
+    suspended: fields[0] === 'T' || fields[0] === 't',
+  };
+}
+
+export const linux: System = {
+  ...unixSystem(askProc),
+  pidSpace(machine) {
+    try {
+      return `${peek('/proc/sys/kernel/random/boot_id')?.trim() ?? machine} ${readlinkSync('/proc/self/ns/pid')}`;
+    } catch {
+      return machine;
+    }
+  },
+  machineId: () => peek('/etc/machine-id'),
+};
