@@ -66,3 +66,25 @@ test.for([
 test('a session that shares its processes is found by its id, also when away', () => {
   expect(matchSession([agent({ ...ID, ...AWAY, shared: 1 })], hook({ link: 'session' }))?.rule).toBe('same id');
 });
+
+const behindShell = (more = {}) => hook({ host: null, ...more });
+const SERVED = { ...HERE, server: thisProcess() };
+
+test.for([
+  ['same id', behindShell({ start: 'other' }), ID],
+  ['server came first', behindShell({ start: 'launch' }), { ...HERE, sessionId: null }],
+  ['only agent in the directory', behindShell(), SERVED],
+  ['hook behind a shell came first', server({ id: undefined }), { ...HERE, host: null }],
+])('where hooks do not know their client process, "%s" links them', ([rule, session, fields]) => {
+  expect(matchSession([agent({}), agent(fields)], session)?.rule).toBe(rule);
+});
+
+test.for([
+  ['a new session beside a running one', behindShell({ start: 'launch' }), [SERVED]],
+  ['a resumed session beside a running one', behindShell({ start: 'other' }), [SERVED]],
+  ['a new id that could be either of two agents', behindShell(), [SERVED, SERVED]],
+  ['a server in another directory', behindShell({ start: 'launch' }), [{ sessionId: null }]],
+  ['a second server', server({ id: undefined }), [{ ...SERVED, host: null }]],
+])('where hooks do not know their client process, %s is no match', ([, session, agents]) => {
+  expect(matchSession(agents.map(agent), session)).toBeUndefined();
+});
