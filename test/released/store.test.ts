@@ -4,7 +4,7 @@ import { describe, expect } from 'vitest';
 import { startDashboard } from '../support/dashboard.js';
 import { createToken, httpAgent, post, toolCall } from '../support/http.js';
 import { isAlive, until } from '../support/world.js';
-import { RELEASES } from './support/releases.js';
+import { CHECKOUT, RELEASES } from './support/releases.js';
 import { claudeHook, STORES, test } from './support/test.js';
 
 /** Enough for a sealed block of 256, with rows after it. */
@@ -203,3 +203,20 @@ describe.for(CASES)('a store of $name on $store', ({ folder, store }) => {
     });
   });
 });
+
+test.for(RELEASES)(
+  '$name imports the messages of an export that has tasks and pins',
+  async ({ folder }, { machine }) => {
+    const [current, old] = [machine(CHECKOUT), machine(folder)];
+    for (const args of [
+      ['send', 'Hello'],
+      ['task', 'add', 'Schema'],
+      ['pin', 'Use cents'],
+    ])
+      await current.cli(args);
+    const file = join(current.root, 'room.json');
+    await current.cli(['export', file]);
+    await old.cli(['import', file, '--project', old.project]);
+    expect(await old.cli(['tail'])).toContain('Human: Hello');
+  },
+);

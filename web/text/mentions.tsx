@@ -1,4 +1,4 @@
-// The server's own rules say which name a mention means. The reference above is for the helpers that they import.
+// The server's own rules say which name a mention means.
 import type { ComponentChild } from 'preact';
 import { mentions } from '../../src/core/messages/mentions.js';
 import { EVERYONE, HUMAN, sameName } from '../../src/core/messages/names.js';
