@@ -13,15 +13,19 @@ export interface Surroundings {
 /** Goes up when a version needs other entries than the one before. Hook commands carry it as `--entries`. */
 export const ENTRIES_VERSION = '2';
 
+/** Portable entries start with this. */
+export const IS_INSTALLED = `command -v ${SERVER_NAME} >/dev/null`;
+
 /** How a client starts a program with no shell. */
 export interface Command {
   command: string;
   args: string[];
 }
 
-/** A hook's command, also as one line for the shell that clients use on this system. */
+/** A hook's command, also as one line for a shell. */
 export interface HookCommand extends Command {
   line: string;
+  shell: 'sh' | 'powershell';
 }
 
 /** What a client's reader of JSON lets pass. */

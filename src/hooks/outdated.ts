@@ -2,14 +2,13 @@ import { homedir } from 'node:os';
 import { peek } from '../base/files.js';
 import { realPath } from '../base/paths.js';
 import { SETUPS } from '../clients/index.js';
-import { ENTRIES_VERSION } from '../clients/setup.js';
-
-const CURRENT = new RegExp(`--entries\\W+${ENTRIES_VERSION}\\b`);
+import { ENTRIES_VERSION, IS_INSTALLED } from '../clients/setup.js';
 
 /** Whether a client's file of hooks runs this program by entries that an earlier version's `setup` wrote. */
 export function isOutdated(file: string, program: string): boolean {
   const text = peek(file) ?? '';
-  return text.includes(JSON.stringify(program).slice(1, -1)) && !CURRENT.test(text);
+  const isOurs = text.includes(JSON.stringify(program).slice(1, -1)) || text.includes(IS_INSTALLED);
+  return isOurs && Number(/--entries\W+(\d+)/.exec(text)?.[1] ?? 1) < Number(ENTRIES_VERSION);
 }
 
 /** The line that tells the person so. */

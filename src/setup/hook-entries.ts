@@ -63,10 +63,16 @@ function pairUp(file: ConfigFile, wanted: Hook[], ours: Path[]): Map<Hook, Path>
   return pairs;
 }
 
+/** Keys that say how the command is run, and so are wrong for another command. */
+const HOW_TO_START = ['args', 'shell'];
+
 function replaceHook(file: ConfigFile, path: Path, hook: Hook, grouped: boolean): void {
   const old = file.document.get(path);
   const keepsKeys = isRecord(old) && (!grouped || old.type === hook.handler.type);
-  file.add(path, keepsKeys ? { ...old, ...hook.handler } : hook.handler);
+  const added = Object.entries(keepsKeys ? old : {}).filter(
+    ([key]) => key in hook.handler || !HOW_TO_START.includes(key),
+  );
+  file.add(path, { ...Object.fromEntries(added), ...hook.handler });
   if (grouped && matcherOf(file, path) !== hook.matcher) file.document.set([...groupOf(path), 'matcher'], hook.matcher);
 }
 

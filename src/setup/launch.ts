@@ -1,7 +1,14 @@
 // How entries start this program.
 
-import { type ClientSetup, type Command, ENTRIES_VERSION, type HookCommand, SERVER_NAME } from '../clients/setup.js';
-import { shellCommand } from './shell.js';
+import {
+  type ClientSetup,
+  type Command,
+  ENTRIES_VERSION,
+  type HookCommand,
+  IS_INSTALLED,
+  SERVER_NAME,
+} from '../clients/setup.js';
+import { HOOK_SHELL, shellCommand } from './shell.js';
 
 export interface Launch {
   /** Node, or the script that finds one. */
@@ -11,8 +18,6 @@ export interface Launch {
   /** The entries name no path. They look for the command on the PATH, and do nothing if it is not there. */
   portable?: boolean | undefined;
 }
-
-const IS_INSTALLED = `command -v ${SERVER_NAME} >/dev/null`;
 
 /** One result that suits `initialize`, an empty list of tools, and a hook with nothing to say. */
 const NOTHING = JSON.stringify({
@@ -52,7 +57,9 @@ export function hookCommand(client: ClientSetup, { node, program, env, portable 
   const [command, args] = portable
     ? ['sh', ['-c', `${IS_INSTALLED} || exit 0; exec ${SERVER_NAME} $@`, SERVER_NAME, ...own]]
     : [node, [program, ...own]];
-  return { command, args, line: shellCommand([command, ...args]) };
+  // A portable line is the same on every system, and PowerShell reads it as sh does.
+  const shell = portable ? 'sh' : HOOK_SHELL;
+  return { command, args, shell, line: shellCommand([command, ...args], shell) };
 }
 
 export const PLUGIN_HEADING = '// Written by `agent-messaging setup`, which replaces any changes.';

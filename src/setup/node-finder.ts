@@ -1,12 +1,14 @@
 // Node's path holds its version under Homebrew, nvm, fnm, Volta and mise, and so goes with each upgrade. Entries name a
 // small script of ours in its place. It lies outside the package and the store, so that it outlasts both.
 
-import { chmodSync, rmSync } from 'node:fs';
+import { chmodSync, existsSync, rmSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { name as PACKAGE } from '../../package.json';
+import { errorText, Refusal } from '../base/errors.js';
 import { peek } from '../base/files.js';
 import { replaceFile } from '../base/replace-file.js';
+import { visible } from '../base/text.js';
 import { SERVER_NAME } from '../clients/setup.js';
 import type { Ledger } from './ledger.js';
 import { shellCommand } from './shell.js';
@@ -73,31 +75,58 @@ exit 0
 `;
 }
 
+const names = (file: string, finder: string): boolean =>
+  peek(file)?.includes(JSON.stringify(finder).slice(1, -1)) === true;
+
+/** The script lists the files that name it, since they may be in any project. */
+function usersIn(script = ''): string[] {
+  return script
+    .split('\n')
+    .filter((line) => line.startsWith(USER))
+    .map((line) => decodeURI(line.slice(USER.length)));
+}
+
+const listing = (users: string[]): string => [...new Set(users)].map((file) => `${USER}${encodeURI(file)}\n`).join('');
+
+/** Comes before `file` is made to name the script. Returns the script's path if it had to be written. */
+export function installNodeFinder(file: string, ledger: Ledger, dryRun: boolean): string | undefined {
+  const finder = finderFile();
+  if (nodeForEntries() !== finder) return undefined;
+  const [before, script] = [peek(finder), scriptFor(process.execPath)];
+  const after = script + listing([...usersIn(before), file]);
+  const isSound = before?.startsWith(script) === true && (statSync(finder).mode & 0o100) !== 0;
+  try {
+    if (!dryRun && (!isSound || after !== before)) {
+      ledger.makeFolder(dirname(finder));
+      replaceFile(finder, after);
+      chmodSync(finder, 0o755);
+    }
+  } catch (cause) {
+    throw new Refusal(
+      'bad-file',
+      visible(`Cannot write ${finder}: ${errorText(cause)}.`),
+      'Make its folder writable, or set XDG_DATA_HOME to one that is.',
+      { cause },
+    );
+  }
+  return isSound ? undefined : finder;
+}
+
 /**
- * Writes the script, or deletes it once no file names it. It lists those files itself, since they may be in any project.
- * `files` have just been set up or removed. With `renew`, the Node that runs now becomes its first choice.
+ * Deletes the script once no file names it. `handled` have just been set up or removed, and `nearby` may name it without
+ * being listed. A listed file that has vanished still counts, since its project may only have been moved.
  */
-export function keepNodeFinder(files: string[], renew: boolean, ledger: Ledger): void {
+export function tidyNodeFinder(handled: string[], nearby: string[], ledger: Ledger): void {
   const finder = finderFile();
   const before = peek(finder);
-  const lines = before?.split('\n') ?? [];
-  const known = lines.filter((line) => line.startsWith(USER)).map((line) => decodeURI(line.slice(USER.length)));
-  const users = [...new Set([...known, ...files])].filter((file) =>
-    peek(file)?.includes(JSON.stringify(finder).slice(1, -1)),
+  if (before === undefined) return;
+  const listed = usersIn(before).filter(
+    (file) => names(file, finder) || (!existsSync(file) && !handled.includes(file)),
   );
+  const users = [...listed, ...nearby.filter((file) => names(file, finder))];
+  const after = before.replace(new RegExp(`^${USER}.*\\n`, 'gm'), '') + listing(users);
   if (users.length === 0) {
-    if (before === undefined) return;
     rmSync(finder);
     ledger.tidy(dirname(finder));
-    return;
-  }
-  const script =
-    renew || before === undefined
-      ? scriptFor(process.execPath)
-      : lines.filter((line) => !line.startsWith(USER)).join('\n');
-  const after = script + users.map((file) => `${USER}${encodeURI(file)}\n`).join('');
-  if (after === before) return;
-  ledger.makeFolder(dirname(finder));
-  replaceFile(finder, after);
-  chmodSync(finder, 0o755);
+  } else if (after !== before) replaceFile(finder, after);
 }

@@ -1,5 +1,5 @@
 // Works out the new text of each of a client's files. Nothing is written here.
-import { isAbsolute } from 'node:path';
+import { BadInput } from '../base/errors.js';
 import type { ClientSetup, HookCommand, Surroundings } from '../clients/setup.js';
 import { about, ConfigFile, readText } from './config-file.js';
 import { type IsOurs, placesOfOthers, recogniser, syncHooks } from './hook-entries.js';
@@ -57,8 +57,14 @@ function pluginChange(file: string, text: string | undefined): Change {
 /** Portable entries stay so unless `launch` says otherwise, and take nothing of this machine. */
 function mergedLaunch(client: ClientSetup, launch: Launch, old: Registered | undefined): Launch {
   const portable = launch.portable ?? isPortable(old?.words);
+  const ownPaths = ['AGENT_MESSAGING_HOME', client.wakeVariable];
+  if (portable && client.wakeVariable && launch.env[client.wakeVariable])
+    throw new BadInput(
+      `--wake-${client.id} needs a path of this machine, so it does not go with portable files.`,
+      `Each person can set ${client.wakeVariable} in their shell.`,
+    );
   const env = Object.entries({ ...client.server.env, ...old?.env, ...(!portable && launch.env) }).filter(
-    ([, value]) => value !== undefined && !(portable && isAbsolute(String(value))),
+    ([name, value]) => value !== undefined && !(portable && ownPaths.includes(name)),
   );
   return { ...launch, portable, env: Object.fromEntries(env) };
 }

@@ -1,5 +1,17 @@
 import { execFileSync } from 'node:child_process';
-import { copyFileSync, cpSync, linkSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  copyFileSync,
+  cpSync,
+  linkSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect } from 'vitest';
 import { SETUPS } from '../../src/clients/index.js';
@@ -172,4 +184,53 @@ test("an earlier version's entries work, and doctor and one line at the start sa
   expect(await world.cli(['doctor'])).toMatch(/warn +gemini: .*out of date.*\n.*agent-messaging setup gemini/);
   await world.cli(['setup', 'gemini']);
   expect(await start()).toBe('');
+});
+
+test('the script outlasts --remove while a moved project or an unlisted file names it', async ({ world }) => {
+  const script = join(world.home, '.local/share/agent-messaging/node');
+  await world.cli(['setup', 'claude', 'gemini']);
+  rmSync(script);
+  expect(await world.cli(['setup', 'claude', '--dry-run'])).toContain(`Would write ${script}`);
+  expect(await world.cli(['setup', 'claude'])).toContain(`Wrote ${script}`);
+  await world.cli(['setup', 'claude', '--remove']);
+  await expectWorking(entriesIn(world, world.home, {}));
+
+  await world.cli(['setup', 'gemini', '--local', '--project', world.folder('old')]);
+  renameSync(join(world.root, 'old'), join(world.root, 'new'));
+  await world.cli(['setup', '--remove']);
+  chmodSync(script, 0o644);
+  await world.cli(['setup', 'codex']);
+  await expectWorking(entriesIn(world, join(world.root, 'new'), {}));
+});
+
+test('if the script cannot be written, no entry is', async ({ world }) => {
+  writeFileSync(join(world.home, '.local'), 'not a folder');
+  expect(await world.run(['setup', 'claude'])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('set XDG_DATA_HOME'),
+  });
+  expect(readdirSync(world.home)).toEqual(['.local']);
+});
+
+test("portable files keep the person's variables, refuse a waker, and are known when out of date", async ({
+  world,
+}) => {
+  const prefix = world.folder('prefix');
+  installPackage(prefix);
+  symlinkSync(process.execPath, join(prefix, 'bin/node'));
+  symlinkSync(process.execPath, join(prefix, 'bin/codex'));
+  const env = { PATH: `${prefix}/bin:/usr/bin:/bin` };
+  await world.cli(['setup', 'gemini', 'codex', '--local', '--portable'], { env });
+  expect((await world.run(['setup', 'codex', '--local', '--wake-codex'], { env })).stderr).toContain(
+    'does not go with portable files',
+  );
+  const file = join(world.project, '.gemini/settings.json');
+  const settings = JSON.parse(readFileSync(file, 'utf8').replaceAll('--entries 2', '--entries 1'));
+  settings.mcpServers['agent-messaging'].env = { NODE_EXTRA_CA_CERTS: '/etc/ssl/corp.pem' };
+  settings.hooks.AfterTool[0].hooks[0].shell = 'powershell';
+  writeFileSync(file, JSON.stringify(settings));
+  expect((await entriesIn(world, world.project, env).hook('SessionStart')).stdout).toContain('setup gemini --local');
+  await world.cli(['setup', 'gemini', '--local'], { env });
+  expect(readFileSync(file, 'utf8')).toContain('corp.pem');
+  expect(readFileSync(file, 'utf8')).not.toMatch(/powershell|--entries 1/);
 });

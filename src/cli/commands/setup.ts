@@ -12,11 +12,11 @@ import { apply } from '../../setup/apply.js';
 import { isPortable, type Launch } from '../../setup/launch.js';
 import { Ledger } from '../../setup/ledger.js';
 import { findOnPath, isInstalled, surroundings, thisLaunch } from '../../setup/machine.js';
-import { keepNodeFinder } from '../../setup/node-finder.js';
+import { installNodeFinder, tidyNodeFinder } from '../../setup/node-finder.js';
 import { type Change, plan } from '../../setup/plan.js';
 import { LOCAL, setProjectUrl } from '../../setup/project-url.js';
 import { setRoomMode } from '../../setup/room-mode.js';
-import { setUpTwice } from '../../setup/scopes.js';
+import { scopesOf, setUpTwice } from '../../setup/scopes.js';
 import { findRegistered, serverFile } from '../../setup/server-entry.js';
 import { describeSharing } from '../../setup/sharing.js';
 import { type CommandFactory, command, placeOf, type RoomOptions } from '../command.js';
@@ -98,6 +98,7 @@ function run(context: Context, names: string[], options: Options): void {
 
   let changed = false;
   let hasOwnPaths = false;
+  const handled: string[] = [];
   for (const client of clients) {
     try {
       const changes = plan(
@@ -108,11 +109,13 @@ function run(context: Context, names: string[], options: Options): void {
         ledger,
       );
       const file = serverFile(client, where);
-      if (!options.dryRun) {
-        apply(changes, ledger);
-        keepNodeFinder([file], !options.remove, ledger);
-      }
-      hasOwnPaths ||= !isPortable(findRegistered(client, where)?.words);
+      const isOwn = !options.remove && !(options.portable ?? isPortable(findRegistered(client, where)?.words));
+      const script = isOwn ? installNodeFinder(file, ledger, options.dryRun === true) : undefined;
+      if (script && !hasOwnPaths)
+        print(`${options.dryRun ? 'Would write' : 'Wrote'} ${visible(script)}, which finds Node for the entries.`);
+      hasOwnPaths ||= isOwn;
+      handled.push(...client.files(where).server);
+      if (!options.dryRun) apply(changes, ledger);
       for (const { warning } of changes) if (warning) note(`warning: ${warning}`);
       changed ||= changes.length > 0;
       print(...report(client, changes, options));
@@ -123,6 +126,8 @@ function run(context: Context, names: string[], options: Options): void {
       process.exitCode = 1;
     }
   }
+  const nearby = SETUPS.flatMap((client) => scopesOf(client, directory).flatMap((scope) => client.files(scope).server));
+  if (!options.dryRun) tidyNodeFinder(handled, nearby, ledger);
   if (!changed) return;
   if (options.dryRun) {
     print('Nothing was written.');
@@ -192,12 +197,6 @@ export const setup: CommandFactory = (context) =>
         throw new BadInput('--rooms and --remove do not go together.', 'To go back, use --rooms directory.');
       if (options.portable && !options.local)
         throw new BadInput("--portable is for a project's files.", 'Add --local.');
-      const waking = WAKEABLE.find((client) => wakeFlag(client, options));
-      if (options.portable && waking)
-        throw new BadInput(
-          `--wake-${waking.id} needs a path of this machine, so it does not go with --portable.`,
-          `Each person can set ${waking.wakeVariable} in their shell.`,
-        );
       // A wrong name must be refused before any setting is changed.
       if (names.length > 0) chooseClients(names, options);
       if (options.url !== undefined) {

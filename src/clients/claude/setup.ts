@@ -22,7 +22,7 @@ const SHORT_INPUT = {
 /** On Windows the shell is Git Bash or PowerShell, whichever is installed, so there the hook is started without one. */
 function started(event: string, hook: HookCommand, more: Record<string, unknown> = {}): Hook {
   const { command, args } = hook;
-  return commandHook(event, hook, process.platform === 'win32' ? { ...more, command, args } : more);
+  return commandHook(event, hook, hook.shell === 'powershell' ? { ...more, command, args } : more);
 }
 
 export const claudeSetup: ClientSetup = {

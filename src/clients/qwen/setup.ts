@@ -15,7 +15,7 @@ const CHECKED_TOOLS = [...qwen.tools.edit, ...qwen.tools.shell, SUBAGENT_TOOL];
 
 /** On Windows Qwen would choose cmd or Git Bash, and the command is quoted for PowerShell. */
 function shellHook(event: string, command: HookCommand): Hook {
-  return commandHook(event, command, process.platform === 'win32' ? { shell: 'powershell' } : {});
+  return commandHook(event, command, command.shell === 'powershell' ? { shell: 'powershell' } : {});
 }
 
 export const qwenSetup: ClientSetup = {

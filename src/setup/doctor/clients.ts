@@ -97,7 +97,14 @@ async function examine(
   return { status: 'ok', detail: `set up in ${file}; its server and hook answer` };
 }
 
-function otherStore(client: ClientSetup, where: Surroundings, { env }: Registered, exam: Examination): Finding[] {
+function otherStore(
+  client: ClientSetup,
+  where: Surroundings,
+  { env, words }: Registered,
+  exam: Examination,
+): Finding[] {
+  // Portable entries use the store that the client's own environment names.
+  if (isPortable(words)) return [];
   const named = env.AGENT_MESSAGING_HOME;
   const home =
     typeof named === 'string' && named ? absolutePath(named, exam.project) : join(where.userHome, '.agent-messaging');
