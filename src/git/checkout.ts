@@ -76,6 +76,11 @@ export function inMainWorktree({ top, mainTop }: Checkout, path: string): string
   return join(mainTop, relative(top, path));
 }
 
+/** A quick guess, to spare most checkouts the question to git of which branch is the default. */
+export function isOnSideBranch({ top }: Checkout): boolean {
+  return !['main', 'master', undefined].includes(currentBranch(top));
+}
+
 export function hasLinkedWorktrees({ repository }: Checkout): boolean {
   return existsSync(join(repository, 'worktrees'));
 }

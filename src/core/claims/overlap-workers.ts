@@ -2,7 +2,7 @@
 
 import { existsSync } from 'node:fs';
 import { groupBy } from '../../base/lists.js';
-import { findCheckout } from '../../git/checkout.js';
+import { findCheckout, isOnSideBranch } from '../../git/checkout.js';
 import { inRepositoriesSince, type NamedMember } from '../../store/members.js';
 import type { Tx } from '../../store/store.js';
 import { DAY } from '../limits.js';
@@ -10,7 +10,7 @@ import { DAY } from '../limits.js';
 /** How long after its last agent has left a worktree's conflicts are listed. */
 export const CONFLICTS_KEPT = DAY;
 
-export type Worker = NamedMember & { top: string; isLinked: boolean };
+export type Worker = NamedMember & { top: string; isLinked: boolean; isOnSideBranch: boolean };
 
 export const recentMembers = (tx: Tx, room: number): Promise<NamedMember[]> =>
   inRepositoriesSince(tx, room, tx.now - CONFLICTS_KEPT);
@@ -23,7 +23,7 @@ function standingFor(together: Worker[]): Worker[] {
   return [...groupBy(present, ({ agent }) => agent).values()].map(([first]) => first);
 }
 
-/** This account's agents in any room of a room's repositories, if one of them works in a linked worktree. */
+/** This account's agents in any room of a room's repositories, if one of them works in a linked worktree, or several on a side branch. */
 export async function workersAround(tx: Tx, room: number, account: string): Promise<Worker[]> {
   const members = (await recentMembers(tx, room)).filter((member) => member.account === account);
   const local = [...groupBy(members, ({ directory }) => directory)].flatMap(([directory, together]) => {
@@ -31,11 +31,13 @@ export async function workersAround(tx: Tx, room: number, account: string): Prom
     const checkout =
       together.some(({ present }) => present) || existsSync(directory) ? findCheckout(directory) : undefined;
     if (!checkout) return [];
-    return together.map((member) => ({ ...member, top: checkout.top, isLinked: checkout.top !== checkout.mainTop }));
+    const { top, mainTop } = checkout;
+    const facts = { top, isLinked: top !== mainTop, isOnSideBranch: isOnSideBranch(checkout) };
+    return together.map((member) => ({ ...member, ...facts }));
   });
   const inOrder = local.sort((a, b) => a.agent - b.agent || a.room - b.room);
   const workers = [...groupBy(inOrder, ({ top }) => top).values()].flatMap(standingFor);
   return [...groupBy(workers, ({ repository }) => repository).values()]
-    .filter((peers) => peers.some(({ isLinked }) => isLinked))
+    .filter((peers) => peers.some((peer) => peer.isLinked || (peer.isOnSideBranch && peers.length > 1)))
     .flat();
 }

@@ -1,6 +1,6 @@
 import { steadyNow } from '../../base/clock.js';
 import { visible } from '../../base/text.js';
-import { hasLinkedWorktrees } from '../../git/checkout.js';
+import { hasLinkedWorktrees, isOnSideBranch } from '../../git/checkout.js';
 import type { Agent } from '../../store/agents.js';
 import { getAgent, updateAgent } from '../../store/agents.js';
 import { pinStore } from '../../store/pinned.js';
@@ -230,13 +230,15 @@ export class LocalConnection implements Connection {
     return { own, named: place.directory === own.place.directory ? own : await prepare(place), create };
   }
 
-  #remember({ own, named }: Route, { agent, room, place, start, ownRoom, remarks }: Entered): void {
+  #remember({ own, named }: Route, { agent, room, place, present, start, ownRoom, remarks }: Entered): void {
     const memory = this.#memory;
     memory.agent = agent;
     memory.epoch = this.context.store.epoch;
     memory.hint = { key: agent.key, ownRoom };
     memory.store = pinStore(this.context.store);
-    memory.sharedRoom = place.checkout && hasLinkedWorktrees(place.checkout) ? room?.key : undefined;
+    const { checkout } = place;
+    const mayOverlap = checkout && (hasLinkedWorktrees(checkout) || (present.length > 1 && isOnSideBranch(checkout)));
+    memory.sharedRoom = mayOverlap ? room?.key : undefined;
     memory.remarks.push(...remarks);
     if (start.onDisk) memory.place = start;
     else if (this.session.via === 'server' && !memory.toldOfLoss) {

@@ -273,3 +273,21 @@ test.runIf(posix)('no other file can be had that way', async ({ sim, world }) =>
   for (const path of ['a', 'b', 'own', 'x/y', '../outside', '.', ''])
     await expect(changes(path), path).rejects.toMatchObject({ code: 'not-found' });
 });
+
+test('agents that share one checkout on a branch are told when main has come to conflict, and one alone is not', async ({
+  sim,
+  world,
+}) => {
+  vi.stubEnv('HOME', world.home);
+  write(world.project, { a: text('a') });
+  world.repository();
+  commit(world, world.project, { a: text('a', 1, 'on main') });
+  world.git(world.project, 'switch', '-c', 'feature', 'HEAD~');
+  write(world.project, { a: text('a', 1, 'on the branch') });
+  const hans = await sim.agent();
+  expect(hans.connection.sharedRoom).toBe(undefined);
+  expect(await listed(sim)).toEqual([]);
+  const friedrich = await sim.agent();
+  await scanOverlaps(sim.context(), friedrich.connection.sharedRoom);
+  for (const agent of [hans, friedrich]) expect(await agent.check()).toContain('main has changed a.');
+});
