@@ -9,6 +9,7 @@ import { copilot } from '../../src/clients/copilot/hooks.js';
 import { copilotSetup } from '../../src/clients/copilot/setup.js';
 import { HookedSession, startSession } from '../support/session.js';
 import { test } from '../support/test.js';
+import { writeConfig } from '../support/work.js';
 
 const PATCH = '*** Begin Patch\n*** Update File: a.ts\n*** End Patch';
 
@@ -59,6 +60,7 @@ test.for([
   ['SessionStart', 'UserPromptSubmit'],
   ['UserPromptSubmit', 'SessionStart'],
 ])('Copilot is briefed once and is busy, when %s finishes before %s', async (events, { world }) => {
+  writeConfig(world, { sharePrompts: true });
   const peer = await world.agent();
   const fields = { SessionStart: { source: 'new' }, UserPromptSubmit: { prompt: 'Tidy up' } };
   let output = '';
