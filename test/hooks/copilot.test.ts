@@ -124,3 +124,14 @@ test('setup refuses a project’s file with a comment, which Copilot would skip'
   expect(code).not.toBe(0);
   expect(stdout + stderr).toContain('mcp.json');
 });
+
+test('last words are read once the transcript has the answer, and are never an earlier message', ({ world }) => {
+  const transcript_path = join(world.root, 'events.jsonl');
+  const record = (content, toolRequests) =>
+    `${JSON.stringify({ type: 'assistant.message', data: { content, toolRequests } })}\n`;
+  const lastWords = () => copilot.readHook({ hook_event_name: 'Stop', session_id: 'a', transcript_path }).lastWords;
+  writeFileSync(transcript_path, record('Let me look', [{ name: 'bash' }]));
+  expect(lastWords()).toBe(undefined);
+  writeFileSync(transcript_path, record('All tidy', []), { flag: 'a' });
+  expect(lastWords()).toBe('All tidy');
+});

@@ -2,7 +2,7 @@ import type { Client, HookEvent, HookKind, HookResult, Payload } from '../client
 import { SUBAGENT_ARGUMENT } from '../client.js';
 import { objectOf, readCommonFields, textOf } from '../common.js';
 import { SERVER_NAME } from '../setup.js';
-import { lastMessages } from '../transcript.js';
+import { lastWordsIn } from './last-words.js';
 
 /** Under these names, and not under its own, Copilot says in a hook's input which event it is. */
 export const EVENTS: Record<string, HookKind> = {
@@ -47,13 +47,6 @@ function askedFor(message = ''): Pick<HookEvent, 'tool' | 'toolInput'> {
 function describeError(error: unknown): string | undefined {
   const message = textOf(objectOf(error)?.message);
   return textOf(objectOf(message)?.message) ?? message;
-}
-
-function lastWordsIn(transcript: string | undefined): string | undefined {
-  const last = lastMessages(transcript).findLast(
-    ({ type, agentId }) => !agentId && (type === 'user.message' || type === 'assistant.message'),
-  );
-  return last?.type === 'assistant.message' ? textOf(objectOf(last.data)?.content) : undefined;
 }
 
 function answerTo(
