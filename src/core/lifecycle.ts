@@ -27,7 +27,7 @@ export interface Lifecycle {
   agentLeft?(tx: Tx, room: number, agent: Agent): Promise<void>;
   /** The same session goes on after it had left. `agent` is as it was while away. */
   agentReturned?(tx: Tx, agent: Agent): Promise<void>;
-  /** A new session or a token takes the agent's name. `agent` is as the earlier session left it. */
+  /** A new session or a token takes the agent's name. `agent` is as the earlier session left it. These run side by side. */
   agentReplaced?(tx: Tx, agent: Agent, replacedAt: number): Promise<void>;
   /** A session whose agent was taken over is back, as that agent or, if that is in use, as another. */
   sessionResumed?(tx: Tx, agent: Agent, past: PastSession): Promise<void>;

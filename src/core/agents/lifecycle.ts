@@ -18,10 +18,14 @@ export const agentsLifecycle: Lifecycle = {
   sessionEnded: (tx, agent, { room }) => cutTurn(tx, room, agent),
 
   async agentReplaced(tx, { key, client, sessionId, generation }, replacedAt) {
-    await deleteNotesOf(tx, key);
-    await deleteTurnFiles(tx, key);
+    // All in the first step, before other concepts delete its claims or leave it notes.
+    const [claims, memberships] = await Promise.all([
+      claimsOf(tx, key),
+      membershipsOf(tx, key),
+      deleteNotesOf(tx, key),
+      deleteTurnFiles(tx, key),
+    ]);
     if (sessionId === null) return;
-    const [claims, memberships] = await Promise.all([claimsOf(tx, key), membershipsOf(tx, key)]);
     const standing = memberships.map(
       ({ room, seen }): Standing => ({ room, seen, hadClaims: claims.some((claim) => claim.room === room) }),
     );

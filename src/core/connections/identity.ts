@@ -234,6 +234,6 @@ function lastToLeave(agents: Agent[], from: Pick<Agent, 'client' | 'account' | '
 async function endEarlierSession(tx: Tx, agent: Agent, returning?: PastSession): Promise<number> {
   const latest = await latestOf(tx, agent.key);
   const replacedAt = Math.max(tx.now, latest.replacedAt + 1, (returning?.replacedAt ?? 0) + 1);
-  for (const concept of CONCEPTS) await concept.agentReplaced?.(tx, agent, replacedAt);
+  await Promise.all(CONCEPTS.map((concept) => concept.agentReplaced?.(tx, agent, replacedAt)));
   return Math.max(agent.generation, latest.generation) + 1;
 }
