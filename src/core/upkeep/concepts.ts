@@ -8,7 +8,7 @@ import { pinsLifecycle } from '../pins/lifecycle.js';
 import { roomsLifecycle } from '../rooms/lifecycle.js';
 import { tasksLifecycle } from '../tasks/lifecycle.js';
 
-/** Handlers run in this order, so each may rely on those before it. */
+/** Handlers run in this order, so each may rely on those before it, unless `Lifecycle` says that they run side by side. */
 export const CONCEPTS: Lifecycle[] = [
   roomsLifecycle,
   messagesLifecycle,
