@@ -13,7 +13,7 @@ import { MINUTE } from '../limits.js';
 import type { Scope } from '../rooms/scope.js';
 import { checkoutOfRoom, isInCheckout, scopeOf } from '../rooms/scope.js';
 import { conflicts } from './conflicts.js';
-import { lapsedHolders } from './lapsing.js';
+import { hasLapsed, lapsedHolders } from './lapsing.js';
 import { fileResource, inRoom, rebase } from './resources.js';
 import type { ScopedClaim } from './scoped.js';
 import { claimsInScope, scoped } from './scoped.js';
@@ -100,8 +100,7 @@ async function checkFiles(tx: Tx, editing: Editing, paths: string[], cwd: string
       (await Promise.all([...inRooms.values()].map((edit) => editorsOf(tx, edit)))).flat(),
     ),
   ]);
-  const isPeers = ({ stored }: ScopedClaim): boolean =>
-    stored.agent !== agent?.key && !lapsed.some(({ key }) => key === stored.agent);
+  const isPeers = ({ stored }: ScopedClaim): boolean => stored.agent !== agent?.key && !hasLapsed(stored, lapsed);
   const denied = targets.flatMap(({ path, claims, root }) => {
     const claim = claims.filter(isPeers).find(({ stored }) => isInCheckout(scope, stored, editing.account, root));
     return claim ? { path, claim } : [];

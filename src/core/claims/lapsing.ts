@@ -52,3 +52,8 @@ export async function lapseClaims(tx: Tx): Promise<void> {
   await bringTimesBack(tx, tx.now + MINUTE);
   for (const agent of await lapsedHolders(tx)) await lapseClaimsOf(tx, agent);
 }
+
+/** For reads, which cannot end a claim. `holders` is what `lapsedHolders` gave. */
+export function hasLapsed(claim: { agent: number }, holders: Agent[]): boolean {
+  return holders.some(({ key }) => key === claim.agent);
+}

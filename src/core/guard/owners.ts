@@ -12,7 +12,7 @@ import type { Work } from '../../store/work.js';
 import { workIn } from '../../store/work.js';
 import { hasEnded } from '../agents/presence.js';
 import { conflicts } from '../claims/conflicts.js';
-import { lapsedHolders } from '../claims/lapsing.js';
+import { hasLapsed, lapsedHolders } from '../claims/lapsing.js';
 import { fileResource } from '../claims/resources.js';
 import type { ScopedClaim } from '../claims/scoped.js';
 import { claimsInScope, scoped } from '../claims/scoped.js';
@@ -78,7 +78,7 @@ export class Owners {
         ...tops.map((top) => workIn(tx, checkoutId(accountOf(settings), top))),
       ]);
       const claims = (await claimsInScope(tx, scope)).filter(
-        ({ kind, stored }) => kind !== 'name' && !lapsed.some(({ key }) => key === stored.agent),
+        ({ kind, stored }) => kind !== 'name' && !hasLapsed(stored, lapsed),
       );
       const active = new Map(agents.filter((one) => !hasEnded(one, tx.now)).map((one) => [one.key, one]));
       return { agent, place, scope, claims, active, work: work.flat() };

@@ -7,7 +7,7 @@ import type { Tx } from '../../store/store.js';
 import { type Task, tasksIn } from '../../store/tasks.js';
 import { livingIn } from '../agents/presence.js';
 import { Comparer } from '../claims/comparing.js';
-import { lapsedHolders } from '../claims/lapsing.js';
+import { hasLapsed, lapsedHolders } from '../claims/lapsing.js';
 import { claimsInScope, type ScopedClaim, scoped } from '../claims/scoped.js';
 import type { Connection } from '../connection.js';
 import { HUMAN } from '../messages/names.js';
@@ -59,7 +59,7 @@ export async function readBoard(tx: Tx, room: ChatRoom, place?: Place): Promise<
   return {
     tasks: stored.map((task) => (abandoned.includes(task) ? { ...task, ...reopening(task, 'left') } : task)),
     scope,
-    claims: (await claimsInScope(tx, scope)).filter(({ stored }) => !lapsed.some(({ key }) => key === stored.agent)),
+    claims: (await claimsInScope(tx, scope)).filter(({ stored }) => !hasLapsed(stored, lapsed)),
     present: [HUMAN, ...present.map(({ name }) => name)],
   };
 }

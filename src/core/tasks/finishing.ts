@@ -28,7 +28,7 @@ import { gatherEvidence, workplaceOf } from './evidence.js';
 import { isHeldBy, isUnfinished, reopenAbandoned, reopening, requireTask, versionOf } from './holding.js';
 import { mailFromSystem } from './offers.js';
 import { changeTasks } from './settling.js';
-import { describeResult, named, taskId, taskIds } from './wording.js';
+import { describeResult, named, taskIds } from './wording.js';
 
 export interface Ending {
   /** An agent that holds one task need not name it. */
@@ -180,7 +180,7 @@ export function cancelTask(person: Actor, ending: Ending): Promise<{ task: Task;
     const byAuthor = groupBy(stranded, ({ authorKey }) => authorKey);
     for (const tasks of byAuthor.values()) {
       const author = await authorToTell(tx, tasks[0], acting);
-      const text = `${news}\nThese tasks of yours come after it, and cannot start now: ${tasks.map(taskId).join(', ')}.`;
+      const text = `${news}\nThese tasks of yours come after it, and cannot start now: ${taskIds(tasks.map(({ id }) => id))}.`;
       if (author) await mailFromSystem(tx, task.room, author, text);
     }
     if (!byAuthor.has(task.authorKey)) await tellAuthor(tx, task, acting, news);
