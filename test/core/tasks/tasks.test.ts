@@ -5,6 +5,13 @@ import { cancelTask, dropTask, finishTask } from '../../../src/core/tasks/finish
 import { range, test } from '../../support/test.js';
 import { until } from '../../support/world.js';
 
+async function askInTurn(sim, agents) {
+  for (const agent of agents) {
+    await agent.take();
+    sim.now += 1000;
+  }
+}
+
 async function team(sim, count = 3) {
   const agents = [];
   for (const _ of range(count)) {
@@ -143,10 +150,7 @@ describe('who is told', () => {
     await hans.add('Schema');
     await hans.add('API', { after: [1] });
     await hans.take();
-    for (const agent of [friedrich, karl]) {
-      await agent.take();
-      sim.now += 1000;
-    }
+    await askInTurn(sim, [friedrich, karl]);
     await hans.task('done', { note: 'Use cents' });
     await hans.connection.beat();
     expect((await mailTo(sim, friedrich)).map(({ content }) => content)).toEqual([
@@ -157,10 +161,7 @@ describe('who is told', () => {
 
   test('an offer goes on to the next when it is ignored, or its agent leaves', async ({ sim }) => {
     const [hans, ...askers] = await team(sim, 4);
-    for (const agent of askers) {
-      await agent.take();
-      sim.now += 1000;
-    }
+    await askInTurn(sim, askers);
     await hans.add('API');
     await askers[0].close();
     await hans.connection.beat();
@@ -173,10 +174,7 @@ describe('who is told', () => {
 
   test("two who take each other's offers wake no third", async ({ sim }) => {
     const [hans, ...askers] = await team(sim, 4);
-    for (const agent of askers) {
-      await agent.take();
-      sim.now += 1000;
-    }
+    await askInTurn(sim, askers);
     await hans.add('One');
     await hans.add('Two');
     expect(await askers[1].take()).toContain('Task taken: T1');
