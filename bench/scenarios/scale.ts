@@ -8,6 +8,8 @@ const ROOMS = 1000;
 const WAITERS = 100;
 /** "No slower", with room for noise. */
 const MAX_RATIO = 1.25;
+/** What it may cost that all want the write lock at once. */
+const MAX_CROWDING = 2;
 
 async function addRooms(world: World): Promise<void> {
   const sim = new Simulation(world);
@@ -46,11 +48,16 @@ async function measure(empty: World, full: World): Promise<Row[]> {
   const elapsed = await seconds(() => Promise.all([speaker.send('@all Roll call.'), waits]));
   const unserved = (await waits).filter((wait) => wait.status === 'rejected');
   if (unserved[0]) console.error(unserved[0].reason);
+  await speaker.send('@all Roll call.');
+  const inTurn = await seconds(async () => {
+    for (const waiter of waiters) await awaitRollCall(waiter);
+  });
   return [
     atMost('A send among 1,000 rooms, against one in an empty store', withRooms.ratio, MAX_RATIO),
     atMost(`  while ${WAITERS} agents wait in another room`, withWaiters.ratio, MAX_RATIO),
     none('Waiters not given a message to all', unserved.length),
     { measure: 'Until the last had it', value: `${(elapsed * 1000).toFixed(0)} ms` },
+    atMost('  against each fetching it in turn', elapsed / inTurn, MAX_CROWDING),
   ];
 }
 

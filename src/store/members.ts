@@ -61,8 +61,10 @@ export type NamedMember = Member &
 const NAMED_MEMBERS = `SELECT ${MEMBER}, ${columns<Agent>('agents', ['name', 'client', 'account', 'leftAt', 'state', 'trouble', 'actedAt', 'ownRoom'])},
   agents.generation AS "agentGeneration" FROM members JOIN agents ON agents.key = members.agent`;
 
+const ONE_MEMBER = `SELECT ${MEMBER} FROM members WHERE room = $1 AND agent = $2`;
+
 export function getMember(tx: Tx, room: number, agent: number): Promise<Member | undefined> {
-  return tx.get(`SELECT ${MEMBER} FROM members WHERE room = $1 AND agent = $2`, room, agent);
+  return tx.get(ONE_MEMBER, room, agent);
 }
 
 export function membershipsOf(tx: Tx, agent: number): Promise<Member[]> {
@@ -74,13 +76,22 @@ export function membersOf(tx: Tx, room: number): Promise<NamedMember[]> {
   return tx.all(`${NAMED_MEMBERS} WHERE room = $1 ORDER BY joined_id`, room);
 }
 
-/** In order of joining. */
-export function agentsPresent(tx: Tx, room: number): Promise<Agent[]> {
+export type NameHolder = Pick<Agent, 'key' | 'name' | 'generation'>;
+
+/** Who has each name now. Far less to read than `membersOf`. */
+export function nameHoldersIn(tx: Tx, room: number): Promise<NameHolder[]> {
   return tx.all(
-    `SELECT ${AGENT} FROM members JOIN agents ON agents.key = members.agent
-     WHERE room = $1 AND present = 1 ORDER BY joined_id`,
+    'SELECT key, name, agents.generation FROM members JOIN agents ON agents.key = members.agent WHERE room = $1',
     room,
   );
+}
+
+const PRESENT = `SELECT ${AGENT} FROM members JOIN agents ON agents.key = members.agent
+     WHERE room = $1 AND present = 1 ORDER BY joined_id`;
+
+/** In order of joining. */
+export function agentsPresent(tx: Tx, room: number): Promise<Agent[]> {
+  return tx.all(PRESENT, room);
 }
 
 /** Active agents in any room of a repository. */

@@ -6,7 +6,7 @@ import { isRunning, thisProcess } from '../../base/processes.js';
 import type { Agent } from '../../store/agents.js';
 import type { Mail } from '../../store/mail.js';
 import { announceMailOutside, countUnseenMail, findMessages, type MailCount, unseenMail } from '../../store/mail.js';
-import { getMember, type Member, membersOf, updateMember } from '../../store/members.js';
+import { getMember, type Member, nameHoldersIn, updateMember } from '../../store/members.js';
 import type { Message } from '../../store/message.js';
 import { addNote, type Note, unseenNotes } from '../../store/notes.js';
 import { type ChatRoom, getRoom } from '../../store/rooms.js';
@@ -178,16 +178,16 @@ async function findCandidates(
   const isAwaited = (message: Message): boolean =>
     [...awaited.values()].some((asked) => asked.room === room.key && refersTo(message, asked.id));
   const mailIds = wanted.mail ? mail.filter(isNew).map(({ id }) => id) : [];
-  const [letters, chatter, members] = await Promise.all([
+  const [letters, chatter, holders] = await Promise.all([
     findMessages(tx, room.key, mailIds.slice(0, MOST_AT_ONCE)),
     findChatter(tx, { room, member }, wanted),
-    membersOf(tx, room.key),
+    nameHoldersIn(tx, room.key),
   ]);
   return {
     mail,
     chatter,
     earlier: new Set(mail.filter(({ generation }) => generation !== agent.generation).map(({ id }) => id)),
-    messages: markEarlierSenders(members, [
+    messages: markEarlierSenders(holders, [
       ...letters.filter((message) => !isAwaited(message)),
       ...(mailIds.length > MOST_AT_ONCE ? [] : chatter.messages.filter(isNew)),
     ]),

@@ -1,6 +1,6 @@
 import { Refusal, StoreDamage } from '../../base/errors.js';
 import { findMessages } from '../../store/mail.js';
-import { membersOf } from '../../store/members.js';
+import { nameHoldersIn } from '../../store/members.js';
 import type { Message } from '../../store/message.js';
 import { pages, type Span } from '../../store/paging.js';
 import { getRoom } from '../../store/rooms.js';
@@ -68,7 +68,7 @@ async function selectionOf(
 ): Promise<Selection> {
   const wanted = found.slice(0, count);
   const messages =
-    wanted.length > 0 ? markEarlierSenders(await store.read((tx) => membersOf(tx, room)), wanted) : wanted;
+    wanted.length > 0 ? markEarlierSenders(await store.read((tx) => nameHoldersIn(tx, room)), wanted) : wanted;
   return { messages: from === 'newest' ? messages.reverse() : messages, more: found.length > count };
 }
 
@@ -92,7 +92,7 @@ export async function readThread(
   count: number,
 ): Promise<{ message: Message; replies: Selection }> {
   const found = await store.read((tx) => requireMessage(tx, room, 'id', id));
-  const [message = found] = markEarlierSenders(await store.read((tx) => membersOf(tx, room)), [found]);
+  const [message = found] = markEarlierSenders(await store.read((tx) => nameHoldersIn(tx, room)), [found]);
   return {
     message,
     replies: await select(store, room, { after: id, from: 'oldest' }, count, ({ replyTo }) => replyTo === id),

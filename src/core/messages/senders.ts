@@ -1,14 +1,13 @@
-import type { NamedMember } from '../../store/members.js';
+import type { NameHolder } from '../../store/members.js';
 import type { Message } from '../../store/message.js';
 
 /** Marks the messages whose sender's name has passed to another session since. */
-export function markEarlierSenders(members: NamedMember[], messages: Message[]): Message[] {
-  const holders = new Map(members.map((member) => [member.name, member]));
+export function markEarlierSenders(agents: NameHolder[], messages: Message[]): Message[] {
+  const holders = new Map(agents.map((agent) => [agent.name, agent]));
   return messages.map((message) => {
     const holder = message.origin === 'agent' ? holders.get(message.sender) : undefined;
     const isSame =
-      !holder ||
-      (holder.agent === message.agent && (message.generation ?? holder.agentGeneration) === holder.agentGeneration);
+      !holder || (holder.key === message.agent && (message.generation ?? holder.generation) === holder.generation);
     return isSame ? message : { ...message, fromEarlierSession: true };
   });
 }

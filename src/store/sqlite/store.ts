@@ -17,6 +17,13 @@ const DIALECT: Dialect = { key: 'INTEGER PRIMARY KEY AUTOINCREMENT', bytes: 'BLO
 /** Each writes one page. A full disk may still have room for one, but not for a few sends. */
 const TRIAL_WRITES = 32;
 
+const LONGEST_PAUSE_MS = 200;
+
+/** Pauses grow with the wait. Otherwise a crowd that keeps asking for the lock takes the processor from whoever holds it. */
+function pauseAfter(waitedMs: number): number {
+  return 1 + Math.random() * Math.min(2 + waitedMs / 4, LONGEST_PAUSE_MS);
+}
+
 type Begin = 'BEGIN' | 'BEGIN IMMEDIATE';
 
 /** Touches the disk at its first transaction, not before. */
@@ -91,7 +98,7 @@ export class SqliteStore implements Store {
         } catch (error) {
           if (!isBusy(error) || steadyNow() > until) throw error;
           onBusy();
-          await sleep(1 + Math.random() * Math.min(2 + (steadyNow() - asked) / 4, 20));
+          await sleep(Math.min(pauseAfter(steadyNow() - asked), until - steadyNow()));
         }
       }
     };
