@@ -1,6 +1,8 @@
 import { errorText } from '../base/errors.js';
+import { mayHaveOverlaps } from '../core/claims/overlap-workers.js';
 import { scanOverlaps, takeScanTurn } from '../core/claims/overlaps.js';
 import type { Context } from '../core/config/context.js';
+import type { Look } from '../core/connection.js';
 
 const DELAY_MS = 500;
 const MOST_DELAY_MS = 6000;
@@ -14,21 +16,27 @@ export class OverlapWatch {
     this.#context = context;
   }
 
-  plan(room: number | null | undefined): void {
-    if (typeof room !== 'number' || this.#planned.has(room)) return;
-    this.#planned.add(room);
-    this.#after(DELAY_MS, room, true);
+  /** Even the guess whether it is worth looking waits, so that a run of calls pays for it once. */
+  planAfter(visit: Look | undefined): void {
+    if (visit) this.plan(visit.room?.key, () => mayHaveOverlaps(visit));
   }
 
-  #after(delay: number, room: number, mayPutOff: boolean): void {
+  plan(room: number | null | undefined, isWorthIt = (): boolean => true): void {
+    if (typeof room !== 'number' || this.#planned.has(room)) return;
+    this.#planned.add(room);
+    this.#after(DELAY_MS, room, true, isWorthIt);
+  }
+
+  #after(delay: number, room: number, mayPutOff: boolean, isWorthIt: () => boolean): void {
     const look = async (): Promise<void> => {
       this.#planned.delete(room);
+      if (!isWorthIt()) return;
       const pause = await takeScanTurn(this.#context, room);
       if (pause === 0) return scanOverlaps(this.#context, room);
       // Retry only once: any scan that starts after the pause includes this agent's changes.
       if (pause === undefined || !mayPutOff || this.#planned.has(room)) return;
       this.#planned.add(room);
-      this.#after(Math.min(pause, MOST_DELAY_MS) + 10, room, pause > MOST_DELAY_MS);
+      this.#after(Math.min(pause, MOST_DELAY_MS) + 10, room, pause > MOST_DELAY_MS, isWorthIt);
     };
     setTimeout(
       () =>

@@ -100,8 +100,8 @@ export class Sessions {
 
   /** After a call, and now and then for agents whose edits we do not hear of. */
   lookForOverlaps(onlyUnhooked = false): void {
-    for (const { agent, sharedRoom } of this.#connections.values()) {
-      if (!onlyUnhooked) this.#overlaps.plan(sharedRoom);
+    for (const { agent, lastVisit } of this.#connections.values()) {
+      if (!onlyUnhooked) this.#overlaps.planAfter(lastVisit);
       else if (agent?.state === null) this.#overlaps.plan(agent.ownRoom);
     }
   }

@@ -35,8 +35,8 @@ async function seal(tx: Tx, room: number, firstId: number): Promise<number> {
 }
 
 /** Makes `firstId` the oldest kept message. A block is deleted when the last of its messages goes. */
-export async function dropBefore(tx: Tx, room: number, firstId: number): Promise<void> {
-  await updateRoom(tx, room, { firstId });
-  await tx.run('DELETE FROM messages WHERE room = $1 AND id < $2', room, firstId);
-  await tx.run('DELETE FROM blocks WHERE room = $1 AND last_id < $2', room, firstId);
+export async function dropBefore(tx: Tx, { key, sealedId }: ChatRoom, firstId: number): Promise<void> {
+  await updateRoom(tx, key, { firstId });
+  if (firstId > sealedId + 1) await tx.run('DELETE FROM messages WHERE room = $1 AND id < $2', key, firstId);
+  await tx.run('DELETE FROM blocks WHERE room = $1 AND last_id < $2', key, firstId);
 }

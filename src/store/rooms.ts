@@ -48,8 +48,10 @@ export async function getRoom(tx: Tx, key: number): Promise<ChatRoom> {
   return required(await tx.get<ChatRoom>(`SELECT ${ROOM} FROM rooms WHERE key = $1`, key), 'rooms');
 }
 
+const BY_ID = `SELECT ${ROOM} FROM rooms WHERE id = $1`;
+
 export function roomById(tx: Tx, id: string): Promise<ChatRoom | undefined> {
-  return tx.get(`SELECT ${ROOM} FROM rooms WHERE id = $1`, id);
+  return tx.get(BY_ID, id);
 }
 
 export function roomByPath(tx: Tx, path: string): Promise<ChatRoom | undefined> {
@@ -73,11 +75,12 @@ export function updateRoom(tx: Tx, key: number, changes: Partial<ChatRoom>): Pro
   return update(tx, 'rooms', { key }, changes);
 }
 
+const TAKE_IDS = `UPDATE rooms SET last_id = last_id + $2, active_at = $3 WHERE key = $1 RETURNING ${ROOM}`;
+
 /** Takes the room's next `count` message numbers, and returns the room as it then is. */
 export async function takeIds(tx: Tx, key: number, count: number): Promise<ChatRoom> {
   tx.lock(key);
-  const sql = `UPDATE rooms SET last_id = last_id + $2, active_at = $3 WHERE key = $1 RETURNING ${ROOM}`;
-  return required(await tx.get<ChatRoom>(sql, key, count, tx.now), 'rooms');
+  return required(await tx.get<ChatRoom>(TAKE_IDS, key, count, tx.now), 'rooms');
 }
 
 export function deleteUnusedRooms(tx: Tx, quietSince: number): Promise<void> {

@@ -40,8 +40,10 @@ const WORK = columns<Work>('work', [
 /** What an earlier session edited is not the work of the one that has its name now. */
 const CURRENT = `SELECT ${WORK} FROM work JOIN agents ON agents.key = work.agent AND agents.generation = work.generation`;
 
+const OF_AGENT = `${CURRENT} WHERE agent = $1 ORDER BY path`;
+
 export function workOf(tx: Tx, agent: number): Promise<Work[]> {
-  return tx.all(`${CURRENT} WHERE agent = $1 ORDER BY path`, agent);
+  return tx.all(OF_AGENT, agent);
 }
 
 export function workInRoom(tx: Tx, room: number): Promise<Work[]> {

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect } from 'vitest';
 import { append, dropBefore } from '../../src/store/history.js';
 import { scan } from '../../src/store/paging.js';
-import { insertRoom } from '../../src/store/rooms.js';
+import { getRoom, insertRoom } from '../../src/store/rooms.js';
 import { range, test } from '../support/test.js';
 
 test('history reads as one sequence across rows, blocks and pruning', async ({ sim }) => {
@@ -30,7 +30,7 @@ test('history reads as one sequence across rows, blocks and pruning', async ({ s
         await append(tx, key, fresh);
         model.push(...fresh.map((message) => ({ ...message, id: ++last })));
         model = model.slice(Math.max(0, model.length - keep));
-        await dropBefore(tx, key, model[0]?.id ?? last + 1);
+        await dropBefore(tx, await getRoom(tx, key), model[0]?.id ?? last + 1);
         const found = [];
         for await (const message of scan(tx, key, span)) found.push(message);
         const wanted = model.filter(

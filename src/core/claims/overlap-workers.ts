@@ -2,9 +2,10 @@
 
 import { existsSync } from 'node:fs';
 import { groupBy } from '../../base/lists.js';
-import { findCheckout, isOnSideBranch } from '../../git/checkout.js';
+import { findCheckout, hasLinkedWorktrees, isOnSideBranch } from '../../git/checkout.js';
 import { inRepositoriesSince, type NamedMember } from '../../store/members.js';
 import type { Tx } from '../../store/store.js';
+import type { Look } from '../connection.js';
 import { DAY } from '../limits.js';
 
 /** How long after its last agent has left a worktree's conflicts are listed. */
@@ -40,4 +41,9 @@ export async function workersAround(tx: Tx, room: number, account: string): Prom
   return [...groupBy(workers, ({ repository }) => repository).values()]
     .filter((peers) => peers.some((peer) => peer.isLinked || (peer.isOnSideBranch && peers.length > 1)))
     .flat();
+}
+
+/** A guess from the disk alone, which spares most rooms the question to the store. */
+export function mayHaveOverlaps({ place: { checkout }, present }: Look): boolean {
+  return checkout !== undefined && (hasLinkedWorktrees(checkout) || (present.length > 1 && isOnSideBranch(checkout)));
 }

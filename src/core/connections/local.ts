@@ -1,6 +1,5 @@
 import { steadyNow } from '../../base/clock.js';
 import { visible } from '../../base/text.js';
-import { hasLinkedWorktrees, isOnSideBranch } from '../../git/checkout.js';
 import type { Agent } from '../../store/agents.js';
 import { getAgent, updateAgent } from '../../store/agents.js';
 import { pinStore } from '../../store/pinned.js';
@@ -12,6 +11,7 @@ import { hookSession, livesWithHost } from '../agents/session.js';
 import type { Opening } from '../archive/opening.js';
 import { prepareOpening } from '../archive/opening.js';
 import { BOOKKEEPING_MS, tryBeforeReading, tryToWrite } from '../bookkeeping.js';
+import { mayHaveOverlaps } from '../claims/overlap-workers.js';
 import type { Context } from '../config/context.js';
 import { placeAt } from '../config/settings.js';
 import type { AwaitedQuestions, Connection, Look, Peek, Visit } from '../connection.js';
@@ -39,7 +39,7 @@ class Memory {
   toldOfLoss = false;
   /** The store's epoch at the last visit. */
   epoch: number | undefined;
-  sharedRoom: number | undefined;
+  lastVisit: Look | undefined;
   readonly awaited: AwaitedQuestions = new Map();
   readonly remarks: string[] = [];
   /** The keys of the rooms that it has been in, by their places' ids. */
@@ -84,9 +84,14 @@ export class LocalConnection implements Connection {
     return this.#memory.store ?? this.context.store;
   }
 
-  /** The room of the last visit, if its repository has several worktrees. Only then can there be overlaps. */
+  get lastVisit(): Look | undefined {
+    return this.#memory.lastVisit;
+  }
+
+  /** The room of the last visit, if there may be overlaps in it. */
   get sharedRoom(): number | undefined {
-    return this.#memory.sharedRoom;
+    const { lastVisit } = this;
+    return lastVisit && mayHaveOverlaps(lastVisit) ? lastVisit.room?.key : undefined;
   }
 
   /** A copy that shares this connection's state, for a hook call that gives the session's id and directory. */
@@ -236,9 +241,7 @@ export class LocalConnection implements Connection {
     memory.epoch = this.context.store.epoch;
     memory.hint = { key: agent.key, ownRoom };
     memory.store = pinStore(this.context.store);
-    const { checkout } = place;
-    const mayOverlap = checkout && (hasLinkedWorktrees(checkout) || (present.length > 1 && isOnSideBranch(checkout)));
-    memory.sharedRoom = mayOverlap ? room?.key : undefined;
+    memory.lastVisit = { agent, room, place, present };
     memory.remarks.push(...remarks);
     if (start.onDisk) memory.place = start;
     else if (this.session.via === 'server' && !memory.toldOfLoss) {

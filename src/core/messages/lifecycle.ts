@@ -7,7 +7,7 @@ import { caughtUp } from './chatter.js';
 
 export const messagesLifecycle: Lifecycle = {
   async roomForgotten(tx, room) {
-    await dropBefore(tx, room.key, room.lastId + 1);
+    await dropBefore(tx, room, room.lastId + 1);
     for (const member of await membersOf(tx, room.key))
       await updateMember(tx, member, { ...caughtUp(room), lease: null });
   },

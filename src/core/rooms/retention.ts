@@ -36,5 +36,5 @@ export async function prune(tx: Tx, room: ChatRoom): Promise<void> {
   const firstId = room.lastId - retentionOf(room) + 1;
   if (firstId <= room.firstId) return;
   await setAside(tx, room.key, room.firstId, firstId - 1);
-  await dropBefore(tx, room.key, firstId);
+  await dropBefore(tx, room, firstId);
 }

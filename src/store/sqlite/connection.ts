@@ -82,6 +82,7 @@ export class Connection {
     return statSync(this.#file, { throwIfNoEntry: false })?.ino !== this.#inode;
   }
 
+  /** A text that is built anew must be hashed anew, so the statements that every call runs are constants. */
   #prepare(sql: string): Prepared {
     let prepared = this.#statements.get(sql);
     if (!prepared) {
