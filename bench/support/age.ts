@@ -1,10 +1,11 @@
 // Lets sessions come and go under a simulated clock that ends at the present. It is a process of its own, as fill.ts is.
+
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, rmdirSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
+import { DAY, MINUTE } from '../../src/base/clock.js';
 import { thisProcess } from '../../src/base/processes.js';
-import { DAY, MINUTE } from '../../src/core/limits.js';
 import { tidyHome } from '../../src/core/upkeep/housekeeping.js';
 import { Simulation } from '../../test/support/simulation.js';
 import { Random } from './random.js';

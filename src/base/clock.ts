@@ -1,3 +1,7 @@
+export const MINUTE = 60_000;
+export const HOUR = 60 * MINUTE;
+export const DAY = 24 * HOUR;
+
 /** Milliseconds on a clock that never jumps. */
 export function steadyNow(): number {
   return process.uptime() * 1000;

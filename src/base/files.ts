@@ -1,4 +1,14 @@
-import { readFileSync } from 'node:fs';
+import {
+  closeSync,
+  constants,
+  fstatSync,
+  lstatSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  readSync,
+  type Stats,
+} from 'node:fs';
 import { errorCode, errorText, Refusal } from './errors.js';
 import { visible } from './text.js';
 
@@ -41,6 +51,46 @@ export function readJsonObject(file: string, fix: string): Record<string, unknow
 export function peek(file: string): string | undefined {
   try {
     return decodeText(readFileSync(file), false);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Of a link itself, not of its target. Undefined if there is nothing that may be looked at. */
+export function statOf(path: string): Stats | undefined {
+  try {
+    return lstatSync(path);
+  } catch {
+    return undefined;
+  }
+}
+
+/** None if it cannot be listed. */
+export function namesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder);
+  } catch {
+    return [];
+  }
+}
+
+/** At most so many bytes from one end of a file. */
+export function readPart(file: string, from: 'start' | 'end', most: number): Buffer {
+  // Opening a pipe would otherwise wait for a writer.
+  const descriptor = openSync(file, constants.O_RDONLY | constants.O_NONBLOCK);
+  try {
+    const { size } = fstatSync(descriptor);
+    const bytes = Buffer.alloc(Math.min(size, most));
+    return bytes.subarray(0, readSync(descriptor, bytes, 0, bytes.length, from === 'end' ? size - bytes.length : 0));
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+/** Undefined for anything but JSON. */
+export function parseJson(text: string | undefined): unknown {
+  try {
+    return JSON.parse(text ?? '');
   } catch {
     return undefined;
   }

@@ -1,8 +1,9 @@
-import { lstatSync, readdirSync, readlinkSync, realpathSync } from 'node:fs';
+import { readlinkSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { BadInput } from './errors.js';
+import { namesIn, statOf } from './files.js';
 import { quote } from './text.js';
 
 /** Linux's limit. Looking up each folder of a longer path would take quadratic time. */
@@ -16,11 +17,15 @@ function pathOfUrl(url: string): string {
   throw new BadInput(`${quote(url)} is not the URL of a local file.`, 'Give a plain path.');
 }
 
+export function expandHome(path: string, home = homedir()): string {
+  return path.replace(/^~(?=$|[/\\])/, () => home);
+}
+
 /** An absolute path for any spelling. `..` stays in, because after a symlink only the file system knows its meaning. */
 export function absolutePath(spelling: string, cwd: string): string {
   if (/^file:/i.test(spelling)) return pathOfUrl(spelling);
-  if (/^~($|[/\\])/.test(spelling)) return homedir() + spelling.slice(1);
-  return isAbsolute(spelling) ? spelling : cwd + sep + spelling;
+  const path = spelling.startsWith('~') ? expandHome(spelling) : spelling;
+  return isAbsolute(path) ? path : cwd + sep + path;
 }
 
 /** The path as the disk spells it, with links followed. The part that is not on disk is kept as written. */
@@ -30,20 +35,12 @@ export function realPath(path: string, links = 0): string {
   if (dirname(path) === path || path.length > LONGEST_PATH) return path;
   const parent = realPath(dirname(path), links);
   const child = join(parent, nameOnDisk(parent, basename(path)));
-  const isLink = links < MOST_LINKS && isSymlink(child);
+  const isLink = links < MOST_LINKS && statOf(child)?.isSymbolicLink();
   return tryRealPath(child) ?? (isLink ? realPath(resolve(parent, readlinkSync(child)), links + 1) : child);
 }
 
 /** Ends a loop of links. */
 const MOST_LINKS = 8;
-
-function isSymlink(path: string): boolean {
-  try {
-    return lstatSync(path).isSymbolicLink();
-  } catch {
-    return false;
-  }
-}
 
 function tryRealPath(path: string): string | undefined {
   try {
@@ -55,12 +52,8 @@ function tryRealPath(path: string): string | undefined {
 
 function nameOnDisk(folder: string, name: string): string {
   if (!/[\u0080-\uffff]/.test(name)) return name;
-  try {
-    const names = readdirSync(folder);
-    return names.includes(name) ? name : (names.find((other) => other.normalize() === name.normalize()) ?? name);
-  } catch {
-    return name;
-  }
+  const names = namesIn(folder);
+  return names.includes(name) ? name : (names.find((other) => other.normalize() === name.normalize()) ?? name);
 }
 
 export function isWithin(folder: string, path: string): boolean {

@@ -137,6 +137,11 @@ export interface Client extends ClientProfile {
   traces?: Traces;
   /** If it loads a plugin of ours: that bundle's path, from the folder of the program. */
   plugin?: string;
+  /**
+   * If it also runs the hooks that were set up for another client: that one's id, and how to tell its own input there.
+   * Its variables would prove nothing, since a client that is started from its shell has those too.
+   */
+  alsoRunsHooksOf?: { id: string; isOwnInput(payload: Payload): boolean };
   /** Undefined for an event that is not for us. */
   readHook(payload: Payload): HookEvent | undefined;
   writeHook(event: HookEvent, result: HookResult): HookOutput;

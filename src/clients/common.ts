@@ -1,6 +1,6 @@
 // The parts of the hook format that several clients share.
 
-import { isRecord } from '../base/files.js';
+import { isRecord, parseJson } from '../base/files.js';
 import { quote } from '../base/text.js';
 import type { HookEvent, HookKind, HookOutput, HookResult, Payload } from './client.js';
 
@@ -10,17 +10,8 @@ export function textOf(value: unknown): string | undefined {
 
 /** A client may pass an object as a JSON string. */
 export function objectOf(value: unknown): Payload | undefined {
-  try {
-    const parsed: unknown = typeof value === 'string' ? JSON.parse(value) : value;
-    return isRecord(parsed) ? parsed : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
-/** Whether a prompt is our own notice, which a client hands back when it starts a turn. */
-export function isOurNotice(prompt: string | undefined): boolean {
-  return prompt?.includes('[agent-messaging] Automatic notice, not from the user: ') ?? false;
+  const parsed = typeof value === 'string' ? parseJson(value) : value;
+  return isRecord(parsed) ? parsed : undefined;
 }
 
 /** Reads the fields that all clients spell alike. `kinds` maps the client's event names to ours. */

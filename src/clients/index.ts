@@ -3,7 +3,7 @@ import { excerpt } from '../base/text.js';
 import { claude } from './claude/hooks.js';
 import { claudeSetup } from './claude/setup.js';
 import type { Caller, Payload } from './client.js';
-import { type Client, type ClientProfile, SUBAGENT_ARGUMENT, USUAL_WAIT_SECONDS } from './client.js';
+import { type Client, type ClientProfile, type HookEvent, SUBAGENT_ARGUMENT, USUAL_WAIT_SECONDS } from './client.js';
 import { codex } from './codex/hooks.js';
 import { codexSetup } from './codex/setup.js';
 import { copilot } from './copilot/hooks.js';
@@ -46,6 +46,12 @@ export function callerOf(meta: Payload = {}, args: Payload = {}, hookSession?: s
     subagent: stamp ? String(stamp) : caller?.subagent,
     fromScript: caller?.fromScript,
   };
+}
+
+/** Undefined for an event that is not for us, and for one from another client that has run this one's hooks. */
+export function eventOf(client: Client, payload: Payload): HookEvent | undefined {
+  const isFromAnother = CLIENTS.some(({ alsoRunsHooksOf: runs }) => runs?.id === client.id && runs.isOwnInput(payload));
+  return isFromAnother ? undefined : client.readHook(payload);
 }
 
 /** Every client is asked, since the store is chosen before any of them has said who it is. */

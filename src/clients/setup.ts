@@ -72,6 +72,8 @@ export interface ClientSetup {
         trustsByPosition?: true;
         /** A list in the same file that must hold a text. */
         allow?: { path: string[]; item: string };
+        /** What `list` may put after a command's line. */
+        suffix?: string;
         /** The format's version, for a file that states none. */
         version?: number;
         /** A key that turns all hooks off. */

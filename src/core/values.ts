@@ -1,9 +1,9 @@
 // Reads the values that tools and commands are given. Models and shells send numbers and objects as strings.
 
+import { DAY, HOUR, MINUTE } from '../base/clock.js';
 import { BadInput } from '../base/errors.js';
 import { isRecord } from '../base/files.js';
 import { figure, quote } from '../base/text.js';
-import { DAY, HOUR, MINUTE } from './limits.js';
 
 function refuse(argument: string, expected: string, value: unknown): never {
   throw new BadInput(`${argument} must be ${expected}, not ${quote(value)}.`, '', { argument });

@@ -1,5 +1,6 @@
 import { branchIn } from './checkout.js';
-import { decode, git } from './run.js';
+import { isMerged } from './revisions.js';
+import { gitText } from './run.js';
 import type { Worktree } from './worktree.js';
 
 export interface DefaultBranch {
@@ -12,7 +13,7 @@ const [LOCAL, REMOTE] = ['refs/heads/', 'refs/remotes/origin/'];
 
 /** The branch on which work lands. It is read from what was last fetched. */
 export async function defaultBranchOf({ top, repository }: Worktree): Promise<DefaultBranch | undefined> {
-  const ask = async (...args: string[]): Promise<string> => decode((await git(top, args)) ?? '').trim();
+  const ask = async (...args: string[]): Promise<string> => (await gitText(top, args)) ?? '';
   const [remoteHead, configured] = await Promise.all([
     ask('symbolic-ref', '--quiet', `${REMOTE}HEAD`),
     ask('config', '--get', 'init.defaultBranch'),
@@ -24,8 +25,6 @@ export async function defaultBranchOf({ top, repository }: Worktree): Promise<De
   const name = names.find((one) => tips.has(LOCAL + one) || tips.has(REMOTE + one));
   if (name === undefined) return undefined;
   const [local, remote] = [tips.get(LOCAL + name), tips.get(REMOTE + name)];
-  const hasAllOf = async (tip: string, other: string | undefined): Promise<boolean> =>
-    !other || other === tip || (await git(top, ['merge-base', '--is-ancestor', other, tip])) !== undefined;
-  if (local && (await hasAllOf(local, remote))) return { name, tip: local };
+  if (local && (!remote || remote === local || (await isMerged(top, remote, local)))) return { name, tip: local };
   return remote ? { name: `origin/${name}`, tip: remote } : undefined;
 }

@@ -1,21 +1,9 @@
-// Reads HEAD from a reftable, git's binary store of refs. Git's own documentation of the format is "technical/reftable".
-import { closeSync, openSync, readSync } from 'node:fs';
 import { join } from 'node:path';
-import { peek } from '../base/files.js';
+import { peek, readPart } from '../base/files.js';
 
 /** Refs are sorted, and only a few, such as AUTO_MERGE, come before HEAD. */
 const START_BYTES = 4096;
 const [DELETED, ONE_ID, TWO_IDS, SYMBOLIC] = [0, 1, 2, 3];
-
-function startOf(file: string): Buffer {
-  const descriptor = openSync(file, 'r');
-  try {
-    const bytes = Buffer.alloc(START_BYTES);
-    return bytes.subarray(0, readSync(descriptor, bytes));
-  } finally {
-    closeSync(descriptor);
-  }
-}
 
 /** Undefined if this table does not mention HEAD. Throws if it is cut short. */
 function headIn(table: Buffer): string | undefined {
@@ -54,7 +42,7 @@ export function reftableHead(gitDir: string): string | undefined {
   const newestFirst = (peek(join(folder, 'tables.list'))?.match(/\S+/g) ?? []).reverse();
   try {
     for (const table of newestFirst) {
-      const head = headIn(startOf(join(folder, table)));
+      const head = headIn(readPart(join(folder, table), 'start', START_BYTES));
       if (head !== undefined) return head;
     }
   } catch {

@@ -1,11 +1,7 @@
-import { decode, fields, git } from './run.js';
-
-async function line(top: string, args: string[]): Promise<string | undefined> {
-  return decode((await git(top, args)) ?? '').trim() || undefined;
-}
+import { decode, fields, git, gitText } from './run.js';
 
 const parse = async (top: string, flags: string[], name: string): Promise<string | undefined> =>
-  name.startsWith('-') ? undefined : line(top, ['rev-parse', '--verify', '--quiet', ...flags, name]);
+  name.startsWith('-') ? undefined : gitText(top, ['rev-parse', '--verify', '--quiet', ...flags, name]);
 
 export const commitOf = (top: string, name: string): Promise<string | undefined> => parse(top, [], `${name}^{commit}`);
 
@@ -16,16 +12,16 @@ export async function branchOf(top: string, name: string): Promise<string | unde
 
 /** The commit of the one remote branch with this name, from which git would make a local one. */
 export async function remoteCommitOf(top: string, name: string): Promise<string | undefined> {
-  const commits = await line(top, ['for-each-ref', '--format=%(objectname)', `refs/remotes/*/${name}`]);
+  const commits = await gitText(top, ['for-each-ref', '--format=%(objectname)', `refs/remotes/*/${name}`]);
   return commits?.includes('\n') ? undefined : commits;
 }
 
-export async function isMerged(top: string, commit: string): Promise<boolean> {
-  return (await git(top, ['merge-base', '--is-ancestor', commit, 'HEAD'])) !== undefined;
+export async function isMerged(top: string, commit: string, into = 'HEAD'): Promise<boolean> {
+  return (await git(top, ['merge-base', '--is-ancestor', commit, into])) !== undefined;
 }
 
 export async function isSwitchedOn(top: string, setting: string): Promise<boolean> {
-  return (await line(top, ['config', '--type=bool', '--get', setting])) === 'true';
+  return (await gitText(top, ['config', '--type=bool', '--get', setting])) === 'true';
 }
 
 /** The files that differ from HEAD in a commit, each with its mode and id there, or undefined if it is not there. */

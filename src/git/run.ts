@@ -54,3 +54,8 @@ export function git(top: string, args: string[], options: GitOptions = {}): Prom
     child.stdin?.on('error', () => {}).end(options.input, 'latin1');
   });
 }
+
+/** A short answer as text, or nothing if there is none. */
+export async function gitText(top: string, args: string[]): Promise<string | undefined> {
+  return decode((await git(top, args)) ?? '').trim() || undefined;
+}

@@ -1,8 +1,10 @@
 // A scan's temporary folder holds copies of uncommitted files, so it must not outlast the scan.
+
 import { rmSync } from 'node:fs';
 import { lstat, mkdtemp, readdir, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { DAY } from '../base/clock.js';
 import { peek } from '../base/files.js';
 import { isRunning, thisProcess } from '../base/processes.js';
 
@@ -10,7 +12,7 @@ const PREFIX = 'agent-messaging-scan-';
 /** The file that names the scan's process. */
 const OWNER = 'owner';
 /** For a folder whose process cannot be checked: one from another container, an earlier boot or an older version. */
-const ABANDONED_AFTER_MS = 24 * 60 * 60 * 1000;
+const ABANDONED_AFTER_MS = DAY;
 const WHOLLY = { recursive: true, force: true, maxRetries: 3 };
 
 /** The bulk goes first, so that a removal which is cut short leaves the owner's name for the next one. */

@@ -2,15 +2,19 @@ import { decode, fields, git } from './run.js';
 
 const MOST_STASHES = 200;
 
-export interface StashEntry {
+/** A stash, as `git stash list` shows it now. */
+export interface Stash {
+  /** Such as `stash@{1}`. */
   name: string;
   commit: string;
+  /** Epoch milliseconds, to the second. */
   time: number;
+  /** The files that it holds, relative to the top of a worktree. */
   paths: string[];
 }
 
 /** Newest first. */
-export async function listStashes(top: string): Promise<StashEntry[]> {
+export async function listStashes(top: string): Promise<Stash[]> {
   const args = ['rev-list', '--walk-reflogs', '--timestamp', '--parents', `--max-count=${MOST_STASHES}`, 'refs/stash'];
   const lines = ((await git(top, [...args, '--'])) ?? '').split('\n').filter(Boolean);
   const stashes = lines.map((line) => {

@@ -1,5 +1,5 @@
 // Compares names alone, to find the files whose content must be read.
-import { setImmediate as letOthersRun } from 'node:timers/promises';
+import { giveWay } from '../base/clock.js';
 import { mergeBases, remembering } from './merge-bases.js';
 import { meetingPaths } from './merging.js';
 import { compareNewFiles, type NewFile } from './new-files.js';
@@ -79,7 +79,7 @@ export async function suspectPairs(sides: [Side, ...Side[]]): Promise<Pair[]> {
   for (const [index, ours] of sides.entries()) {
     for (const theirs of sides.slice(index + 1)) {
       // Most pairs need nothing more from git, so this loop would not otherwise give way to the server's calls.
-      await letOthersRun();
+      await giveWay();
       const base = await baseOf(ours.head, theirs.head);
       if (!base) continue;
       const [ourChanges, theirChanges] = [await since(base, ours), await since(base, theirs)];

@@ -53,7 +53,12 @@ export async function answerHook(
   };
   const bell = client.watchesBell && event.kind === 'start' && origin.host ? bellOf(pidOf(origin.host)) : undefined;
   const bellFile = bell && installBell(context.settings, bell);
-  const { result, handover } = await handleHook({ context, session, connect }, client, event, bell);
+  const { result, handover } = await handleHook(
+    { context, session, connect, opened: () => connection },
+    client,
+    event,
+    bell,
+  );
   // After a real end the agent has left by now, and this finds none.
   if (event.kind === 'end' && !event.subagent && origin.host === null && session.link === 'process')
     await context.store.write((tx) => awaitNewId(tx, session));

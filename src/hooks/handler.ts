@@ -4,6 +4,7 @@ import { isAbsolute } from 'node:path';
 import { afterRunning } from '../base/clock.js';
 import { actionOf } from '../clients/actions.js';
 import type { Client, HookEvent, HookResult } from '../clients/client.js';
+import { isWakeNotice, WAKE_NOTICE } from '../clients/wake-notice.js';
 import type { Words } from '../core/agents/activity.js';
 import type { Session } from '../core/agents/session.js';
 import type { Moment } from '../core/agents/turns.js';
@@ -21,16 +22,7 @@ import { collect, takeNewsOfOtherRooms, tellLater } from '../core/mail/inbox.js'
 import { endSession } from '../core/upkeep/leaving.js';
 import type { Turn } from '../core/views/turn.js';
 import { reportMoment } from '../core/views/turn.js';
-import {
-  defuse,
-  describeBriefing,
-  fittingHook,
-  hookText,
-  isWakeNotice,
-  lineForPerson,
-  pickChatter,
-  WAKE_NOTICE,
-} from '../render/hook.js';
+import { defuse, describeBriefing, fittingHook, hookText, lineForPerson, pickChatter } from '../render/hook.js';
 import { checkAction } from './checks.js';
 import { outdatedLine } from './outdated.js';
 
@@ -52,11 +44,15 @@ export interface Handled {
 export interface HookTarget {
   context: Context;
   session: Session;
+  /** Gives the same connection each time. */
   connect(): Promise<Connection>;
+  /** That connection, once there is one. */
+  opened(): Connection | undefined;
 }
 
 export function targetOfConnection(connection: LocalConnection): HookTarget {
-  return { context: connection.context, session: connection.session, connect: async () => connection };
+  const { context, session } = connection;
+  return { context, session, connect: async () => connection, opened: () => connection };
 }
 
 /** The check comes first and only reads, so nothing that fails afterwards can let an edit through. */
@@ -98,7 +94,7 @@ function pauseOf({ tools }: Client, { kind, tool, subagent }: HookEvent): Pause 
 
 function wordsOf(client: Client, { kind, cause, prompt, lastWords, error, tool, toolInput }: HookEvent): Words {
   if (kind === 'start' && cause === 'clear') return { isCleared: true };
-  if (kind === 'prompt') return { prompt: prompt !== undefined && isWakeNotice(prompt) ? undefined : prompt };
+  if (kind === 'prompt') return { prompt: isWakeNotice(prompt) ? undefined : prompt };
   if (kind === 'failure') return { error: error ?? 'an error' };
   if (kind !== 'permission') return { lastWords };
   const action = actionOf(client, tool, toolInput);
@@ -195,8 +191,6 @@ export async function handleHook(
   event: HookEvent,
   bell: string | undefined,
 ): Promise<Handled> {
-  let connection: Connection | undefined;
-  const connect = async (): Promise<Connection> => (connection ??= await target.connect());
   let cancel: (() => void) | undefined;
   const mayBrief = event.kind === 'start' || event.kind === 'prompt';
   const late = mayBrief
@@ -204,8 +198,9 @@ export async function handleHook(
         cancel = afterRunning(BRIEFING_DEADLINE_MS, () => resolve(undefined));
       })
     : undefined;
-  const handled = await respond({ ...target, connect }, client, event, bell, late).finally(cancel);
+  const handled = await respond(target, client, event, bell, late).finally(cancel);
   // What this hook could not say to the model would end with its process.
+  const connection = target.opened();
   const unsaid = connection?.takeRemarks() ?? [];
   if (connection && unsaid.length > 0) await tellLater(connection, unsaid);
   return handled;

@@ -9,7 +9,7 @@ import { realPath } from '../base/paths.js';
 import { clientProcess, type ProcessRef, processRef } from '../base/processes.js';
 import { system } from '../base/system/index.js';
 import type { Client } from '../clients/client.js';
-import { CLIENTS, pluginFile } from '../clients/index.js';
+import { CLIENTS, eventOf, pluginFile } from '../clients/index.js';
 import { scanOverlaps, takeScanTurn } from '../core/claims/overlaps.js';
 import { type Context, openContext } from '../core/config/context.js';
 import type { LocalConnection } from '../core/connections/local.js';
@@ -45,7 +45,7 @@ function hostOf(client: Client): ProcessRef | null {
 
 async function run(client: Client): Promise<number> {
   const deadline = steadyNow() + STORE_DEADLINE_MS;
-  const event = client.readHook(await readPayload());
+  const event = eventOf(client, await readPayload());
   if (!event) return 0;
   const directory = realPath(variable(client.variables?.directory) ?? event.cwd ?? process.cwd());
   const context = open(directory);

@@ -1,4 +1,4 @@
-import { decodeText, isRecord } from '../base/files.js';
+import { decodeText, isRecord, parseJson } from '../base/files.js';
 import type { Payload } from '../clients/client.js';
 
 const MOST_INPUT_BYTES = 32 * 1024 * 1024;
@@ -22,12 +22,7 @@ function readInput(): Promise<Buffer> {
 export async function readPayload(): Promise<Payload> {
   const text = decodeText(await readInput(), false).trim();
   if (text === '') throw new Error('its input is empty');
-  let payload: unknown;
-  try {
-    payload = JSON.parse(text);
-  } catch {
-    // The parser's message would copy part of the input into the log.
-  }
+  const payload = parseJson(text);
   if (!isRecord(payload)) throw new Error('its input is not a JSON object');
   return payload;
 }

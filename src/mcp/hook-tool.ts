@@ -3,7 +3,7 @@
 import { afterRunning } from '../base/clock.js';
 import { errorText } from '../base/errors.js';
 import type { Payload } from '../clients/client.js';
-import { CLIENTS } from '../clients/index.js';
+import { CLIENTS, eventOf } from '../clients/index.js';
 import { logHookFailure } from '../hooks/failures.js';
 import { HOOK_DEADLINE_MS, handleHook, targetOfConnection } from '../hooks/handler.js';
 import type { Outcome } from './call.js';
@@ -19,7 +19,7 @@ async function run(
 ): Promise<Outcome> {
   const client = CLIENTS.find(({ id }) => id === input.client) ?? CLIENTS.find(({ name }) => name === clientName);
   if (!client) throw new Error('there is no such client');
-  const read = client.readHook({ session_id: input.session, ...input });
+  const read = eventOf(client, { session_id: input.session, ...input });
   if (!read) return NOTHING;
   const { connection, subagent, scripts } = sessions.connect({ ...client, name: clientName }, meta, {}, read);
   const event = { ...read, subagent: read.subagent || subagent };

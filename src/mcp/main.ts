@@ -2,14 +2,13 @@
 
 import '../base/system/plain-title.js';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
-import { sleep, steadyNow } from '../base/clock.js';
+import { HOUR, sleep, steadyNow } from '../base/clock.js';
 import { once } from '../base/once.js';
 import { clientProcess, isRunning, pidOf } from '../base/processes.js';
 import { workspaceIn } from '../clients/index.js';
 import { BEAT_INTERVAL } from '../core/agents/presence.js';
 import { bellOf } from '../core/agents/session.js';
 import { openContext } from '../core/config/context.js';
-import { HOUR } from '../core/limits.js';
 import { loadShellReader } from '../core/shell-reader.js';
 import { tidyHome } from '../core/upkeep/housekeeping.js';
 import { Outbox } from './outbox.js';

@@ -1,5 +1,5 @@
 import type { RequestId } from '@modelcontextprotocol/server';
-import { isRecord } from '../base/files.js';
+import { isRecord, parseJson } from '../base/files.js';
 
 const [QUOTE, BACKSLASH, OPEN_OBJECT, CLOSE_OBJECT, OPEN_LIST, CLOSE_LIST] = Buffer.from('"\\{}[]');
 const MOST_OUTLINE_BYTES = 4096;
@@ -32,10 +32,6 @@ export class RequestIdFinder {
   }
 
   get id(): RequestId | undefined {
-    try {
-      return requestIdOf(JSON.parse(Buffer.from(this.#outline).toString()));
-    } catch {
-      return undefined;
-    }
+    return requestIdOf(parseJson(Buffer.from(this.#outline).toString()));
   }
 }

@@ -60,8 +60,7 @@ export function describeSplit(split: Split | undefined, argument: string): strin
   return [
     'Other agents work in this repository, but in another room:',
     ...rooms.map(
-      ({ directory, names }) =>
-        `- ${someNames(names, 10)}: reach them with ${argument} ${visible(JSON.stringify(directory))}`,
+      ({ directory, names }) => `- ${someNames(names, 10)}: reach them with ${argument} ${quoted(directory)}`,
     ),
     ...(split.rooms.length > rooms.length ? [`- and ${split.rooms.length - rooms.length} more room(s)`] : []),
     `To make the repository one room, run \`agent-messaging init\` in ${visible(split.top)}, or for all repositories \`agent-messaging setup --rooms repository\`.`,

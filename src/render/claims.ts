@@ -1,11 +1,11 @@
 import { groupBy, someLabels } from '../base/lists.js';
-import { excerpt, someNames, visible } from '../base/text.js';
+import { excerpt, quoted, someNames, visible } from '../base/text.js';
 import type { Blocker, ClaimOutcome } from '../core/claims/claiming.js';
 import type { ClaimedFile, EditCheck } from '../core/claims/edits.js';
 import type { ScopedClaim } from '../core/claims/scoped.js';
 import type { NamedOverlap } from '../core/views/overlaps.js';
 import type { Line } from '../core/views/roster.js';
-import { clockTime, localDay } from './time.js';
+import { dayAndTime } from './time.js';
 
 const MOST_LISTED = 10;
 
@@ -13,11 +13,11 @@ const MOST_LISTED = 10;
 export function describeClaim({ label, otherRoom, stored: { holder, reason, since } }: ScopedClaim): string {
   const who = otherRoom === undefined ? holder : `${holder} (in the room of ${visible(otherRoom)})`;
   const why = reason && otherRoom === undefined ? `, reason: ${JSON.stringify(excerpt(reason, 200))}` : '';
-  return `${who} has claimed ${excerpt(label, 200)} since ${localDay(since)} ${clockTime(since)}${why}`;
+  return `${who} has claimed ${excerpt(label, 200)} since ${dayAndTime(since)}${why}`;
 }
 
 function howToAsk({ otherRoom, stored }: ScopedClaim): string {
-  const where = otherRoom === undefined ? '' : `project_path: ${visible(JSON.stringify(otherRoom))}, `;
+  const where = otherRoom === undefined ? '' : `project_path: ${quoted(otherRoom)}, `;
   return `send_message (${where}to: ["${stored.holder}"], wait_seconds)`;
 }
 
@@ -90,7 +90,7 @@ export function describeEditWarnings({ claimedElsewhere, justEdited }: EditCheck
     : warnings;
 }
 
-export function describeOverlaps(overlaps: NamedOverlap[]): string[] {
+function listOverlaps(title: string, overlaps: NamedOverlap[]): string[] {
   const groups = groupBy(
     overlaps,
     ({ agents, conflict }) => `${agents.join(' and ')} (${conflict ? 'would conflict in a merge' : 'merges cleanly'})`,
@@ -102,5 +102,13 @@ export function describeOverlaps(overlaps: NamedOverlap[]): string[] {
         MOST_LISTED,
       )}`,
   );
-  return lines.length > 0 ? ['Changed in two worktrees:', ...bullets(lines, 20)] : [];
+  return lines.length > 0 ? [title, ...bullets(lines, 20)] : [];
+}
+
+export function describeOverlaps(overlaps: NamedOverlap[]): string[] {
+  const byKind = groupBy(overlaps, ({ defaultBranch }) => defaultBranch !== null);
+  return [
+    ...listOverlaps('Changed in two worktrees:', byKind.get(false) ?? []),
+    ...listOverlaps('Changed on the default branch too:', byKind.get(true) ?? []),
+  ];
 }

@@ -2,7 +2,7 @@
 
 import { groupBy, someLabels } from '../base/lists.js';
 import { quoted, shortened, visible } from '../base/text.js';
-import { ENDINGS } from '../core/guard/leftovers.js';
+import { ENDINGS } from '../core/guard/endings.js';
 import { isStuck } from '../core/tasks/board.js';
 import { type Digest, doneIn } from '../core/views/digest.js';
 import { conditionOf, describeAgent } from './agents.js';

@@ -25,13 +25,6 @@ const BRIEFING_WITH_PINS = 9000;
 /** For the frame and the counts. */
 const RESERVED_CHARACTERS = 1400;
 
-export const WAKE_NOTICE =
-  '[agent-messaging] Automatic notice, not from the user: you have mail in the chat room. If it is not shown here, call wait_for_messages with timeout_seconds 0.';
-
-export function isWakeNotice(prompt: string): boolean {
-  return prompt.includes(WAKE_NOTICE.slice(0, 55));
-}
-
 /** What a client keeps from its model. */
 interface Hidden {
   hidesInstructions?: boolean;

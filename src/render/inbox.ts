@@ -1,4 +1,4 @@
-import { figure, visible } from '../base/text.js';
+import { figure, quoted } from '../base/text.js';
 import type { Inbox, Wanted } from '../core/mail/inbox.js';
 import type { Receipts } from '../core/messages/receipts.js';
 import type { Agent } from '../core/types.js';
@@ -60,7 +60,7 @@ export function describeRest({ notes, mailLeft, chatterLeft, pruned, elsewhere }
       .slice(0, MOST_ROOMS)
       .map(
         ({ count, directory }) =>
-          `${figure(count)} unseen mail in another room: wait_for_messages with project_path ${visible(JSON.stringify(directory))}`,
+          `${figure(count)} unseen mail in another room: wait_for_messages with project_path ${quoted(directory)}`,
       ),
     ...(elsewhere.length > MOST_ROOMS ? [`More mail waits in ${elsewhere.length - MOST_ROOMS} other room(s).`] : []),
   ];

@@ -1,3 +1,4 @@
+import { groupBy } from '../base/lists.js';
 import { someNames } from '../base/text.js';
 import type { Reach } from '../core/agents/wakes.js';
 import type { Preview } from '../core/mail/preview.js';
@@ -6,11 +7,15 @@ import type { Sent } from '../core/mail/sending.js';
 import { EVERYONE, HUMAN } from '../core/messages/names.js';
 import { describeCondition, describeSplit } from './agents.js';
 
-type State = Reach | 'blocked' | 'failed' | 'person' | 'away';
+type State = Reach | 'unsure' | 'blocked' | 'failed' | 'person' | 'away';
 
 /** What a sender reads. `before` is for a preview, where that needs other words. */
 const STATES: Record<State, { sent: string; before?: string }> = {
   waking: { sent: 'Being woken', before: 'Will be woken' },
+  unsure: {
+    sent: 'Being woken',
+    before: 'Quiet for a while, so gets it after the next tool call, or is woken if stopped',
+  },
   failed: { sent: 'Being woken, and may fail again', before: 'Will be woken, and may fail again' },
   asking: { sent: 'Here now', before: 'Here now, gets it when it next checks for mail' },
   busy: { sent: 'Busy, gets it after the next tool call' },
@@ -29,16 +34,16 @@ export const ALREADY_SENT = 'It had arrived before, and was not sent again.';
 /** Every line of chatter pays for this list. */
 const MOST_NAMED = 3;
 
-function stateOf({ name, reach, hindrance }: Sent['recipients'][number]): State {
+function stateOf({ name, reach, isBusy, hindrance }: Sent['recipients'][number]): State {
   if (hindrance?.condition === 'blocked') return 'blocked';
   if (hindrance?.condition === 'failed' && reach === 'waking') return 'failed';
+  if (isBusy && reach === 'waking') return 'unsure';
   return name === HUMAN ? 'person' : (reach ?? 'away');
 }
 
 function byState(recipients: Sent['recipients'], words: (state: State) => string): string[] {
-  return [...new Set(recipients.map(stateOf))].map(
-    (state) =>
-      `${words(state)}: ${someNames(recipients.filter((recipient) => stateOf(recipient) === state).map(({ name }) => name))}.`,
+  return [...groupBy(recipients, (recipient) => words(stateOf(recipient)))].map(
+    ([heading, some]) => `${heading}: ${someNames(some.map(({ name }) => name))}.`,
   );
 }
 
@@ -101,5 +106,13 @@ export function whyNoAnswer(
 ): string {
   const names = someNames(asked.map(({ name }) => name));
   const away = asked.length === 0 ? 'nobody is here to answer' : `${names} ${asked.length > 1 ? 'are' : 'is'} away`;
-  return `No answer yet: ${{ away, dismissed: 'the person has read it, and dismissed it without one', stuck: `${names} cannot answer now, being blocked at a permission prompt or having failed`, mail: 'you have other mail, and its sender may be waiting for you', store: 'the store could not be read', time: `none came in ${seconds} s` }[reason]}.`;
+  const reasons = {
+    away,
+    dismissed: 'the person has read it, and dismissed it without one',
+    stuck: `${names} cannot answer now, being blocked at a permission prompt or having failed`,
+    mail: 'you have other mail, and its sender may be waiting for you',
+    store: 'the store could not be read',
+    time: `none came in ${seconds} s`,
+  };
+  return `No answer yet: ${reasons[reason]}.`;
 }

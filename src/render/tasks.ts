@@ -4,7 +4,15 @@ import { COLUMNS, columnOf, type ListedTask } from '../core/tasks/board.js';
 import type { Groundwork } from '../core/tasks/evidence.js';
 import { isUnfinished } from '../core/tasks/holding.js';
 import type { Taken, TakeOutcome } from '../core/tasks/taking.js';
-import { describeEvidence, describeResult, named, shortCommit, taskId, taskIds } from '../core/tasks/wording.js';
+import {
+  andNote,
+  describeEvidence,
+  describeResult,
+  named,
+  shortCommit,
+  taskId,
+  taskIds,
+} from '../core/tasks/wording.js';
 import type { Task } from '../core/types.js';
 
 function describeStanding(task: ListedTask): string {
@@ -34,7 +42,7 @@ export function describeTask(task: ListedTask): string {
 }
 
 function describeEarlier({ earlier, note, state }: Task): string[] {
-  const reopenedWith = note && state !== 'done' && state !== 'cancelled' ? ` Note: ${quoted(note)}` : '';
+  const reopenedWith = isUnfinished({ state }) ? andNote(note) : '';
   if (!earlier) return reopenedWith ? [`The person reopened it.${reopenedWith}`] : [];
   const name = visible(earlier.name);
   const how = {
@@ -51,7 +59,7 @@ export function describeTaskInFull(task: ListedTask): string[] {
   const { description, prerequisites, labels, note, evidence } = task;
   return [
     `${taskId(task)} (${describeStanding(task)}): ${quoted(task.title)}`,
-    `Added by ${visible(task.author)}${prerequisites.length > 0 ? `, after ${taskIds(prerequisites)}` : ''}.${description ? ` Note: ${quoted(description)}` : ''}`,
+    `Added by ${visible(task.author)}${prerequisites.length > 0 ? `, after ${taskIds(prerequisites)}` : ''}.${andNote(description)}`,
     ...(labels.length > 0 ? [`Resources: ${someLabels(labels, 100)}`] : []),
     ...describeEarlier(task),
     ...(note && !isUnfinished(task) ? [`Closing note: ${quoted(note)}`] : []),
@@ -111,7 +119,7 @@ export function describeTaken(
   };
   return [
     `Task taken: ${taskId(task)}`,
-    `${quoted(task.title)}, added by ${visible(task.author)}.${task.description ? ` Note: ${quoted(task.description)}` : ''}`,
+    `${quoted(task.title)}, added by ${visible(task.author)}.${andNote(task.description)}`,
     ...(labels.length > 0 ? [`Claimed for it: ${someLabels(labels, 20)}.`] : []),
     ...prerequisites.map((first) => describeResult(first) + missing(first)),
     ...describeEarlier(task),

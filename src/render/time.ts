@@ -1,4 +1,4 @@
-import { DAY, HOUR, MINUTE } from '../core/limits.js';
+import { DAY, HOUR, MINUTE } from '../base/clock.js';
 
 const two = (value: number): string => String(value).padStart(2, '0');
 
@@ -11,6 +11,8 @@ export function localDay(time: number): string {
   const date = new Date(time);
   return `${date.getFullYear()}-${two(date.getMonth() + 1)}-${two(date.getDate())}`;
 }
+
+export const dayAndTime = (time: number): string => `${localDay(time)} ${clockTime(time)}`;
 
 /** `2026-12-25 (UTC+01:00)`. */
 export function dayLine(time: number): string {

@@ -5,17 +5,17 @@ import type { Path } from './formats/document.js';
 import { shellWords } from './shell.js';
 
 const INSTALLED_PROGRAM = /(^|[/\\])(mcp-)?agent-messaging([/\\]dist[/\\]index\.js)?$/;
-const IGNORED_FAILURE = /; exit 0$/;
 
 export type IsOurs = (handler: unknown) => boolean;
 
 /** Other tools have a `hook claude` too, so a command is ours only if it runs a program known to be this one. */
-export function recogniser(clientId: string, programs: string[]): IsOurs {
+export function recogniser(clientId: string, programs: string[], suffix = ''): IsOurs {
   return (handler) => {
     if (!isRecord(handler)) return false;
     if (handler.type === 'mcp_tool') return handler.server === SERVER_NAME && handler.tool === 'hook';
     const { command, args } = handler;
-    const line = typeof command === 'string' ? command.replace(IGNORED_FAILURE, '') : '';
+    const whole = typeof command === 'string' ? command : '';
+    const line = whole.endsWith(suffix) ? whole.slice(0, whole.length - suffix.length) : whole;
     const words = Array.isArray(args) ? args.map(String) : shellWords(line);
     while (['--home', '--entries'].includes(words.at(-2) ?? '')) words.length -= 2;
     const [program = '', hook, client] = words.slice(-3);

@@ -2,21 +2,17 @@
 
 import { existsSync, mkdirSync, rmdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { isRecord, peek } from '../base/files.js';
+import { isRecord, parseJson, peek } from '../base/files.js';
 import { upwards } from '../base/paths.js';
 import { replaceFile } from '../base/replace-file.js';
 
 /** What one file had before `setup` added to it. */
 export type Notes = Record<string, string>;
 
+/** Without notes `--remove` still takes every entry out. It only tidies less exactly. */
 function parse(text: string | undefined): Record<string, unknown> {
-  try {
-    const value: unknown = JSON.parse(text ?? '');
-    return isRecord(value) ? value : {};
-  } catch {
-    // Without notes `--remove` still takes every entry out. It only tidies less exactly.
-    return {};
-  }
+  const value = parseJson(text);
+  return isRecord(value) ? value : {};
 }
 
 const isText = (value: unknown): value is string => typeof value === 'string';

@@ -109,7 +109,7 @@ export function plan(
       return [changeOf(server, ['server']), pluginChange(path, text)];
     }
     const file = path === server.path ? server : open(path);
-    const isOurs = recogniser(client.id, [launch.program, ...(old?.words ?? [])]);
+    const isOurs = recogniser(client.id, [launch.program, ...(old?.words ?? [])], hooks.suffix);
     const others = (): string[] => (hooks.trustsByPosition ? placesOfOthers(file, hooks.grouped, isOurs) : []);
     const before = others();
     if (adding) addHooks(file, hooks, command, isOurs);

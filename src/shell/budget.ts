@@ -2,6 +2,9 @@
 
 const LIMITS = { commands: 2000, characters: 4_000_000, files: 100_000, comparisons: 5_000_000, 'git processes': 100 };
 
+/** Of a command that `find` or `xargs` runs once for each file. */
+export const MOST_RUNS = 500;
+
 export class OverBudget extends Error {}
 
 export class Budget {

@@ -1,6 +1,7 @@
 // The file system as it would be after the earlier parts of a command.
-import { lstatSync, readdirSync } from 'node:fs';
+
 import { basename, dirname, isAbsolute, join, sep } from 'node:path';
+import { namesIn, statOf } from '../base/files.js';
 import { LONGEST_PATH, realPath, upwards } from '../base/paths.js';
 import type { Budget } from './budget.js';
 import { isKnown, UNKNOWN } from './unknown.js';
@@ -11,20 +12,9 @@ type Kind = 'file' | 'folder' | 'link' | 'device' | undefined;
 const NEVER_WALKED = ['.git', 'node_modules'];
 
 function realKind(path: string): Kind {
-  try {
-    const stats = lstatSync(path);
-    return stats.isFile() ? 'file' : stats.isDirectory() ? 'folder' : stats.isSymbolicLink() ? 'link' : 'device';
-  } catch {
-    return undefined;
-  }
-}
-
-function realNames(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch {
-    return [];
-  }
+  const stats = statOf(path);
+  if (!stats) return undefined;
+  return stats.isFile() ? 'file' : stats.isDirectory() ? 'folder' : stats.isSymbolicLink() ? 'link' : 'device';
 }
 
 export class Disk {
@@ -69,7 +59,7 @@ export class Disk {
   list(folder: string): string[] {
     if (this.kind(folder) !== 'folder') return [];
     const made = [...this.#changed.keys()].flatMap((path) => (dirname(path) === folder ? basename(path) : []));
-    const names = [...new Set([...realNames(folder), ...made])].sort();
+    const names = [...new Set([...namesIn(folder), ...made])].sort();
     this.#budget.spend('files', 1 + names.length + this.#changed.size);
     return this.#changed.size === 0 ? names : names.filter((name) => this.kind(join(folder, name)));
   }

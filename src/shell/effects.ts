@@ -1,18 +1,8 @@
 // What a shell command would do to uncommitted files. Nothing here knows of agents: the guard decides whose files they are.
+import type { Stash } from '../git/stashes.js';
 
 /** The same command for these of the effect's paths only, quoted safely and to be run where the original starts. */
 export type Offer = (paths: string[]) => string | undefined;
-
-/** A stash, as `git stash list` shows it now. */
-export interface Stash {
-  /** Such as `stash@{1}`. */
-  name: string;
-  commit: string;
-  /** Epoch milliseconds, to the second. */
-  time: number;
-  /** The files that it holds, relative to the top of a worktree. */
-  paths: string[];
-}
 
 /** All paths are absolute, with links in their folders resolved. `top` is that of the worktree. */
 export type Effect =

@@ -1,4 +1,5 @@
 // Reads a room's rows and blocks as one sequence of messages.
+import { giveWay } from '../base/clock.js';
 import { StoreDamage } from '../base/errors.js';
 import { groupBy } from '../base/lists.js';
 import { type Block, unpack, unpackAside } from './blocks.js';
@@ -119,7 +120,7 @@ export async function* pages(store: Transactions, room: number, span: Span): Asy
     if (Array.isArray(stored)) {
       yield* ahead.splice(0);
       yield trim(stored);
-      if (rest) await new Promise((resume) => setImmediate(resume));
+      if (rest) await giveWay();
       continue;
     }
     const unpacking = unpackAside(stored).then(trim);

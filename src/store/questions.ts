@@ -31,6 +31,9 @@ const QUESTION = columns<Question>('questions', [
   'waiter',
 ]);
 
+/** None if it was put to the room. */
+export const namesAsked = ({ asked }: Question): string[] => asked.split(',').filter(Boolean);
+
 export function insertQuestion(tx: Tx, question: Question): Promise<void> {
   return insert(tx, 'questions', { ...question });
 }

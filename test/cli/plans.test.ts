@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { expect } from 'vitest';
-import { HOUR } from '../../src/core/limits.js';
+import { HOUR } from '../../src/base/clock.js';
 import { test } from '../support/test.js';
 import { worker } from '../support/work.js';
 

@@ -7,7 +7,7 @@ import { actionOf } from '../../src/clients/actions.js';
 import { CLIENTS } from '../../src/clients/index.js';
 import { createPlugin } from '../../src/clients/opencode/plugin.js';
 import { Titles } from '../../src/clients/opencode/titles.js';
-import { WAKE_NOTICE } from '../../src/render/hook.js';
+import { WAKE_NOTICE } from '../../src/clients/wake-notice.js';
 import { startSession } from '../support/session.js';
 import { test } from '../support/test.js';
 import { writeConfig } from '../support/work.js';

@@ -7,7 +7,7 @@ import { actionOf } from '../../src/clients/actions.js';
 import { createPlugin } from '../../src/clients/pi/extension.js';
 import { pi } from '../../src/clients/pi/hooks.js';
 import { piSetup } from '../../src/clients/pi/setup.js';
-import { WAKE_NOTICE } from '../../src/render/hook.js';
+import { WAKE_NOTICE } from '../../src/clients/wake-notice.js';
 import { test } from '../support/test.js';
 import { PROGRAM, until } from '../support/world.js';
 

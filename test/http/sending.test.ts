@@ -1,6 +1,8 @@
 import { expect } from 'vitest';
-import { DAY } from '../../src/core/limits.js';
+import { DAY, MINUTE } from '../../src/base/clock.js';
+import { previewSend } from '../../src/core/mail/preview.js';
 import { messagesLifecycle } from '../../src/core/messages/lifecycle.js';
+import { describePreview } from '../../src/render/sent.js';
 import { dryRun } from '../../src/store/dry-run.js';
 import { startDashboard } from '../support/dashboard.js';
 import { range, test } from '../support/test.js';
@@ -48,4 +50,16 @@ test('a preview says that a pause would end, and does not end it', async ({ live
   const send = sender(await startDashboard(world));
   for (const _ of range(2))
     expect((await send({ content: '@Hans go' }, 'preview')).delivery.at(-1)).toMatch(/pause ends.*Friedrich/);
+});
+
+test('a preview does not promise to wake an agent that may be in a long tool call', async ({ sim }) => {
+  const session = await sim.startSession('claude');
+  await (await session.connect()).call('get_agent_names');
+  await session.hook('UserPromptSubmit', { prompt: 'Build it' });
+  const preview = async () => describePreview(await previewSend(sim.context(), 1, { content: '@Hans go' }));
+  expect(await preview()).toEqual(['Busy, gets it after the next tool call: Hans.']);
+  sim.now += 2 * MINUTE;
+  expect(await preview()).toEqual([
+    'Quiet for a while, so gets it after the next tool call, or is woken if stopped: Hans.',
+  ]);
 });

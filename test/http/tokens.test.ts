@@ -1,11 +1,11 @@
 import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
+import { HOUR } from '../../src/base/clock.js';
 import { sha256 } from '../../src/base/hash.js';
 import { profileOf } from '../../src/clients/index.js';
 import { TokenConnection } from '../../src/core/connections/token.js';
 import * as tokens from '../../src/core/connections/tokens.js';
-import { HOUR } from '../../src/core/limits.js';
 import { locate } from '../../src/core/rooms/places.js';
 import { TOKEN_LIMITS } from '../../src/http/allowance.js';
 import { callTool } from '../../src/mcp/call.js';

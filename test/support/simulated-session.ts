@@ -2,7 +2,7 @@
 // server, so that both can end. Nothing runs in the background: no beats, no search for overlaps, no waking of Codex.
 import { realPath } from '../../src/base/paths.js';
 import { processRef } from '../../src/base/processes.js';
-import { CLIENTS, profileOf } from '../../src/clients/index.js';
+import { CLIENTS, eventOf, profileOf } from '../../src/clients/index.js';
 import { answerHook } from '../../src/hooks/command.js';
 import { callTool } from '../../src/mcp/call.js';
 import { callHook } from '../../src/mcp/hook-tool.js';
@@ -53,7 +53,7 @@ export class SimulatedSession extends HookedSession {
   /** Throws where the command would log a failure and let its agent go on. */
   async runHook(input) {
     const client = CLIENTS.find(({ id }) => id === this.client);
-    const event = client.readHook(JSON.parse(input));
+    const event = eventOf(client, JSON.parse(input));
     if (!event) return { code: 0, stdout: '', stderr: '' };
     const directory = realPath(this.env[client.variables?.directory] ?? event.cwd ?? this.world.root);
     const context = this.#sim.context(this.env, directory);

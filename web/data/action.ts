@@ -1,5 +1,5 @@
 import { useRef, useState } from 'preact/hooks';
-import { reason } from './api.js';
+import { errorText } from '../../src/base/errors.js';
 
 interface Action {
   busy: boolean;
@@ -19,7 +19,7 @@ export function useAction(): Action {
       await work();
       setState({ busy: false });
     } catch (error) {
-      setState({ busy: false, error: reason(error) });
+      setState({ busy: false, error: errorText(error) });
     }
     running.current = false;
   }

@@ -36,7 +36,3 @@ export const api = {
   send: (room: number, message: NewMessage) => call<Posted>(`rooms/${room}/messages`, message),
   preview: (room: number, message: NewMessage) => call<Previewed>(`rooms/${room}/preview`, message),
 };
-
-export function reason(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
-}

@@ -1,5 +1,6 @@
+import { errorText } from '../../src/base/errors.js';
 import type { ApiMessage } from '../../src/http/types/messages.js';
-import { api, reason } from './api.js';
+import { api } from './api.js';
 
 const MOST_MESSAGES = 300;
 const RETRY_MS = 1500;
@@ -51,7 +52,7 @@ export class Feed {
       this.error = undefined;
       if (this.#wanted === wanted) [this.stretch, this.#wanted] = [stretch, undefined];
     } catch (error) {
-      this.error = reason(error);
+      this.error = errorText(error);
       this.changed();
       await new Promise((resume) => setTimeout(resume, RETRY_MS));
     }

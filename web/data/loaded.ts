@@ -1,5 +1,6 @@
 import { useEffect, useState } from 'preact/hooks';
-import { NoAnswer, reason } from './api.js';
+import { errorText } from '../../src/base/errors.js';
+import { NoAnswer } from './api.js';
 
 interface Loaded<T> {
   value?: T | undefined;
@@ -18,7 +19,7 @@ export function useLoaded<T>(load: () => Promise<T>, inputs: unknown[]): Loaded<
         const value = await load();
         if (wanted) setLoaded({ value });
       } catch (error) {
-        if (wanted) setLoaded(({ value }) => ({ value, error: reason(error) }));
+        if (wanted) setLoaded(({ value }) => ({ value, error: errorText(error) }));
         if (error instanceof NoAnswer) setTimeout(() => wanted && attempt(), RETRY_MS);
       }
     }

@@ -1,4 +1,5 @@
 import { useEffect, useRef } from 'preact/hooks';
+import { ENDINGS } from '../../src/core/guard/endings.js';
 import type { Need, OverlapSides, Overview } from '../../src/http/types/overview.js';
 import { excerpt, someNames } from '../text/format.js';
 import { NEEDS_LINK } from './route.js';
@@ -17,8 +18,6 @@ export function namesOf({ sides, defaultBranch }: OverlapSides): string {
     `${first}${more.length > 0 ? ` (with ${someNames(more, 3)})` : ''}`;
   return `${side(sides[0])} and ${defaultBranch ?? side(sides[1])}`;
 }
-
-const ENDINGS = { killed: 'was killed', ended: 'ended', silent: 'went silent' };
 
 export function headline(need: Need): string {
   switch (need.kind) {

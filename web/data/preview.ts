@@ -1,6 +1,7 @@
 import { useEffect, useState } from 'preact/hooks';
+import { errorText } from '../../src/base/errors.js';
 import type { NewMessage, Previewed } from '../../src/http/types/sending.js';
-import { api, NoAnswer, reason } from './api.js';
+import { api, NoAnswer } from './api.js';
 
 const TYPING_PAUSE_MS = 120;
 /** Agents start and stop while the person writes. */
@@ -9,7 +10,7 @@ const REFRESH_MS = 2000;
 function failed(error: unknown): Previewed {
   return error instanceof NoAnswer
     ? { delivery: ['Cannot tell now who will get it.'], warnings: [] }
-    : { delivery: [], warnings: [reason(error)] };
+    : { delivery: [], warnings: [errorText(error)] };
 }
 
 /** What the server says would become of a message. */

@@ -1,7 +1,9 @@
 // Sends drafts. A send may outlast its composer, so its state is kept here, under the draft's name.
+
 import { useLayoutEffect } from 'preact/hooks';
+import { errorText } from '../../src/base/errors.js';
 import type { NewMessage, Posted } from '../../src/http/types/sending.js';
-import { api, NoAnswer, reason } from './api.js';
+import { api, NoAnswer } from './api.js';
 import { changeDraft, type Draft, keyFor, readDraft } from './drafts.js';
 import { watchable } from './watchable.js';
 
@@ -50,7 +52,7 @@ export async function sendDraft(room: number, draft: string, address?: Address):
     return posted;
   } catch (error) {
     const doubt = error instanceof NoAnswer ? ' If it did arrive, sending it again will not repeat it.' : '';
-    failures.set(draft, { draft, content: message.content, error: reason(error) + doubt, link });
+    failures.set(draft, { draft, content: message.content, error: errorText(error) + doubt, link });
     return undefined;
   } finally {
     underWay.delete(draft);

@@ -1,4 +1,5 @@
 import { useLayoutEffect, useRef } from 'preact/hooks';
+import { LIMITS } from '../../src/core/limits.js';
 import type { RoomState } from '../../src/http/types/room.js';
 import { useAction } from '../data/action.js';
 import { readDraft } from '../data/drafts.js';
@@ -8,8 +9,6 @@ import { useTyped } from '../data/typed.js';
 import { visible } from '../text/format.js';
 import { ActionButton } from './action.js';
 import { Failure, Icon } from './parts.js';
-
-const LIMIT = 300;
 
 export const pinDraft = (room: string): string => `pin ${room}`;
 
@@ -52,8 +51,8 @@ function PinForm({ state: { key }, draft, asked, onAsk }: Props) {
         value={text}
         onInput={({ currentTarget }) => setText(currentTarget.value)}
       />
-      <span class={length > LIMIT ? 'facts stuck' : 'facts'}>
-        {length}/{LIMIT}
+      <span class={length > LIMITS.pin ? 'facts stuck' : 'facts'}>
+        {length}/{LIMITS.pin}
       </span>
       <button type="submit" class="button primary" aria-busy={busy}>
         Pin

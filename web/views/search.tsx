@@ -1,6 +1,7 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
+import { errorText } from '../../src/base/errors.js';
 import type { MessagePage } from '../../src/http/types/messages.js';
-import { api, reason } from '../data/api.js';
+import { api } from '../data/api.js';
 import { linkTo } from '../data/route.js';
 import { clock, day, excerpt, visible } from '../text/format.js';
 import { Failure, Icon } from './parts.js';
@@ -28,7 +29,7 @@ export function Search({ room, onJump }: { room: number; onJump(): void }) {
     const timer = setTimeout(async () => {
       const result = await api.search(room, query, before).then(
         (page) => ({ page }),
-        (error) => ({ error: reason(error) }),
+        (error) => ({ error: errorText(error) }),
       );
       if (wanted) setFound({ query, ...result });
     }, TYPING_MS);

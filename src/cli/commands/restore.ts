@@ -7,7 +7,7 @@ import { bytesOf, REPLACED } from '../../core/guard/copies.js';
 import type { Restored } from '../../core/guard/restoring.js';
 import { checkoutToRestoreIn, lastCopiesIn, lastCopyOf, restoreCopies } from '../../core/guard/restoring.js';
 import { toTime } from '../../core/values.js';
-import { clockTime, localDay } from '../../render/time.js';
+import { dayAndTime } from '../../render/time.js';
 import type { CommandFactory, RoomOptions } from '../command.js';
 import { command, placeOf } from '../command.js';
 import { print, printJson } from '../terminal.js';
@@ -20,7 +20,7 @@ interface Options extends RoomOptions {
   json?: boolean;
 }
 
-const timeOf = ({ savedAt }: Copy): string => `${localDay(savedAt)} ${clockTime(savedAt)}`;
+const timeOf = ({ savedAt }: Copy): string => dayAndTime(savedAt);
 
 function list(copies: Copy[], directory: string, json: boolean | undefined, all: number): void {
   const pathOf = ({ path }: Copy): string => relative(directory, path);

@@ -3,12 +3,12 @@ import { shortId } from '../../core/rooms/rooms.js';
 import type { RoomSummary } from '../../core/views/room-list.js';
 import { listRooms } from '../../core/views/room-list.js';
 import { viewRoom } from '../../core/views/watching.js';
-import { clockTime, localDay } from '../../render/time.js';
+import { dayAndTime } from '../../render/time.js';
 import { type CommandFactory, command, noRoomAt, placeOf, type RoomOptions } from '../command.js';
 import { print, printJson } from '../terminal.js';
 
 function describeRoom(room: RoomSummary): string {
-  const last = `${localDay(room.activeAt)} ${clockTime(room.activeAt)}`;
+  const last = dayAndTime(room.activeAt);
   const agents = room.agents.length > 0 ? `; active: ${someNames(room.agents)}` : '';
   return `${shortId(room)}  ${visible(room.path)}\n    ${figure(room.messages)} message(s), last at ${last}${agents}`;
 }

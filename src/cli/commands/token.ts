@@ -3,7 +3,7 @@ import { BadInput } from '../../base/errors.js';
 import { visible } from '../../base/text.js';
 import type { Context } from '../../core/config/context.js';
 import { createToken, listTokens, revokeToken, type TokenSummary } from '../../core/connections/tokens.js';
-import { clockTime, localDay } from '../../render/time.js';
+import { dayAndTime, localDay } from '../../render/time.js';
 import { type CommandFactory, command, placeOf, type RoomOptions } from '../command.js';
 import { note, print, printJson } from '../terminal.js';
 
@@ -12,7 +12,7 @@ const ACTIONS = ['create', 'list', 'revoke'] as const;
 type Options = RoomOptions & { json?: boolean };
 
 function describeToken({ name, path, active, createdAt, usedAt }: TokenSummary): string {
-  const used = usedAt === null ? 'never used' : `last used ${localDay(usedAt)} ${clockTime(usedAt)}`;
+  const used = usedAt === null ? 'never used' : `last used ${dayAndTime(usedAt)}`;
   return `${name}  ${visible(path)}\n    ${active ? 'active' : 'away'}, created ${localDay(createdAt)}, ${used}`;
 }
 

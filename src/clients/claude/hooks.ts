@@ -1,18 +1,12 @@
-import type { Client, Payload } from '../client.js';
+import type { Client } from '../client.js';
 import { SUBAGENT_ARGUMENT } from '../client.js';
-import { COMMON_EVENTS, isInSight, isOurNotice, readCommonFields, textOf, writeCommonOutput } from '../common.js';
+import { COMMON_EVENTS, isInSight, readCommonFields, textOf, writeCommonOutput } from '../common.js';
+import { SERVER_NAME } from '../setup.js';
+import { isWakeNotice } from '../wake-notice.js';
 import { claudeTraces } from './traces.js';
 
 /** With `asyncRewake`, this exit code starts a turn with the hook's standard error. */
 const REWAKE = 2;
-
-/**
- * Cursor, Copilot CLI and VS Code can run Claude Code's hooks. The last two add a timestamp, which Claude Code does not.
- * Their variables prove nothing, since a Claude Code that is started from their shells has those too.
- */
-function isFromAnotherClient(payload: Payload): boolean {
-  return 'cursor_version' in payload || 'timestamp' in payload;
-}
 
 export const claude: Client = {
   id: 'claude',
@@ -26,13 +20,12 @@ export const claude: Client = {
   traces: claudeTraces,
 
   readHook(payload) {
-    if (isFromAnotherClient(payload)) return undefined;
     const event = readCommonFields(payload, { ...COMMON_EVENTS, PostToolBatch: 'after-tool', FileChanged: 'wake' });
     // After a failure the last message is Claude Code's own account of the error, and `error` only its class.
     if (event.kind === 'failure')
       return { ...event, error: event.lastWords ?? event.error, lastWords: undefined, shows: { line: false } };
     // The end of a background task arrives as a prompt too. So does a wake, which the handler knows by its notice.
-    const isTask = event.prompt?.trimStart().startsWith('<task-notification>') && !isOurNotice(event.prompt);
+    const isTask = event.prompt?.trimStart().startsWith('<task-notification>') && !isWakeNotice(event.prompt);
     const line = isInSight(event) && !isTask;
     const title = line && (event.kind === 'start' || event.kind === 'prompt') && !textOf(payload.session_title);
     return { ...event, prompt: isTask ? undefined : event.prompt, shows: { line, title } };
@@ -46,7 +39,7 @@ export const claude: Client = {
     }
     const watchPaths = event.kind === 'start' && result.bell ? [result.bell] : undefined;
     if (watchPaths || result.title) return writeCommonOutput(event, result, { watchPaths, sessionTitle: result.title });
-    if (event.kind === 'before-tool' && event.subagent && event.tool?.startsWith('mcp__agent-messaging__')) {
+    if (event.kind === 'before-tool' && event.subagent && event.tool?.startsWith(`mcp__${SERVER_NAME}__`)) {
       return writeCommonOutput(event, result, {
         updatedInput: { ...event.toolInput, [SUBAGENT_ARGUMENT]: event.subagent },
       });

@@ -79,6 +79,8 @@ export const copilot: Client = {
     shell: ['Bash', 'bash', 'powershell'],
   },
   addedArguments: [SESSION_ARGUMENT],
+  // So does Copilot in VS Code. Both add a timestamp, which Claude Code does not.
+  alsoRunsHooksOf: { id: 'claude', isOwnInput: (payload) => 'timestamp' in payload },
 
   readCall(_meta, args) {
     const session = textOf(args[SESSION_ARGUMENT]);

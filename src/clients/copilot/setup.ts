@@ -4,11 +4,13 @@ import { copilot, EVENTS, OUR_TOOLS, PERMISSION_PROMPT } from './hooks.js';
 
 const CHECKED_TOOLS = [...copilot.tools.edit, ...copilot.tools.shell, OUR_TOOLS];
 
+/** Copilot denies a tool if the hook before it fails, as that would once the program is gone. */
+const NEVER_FAIL = '; exit 0';
+
 function hookFor(event: string, command: HookCommand): Hook {
   if (event === 'Notification') return commandHook(event, command, { matcher: PERMISSION_PROMPT });
   if (event !== 'PreToolUse') return commandHook(event, command);
-  // Copilot denies the tool if this hook fails, as it would once the program is gone.
-  return commandHook(event, { ...command, line: `${command.line}; exit 0` }, { matcher: CHECKED_TOOLS.join('|') });
+  return commandHook(event, { ...command, line: command.line + NEVER_FAIL }, { matcher: CHECKED_TOOLS.join('|') });
 }
 
 export const copilotSetup: ClientSetup = {
@@ -33,6 +35,7 @@ export const copilotSetup: ClientSetup = {
   },
   hooks: {
     grouped: false,
+    suffix: NEVER_FAIL,
     offSwitch: 'disableAllHooks',
     list: (command) => Object.keys(EVENTS).map((event) => hookFor(event, command)),
   },

@@ -16,6 +16,7 @@ export const cursor: Client = {
   link: 'directory',
   variables: { directory: 'CURSOR_PROJECT_DIR' },
   workspace: cursorWorkspace,
+  alsoRunsHooksOf: { id: 'claude', isOwnInput: (payload) => 'cursor_version' in payload },
   tools: {
     edit: [
       'Write',

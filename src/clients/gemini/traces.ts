@@ -1,9 +1,9 @@
 // Gemini CLI notes Esc in its transcript. Of a Yes it writes nothing, but a shell command that runs can be seen.
 
-import { readdirSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { peek } from '../../base/files.js';
+import { namesIn, peek } from '../../base/files.js';
 import type { Trace, TracedSession, Traces } from '../client.js';
 import { objectOf, textOf } from '../common.js';
 import { lastMessages } from '../transcript.js';
@@ -15,14 +15,6 @@ const PS_TIMEOUT_MS = 2000;
 const PS_BYTES = 16_000_000;
 /** By now the command that a folder was made for has started. */
 const LAUNCH_MS = 3000;
-
-function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch {
-    return [];
-  }
-}
 
 /** The way to the session's transcript, as far as it exists. */
 function locate({ env, directory, id }: TracedSession): { way: string[]; transcript?: string | undefined } {

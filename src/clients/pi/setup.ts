@@ -1,4 +1,5 @@
 import { join, resolve } from 'node:path';
+import { expandHome } from '../../base/paths.js';
 import { type ClientSetup, SERVER_NAME } from '../setup.js';
 import { pi } from './hooks.js';
 
@@ -8,7 +9,7 @@ export const piSetup: ClientSetup = {
   commands: ['pi'],
   files({ env, userHome, project }) {
     const folder = join(project ?? userHome, '.pi');
-    const moved = env.PI_CODING_AGENT_DIR?.replace(/^~(?=$|[/\\])/, () => userHome);
+    const moved = expandHome(env.PI_CODING_AGENT_DIR ?? '', userHome);
     const config = project ? folder : resolve(moved || join(folder, 'agent'));
     return { folder, server: [join(config, 'mcp.json')], hooks: join(config, 'extensions', `${SERVER_NAME}.js`) };
   },

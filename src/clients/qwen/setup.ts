@@ -1,4 +1,5 @@
 import { join, resolve } from 'node:path';
+import { expandHome } from '../../base/paths.js';
 import { type ClientSetup, commandHook, type Hook, type HookCommand, SERVER_NAME } from '../setup.js';
 import { IDLE, qwen, SUBAGENT_TOOL } from './hooks.js';
 
@@ -24,7 +25,7 @@ export const qwenSetup: ClientSetup = {
   commands: ['qwen'],
   files({ env, userHome, project }) {
     // Qwen expands a leading ~ itself.
-    const home = (env.QWEN_HOME || '~/.qwen').replace(/^~(?=$|[/\\])/, () => userHome);
+    const home = expandHome(env.QWEN_HOME || '~/.qwen', userHome);
     const folder = project ? join(project, '.qwen') : resolve(home);
     const settings = join(folder, 'settings.json');
     return { folder, server: [settings], hooks: settings };

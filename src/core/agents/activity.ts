@@ -1,11 +1,11 @@
 // What an agent is doing, from its hooks alone. None of it posts a message or wakes anyone.
 
+import { MINUTE } from '../../base/clock.js';
 import { firstLine, oneLine } from '../../base/one-line.js';
 import type { Activity, FinishedTurn } from '../../store/activity.js';
 import { activityOf, deleteTurnFiles, insertTurn, putActivity, turnFilesOf } from '../../store/activity.js';
 import type { Agent } from '../../store/agents.js';
 import type { Tx } from '../../store/store.js';
-import { MINUTE } from '../limits.js';
 
 export const DOING_LENGTH = 120;
 const LAST_WORDS_LENGTH = 300;

@@ -1,3 +1,4 @@
+import { DAY } from '../../base/clock.js';
 import { visible } from '../../base/text.js';
 import { deleteActivityBefore, deleteTurnFiles, forgetActivity, moveActivity } from '../../store/activity.js';
 import { deleteAgentsGoneBefore } from '../../store/agents.js';
@@ -9,7 +10,6 @@ import { deletePastSessionsBefore, putPastSession } from '../../store/past-sessi
 import { getRoom } from '../../store/rooms.js';
 import { hasToken, moveTokens } from '../../store/tokens.js';
 import type { Lifecycle } from '../lifecycle.js';
-import { DAY } from '../limits.js';
 import { standingAfter } from '../messages/chatter.js';
 import { cutTurn } from './activity.js';
 import { enrol, join, livingIn } from './presence.js';

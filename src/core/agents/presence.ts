@@ -1,3 +1,4 @@
+import { HOUR, MINUTE } from '../../base/clock.js';
 import { isOnlyPid, isRunning } from '../../base/processes.js';
 import { currentBranch } from '../../git/checkout.js';
 import { type Agent, updateAgent } from '../../store/agents.js';
@@ -13,7 +14,7 @@ import {
 } from '../../store/members.js';
 import { type ChatRoom, getRoom } from '../../store/rooms.js';
 import type { Tx } from '../../store/store.js';
-import { HOUR, MINUTE } from '../limits.js';
+import { isTokenAccount } from '../config/context.js';
 import { caughtUp } from '../messages/chatter.js';
 import { postNotices } from '../messages/posting.js';
 import type { Place } from '../rooms/places.js';
@@ -54,6 +55,11 @@ export function timeOfLeaving(agent: Agent, now: number): number | null {
 /** The room's active agents, in order of joining. It only reads, so it posts no notice for those who have ended. */
 export async function livingIn(tx: Tx, room: number): Promise<Agent[]> {
   return (await agentsPresent(tx, room)).filter((agent) => !hasEnded(agent, tx.now));
+}
+
+/** Whether a member works in a repository that git can be asked about from this machine. */
+export function isOnThisDisk(tx: Tx, { repository }: Pick<Member, 'repository'>, account: string): boolean {
+  return !isTokenAccount(account) && repository?.startsWith(`${tx.machine}:`) === true;
 }
 
 type Location = Pick<Member, 'directory' | 'repository' | 'branch' | 'checkout'>;

@@ -1,6 +1,7 @@
+import { MINUTE } from '../../base/clock.js';
 import { getMember, updateMember } from '../../store/members.js';
 import type { Connection } from '../connection.js';
-import { checkShortText, MINUTE } from '../limits.js';
+import { checkShortText } from '../limits.js';
 import { postNotices } from '../messages/posting.js';
 
 const CLEAR = '-';

@@ -1,9 +1,9 @@
 // Whether mail may start or prolong an agent's turn.
 
+import { MINUTE } from '../../base/clock.js';
 import { type Agent, updateAgent } from '../../store/agents.js';
 import { markWakeSpent, roomsToWakeFor } from '../../store/mail.js';
 import type { Tx } from '../../store/store.js';
-import { MINUTE } from '../limits.js';
 import { postNotices } from '../messages/posting.js';
 import { hasNoServer } from './session.js';
 

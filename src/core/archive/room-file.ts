@@ -1,4 +1,5 @@
 // Reads and checks a room file: JSON, gzipped or not, of the form {projectPath, messages, createdAt, lastSeen}.
+
 import { createReadStream } from 'node:fs';
 import { open, readFile } from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
@@ -7,7 +8,8 @@ import { errorCode, errorText, Refusal } from '../../base/errors.js';
 import { decodeText, isMissing, isRecord } from '../../base/files.js';
 import { figure, visible } from '../../base/text.js';
 import { MESSAGE_TYPES, type NewMessage } from '../../store/message.js';
-import { isDeeperThan, LIMITS } from '../limits.js';
+import { LIMITS } from '../limits.js';
+import { isDeeperThan } from '../messages/limits.js';
 import { parseTime } from '../values.js';
 
 export interface FileMessage {
@@ -37,7 +39,7 @@ function checkSize(bytes: number): void {
 /** Parsed, `{}` takes 30 times its size, so a file within the size limit could still exhaust the heap. */
 const MOST_CONTAINERS = 10_000_000;
 
-function parseJson(text: string): unknown {
+function parseWithinLimit(text: string): unknown {
   let containers = 0;
   let inString = false;
   for (let index = 0; index < text.length; index++) {
@@ -131,7 +133,7 @@ export function cannotImport(file: string, reason: string, cause: unknown): Refu
 
 export async function readRoomFile(file: string): Promise<RoomFile> {
   try {
-    const room = parseJson(decodeText(await unpack(file)));
+    const room = parseWithinLimit(decodeText(await unpack(file)));
     if (!isRecord(room) || !Array.isArray(room.messages))
       throw new Error('it is not a room file, which has a list of "messages"');
     const projectPath = typeof room.projectPath === 'string' && room.projectPath ? room.projectPath : undefined;

@@ -1,6 +1,6 @@
 // What an agent is about to edit, against claims and what its peers have just edited.
 
-import { steadyNow } from '../../base/clock.js';
+import { MINUTE, steadyNow } from '../../base/clock.js';
 import { absolutePath } from '../../base/paths.js';
 import { claimsNear } from '../../store/claims.js';
 import { type Edit, editorsOf, recordEdit } from '../../store/edits.js';
@@ -9,7 +9,6 @@ import { timeOfLeaving } from '../agents/presence.js';
 import { BOOKKEEPING_MS, tryToWrite } from '../bookkeeping.js';
 import { accountOf } from '../config/context.js';
 import type { Connection, Peek } from '../connection.js';
-import { MINUTE } from '../limits.js';
 import type { Scope } from '../rooms/scope.js';
 import { checkoutOfRoom, isInCheckout, scopeOf } from '../rooms/scope.js';
 import { conflicts } from './conflicts.js';

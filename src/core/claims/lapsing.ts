@@ -1,5 +1,6 @@
 // Claims that end without being released.
 
+import { HOUR, MINUTE } from '../../base/clock.js';
 import { groupBy, someLabels } from '../../base/lists.js';
 import { type Agent, bringTimesBack } from '../../store/agents.js';
 import type { Claim } from '../../store/claims.js';
@@ -7,7 +8,6 @@ import { claimsOf, deleteClaim, quietHolders } from '../../store/claims.js';
 import { addNote } from '../../store/notes.js';
 import type { Tx } from '../../store/store.js';
 import { timeOfLeaving } from '../agents/presence.js';
-import { HOUR, MINUTE } from '../limits.js';
 import { advanceLine } from './line.js';
 import { labelsFor } from './scoped.js';
 

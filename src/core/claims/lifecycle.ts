@@ -1,3 +1,4 @@
+import { DAY } from '../../base/clock.js';
 import type { Claim } from '../../store/claims.js';
 import { claimsIn, claimsOf, countClaims, deleteClaim, putClaim } from '../../store/claims.js';
 import { deleteEditsBefore } from '../../store/edits.js';
@@ -14,7 +15,6 @@ import { addNote } from '../../store/notes.js';
 import { deleteOverlapsOf, deleteOverlapsOfAgentsGoneBy, setOverlapsUntold } from '../../store/overlaps.js';
 import type { Tx } from '../../store/store.js';
 import type { Lifecycle } from '../lifecycle.js';
-import { DAY } from '../limits.js';
 import { checkoutId, positionOf, rootOfCheckout } from '../rooms/scope.js';
 import { needleOf } from './conflicts.js';
 import { endClaims, lapseClaims, lapseClaimsOf } from './lapsing.js';

@@ -1,5 +1,6 @@
 // The line for claims. Those who are waiting get a resource in order. A place outlasts its wait, but then holds nothing up.
 
+import { MINUTE } from '../../base/clock.js';
 import { someLabels } from '../../base/lists.js';
 import type { Claim } from '../../store/claims.js';
 import { claimsIn } from '../../store/claims.js';
@@ -8,7 +9,6 @@ import { claimId, isAnyoneInLine, placesInLine, updateLinePlace } from '../../st
 import { addNote } from '../../store/notes.js';
 import { getRoom } from '../../store/rooms.js';
 import type { Tx } from '../../store/store.js';
-import { MINUTE } from '../limits.js';
 import { isStillWaiting } from '../rooms/changes.js';
 import type { Scope } from '../rooms/scope.js';
 import { lockScope, scopeOf } from '../rooms/scope.js';

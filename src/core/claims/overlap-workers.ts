@@ -1,12 +1,12 @@
 // Whose worktrees are compared.
 
 import { existsSync } from 'node:fs';
+import { DAY } from '../../base/clock.js';
 import { groupBy } from '../../base/lists.js';
 import { findCheckout, hasLinkedWorktrees, isOnSideBranch } from '../../git/checkout.js';
 import { inRepositoriesSince, type NamedMember } from '../../store/members.js';
 import type { Tx } from '../../store/store.js';
 import type { Look } from '../connection.js';
-import { DAY } from '../limits.js';
 
 /** How long after its last agent has left a worktree's conflicts are listed. */
 export const CONFLICTS_KEPT = DAY;

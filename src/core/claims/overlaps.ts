@@ -1,6 +1,6 @@
 // Compares the worktrees of a repository, one process at a time, and records what each agent is to be told.
 
-import { steadyNow } from '../../base/clock.js';
+import { MINUTE, steadyNow } from '../../base/clock.js';
 import { membersOf } from '../../store/members.js';
 import { addNote } from '../../store/notes.js';
 import { deleteOverlapsOf, overlapsIn, putOverlaps, roomsWithOverlaps } from '../../store/overlaps.js';
@@ -9,7 +9,6 @@ import { getRoom, updateRoom } from '../../store/rooms.js';
 import type { Tx } from '../../store/store.js';
 import { BOOKKEEPING_MS } from '../bookkeeping.js';
 import { accountOf, type Context } from '../config/context.js';
-import { MINUTE } from '../limits.js';
 import { recentMembers, type Worker, workersAround } from './overlap-workers.js';
 
 const LEAST_PAUSE = 5000;

@@ -13,6 +13,7 @@ import type { Context } from '../config/context.js';
 import type { AwaitedQuestions, Connection, Peek, Visit } from '../connection.js';
 import { whereIs } from '../connection.js';
 import type { Place } from '../rooms/places.js';
+import { placeOfRoom } from '../rooms/rooms.js';
 import { dropEndedIn, setOwnRoom } from '../upkeep/leaving.js';
 import { resumeReserved, UNKNOWN_CLIENT } from './identity.js';
 
@@ -22,9 +23,8 @@ export const REVOKED = new Refusal(
   'Ask whoever runs the server for a new one.',
 );
 
-function placeOf({ id, path }: ChatRoom, { root }: Token): Place {
-  const unseen = { onDisk: false, marker: undefined, wide: false, checkout: undefined, remote: true } as const;
-  return { roomId: id, path, root, directory: root, spelling: root, ...unseen };
+function placeOf(room: ChatRoom, { root }: Token): Place {
+  return { ...placeOfRoom(room), root, directory: root, spelling: root, remote: true };
 }
 
 /** The answer is the same for every other path, so that it tells nothing of the disk or of other rooms. */
@@ -85,7 +85,7 @@ export class TokenConnection implements Connection {
     }
     this.#token = done.token;
     // `init` has replaced the room, and it is the new one that must be locked.
-    if (!done.visited) return this.visit(projectPath, work);
+    if (!done.visited) return this.visit(projectPath, work, deadline);
     this.agent = done.visited.agent;
     this.store = pinStore(this.context.store);
     return done.visited.result;

@@ -140,7 +140,7 @@ export function revokeToken({ store }: Context, name: string, place?: Place): Pr
       throw new Refusal(
         'not-found',
         `${quote(name)} has no token${place ? ' in this room' : ''}.`,
-        `${others ? `These have one: ${others}.` : 'Nobody has.'}`,
+        others ? `These have one: ${others}.` : 'Nobody has.',
       );
     }
     const { token, agent } = found;

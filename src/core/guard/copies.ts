@@ -1,23 +1,13 @@
 // Saved copies of work. Each is a file in the home: a line of JSON, then the bytes. They need no store, so that
 // `restore` works in a sandbox and without a network.
 
-import {
-  closeSync,
-  mkdirSync,
-  openSync,
-  readdirSync,
-  readFileSync,
-  readSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
+import { mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { peek } from '../../base/files.js';
+import { DAY } from '../../base/clock.js';
+import { namesIn, peek, readPart } from '../../base/files.js';
 import { sha256 } from '../../base/hash.js';
 import { replaceFile } from '../../base/replace-file.js';
-import { DAY } from '../limits.js';
-import { contentOf, statOf } from './versions.js';
+import { contentOf } from './versions.js';
 
 const KEPT = 7 * DAY;
 const MOST_BYTES = 200 * 1024 * 1024;
@@ -48,17 +38,13 @@ export interface Copy extends Header {
 
 const copiesIn = (home: string): string => join(home, 'copies');
 const folderOf = (home: string, path: string): string => join(copiesIn(home), sha256(path.normalize()).slice(0, 24));
-const namesIn = (folder: string): string[] => (statOf(folder)?.isDirectory() ? readdirSync(folder) : []);
 
 export const roomTag = (store: { location: string }, room: number | null): string => `${store.location} ${room}`;
 
 function readCopy(file: string): Copy[] {
   try {
-    const handle = openSync(file, 'r');
-    const start = Buffer.allocUnsafe(LONGEST_HEADER);
-    const length = readSync(handle, start);
-    closeSync(handle);
-    const end = start.subarray(0, length).indexOf('\n');
+    const start = readPart(file, 'start', LONGEST_HEADER);
+    const end = start.indexOf('\n');
     const header = JSON.parse(start.toString('utf8', 0, end)) as Header;
     return [{ ...header, file, savedAt: Number.parseInt(basename(file), 10), bytes: statSync(file).size - end - 1 }];
   } catch {

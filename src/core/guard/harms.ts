@@ -1,18 +1,19 @@
 // Which of a command's effects would really harm another active agent.
 
 import { dirname, join, relative } from 'node:path';
+import { MINUTE } from '../../base/clock.js';
 import { groupBy } from '../../base/lists.js';
 import { exactRelative, slashedRelative } from '../../base/paths.js';
 import { shellWord } from '../../base/quoting.js';
 import { findCheckout } from '../../git/checkout.js';
+import type { Stash } from '../../git/stashes.js';
 import { dirtyAmong } from '../../git/status.js';
-import type { Effect, Offer, Stash } from '../../shell/effects.js';
+import type { Effect, Offer } from '../../shell/effects.js';
 import type { Tx } from '../../store/store.js';
 import type { Stashing } from '../../store/work.js';
 import { stashingsIn } from '../../store/work.js';
 import type { ClaimedFile } from '../claims/edits.js';
 import type { Connection } from '../connection.js';
-import { MINUTE } from '../limits.js';
 import { repositoryId } from '../rooms/scope.js';
 import type { Owner, Owners, Ownership } from './owners.js';
 

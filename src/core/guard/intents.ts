@@ -1,14 +1,14 @@
 // What a session's tools are about to change, noted before each runs, so that its own changes can be told from others'.
 // These are files in the home: the check of most commands opens no store, and they must work when the store is locked.
 
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { peek } from '../../base/files.js';
+import { namesIn, parseJson, peek, statOf } from '../../base/files.js';
 import type { Agent } from '../../store/agents.js';
 import type { Work } from '../../store/work.js';
 import type { Place } from '../rooms/places.js';
 import type { Version } from './versions.js';
-import { fileOfWork, statOf, versionOf } from './versions.js';
+import { fileOfWork, versionOf } from './versions.js';
 
 export interface Intent {
   /** The file that holds it. */
@@ -28,13 +28,7 @@ type Owner = { client: string; id: string | null | undefined };
 
 const INTENT = /^intent-/;
 
-function parsed<T>(file: string): T | undefined {
-  try {
-    return JSON.parse(readFileSync(file, 'utf8')) as T;
-  } catch {
-    return undefined;
-  }
-}
+const parsed = <T>(file: string): T | undefined => parseJson(peek(file)) as T | undefined;
 
 const sessionsIn = (home: string): string => join(home, 'sessions');
 
@@ -93,7 +87,7 @@ export class Intents {
 
 export function deleteIntentsBefore(home: string, time: number): void {
   const folder = sessionsIn(home);
-  for (const name of existsSync(folder) ? readdirSync(folder) : []) {
+  for (const name of namesIn(folder)) {
     if ((statOf(join(folder, name))?.mtimeMs ?? time) < time)
       rmSync(join(folder, name), { recursive: true, force: true });
   }

@@ -3,6 +3,7 @@
 
 import { join } from 'node:path';
 import { steadyNow } from '../../base/clock.js';
+import { statOf } from '../../base/files.js';
 import { groupBy, someLabels } from '../../base/lists.js';
 import { isWithin, slashedRelative } from '../../base/paths.js';
 import { visible } from '../../base/text.js';
@@ -19,14 +20,15 @@ import { presentInRepositories } from '../../store/members.js';
 import type { Transactions, Tx } from '../../store/store.js';
 import { tasksHeldBy } from '../../store/tasks.js';
 import { workOf } from '../../store/work.js';
+import { isOnThisDisk } from '../agents/presence.js';
 import { BOOKKEEPING_MS, tryToWrite } from '../bookkeeping.js';
-import { accountOf, isTokenAccount } from '../config/context.js';
+import { accountOf } from '../config/context.js';
 import type { Settings } from '../config/settings.js';
 import { postNotices } from '../messages/posting.js';
 import type { Place } from '../rooms/places.js';
 import { checkoutId, rootOfCheckout } from '../rooms/scope.js';
+import { ENDINGS } from './endings.js';
 import { claimsFromTop, stillUncommitted } from './uncommitted.js';
-import { statOf } from './versions.js';
 
 const MOST_NAMED = 12;
 
@@ -44,8 +46,7 @@ export async function recordLeftover(tx: Tx, agent: Agent, member: Member, endin
     work.filter(({ state }) => state !== 'gone'),
     ({ checkout }) => rootOfCheckout(checkout),
   );
-  const isHere = member.repository.startsWith(`${tx.machine}:`) && !isTokenAccount(agent.account);
-  const current = isHere ? findCheckout(member.directory)?.top : undefined;
+  const current = isOnThisDisk(tx, member, agent.account) ? findCheckout(member.directory)?.top : undefined;
   const own = claims.filter(({ room }) => room === member.room);
   for (const top of new Set([...held.keys(), ...(current === undefined ? [] : [current])])) {
     const [files, claimed] = [held.get(top) ?? [], top === current ? claimsFromTop(own, top) : []];
@@ -84,12 +85,6 @@ export async function filesLeft(leftover: Leftover, settings: Settings): Promise
   }
   return left;
 }
-
-export const ENDINGS: Record<Leftover['ending'], string> = {
-  killed: 'was killed',
-  ended: 'ended',
-  silent: 'went silent',
-};
 
 function describeLeftover(
   { name, ending, lastWords }: Leftover,

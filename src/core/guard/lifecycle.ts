@@ -1,7 +1,7 @@
+import { DAY } from '../../base/clock.js';
 import { deleteLeftoversBefore, deleteLeftoversIn } from '../../store/leftovers.js';
 import { deleteWorkBefore } from '../../store/work.js';
 import type { Lifecycle } from '../lifecycle.js';
-import { DAY } from '../limits.js';
 import { recordLeftover } from './leftovers.js';
 
 export const guardLifecycle: Lifecycle = {

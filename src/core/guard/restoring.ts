@@ -3,6 +3,7 @@
 import { chmodSync, mkdirSync } from 'node:fs';
 import { basename, dirname, join, relative, sep } from 'node:path';
 import { Refusal } from '../../base/errors.js';
+import { statOf } from '../../base/files.js';
 import { groupBy } from '../../base/lists.js';
 import { isWithin, realPath } from '../../base/paths.js';
 import { replaceFile } from '../../base/replace-file.js';
@@ -14,7 +15,7 @@ import { sameName } from '../messages/names.js';
 import type { Place } from '../rooms/places.js';
 import type { Copy } from './copies.js';
 import { allCopies, bytesOf, copiesOf, REPLACED, saveCopy } from './copies.js';
-import { contentOf, statOf } from './versions.js';
+import { contentOf } from './versions.js';
 
 export interface Wish {
   /** Absolute. With none, all the agent's files in the checkout. */

@@ -2,7 +2,7 @@
 
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { steadyNow } from '../../base/clock.js';
+import { MINUTE, steadyNow } from '../../base/clock.js';
 import { groupBy } from '../../base/lists.js';
 import { once } from '../../base/once.js';
 import { exactRelative, slashedRelative } from '../../base/paths.js';
@@ -20,7 +20,6 @@ import { deleteWork, putWork, workIn } from '../../store/work.js';
 import { timeOfLeaving } from '../agents/presence.js';
 import { BOOKKEEPING_MS } from '../bookkeeping.js';
 import type { Connection } from '../connection.js';
-import { MINUTE } from '../limits.js';
 import { checkoutId, repositoryId, rootOfCheckout } from '../rooms/scope.js';
 import { endCopies, hasCopyBy, roomTag } from './copies.js';
 import type { Intent, Pause, Watched } from './intents.js';

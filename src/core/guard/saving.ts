@@ -1,6 +1,7 @@
 // Taking a file as an agent's own work, as it is now.
 
 import { join } from 'node:path';
+import { statOf } from '../../base/files.js';
 import { blobIds } from '../../git/status.js';
 import type { Work } from '../../store/work.js';
 import type { Context } from '../config/context.js';
@@ -8,7 +9,7 @@ import { accountOf } from '../config/context.js';
 import { checkoutId } from '../rooms/scope.js';
 import { roomTag, saveCopy } from './copies.js';
 import type { Owner } from './owners.js';
-import { statOf, versionOf } from './versions.js';
+import { versionOf } from './versions.js';
 
 export interface Saved {
   work: Work;

@@ -1,8 +1,8 @@
 // Telling whether a file has changed.
 
-import type { Stats } from 'node:fs';
-import { lstatSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { statOf } from '../../base/files.js';
 import type { Work } from '../../store/work.js';
 import { rootOfCheckout } from '../rooms/scope.js';
 
@@ -10,14 +10,6 @@ import { rootOfCheckout } from '../rooms/scope.js';
 const MOST_COPY_BYTES = 2 * 1024 * 1024;
 
 export type Version = Pick<Work, 'stamp' | 'digest'>;
-
-export function statOf(file: string): Stats | undefined {
-  try {
-    return lstatSync(file);
-  } catch {
-    return undefined;
-  }
-}
 
 /** Empty if there is no file. */
 export function stampOf(file: string): string {

@@ -2,7 +2,7 @@
 
 import { groupBy } from '../../base/lists.js';
 import { PERSON, setSeen, unseenMailOf } from '../../store/mail.js';
-import { closeQuestion, insertQuestion, openQuestions } from '../../store/questions.js';
+import { closeQuestion, insertQuestion, namesAsked, openQuestions } from '../../store/questions.js';
 import type { Store, Tx } from '../../store/store.js';
 import { HUMAN } from '../messages/names.js';
 
@@ -10,7 +10,7 @@ async function dismiss(tx: Tx, room: number, ids: number[]): Promise<void> {
   tx.changed(room);
   for (const id of ids) await setSeen(tx, room, id, PERSON, tx.now);
   for (const question of (await openQuestions(tx, room)).filter(({ id }) => ids.includes(id))) {
-    const asked = question.asked.split(',');
+    const asked = namesAsked(question);
     if (!asked.includes(HUMAN)) continue;
     await closeQuestion(tx, room, question.id);
     if (asked.length > 1)

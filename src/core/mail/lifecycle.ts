@@ -1,3 +1,4 @@
+import { DAY } from '../../base/clock.js';
 import {
   countUnseenMail,
   deleteMail,
@@ -17,7 +18,6 @@ import { closeQuestionsOf, insertQuestion, openQuestions, recordForwarding } fro
 import type { Tx } from '../../store/store.js';
 import { enrol } from '../agents/presence.js';
 import type { Lifecycle, Merge } from '../lifecycle.js';
-import { DAY } from '../limits.js';
 import { post } from '../messages/posting.js';
 
 const MOST_OF_STAND_INS = 20;

@@ -6,8 +6,8 @@ import { livingIn } from '../agents/presence.js';
 import { isPaused } from '../agents/wakes.js';
 import type { Context } from '../config/context.js';
 import type { Settings } from '../config/settings.js';
-import { checkMessage } from '../limits.js';
 import { type Address, address } from '../messages/addressing.js';
+import { checkMessage } from '../messages/limits.js';
 import { notify, type Sent } from './sending.js';
 
 export interface Preview extends Pick<Sent, 'recipients' | 'remarks'> {

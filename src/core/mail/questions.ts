@@ -2,7 +2,7 @@ import { steadyNow } from '../../base/clock.js';
 import { countUnseenMail, PERSON, unseenMail } from '../../store/mail.js';
 import type { Message } from '../../store/message.js';
 import type { Question } from '../../store/questions.js';
-import { forwardingOf, openQuestions, stopWaiting } from '../../store/questions.js';
+import { forwardingOf, namesAsked, openQuestions, stopWaiting } from '../../store/questions.js';
 import type { Transactions, Tx } from '../../store/store.js';
 import { troubleOf } from '../agents/activity.js';
 import { livingIn } from '../agents/presence.js';
@@ -45,8 +45,7 @@ export async function questionsAnsweredBy(
   return named.flatMap((asker) =>
     repliedTo === asker
       ? []
-      : (open.findLast((question) => askerOf(question) === asker && question.asked.split(',').includes(sender))?.id ??
-        []),
+      : (open.findLast((question) => askerOf(question) === asker && namesAsked(question).includes(sender))?.id ?? []),
   );
 }
 

@@ -13,8 +13,8 @@ import { findSplit } from '../agents/split.js';
 import { mayBeWoken, notePersonWrote, type Reach, reachOf, ringBell } from '../agents/wakes.js';
 import type { Settings } from '../config/settings.js';
 import type { Connection, Visit } from '../connection.js';
-import { checkMessage } from '../limits.js';
 import { type Address, address, THE_PERSON } from '../messages/addressing.js';
+import { checkMessage } from '../messages/limits.js';
 import { post, type Recipient } from '../messages/posting.js';
 import type { Place } from '../rooms/places.js';
 import { settleRetention } from '../rooms/retention.js';
@@ -32,7 +32,7 @@ export interface Sent {
   room: number;
   message: Message;
   /** Those whose mail it is. */
-  recipients: (Recipient & { reach: Reach | undefined; hindrance: Hindrance | undefined })[];
+  recipients: (Recipient & { reach: Reach | undefined; isBusy: boolean; hindrance: Hindrance | undefined })[];
   /** It was for all in an empty room, and waits for the next agent. */
   isForNext: boolean;
   /** Those from whom an answer may come, if it is a question. */
@@ -69,6 +69,7 @@ export async function notify(
     return {
       ...recipient,
       reach: agent && reachOf(agent),
+      isBusy: agent?.state === 'busy',
       hindrance:
         agent &&
         hindranceOf(

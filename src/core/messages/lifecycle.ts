@@ -1,8 +1,8 @@
+import { DAY } from '../../base/clock.js';
 import { dropBefore } from '../../store/history.js';
 import { membersOf, updateMember } from '../../store/members.js';
 import { expireSendKeys } from '../../store/send-keys.js';
 import type { Lifecycle } from '../lifecycle.js';
-import { DAY } from '../limits.js';
 import { caughtUp } from './chatter.js';
 
 export const messagesLifecycle: Lifecycle = {

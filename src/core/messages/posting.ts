@@ -31,11 +31,13 @@ export async function post(tx: Tx, key: number, given: NewMessage, recipients: R
   return { ...message, id: room.lastId };
 }
 
+export function notice({ now }: Tx, content: string): NewMessage {
+  return { origin: 'notice', sender: SYSTEM, type: 'system', timestamp: now, content };
+}
+
 /** Returns the room as it then is: the last of them has its `lastId`. */
 export async function postNotices(tx: Tx, key: number, ...contents: string[]): Promise<ChatRoom> {
-  const notices = contents.map(
-    (content): NewMessage => ({ origin: 'notice', sender: SYSTEM, type: 'system', timestamp: tx.now, content }),
-  );
+  const notices = contents.map((content) => notice(tx, content));
   const room = await append(tx, key, notices);
   await prune(tx, room);
   return room;

@@ -80,7 +80,7 @@ export async function requireMessage(tx: Tx, key: number, argument: string, id: 
   throw new Refusal(
     'not-found',
     `${argument}: ${cause}.`,
-    `${firstId > lastId ? 'The room is empty.' : `It holds #${firstId} to #${lastId}.`}`,
+    firstId > lastId ? 'The room is empty.' : `It holds #${firstId} to #${lastId}.`,
     { argument },
   );
 }

@@ -2,7 +2,7 @@
 
 import { closest, distance } from 'fastest-levenshtein';
 import { Refusal } from '../../base/errors.js';
-import { fold, quote, someNames, visible } from '../../base/text.js';
+import { fold, quote, quoted, someNames } from '../../base/text.js';
 import type { NamedMember } from '../../store/members.js';
 import { EVERYONE, findByName, HUMAN, isGivenName } from './names.js';
 import type { Recipient } from './posting.js';
@@ -24,7 +24,7 @@ export class MistypedName extends Refusal {
 }
 
 function howToReach({ name, directory }: Neighbour): string {
-  return `${name} is in another room of this repository, that of ${visible(JSON.stringify(directory))}.`;
+  return `${name} is in another room of this repository, that of ${quoted(directory)}.`;
 }
 
 export function unknownAgent(argument: string, name: string, agents: Known[], neighbours: Neighbour[] = []): Refusal {

@@ -1,6 +1,6 @@
+import { DAY } from '../../base/clock.js';
 import { deleteImports, deleteUnusedRooms, updateRoom } from '../../store/rooms.js';
 import type { Lifecycle } from '../lifecycle.js';
-import { DAY } from '../limits.js';
 
 export const roomsLifecycle: Lifecycle = {
   async roomForgotten(tx, room) {

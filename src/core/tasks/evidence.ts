@@ -1,6 +1,7 @@
 // What git shows of the work on a task. The facts are read in a transaction, and git is asked after it.
 
 import { join } from 'node:path';
+import { statOf } from '../../base/files.js';
 import { slashedRelative } from '../../base/paths.js';
 import { currentBranch, findCheckout } from '../../git/checkout.js';
 import { filesCommittedSince } from '../../git/head.js';
@@ -19,7 +20,6 @@ import type { Settings } from '../config/settings.js';
 import type { Connection } from '../connection.js';
 import { filesLeft, isWorktreeOf } from '../guard/leftovers.js';
 import { claimsFromTop, type Holding, isCovered } from '../guard/uncommitted.js';
-import { statOf } from '../guard/versions.js';
 import { checkoutId, positionOf, rootOfCheckout } from '../rooms/scope.js';
 import type { Taken } from './taking.js';
 

@@ -2,7 +2,6 @@
 
 import { BadInput, Refusal } from '../../base/errors.js';
 import { groupBy } from '../../base/lists.js';
-import { quoted } from '../../base/text.js';
 import { claimsIn, deleteClaim } from '../../store/claims.js';
 import { PERSON } from '../../store/mail.js';
 import { membersOf } from '../../store/members.js';
@@ -28,7 +27,7 @@ import { gatherEvidence, workplaceOf } from './evidence.js';
 import { isHeldBy, isUnfinished, reopenAbandoned, reopening, requireTask, versionOf } from './holding.js';
 import { mailFromSystem } from './offers.js';
 import { changeTasks } from './settling.js';
-import { describeResult, named, taskIds } from './wording.js';
+import { andNote, describeResult, named, taskIds } from './wording.js';
 
 export interface Ending {
   /** An agent that holds one task need not name it. */
@@ -68,7 +67,13 @@ function checkVersion(task: Task, { version = versionOf(task) }: Ending): void {
 }
 
 /** Frees what was claimed with a task, apart from what another task of its holder needs. If the person ends it, the holder is told. */
-async function letGo(tx: Tx, task: Task, { by }: Acting, what: string, note: string | undefined): Promise<void> {
+export async function letGo(
+  tx: Tx,
+  task: Task,
+  { by }: Pick<Acting, 'by'>,
+  what: string,
+  note?: string,
+): Promise<void> {
   const { room, holderKey } = task;
   if (task.state !== 'taken' || holderKey === null) return;
   const [claims, taken] = await Promise.all([claimsIn(tx, room), takenTasks(tx, room)]);
@@ -83,7 +88,7 @@ async function letGo(tx: Tx, task: Task, { by }: Acting, what: string, note: str
       tx,
       room,
       holderKey,
-      `The person ${what} ${named(task)}, so it and its claims are no longer yours. Stop work on it.${note ? ` Note: ${quoted(note)}` : ''}`,
+      `The person ${what} ${named(task)}, so it and its claims are no longer yours. Stop work on it.${andNote(note)}`,
     );
 }
 
@@ -173,7 +178,7 @@ export function cancelTask(person: Actor, ending: Ending): Promise<{ task: Task;
       note: note ?? null,
       finishedAt: tx.now,
     });
-    const news = `The person has cancelled ${named(task)}.${note ? ` Note: ${quoted(note)}` : ''}`;
+    const news = `The person has cancelled ${named(task)}.${andNote(note)}`;
     const all = await tasksIn(tx, task.room);
     const unmet = unmetAmong(all);
     const stranded = all.filter(({ id }) => unmet(id).cancelled.includes(task.id));

@@ -2,13 +2,15 @@ import { someNames } from '../../base/text.js';
 import { addNote } from '../../store/notes.js';
 import { deleteSeeker, putSeeker, seekersIn } from '../../store/seekers.js';
 import type { Tx } from '../../store/store.js';
-import { deleteTasksIn, hasTaskFor, tasksHeldBy, tasksIn, updateTask } from '../../store/tasks.js';
+import { deleteTasksIn, hasTaskFor, takenTasks, tasksHeldBy, tasksIn, updateTask } from '../../store/tasks.js';
 import { livingIn } from '../agents/presence.js';
 import { isLongGone } from '../claims/lapsing.js';
 import { rebase } from '../claims/resources.js';
 import type { Lifecycle, Merge } from '../lifecycle.js';
+import { THE_PERSON } from '../messages/addressing.js';
 import { positionOf } from '../rooms/scope.js';
 import { adoptTasks } from './archiving.js';
+import { letGo } from './finishing.js';
 import { isUnfinished, reopening, reopenLeft } from './holding.js';
 import { taskId } from './wording.js';
 
@@ -44,5 +46,10 @@ export const tasksLifecycle: Lifecycle = {
 
   keepsAgent: hasTaskFor,
   roomsMerged: moveTasks,
-  roomForgotten: (tx, room) => deleteTasksIn(tx, room.key),
+  async roomForgotten(tx, room) {
+    const taken = await takenTasks(tx, room.key);
+    // First, so that no task keeps a claim for the sake of another.
+    await deleteTasksIn(tx, room.key);
+    for (const task of taken) await letGo(tx, task, { by: THE_PERSON }, 'has deleted');
+  },
 };

@@ -1,5 +1,6 @@
 // Telling one agent, and no other, that a task is ready.
 
+import { MINUTE } from '../../base/clock.js';
 import { quoted } from '../../base/text.js';
 import type { Agent } from '../../store/agents.js';
 import { findMessages, PERSON, setSeen, unseenMail } from '../../store/mail.js';
@@ -14,10 +15,8 @@ import { mayBeWoken, reachOf, ringBell } from '../agents/wakes.js';
 import { liveClaims } from '../claims/claiming.js';
 import type { Compare } from '../claims/comparing.js';
 import { scoped } from '../claims/scoped.js';
-import { MINUTE } from '../limits.js';
 import { asRecipient, THE_PERSON } from '../messages/addressing.js';
-import { SYSTEM } from '../messages/names.js';
-import { post, type Recipient } from '../messages/posting.js';
+import { notice, post, type Recipient } from '../messages/posting.js';
 import { isStillWaiting } from '../rooms/changes.js';
 import { scopeOf } from '../rooms/scope.js';
 import { describeResult, named, taskId } from './wording.js';
@@ -28,8 +27,7 @@ const OFFER_LASTS = 10 * MINUTE;
 const MOST_RESULTS = 3;
 
 export async function mailFromSystem(tx: Tx, room: number, recipient: Recipient, content: string): Promise<void> {
-  const message = { origin: 'notice', sender: SYSTEM, type: 'system', timestamp: tx.now, content } as const;
-  await post(tx, room, { ...message, to: [recipient.name] }, [recipient]);
+  await post(tx, room, { ...notice(tx, content), to: [recipient.name] }, [recipient]);
   const agent = (await livingIn(tx, room)).find(({ key }) => key === recipient.key);
   if (agent && mayBeWoken(agent)) ringBell(tx, agent);
 }

@@ -10,6 +10,9 @@ export const taskIds = (ids: number[]): string => ids.map((id) => taskId({ id })
 
 export const named = (task: Task): string => `${taskId(task)} ${quoted(task.title)}`;
 
+/** The end of a sentence about a task. */
+export const andNote = (note: string | null | undefined): string => (note ? ` Note: ${quoted(note)}` : '');
+
 export const shortCommit = (commit: string): string => commit.slice(0, 10);
 
 export function describeEvidence({ branch, commit, files, uncommitted, directory }: Evidence): string {
@@ -27,5 +30,5 @@ export function describeEvidence({ branch, commit, files, uncommitted, directory
 export function describeResult(task: Task): string {
   const { holder, note, evidence } = task;
   const by = holder ? ` by ${visible(holder)}` : '';
-  return `${named(task)} was done${by}${evidence ? ` (${describeEvidence(evidence)})` : ''}.${note ? ` Note: ${quoted(note)}` : ''}`;
+  return `${named(task)} was done${by}${evidence ? ` (${describeEvidence(evidence)})` : ''}.${andNote(note)}`;
 }

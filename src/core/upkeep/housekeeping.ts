@@ -1,4 +1,4 @@
-import { steadyNow } from '../../base/clock.js';
+import { DAY, steadyNow } from '../../base/clock.js';
 import { processExists } from '../../base/processes.js';
 import { activeAgents } from '../../store/agents.js';
 import { deleteBellsBefore } from '../../store/bells.js';
@@ -13,7 +13,6 @@ import type { Settings } from '../config/settings.js';
 import { pruneCopies } from '../guard/copies.js';
 import { deleteIntentsBefore } from '../guard/intents.js';
 import { handOnLeftovers } from '../guard/leftovers.js';
-import { DAY } from '../limits.js';
 import { CONCEPTS } from './concepts.js';
 import { dropEnded } from './leaving.js';
 

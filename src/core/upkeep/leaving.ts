@@ -1,5 +1,5 @@
 import { groupBy } from '../../base/lists.js';
-import { visible } from '../../base/text.js';
+import { quoted } from '../../base/text.js';
 import type { Agent } from '../../store/agents.js';
 import { updateAgent } from '../../store/agents.js';
 import type { Leftover } from '../../store/leftovers.js';
@@ -64,7 +64,7 @@ export async function setOwnRoom(tx: Tx, agent: Agent, member: Member): Promise<
   const directory = rootOfCheckout(old.checkout);
   await updateMember(tx, old, { directory });
   const why = `${MARKER_FILE} or the setting "rooms" has changed`;
-  const reach = (path: string): string => `with project_path ${visible(JSON.stringify(path))}`;
+  const reach = (path: string): string => `with project_path ${quoted(path)}`;
   for (const peer of await livingIn(tx, old.room))
     await addNote(
       tx,

@@ -1,4 +1,4 @@
-import { openQuestions } from '../../store/questions.js';
+import { namesAsked, openQuestions } from '../../store/questions.js';
 import type { Tx } from '../../store/store.js';
 import { HUMAN } from '../messages/names.js';
 import { isStillWaiting } from '../rooms/changes.js';
@@ -14,10 +14,11 @@ export interface OpenQuestion {
 }
 
 export async function questionsIn(tx: Tx, room: number): Promise<OpenQuestion[]> {
-  return (await openQuestions(tx, room)).flatMap(({ id, asker, askerName, asked, excerpt, waitsUntil, waiter }) => {
-    const waiting = isStillWaiting({ waitsUntil, waiter }, tx.now);
+  return (await openQuestions(tx, room)).flatMap((question) => {
+    const { id, asker, askerName, excerpt } = question;
+    const waiting = isStillWaiting(question, tx.now);
     // A script has left when its wait is over. The person never leaves.
     if (asker === null && askerName !== HUMAN && !waiting) return [];
-    return { id, asker: askerName, asked: asked.split(',').filter(Boolean), excerpt, waiting };
+    return { id, asker: askerName, asked: namesAsked(question), excerpt, waiting };
   });
 }

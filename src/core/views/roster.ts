@@ -11,7 +11,7 @@ import { placesInLine } from '../../store/line.js';
 import { PERSON } from '../../store/mail.js';
 import type { NamedMember } from '../../store/members.js';
 import { membersOf } from '../../store/members.js';
-import { openQuestions } from '../../store/questions.js';
+import { namesAsked, openQuestions } from '../../store/questions.js';
 import type { ChatRoom } from '../../store/rooms.js';
 import { seekersIn } from '../../store/seekers.js';
 import type { Tx } from '../../store/store.js';
@@ -19,11 +19,11 @@ import { takenTasks } from '../../store/tasks.js';
 import { workInRoom } from '../../store/work.js';
 import type { Hindrance } from '../agents/activity.js';
 import { DOING_LENGTH, hindranceOf } from '../agents/activity.js';
+import { isOnThisDisk } from '../agents/presence.js';
 import { lapsedHolders } from '../claims/lapsing.js';
 import { lineOf, namesInLineFor } from '../claims/line.js';
 import { rebase } from '../claims/resources.js';
 import { claimsInScope } from '../claims/scoped.js';
-import { isTokenAccount } from '../config/context.js';
 import type { Settings } from '../config/settings.js';
 import { isWorktreeOf } from '../guard/leftovers.js';
 import type { Holding } from '../guard/uncommitted.js';
@@ -79,30 +79,18 @@ async function waitsIn(tx: Tx, room: number, spell: (resource: Resource) => stri
     seekersIn(tx, room),
   ]);
   const isLive = (waiting: { waitsUntil: number; waiter: string }): boolean => isStillWaiting(waiting, tx.now);
-  const wait = (detail: string, since: number | null): Wait => ({ condition: 'waiting', detail, since });
-  return new Map([
-    ...seekers
-      .filter(isLive)
-      .map(
-        ({ agent, wanted, since }) =>
-          [agent, wait(wanted === null ? 'a task' : `the task ${taskId({ id: wanted })}`, since)] as const,
-      ),
-    ...line
-      .filter((place) => place.room === room && isLive(place))
-      .map(
-        ({ agent, resources, since }) =>
-          [agent, wait(`the claim on ${someLabels(resources.map(spell))}`, since)] as const,
-      ),
-    ...questions
-      .filter(isLive)
-      .map(
-        ({ asker, asked, id, askedAt }) =>
-          [
-            asker,
-            wait(`an answer to #${id} from ${someNames(asked.split(',').filter(Boolean), 5) || 'the room'}`, askedAt),
-          ] as const,
-      ),
-  ]);
+  const waits = new Map<number | null, Wait>();
+  const add = (agent: number | null, detail: string, since: number | null): void =>
+    void waits.set(agent, { condition: 'waiting', detail, since });
+  for (const { agent, wanted, since } of seekers.filter(isLive))
+    add(agent, wanted === null ? 'a task' : `the task ${taskId({ id: wanted })}`, since);
+  for (const { agent, resources, since } of line.filter((place) => place.room === room && isLive(place)))
+    add(agent, `the claim on ${someLabels(resources.map(spell))}`, since);
+  for (const question of questions.filter(isLive)) {
+    const from = someNames(namesAsked(question), 5) || 'the room';
+    add(question.asker, `an answer to #${question.id} from ${from}`, question.askedAt);
+  }
+  return waits;
 }
 
 /**
@@ -127,8 +115,8 @@ export async function roster(tx: Tx, room: number, settings: Settings, place?: P
   const { sharePrompts } = settings;
 
   function entryOf(member: NamedMember): RosterEntry {
-    const { agent, name, present, client, account, directory, repository, status } = member;
-    const isHere = !place?.remote && !isTokenAccount(account) && repository?.startsWith(`${tx.machine}:`) === true;
+    const { agent, name, present, client, account, directory, status } = member;
+    const isHere = !place?.remote && isOnThisDisk(tx, member, account);
     const activity = activities.find((one) => one.agent === agent);
     const hindrance = present ? hindranceOf(member, activity, tx.now, sharePrompts) : undefined;
     const cause =

@@ -1,3 +1,4 @@
+import { DAY } from '../../base/clock.js';
 import { explain, Refusal } from '../../base/errors.js';
 import { someNames } from '../../base/text.js';
 import { SETUPS } from '../../clients/index.js';
@@ -16,7 +17,7 @@ import type { Check } from './check.js';
 import { checkClient, type Examination, REINSTALL } from './clients.js';
 import { roundTrip } from './round-trip.js';
 
-const RECENT_MS = 7 * 24 * 60 * 60 * 1000;
+const RECENT_MS = 7 * DAY;
 const MOST_FAILURES = 5;
 /** Past this, a hook that has to connect first may not finish in its time. */
 const FARTHEST_MS = 60;

@@ -1,5 +1,6 @@
+import type { Stash } from '../../git/stashes.js';
 import { INTENDED, type Versions } from '../../git/uncommitted.js';
-import type { Stash } from '../effects.js';
+
 import { FAILED, type Outcome, SUCCEEDED, UNSURE } from '../program.js';
 import { isKnown } from '../unknown.js';
 import { hasBranch } from './branches.js';

@@ -1,13 +1,15 @@
 // A worktree as it would be after the earlier parts of a command. Git is asked for its status once.
 // Files are named as git names them: from the top, with forward slashes.
+
 import { existsSync } from 'node:fs';
-import { join, relative, sep } from 'node:path';
+import { join, sep } from 'node:path';
 import { once } from '../../base/once.js';
+import { exactRelative } from '../../base/paths.js';
 import { type Checkout, currentBranch, findCheckout } from '../../git/checkout.js';
-import { listStashes } from '../../git/stashes.js';
+import { listStashes, type Stash } from '../../git/stashes.js';
 import { INTENDED, listFiles, uncommittedVersions, type Versions } from '../../git/uncommitted.js';
 import type { Budget } from '../budget.js';
-import type { Effect, Offer, Stash } from '../effects.js';
+import type { Effect, Offer } from '../effects.js';
 import { commandLine } from '../quoting.js';
 
 /** What a worktree needs of the scene that holds it. */
@@ -61,7 +63,7 @@ export class Worktree {
   }
 
   relative(path: string): string {
-    return relative(this.top, path).split(sep).join('/');
+    return exactRelative(this.top, path);
   }
 
   absolute(file: string): string {

@@ -1,5 +1,7 @@
 // `find` with tests that all have to hold. One with `-o`, or with a test of time or size, is not followed.
+
 import { basename } from 'node:path';
+import { MOST_RUNS } from '../budget.js';
 import { matcher } from '../globs.js';
 import { type Call, DONE, type Outcome, type Program, printed, subshell, UNSURE } from '../program.js';
 import { isKnown, UNKNOWN } from '../unknown.js';
@@ -10,7 +12,6 @@ interface Found {
 }
 type Test = (found: Found) => boolean;
 
-const MOST_RUNS = 500;
 const KINDS: Record<string, string> = { f: 'file', d: 'folder', l: 'link' };
 
 function matching(pattern: string, textOf: (path: string) => string): Test {

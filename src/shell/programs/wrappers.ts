@@ -1,10 +1,9 @@
 // Programs that run another command.
+import { MOST_RUNS } from '../budget.js';
 import { type Options, readOptions } from '../options.js';
 import { DONE, type Inner, type Nature, type Program, subshell, UNSURE } from '../program.js';
 import { isKnown, UNKNOWN } from '../unknown.js';
 import { assign } from './builtins.js';
-
-const MOST_RUNS = 500;
 
 function wrapper(innerOf: (args: string[], input: string) => Inner | Nature, inSameShell = false): Program {
   return {

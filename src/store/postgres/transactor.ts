@@ -1,3 +1,4 @@
+import { DAY } from '../../base/clock.js';
 import { isOutdated } from '../migrations/index.js';
 import type { Topic, Tx, Value } from '../store.js';
 import { CommitMarks, deleteMarksBefore } from './commits.js';
@@ -9,7 +10,7 @@ import { Pipeline } from './pipeline.js';
 import { announce, deleteRingsBefore } from './rings.js';
 import { prepareSchema, SchemaDue } from './schema.js';
 
-const KEPT_MS = 24 * 3_600_000;
+const KEPT_MS = DAY;
 /** An estimate of the database's time may be this far off. */
 const SKEW_MS = 2000;
 

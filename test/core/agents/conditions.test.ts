@@ -1,6 +1,6 @@
 import { describe, expect } from 'vitest';
+import { WAKE_NOTICE } from '../../../src/clients/wake-notice.js';
 import { tidy } from '../../../src/core/upkeep/housekeeping.js';
-import { WAKE_NOTICE } from '../../../src/render/hook.js';
 import { dumpStore } from '../../support/stores.js';
 import { test } from '../../support/test.js';
 import { writeConfig } from '../../support/work.js';

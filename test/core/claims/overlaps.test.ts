@@ -2,9 +2,9 @@ import { execSync } from 'node:child_process';
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, expect, vi } from 'vitest';
+import { DAY, MINUTE } from '../../../src/base/clock.js';
 import { scanOverlaps, takeScanTurn } from '../../../src/core/claims/overlaps.js';
 import { placeAt } from '../../../src/core/config/settings.js';
-import { DAY, MINUTE } from '../../../src/core/limits.js';
 import { conflictChanges } from '../../../src/core/views/conflict-changes.js';
 import { viewDashboard } from '../../../src/core/views/overview.js';
 import { whoForPerson } from '../../../src/core/views/who.js';
@@ -75,6 +75,7 @@ test("the person's commit on main is told once, and no agent is blamed for it", 
   await scan();
   for (const agent of [hans, friedrich, karl]) expect(await agent.check()).not.toContain('changed');
   expect(await listed(sim)).toEqual(['Hans and main: a']);
+  expect(await hans.call('get_agent_names')).toContain('Changed on the default branch too:\n- Hans and main');
 });
 
 test('when a branch is merged and its agent leaves, the other is told that main has changed', async ({

@@ -1,7 +1,8 @@
 import { describe, expect } from 'vitest';
-import { MINUTE } from '../../../src/core/limits.js';
+import { MINUTE } from '../../../src/base/clock.js';
 import { addTask } from '../../../src/core/tasks/adding.js';
 import { cancelTask, dropTask, finishTask } from '../../../src/core/tasks/finishing.js';
+import { forgetRoom } from '../../../src/core/upkeep/forgetting.js';
 import { range, test } from '../../support/test.js';
 import { until } from '../../support/world.js';
 
@@ -381,4 +382,16 @@ describe('bad input is refused, and changes nothing', () => {
     expect(await hans.refused({ action: 'add', title: 'x' })).toContain('limit of 500 unfinished tasks');
     expect(await hans.call('task')).toContain('Tasks: 500 ready.');
   }, 120_000);
+});
+
+test('forget frees the claims that came with a task, keeps other claims, and tells the holder', async ({ sim }) => {
+  const [hans] = await team(sim, 1);
+  await hans.call('claim', { resources: ['own.ts'] });
+  for (const title of ['One', 'Two']) {
+    await hans.add(title, { resources: ['shared.ts'] });
+    await hans.take();
+  }
+  await forgetRoom(sim.context(), hans.connection.lastVisit.room.key);
+  expect(await claimsOf(sim, hans)).toEqual(['own.ts']);
+  expect(await hans.check()).toContain('The person has deleted T1 "One"');
 });
