@@ -1,5 +1,6 @@
 // The part of `setup` that writes the clients' files, and says what it did.
 
+import { closest, distance } from 'fastest-levenshtein';
 import { BadInput, errorText, explain, Refusal } from '../base/errors.js';
 import { quote, visible } from '../base/text.js';
 import { SETUPS } from '../clients/index.js';
@@ -10,7 +11,7 @@ import { apply } from '../setup/apply.js';
 import { isPortable, type Launch } from '../setup/launch.js';
 import { Ledger } from '../setup/ledger.js';
 import { findOnPath, isInstalled, surroundings, thisLaunch } from '../setup/machine.js';
-import { installNodeFinder, tidyNodeFinder } from '../setup/node-finder.js';
+import { finderLeftUnused, installNodeFinder, tidyNodeFinder } from '../setup/node-finder.js';
 import { type Change, plan } from '../setup/plan.js';
 import { scopesOf, setUpTwice } from '../setup/scopes.js';
 import { findRegistered, serverFile } from '../setup/server-entry.js';
@@ -31,10 +32,20 @@ export interface Options extends RoomOptions {
 export const WAKEABLE = SETUPS.filter(({ wakeVariable }) => wakeVariable);
 export const IDS = SETUPS.map(({ id }) => id).join(', ');
 
+function noSuchClient(name: string): BadInput {
+  const typed = name.toLowerCase().slice(0, 40);
+  const guess = closest(
+    typed,
+    SETUPS.map(({ id }) => id),
+  );
+  const hint = distance(typed, guess) <= Math.min(2, guess.length / 2) ? `Did you mean ${guess}? ` : '';
+  return new BadInput(`No client named ${quote(name)}.`, `${hint}Choose from: ${IDS}.`);
+}
+
 export function chooseClients(names: string[], { remove }: Options): ClientSetup[] {
   const named = names.map((name) => {
     const client = SETUPS.find(({ id }) => id === name.toLowerCase());
-    if (!client) throw new BadInput(`No client named ${quote(name)}.`, `Choose from: ${IDS}.`);
+    if (!client) throw noSuchClient(name);
     return client;
   });
   const clients = named.length > 0 ? [...new Set(named)] : remove ? SETUPS : SETUPS.filter(isInstalled);
@@ -110,11 +121,15 @@ function setUpClient(client: ClientSetup, run: Run): void {
   if (twice) note(`warning: ${twice.detail}. ${twice.fix}`);
 }
 
-function keepNotes({ directory, ledger, handled, hasChanged }: Run): void {
+function tidyScript({ options: { dryRun, remove }, directory, ledger, handled }: Run): void {
   const nearby = SETUPS.flatMap((client) => scopesOf(client, directory).flatMap((scope) => client.files(scope).server));
-  tidyNodeFinder(handled, nearby, ledger);
+  const script = dryRun ? remove && finderLeftUnused(handled, nearby) : tidyNodeFinder(handled, nearby, ledger);
+  if (script) print(`${dryRun ? 'Would delete' : 'Deleted'} ${visible(script)}, which found Node for the entries.`);
+}
+
+function keepNotes({ ledger }: Run): void {
   try {
-    if (hasChanged) ledger.save();
+    ledger.save();
   } catch (error) {
     note(visible(`warning: Cannot keep notes, so --remove may leave empty folders: ${errorText(error)}`));
   }
@@ -165,8 +180,9 @@ export function setUpClients(context: Context, names: string[], options: Options
       process.exitCode = 1;
     }
   }
-  if (!options.dryRun) keepNotes(run);
+  tidyScript(run);
   if (!run.hasChanged) return;
-  if (options.dryRun) print('Nothing was written.');
-  else if (!options.remove) advise(context, run);
+  if (options.dryRun) return void print('Nothing was written.');
+  keepNotes(run);
+  if (!options.remove) advise(context, run);
 }

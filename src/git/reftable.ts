@@ -1,3 +1,4 @@
+// Reads HEAD from a reftable, git's binary store of refs. Git's own documentation of the format is "technical/reftable".
 import { join } from 'node:path';
 import { peek, readPart } from '../base/files.js';
 

@@ -11,6 +11,8 @@ const MOST_DELAY_MS = 6000;
 export class OverlapWatch {
   readonly #context: Context;
   readonly #planned = new Set<number>();
+  /** The last of each agent in each room. */
+  readonly #visits = new Map<string, Look>();
 
   constructor(context: Context) {
     this.#context = context;
@@ -18,25 +20,31 @@ export class OverlapWatch {
 
   /** Even the guess whether it is worth looking waits, so that a run of calls pays for it once. */
   planAfter(visit: Look | undefined): void {
-    if (visit) this.plan(visit.room?.key, () => mayHaveOverlaps(visit));
+    if (!visit?.room) return;
+    if (this.#visits.size === 0) setTimeout(() => this.#planForVisits(), DELAY_MS).unref();
+    this.#visits.set(`${visit.room.key} ${visit.agent.key}`, visit);
   }
 
-  plan(room: number | null | undefined, isWorthIt = (): boolean => true): void {
+  #planForVisits(): void {
+    for (const visit of this.#visits.values()) if (mayHaveOverlaps(visit)) this.plan(visit.room?.key, 0);
+    this.#visits.clear();
+  }
+
+  plan(room: number | null | undefined, delay = DELAY_MS): void {
     if (typeof room !== 'number' || this.#planned.has(room)) return;
     this.#planned.add(room);
-    this.#after(DELAY_MS, room, true, isWorthIt);
+    this.#after(delay, room, true);
   }
 
-  #after(delay: number, room: number, mayPutOff: boolean, isWorthIt: () => boolean): void {
+  #after(delay: number, room: number, mayPutOff: boolean): void {
     const look = async (): Promise<void> => {
       this.#planned.delete(room);
-      if (!isWorthIt()) return;
       const pause = await takeScanTurn(this.#context, room);
       if (pause === 0) return scanOverlaps(this.#context, room);
       // Retry only once: any scan that starts after the pause includes this agent's changes.
       if (pause === undefined || !mayPutOff || this.#planned.has(room)) return;
       this.#planned.add(room);
-      this.#after(Math.min(pause, MOST_DELAY_MS) + 10, room, pause > MOST_DELAY_MS, isWorthIt);
+      this.#after(Math.min(pause, MOST_DELAY_MS) + 10, room, pause > MOST_DELAY_MS);
     };
     setTimeout(
       () =>

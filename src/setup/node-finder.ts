@@ -1,6 +1,7 @@
 // Node's path holds its version under Homebrew, nvm, fnm, Volta and mise, and so goes with each upgrade. Entries name a
 // small script of ours in its place. It lies outside the package and the store, so that it outlasts both.
 
+import { spawnSync } from 'node:child_process';
 import { chmodSync, existsSync, rmSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
@@ -113,20 +114,42 @@ export function installNodeFinder(file: string, ledger: Ledger, dryRun: boolean)
 }
 
 /**
- * Deletes the script once no file names it. `handled` have just been set up or removed, and `nearby` may name it without
- * being listed. A listed file that has vanished still counts, since its project may only have been moved.
+ * Deletes the script once no file names it, and then returns its path. `handled` have just been set up or removed, and
+ * `nearby` may name it without being listed. A listed file that has vanished still counts, since its project may only have been moved.
  */
-export function tidyNodeFinder(handled: string[], nearby: string[], ledger: Ledger): void {
+export function tidyNodeFinder(handled: string[], nearby: string[], ledger: Ledger): string | undefined {
   const finder = finderFile();
   const before = peek(finder);
-  if (before === undefined) return;
-  const listed = usersIn(before).filter(
-    (file) => names(file, finder) || (!existsSync(file) && !handled.includes(file)),
-  );
-  const users = [...listed, ...nearby.filter((file) => names(file, finder))];
-  const after = before.replace(new RegExp(`^${USER}.*\\n`, 'gm'), '') + listing(users);
+  if (before === undefined) return undefined;
+  const users = remainingUsers(before, handled, nearby);
   if (users.length === 0) {
     rmSync(finder);
     ledger.tidy(dirname(finder));
-  } else if (after !== before) replaceFile(finder, after);
+    return finder;
+  }
+  const after = before.replace(new RegExp(`^${USER}.*\\n`, 'gm'), '') + listing(users);
+  if (after !== before) replaceFile(finder, after);
+  return undefined;
+}
+
+/** The script's path, if it would go with our entries in these files. */
+export function finderLeftUnused(removed: string[], nearby: string[]): string | undefined {
+  const script = peek(finderFile());
+  const isUnused =
+    script !== undefined && remainingUsers(script, removed, nearby).every((file) => removed.includes(file));
+  return isUnused ? finderFile() : undefined;
+}
+
+function remainingUsers(script: string, handled: string[], nearby: string[]): string[] {
+  const finder = finderFile();
+  const listed = usersIn(script).filter(
+    (file) => names(file, finder) || (!existsSync(file) && !handled.includes(file)),
+  );
+  return [...listed, ...nearby.filter((file) => names(file, finder))];
+}
+
+/** Whether an entry whose program is gone still starts, because the script finds the package under another Node. */
+export function findsAnotherCopy([command, program = '']: string[]): boolean {
+  if (command !== finderFile() || existsSync(program)) return false;
+  return spawnSync(command, [program, '--version'], { stdio: 'ignore', timeout: 10_000 }).status === 0;
 }

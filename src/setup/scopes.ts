@@ -1,5 +1,6 @@
-import { realPath } from '../base/paths.js';
+import { realPath, upwards } from '../base/paths.js';
 import type { ClientSetup, Surroundings } from '../clients/setup.js';
+import type { Place } from '../core/rooms/places.js';
 import { surroundings } from './machine.js';
 import { findRegistered } from './server-entry.js';
 
@@ -9,15 +10,24 @@ export function scopesOf(client: ClientSetup, project: string): Surroundings[] {
   return realPath(client.files(user).hooks) === realPath(client.files(local).hooks) ? [user] : [user, local];
 }
 
+function isRegistered(client: ClientSetup, where: Surroundings): boolean {
+  try {
+    return findRegistered(client, where) !== undefined;
+  } catch {
+    return false;
+  }
+}
+
+/** The nearest folder above this one, within its checkout, whose own files have our entry. */
+export function setUpAbove(client: ClientSetup, { directory, checkout }: Place): string | undefined {
+  return [...upwards(directory, checkout?.top ?? directory)]
+    .slice(1)
+    .find((folder) => isRegistered(client, surroundings(folder)));
+}
+
 /** A warning, if a client would load our hooks from both. */
 export function setUpTwice(client: ClientSetup, project: string): { detail: string; fix: string } | undefined {
-  const registered = scopesOf(client, project).filter((where) => {
-    try {
-      return findRegistered(client, where);
-    } catch {
-      return false;
-    }
-  });
+  const registered = scopesOf(client, project).filter((where) => isRegistered(client, where));
   if (registered.length < 2) return undefined;
   return {
     detail: `${client.title} is set up both for you and in this project, so hooks may run twice`,

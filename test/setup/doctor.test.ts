@@ -47,6 +47,16 @@ test('an installed client that is not set up fails only while no other is', asyn
   expect(await doctor(world)).toMatchObject({ code: 0, warned: [codex] });
 });
 
+test("in a subfolder, doctor names the project's set-up above it, and advises no second one", async ({ world }) => {
+  world.repository();
+  world.folder('home', '.codex');
+  await run(world, ['setup', 'codex', '--local']);
+  const { code, stdout } = await world.run(['doctor'], { cwd: world.folder('shop', 'src') });
+  expect(stdout).toContain(`codex: set up in ${world.project}, and not in this folder`);
+  expect(stdout).not.toContain('setup codex');
+  expect(code).toBe(0);
+});
+
 test.for([
   ['a Node that is gone', (_, server) => Object.assign(server, { command: '/gone/node' }), '/gone/node'],
   ['a program that is gone', (_, server) => Object.assign(server, { args: ['/gone/index.js'] }), '/gone/index.js'],

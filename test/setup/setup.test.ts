@@ -295,3 +295,8 @@ test("--remove says when it moves the person's own Codex hook, which then loses 
     'Your own hooks for Stop have moved up, so Codex skips them',
   );
 });
+
+test('a mistyped client is refused with the nearest name', async ({ world }) => {
+  expect((await world.run(['setup', 'copilto'])).stderr).toContain('No client named "copilto". Did you mean copilot?');
+  expect((await world.run(['setup', 'vim'])).stderr).not.toContain('Did you mean');
+});

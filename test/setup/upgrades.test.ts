@@ -114,8 +114,11 @@ test('where the package went with its Node, the person gets one line, and instal
   expect(await entries.bareServer()).toMatchObject({ code: 1, stdout: '', stderr: `${line}\n` });
   expect(JSON.parse((await entries.hook('SessionStart')).stdout)).toEqual({ systemMessage: line });
   expect(await entries.hook('AfterTool')).toMatchObject({ code: 0, stdout: '' });
-  installPackage(dirname(dirname(current)));
+  const program = installPackage(dirname(dirname(current)));
   await expectWorking(entries);
+  const { code, stdout } = await world.run(['doctor'], { command: [current, program], env });
+  expect(stdout).toMatch(/^warn +gemini: .*Another copy runs in its place/m);
+  expect(code).toBe(0);
 });
 
 test("the script that finds Node stays while any project's entries name it", async ({ world }) => {
@@ -233,4 +236,11 @@ test("portable files keep the person's variables, refuse a waker, and are known 
   await world.cli(['setup', 'gemini', '--local'], { env });
   expect(readFileSync(file, 'utf8')).toContain('corp.pem');
   expect(readFileSync(file, 'utf8')).not.toMatch(/powershell|--entries 1/);
+});
+
+test('--remove says that the script goes with the last entry, and a dry run that it would', async ({ world }) => {
+  await world.cli(['setup', 'gemini', 'claude']);
+  expect(await world.cli(['setup', 'gemini', '--remove', '--dry-run'])).not.toContain('found Node');
+  expect(await world.cli(['setup', '--remove', '--dry-run'])).toMatch(/^Would delete .*node, which found Node/m);
+  expect(await world.cli(['setup', '--remove'])).toMatch(/^Deleted .*node, which found Node/m);
 });

@@ -218,9 +218,9 @@ export async function takeTask(
       ({ taken, hasMail }) => taken !== undefined || hasMail,
     );
   } catch (error) {
-    // Another has taken the task that was waited for.
+    // The task that was waited for has been taken by another, ended or deleted.
     const [room, agent] = [waitsIn, connection.agent];
-    if (room !== undefined && agent && error instanceof Refusal && error.code === 'conflict')
+    if (room !== undefined && agent && error instanceof Refusal && ['conflict', 'not-found'].includes(error.code))
       await connection.store.write((tx) => deleteSeeker(tx, room, agent.key), [room]);
     throw error;
   }

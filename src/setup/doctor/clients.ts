@@ -9,6 +9,7 @@ import { ConfigFile } from '../config-file.js';
 import { isPortable, type Launch } from '../launch.js';
 import type { Ledger } from '../ledger.js';
 import { findOnPath, isInstalled } from '../machine.js';
+import { findsAnotherCopy } from '../node-finder.js';
 import { plan } from '../plan.js';
 import { scopesOf, setUpTwice } from '../scopes.js';
 import { findRegistered, type Registered, serverFile } from '../server-entry.js';
@@ -59,6 +60,8 @@ async function examine(
   const file = serverFile(client, where);
   const waker = client.wakeVariable && entry.env[client.wakeVariable];
   const missing = missingPath([...entry.words, waker]);
+  if (missing && missing !== waker && findsAnotherCopy(entry.words))
+    return { status: 'warn', detail: `${file} names ${missing}, which is gone. Another copy runs in its place`, fix };
   if (missing) {
     const remedy = missing === waker ? runSetup(client, where, `--wake-${client.id}`) : fix;
     return { status: 'fail', detail: `${file} names ${missing}, which does not exist`, fix: remedy };

@@ -13,6 +13,7 @@ import { recentHookFailures } from '../../hooks/failures.js';
 import type { Launch } from '../launch.js';
 import { Ledger } from '../ledger.js';
 import { isInstalled, thisLaunch } from '../machine.js';
+import { setUpAbove } from '../scopes.js';
 import type { Check } from './check.js';
 import { checkClient, type Examination, REINSTALL } from './clients.js';
 import { roundTrip } from './round-trip.js';
@@ -98,8 +99,13 @@ async function checkProgram(launch: Launch): Promise<Check> {
 }
 
 /** Leaving one client out is a choice. With none set up, nothing can work. */
-function notSetUp(client: ClientSetup, anySetUp: boolean): Check {
+function notSetUp(client: ClientSetup, anySetUp: boolean, place: Place | undefined): Check {
   const name = client.id;
+  const above = place && setUpAbove(client, place);
+  if (above) {
+    const fix = 'Run doctor there, and start the client there too: some read only the folder that they start in.';
+    return { name, status: 'warn', detail: `set up in ${above}, and not in this folder`, fix };
+  }
   if (!isInstalled(client)) return { name, status: 'skip', detail: 'not installed' };
   const fix = `Run \`agent-messaging setup ${name}\`.`;
   return { name, status: anySetUp ? 'warn' : 'fail', detail: 'installed, but not set up', fix };
@@ -125,8 +131,9 @@ export async function diagnose(context: Context, locate: () => Place): Promise<C
   const distance =
     store.status === 'ok' ? await checkDistance(context).catch((error) => [failure('distance', error)]) : [];
   let room: Check[];
+  let place: Place | undefined;
   try {
-    const place = locate();
+    place = locate();
     exam.project = place.directory;
     room = await checkRoom(context, place, store.status === 'ok');
   } catch (error) {
@@ -138,6 +145,8 @@ export async function diagnose(context: Context, locate: () => Place): Promise<C
   const found = new Map<ClientSetup, Check[]>();
   for (const client of SETUPS) found.set(client, await checkClient(client, exam));
   const anySetUp = [...found.values()].some((checks) => checks.length > 0);
-  const clients = [...found].flatMap(([client, checks]) => (checks.length > 0 ? checks : notSetUp(client, anySetUp)));
+  const clients = [...found].flatMap(([client, checks]) =>
+    checks.length > 0 ? checks : notSetUp(client, anySetUp, place),
+  );
   return [store, ...distance, ...room, ...checkSettings(cwd), server, ...clients, ...checkHookLogs(exam.homes)];
 }

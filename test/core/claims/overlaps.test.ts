@@ -9,6 +9,7 @@ import { conflictChanges } from '../../../src/core/views/conflict-changes.js';
 import { viewDashboard } from '../../../src/core/views/overview.js';
 import { whoForPerson } from '../../../src/core/views/who.js';
 import { overview, roomState } from '../../../src/http/views.js';
+import { OverlapWatch } from '../../../src/mcp/overlap-watch.js';
 import { follow, startDashboard } from '../../support/dashboard.js';
 import { range, test } from '../../support/test.js';
 import { commit, text, worktrees, write } from '../../support/worktrees.js';
@@ -289,6 +290,9 @@ test('agents that share one checkout on a branch are told when main has come to 
   expect(hans.connection.sharedRoom).toBe(undefined);
   expect(await listed(sim)).toEqual([]);
   const friedrich = await sim.agent();
-  await scanOverlaps(sim.context(), friedrich.connection.sharedRoom);
-  for (const agent of [hans, friedrich]) expect(await agent.check()).toContain('main has changed a.');
+  // As a server of both sessions does after a call. Hans's last visit is from when he was alone.
+  const watch = new OverlapWatch(sim.context());
+  for (const { connection } of [hans, friedrich]) watch.planAfter(connection.lastVisit);
+  for (const agent of [hans, friedrich])
+    await until(async () => (await agent.check()).includes('main has changed a.'), 'the warning');
 });

@@ -395,3 +395,15 @@ test('forget frees the claims that came with a task, keeps other claims, and tel
   expect(await claimsOf(sim, hans)).toEqual(['own.ts']);
   expect(await hans.check()).toContain('The person has deleted T1 "One"');
 });
+
+test('an agent no longer waits for a task that forget has deleted', async ({ sim }) => {
+  const [hans, friedrich] = await team(sim, 2);
+  await hans.add('One');
+  await hans.add('Two', { after: [1] });
+  const conditionOf = async () => (await sim.who()).find(({ name }) => name === friedrich.name).condition;
+  const waiting = friedrich.refused({ action: 'take', id: 2, wait_seconds: 45 });
+  await until(conditionOf, 'the wait');
+  await forgetRoom(sim.context(), hans.connection.lastVisit.room.key);
+  expect(await waiting).toContain('There is no task T2');
+  expect(await conditionOf()).toBe(null);
+});
