@@ -36,15 +36,16 @@ async function refuse(error: unknown, { project_path }: Record<string, unknown>,
 /** The call itself has taken effect by now, so a failure here must not turn it into an error. */
 async function unseenAfter(
   lines: string[],
-  { room, shown, storeFailed, unseen }: Reply,
+  { room, shown, storeFailed }: Reply,
   { connection, subagent, scripts }: Call,
 ): Promise<Inbox | undefined> {
   if (!connection.agent || storeFailed) return undefined;
   const { store, awaited } = connection;
   const given = scripts ? { mail: false } : { mail: !subagent, shown };
   const wanted = { ...given, chatter: false, fit: fitting(roomLeftAfter(lines)) };
-  const reader = { store, awaited, deadline: steadyNow() + BOOKKEEPING_MS };
-  return collect(reader, connection.agent, room, wanted, unseen).catch(() => undefined);
+  return collect({ store, awaited, deadline: steadyNow() + BOOKKEEPING_MS }, connection.agent, room, wanted).catch(
+    () => undefined,
+  );
 }
 
 export function callTool(name: string, given: Record<string, unknown>, call: Call): Promise<Outcome> {

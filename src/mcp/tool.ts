@@ -1,6 +1,6 @@
 import type { ClientProfile } from '../clients/client.js';
 import type { Connection } from '../core/connection.js';
-import type { Inbox, Unseen } from '../core/mail/inbox.js';
+import type { Inbox } from '../core/mail/inbox.js';
 import type { Message } from '../core/types.js';
 import { type Arguments, type Parameter, type Parameters, readArguments, text } from './parameters.js';
 import type { Scripts } from './scripts.js';
@@ -30,8 +30,6 @@ export interface Reply {
   storeFailed?: boolean;
   /** The messages that `lines` hand over. */
   shown?: Message[] | undefined;
-  /** Set by a tool that has just counted what is unseen. */
-  unseen?: Unseen;
   /** Set by a tool whose lines hold the unseen messages already. */
   inbox?: Inbox;
 }

@@ -18,7 +18,6 @@ import { checkMessage } from '../messages/limits.js';
 import { post, type Recipient } from '../messages/posting.js';
 import type { Place } from '../rooms/places.js';
 import { settleRetention } from '../rooms/retention.js';
-import { countUnseen, type Unseen } from './inbox.js';
 import { isAnswer, questionsAnsweredBy } from './questions.js';
 
 export interface Draft extends Address {
@@ -155,21 +154,9 @@ export async function sendIn(
   };
 }
 
-/** `unseen` spares the result a transaction of its own. What an agent sends is never unseen for it, so it is counted first. */
-export function sendAsAgent(
-  connection: Connection,
-  projectPath: string | undefined,
-  draft: Draft,
-): Promise<{ sent: Sent; unseen: Unseen }> {
+export function sendAsAgent(connection: Connection, projectPath: string | undefined, draft: Draft): Promise<Sent> {
   checkMessage(draft.content, draft.metadata);
-  return connection.visit(projectPath, async (tx, visit) => {
-    const { agent, room, member } = visit;
-    const [unseen, sent] = await Promise.all([
-      countUnseen(tx, agent, room.key, member && { room, member }),
-      sendInVisit(tx, visit, draft, connection.context.settings),
-    ]);
-    return { sent, unseen };
-  });
+  return connection.visit(projectPath, (tx, visit) => sendInVisit(tx, visit, draft, connection.context.settings));
 }
 
 export function sendInVisit(tx: Tx, visit: Visit, draft: Draft, settings: Settings): Promise<Sent> {

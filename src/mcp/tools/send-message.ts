@@ -22,7 +22,7 @@ export const sendMessage = defineTool({
     const { connection, client, signal } = call;
     const { message: content, message_type: type, metadata, to, reply_to: replyTo } = args;
     const waitSeconds = Math.min(args.wait_seconds ?? 0, client.longestWaitSeconds);
-    const { sent, unseen } = await sendAsAgent(connection, args.project_path, {
+    const sent = await sendAsAgent(connection, args.project_path, {
       content,
       type,
       metadata,
@@ -32,7 +32,7 @@ export const sendMessage = defineTool({
     });
     const { room } = sent;
     const lines = describeSent(sent, 'project_path');
-    if (waitSeconds === 0) return { room, lines, unseen };
+    if (waitSeconds === 0) return { room, lines };
 
     connection.awaited.set(call, { room, id: sent.message.id });
     const answer = await awaitAnswer(connection.store, sent, waitSeconds, heedsMail(call), signal);
