@@ -10,7 +10,8 @@ import { atMost, inWorld, type Row, type Scenario } from '../support/scenario.js
 const WATCH_MS = 6000;
 /** A sign of life may be written this often. */
 const SIGN_OF_LIFE_MS = 2000;
-const LOCK_MARGIN_MS = 50;
+/** Less than the 50 ms that a sign of life waits for the lock, so that each such wait is counted, and ends in its write. */
+const LOCK_MARGIN_MS = 35;
 const ROUNDS = 21;
 const CALLS = 100;
 
