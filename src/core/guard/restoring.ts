@@ -7,7 +7,7 @@ import { statOf } from '../../base/files.js';
 import { groupBy } from '../../base/lists.js';
 import { isWithin, realPath } from '../../base/paths.js';
 import { replaceFile } from '../../base/replace-file.js';
-import { visible } from '../../base/text.js';
+import { someNames, visible } from '../../base/text.js';
 import { checkoutWithin, findCheckout } from '../../git/checkout.js';
 import { isInGit, wasCommitted } from '../../git/status.js';
 import type { Settings } from '../config/settings.js';
@@ -35,6 +35,14 @@ export interface Restored {
 
 const HOW_TO_LIST = '`agent-messaging restore --list` shows the copies.';
 
+/** `--agent` may have been mistyped, so the refusal names those who do have copies. */
+function noCopy(problem: string, copies: Copy[], agent: string | undefined): Refusal {
+  const names = [...new Set(copies.map((copy) => copy.agent))].filter((name) => name !== REPLACED);
+  const isUnknown = agent !== undefined && names.length > 0 && !names.some((name) => sameName(name, agent));
+  const others = isUnknown ? `There are copies by ${someNames(names)}. ` : '';
+  return new Refusal('not-found', visible(problem), `${others}${HOW_TO_LIST}`);
+}
+
 /** The last copy of each file by each agent in a checkout, the newest first. */
 export function lastCopiesIn(home: string, top: string, { agent, before = Infinity }: Omit<Wish, 'files'>): Copy[] {
   const wanted = allCopies(home).filter(
@@ -47,9 +55,10 @@ export function lastCopiesIn(home: string, top: string, { agent, before = Infini
 
 export function lastCopyOf(home: string, file: string, { agent, before = Infinity }: Omit<Wish, 'files'>): Copy {
   const isWanted = (name: string): boolean => (agent === undefined ? name !== REPLACED : sameName(name, agent));
-  const copy = copiesOf(home, file).find((one) => !one.ends && one.savedAt < before && isWanted(one.agent));
+  const copies = copiesOf(home, file).filter((one) => !one.ends && one.savedAt < before);
+  const copy = copies.find((one) => isWanted(one.agent));
   if (copy) return copy;
-  throw new Refusal('not-found', visible(`There is no copy of ${file}${agent ? ` by ${agent}` : ''}.`), HOW_TO_LIST);
+  throw noCopy(`There is no copy of ${file}${agent ? ` by ${agent}` : ''}.`, copies, agent);
 }
 
 /** The nearest thing that exists on the way to a folder, unless that is a folder. */
@@ -85,12 +94,10 @@ async function choose(home: string, top: string, wish: Wish): Promise<Copy[]> {
     if (copy.blob === null || !(await wasCommitted(top, relative(top, copy.path), copy.blob, copy.savedAt)))
       copies.push(copy);
   }
-  if (copies.length === 0)
-    throw new Refusal(
-      'not-found',
-      visible(`There is no copy of uncommitted work by ${wish.agent} in ${top}.`),
-      HOW_TO_LIST,
-    );
+  if (copies.length === 0) {
+    const everyones = lastCopiesIn(home, top, { before: wish.before });
+    throw noCopy(`There is no copy of uncommitted work by ${wish.agent} in ${top}.`, everyones, wish.agent);
+  }
   for (const { path } of copies) checkTarget(top, path);
   return copies;
 }

@@ -132,6 +132,8 @@ test("restoring all of an agent's work leaves out what it has committed or disca
 
 test.for([
   ['has no copy', ['a.ts', 'b.ts'], /There is no copy of .*b\.ts/, () => {}],
+  ['has none by a mistyped agent', ['--agent', 'Hnas', 'a.ts'], /by Hnas\.\sThere are copies by Hans\./, () => {}],
+  ['is one of all by a mistyped agent', ['--agent', 'Hnas'], /by Hnas in .*\sThere are copies by Hans\./, () => {}],
   ['lies outside', ['a.ts', '../home/x'], /lies outside the checkout/, () => {}],
   [
     'is behind a link',
