@@ -1,7 +1,8 @@
 import { defineConfig } from 'vitest/config';
 
 const common = {
-  fileParallelism: false,
+  // A test mostly waits for its page, so a second one runs meanwhile.
+  maxWorkers: 2,
   // Only guards against a hang.
   testTimeout: 180_000,
   hookTimeout: 60_000,
@@ -11,7 +12,6 @@ const common = {
 export default defineConfig({
   test: {
     globalSetup: 'test/support/build.ts',
-    fileParallelism: false,
     projects: [
       { test: { ...common, name: 'sqlite', include: ['test/browser/*.test.ts'] } },
       {

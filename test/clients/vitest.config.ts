@@ -4,7 +4,8 @@ export default defineConfig({
   test: {
     include: ['test/clients/*.test.ts'],
     globalSetup: ['test/support/build.ts', 'test/clients/support/pinned.ts'],
-    fileParallelism: false,
+    // A test mostly waits for its client, so a second one runs meanwhile.
+    maxWorkers: 2,
     testTimeout: 180_000,
     hookTimeout: 60_000,
   },
