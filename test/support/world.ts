@@ -158,8 +158,8 @@ export class World {
   }
 
   /** Starts the command. `output` grows while it runs, and `done` gives all of it with the exit code. */
-  start(args, { cwd = this.project, env = {}, input = '', command = [process.execPath, PROGRAM] } = {}) {
-    const child = spawn(command[0], [...command.slice(1), ...args], { cwd, env: { ...this.env, ...env } });
+  start(args, { cwd = this.project, env = {}, input = '', command = [process.execPath, PROGRAM], shell = false } = {}) {
+    const child = spawn(command[0], [...command.slice(1), ...args], { cwd, env: { ...this.env, ...env }, shell });
     const output = { stdout: '', stderr: '' };
     for (const stream of ['stdout', 'stderr']) {
       child[stream].setEncoding('utf8').on('data', (chunk) => {
@@ -182,7 +182,7 @@ export class World {
   /** The standard output of a command that must succeed. */
   async cli(args, options) {
     const { code, stdout, stderr } = await this.run(args, options);
-    if (code !== 0) throw new Error(`${args.join(' ')} exited with ${code}: ${stderr}`);
+    if (code !== 0) throw new Error(`${args.join(' ') || 'The command'} exited with ${code}: ${stderr}`);
     return stdout;
   }
 

@@ -1,7 +1,8 @@
 // The installed package, as clients run it. run.ts bundles this file and puts it beside the package, so that it needs
 // nothing but Node, on any system.
+// Start processes through the world, and never iterate over a child's output (`for await`, `toArray`): that closes the
+// pipe while Node flushes it, which makes Wine 8's server read freed memory and now and then crash.
 import assert from 'node:assert/strict';
-import { spawn } from 'node:child_process';
 import { copyFileSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
@@ -43,19 +44,17 @@ const notices = async (world) => (await cli(world, 'tail')).match(/\w+ has (join
 async function runHook(world, { command: line, args }, payload, variables = {}) {
   const preload = join(world.root, 'slow-clocks.cjs');
   writeFileSync(preload, SLOW_CLOCKS);
-  const env = { ...world.env, ...variables, NODE_OPTIONS: `--require ${JSON.stringify(preload)}` };
-  const options = { cwd: world.project, env, stdio: ['pipe', 'pipe', 'inherit'] };
+  const env = { ...variables, NODE_OPTIONS: `--require ${JSON.stringify(preload)}` };
   const forCmd = () =>
     shellWords(line)
       .map((word) => `"${word}"`)
       .join(' ');
-  const child = args
-    ? spawn(line, args, options)
+  const launch = args
+    ? { command: [line, ...args] }
     : HAS_POWERSHELL
-      ? spawn('powershell.exe', ['-NoProfile', '-NonInteractive', '-Command', line], options)
-      : spawn(WINDOWS ? forCmd() : line, { ...options, shell: true });
-  child.stdin.end(JSON.stringify({ cwd: world.project, ...payload }));
-  const output = Buffer.concat(await child.stdout.toArray()).toString();
+      ? { command: ['powershell.exe', '-NoProfile', '-NonInteractive', '-Command', line] }
+      : { command: [WINDOWS ? forCmd() : line], shell: true };
+  const output = await world.cli([], { ...launch, env, input: JSON.stringify({ cwd: world.project, ...payload }) });
   return JSON.parse(output.trim() || '{}');
 }
 
