@@ -69,7 +69,8 @@ function runNatively() {
 }
 
 function runInWine() {
-  if (!existsSync(PRELOADER)) throw new Error("This needs Debian's packages wine, wine64 and wine64-preloader.");
+  if (!existsSync('/usr/bin/wine') || !existsSync(PRELOADER))
+    throw new Error("This needs Debian's packages wine, wine64 and wine64-preloader.");
   const prefix = join(root, 'wine');
   const env = {
     PATH: process.env.PATH,
