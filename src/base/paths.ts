@@ -21,10 +21,19 @@ export function expandHome(path: string, home = homedir()): string {
   return path.replace(/^~(?=$|[/\\])/, () => home);
 }
 
+/** Git Bash, Cygwin, WSL and Cursor spell the Windows path `C:/shop` as `/c/shop`, `/cygdrive/c/shop`, `/mnt/c/shop` and `/c:/shop`. */
+export function nativePath(spelling: string, platform: string = process.platform): string {
+  if (platform !== 'win32') return spelling;
+  return spelling.replace(
+    /^\/(?:cygdrive\/|mnt\/)?([a-z]):?(?:[/\\]|$)/i,
+    (_, drive: string) => `${drive.toUpperCase()}:/`,
+  );
+}
+
 /** An absolute path for any spelling. `..` stays in, because after a symlink only the file system knows its meaning. */
 export function absolutePath(spelling: string, cwd: string): string {
   if (/^file:/i.test(spelling)) return pathOfUrl(spelling);
-  const path = spelling.startsWith('~') ? expandHome(spelling) : spelling;
+  const path = spelling.startsWith('~') ? expandHome(spelling) : nativePath(spelling);
   return isAbsolute(path) ? path : cwd + sep + path;
 }
 

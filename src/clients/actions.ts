@@ -1,4 +1,5 @@
-import type { Client, Payload } from './client.js';
+import { LONGEST_PATH, nativePath } from '../base/paths.js';
+import type { Client, HookEvent, Payload } from './client.js';
 import { textOf } from './common.js';
 
 const PATCH_HEADER = /^[ \t]*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.*)/s;
@@ -31,5 +32,14 @@ export function actionOf({ tools }: Pick<Client, 'tools'>, tool = '', input: Pay
   const command = isAmong(tools.shell) ? textOf(input.command) : undefined;
   if (command === undefined) return { kind: 'other' };
   const directory = textOf(input.workdir) ?? textOf(input.dir_path) ?? textOf(input.working_directory);
-  return { kind: 'shell', command, directory };
+  return { kind: 'shell', command, directory: directory && nativePath(directory) };
+}
+
+/** The same, with each path as the client resolves it. One that is too long for any file is left for the checks to refuse. */
+export function resolvedAction(client: Client, { tool = '', toolInput = {}, version }: HookEvent, cwd: string): Action {
+  const action = actionOf(client, tool, toolInput);
+  if (action.kind !== 'edit') return action;
+  const use = { cwd, tool, input: toolInput, version };
+  const meant = (path: string): string[] => (path.length <= LONGEST_PATH && client.filesMeant?.(path, use)) || [path];
+  return { ...action, paths: action.paths.flatMap(meant) };
 }

@@ -27,6 +27,8 @@ export interface HookEvent {
   shows?: { line?: boolean; title?: boolean };
   tool?: string | undefined;
   toolInput?: Payload | undefined;
+  /** The client's version, where its behaviour depends on that. */
+  version?: string | undefined;
   /** The tool runs a subagent, whose hooks and calls cannot be told from its parent's. */
   delegates?: boolean;
   /** The client drops what this hook adds to the model's context. */
@@ -109,6 +111,14 @@ export interface Traces {
   read(session: TracedSession, since: number): Promise<Trace | undefined>;
 }
 
+/** A call of a client's tool that names a file. */
+export interface PathUse {
+  cwd: string;
+  tool: string;
+  input: Payload;
+  version: string | undefined;
+}
+
 export interface Client extends ClientProfile {
   /** Its word in `setup` and `hook`. */
   id: string;
@@ -128,6 +138,8 @@ export interface Client extends ClientProfile {
   workspace?(env: NodeJS.ProcessEnv): string | undefined;
   /** The names of its tools that change files, and of those that run a shell command. */
   tools: { edit: string[]; shell: string[] };
+  /** The files that its tools may take a path for, if it corrects what the model wrote. They may be relative to `cwd`. */
+  filesMeant?(spelling: string, use: PathUse): string[];
   /** Arguments that it, or our hook in it, adds to calls of our tools. */
   addedArguments?: string[];
   /** What a call of our tools says about the session that makes it. */

@@ -1,11 +1,18 @@
 // The parts of the hook format that several clients share.
 
 import { isRecord, parseJson } from '../base/files.js';
+import { LONGEST_PATH, nativePath } from '../base/paths.js';
 import { quote } from '../base/text.js';
 import type { HookEvent, HookKind, HookOutput, HookResult, Payload } from './client.js';
 
 export function textOf(value: unknown): string | undefined {
   return typeof value === 'string' && value !== '' ? value : undefined;
+}
+
+/** A folder as this system spells it. Undefined for one that no system could have. */
+export function folderOf(value: unknown): string | undefined {
+  const text = textOf(value);
+  return text && text.length <= LONGEST_PATH ? nativePath(text) : undefined;
 }
 
 /** A client may pass an object as a JSON string. */
@@ -26,7 +33,7 @@ export function readCommonFields(payload: Payload, kinds: Record<string, HookKin
     kind,
     name,
     sessionId,
-    cwd: textOf(payload.cwd),
+    cwd: folderOf(payload.cwd),
     subagent: textOf(payload.agent_id),
     interrupted: name === 'Interrupt',
     cause: textOf(payload.source) ?? textOf(payload.reason),

@@ -1,7 +1,8 @@
 // What is checked before a client's own tool runs.
 
 import { resolve } from 'node:path';
-import { absolutePath, realPath } from '../base/paths.js';
+import { absolutePath, LONGEST_PATH, realPath } from '../base/paths.js';
+import { figure } from '../base/text.js';
 import type { Action } from '../clients/actions.js';
 import { checkEdit } from '../core/claims/edits.js';
 import type { Settings } from '../core/config/settings.js';
@@ -31,6 +32,15 @@ export interface ToolUse {
 /** Undefined if it has no interest in the action. */
 type Check = (use: ToolUse) => Promise<Verdict | undefined>;
 
+const overlongPaths: Check = async ({ action }) => {
+  const paths = action.kind === 'edit' ? action.paths : action.kind === 'shell' ? [action.directory ?? ''] : [];
+  const length = paths.find((path) => path.length > LONGEST_PATH)?.length;
+  if (length === undefined) return undefined;
+  return {
+    denial: `agent-messaging: a path has ${figure(length)} characters, and the limit is ${figure(LONGEST_PATH)}. Use a shorter one.`,
+  };
+};
+
 const claimedFiles: Check = async ({ action, cwd, intents, connect }) => {
   if (action.kind !== 'edit' || action.paths.length === 0) return undefined;
   const check = await checkEdit(await connect(), action.paths, cwd);
@@ -53,7 +63,7 @@ const shellCommands: Check = async ({ action, cwd, settings, intents, connect })
   );
 };
 
-const CHECKS: Check[] = [claimedFiles, shellCommands];
+const CHECKS: Check[] = [overlongPaths, claimedFiles, shellCommands];
 
 /** The first denial, or else all the warnings. */
 export async function checkAction(use: ToolUse): Promise<Verdict> {

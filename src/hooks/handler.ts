@@ -2,7 +2,7 @@
 
 import { isAbsolute } from 'node:path';
 import { afterRunning } from '../base/clock.js';
-import { actionOf } from '../clients/actions.js';
+import { actionOf, resolvedAction } from '../clients/actions.js';
 import type { Client, HookEvent, HookResult } from '../clients/client.js';
 import { isWakeNotice, WAKE_NOTICE } from '../clients/wake-notice.js';
 import type { Words } from '../core/agents/activity.js';
@@ -62,11 +62,12 @@ async function beforeTool(
   event: HookEvent,
   moment: Moment,
 ): Promise<HookResult> {
-  const action = actionOf(client, event.tool, event.toolInput);
+  const cwd = event.cwd ?? session.directory;
+  const action = resolvedAction(client, event, cwd);
   const intents = new Intents(settings.home, session);
   const { denial, warnings = [] } = await checkAction({
     action,
-    cwd: event.cwd ?? session.directory,
+    cwd,
     settings,
     intents,
     connect,

@@ -9,6 +9,7 @@ import { realPath } from '../base/paths.js';
 import { clientProcess, type ProcessRef, processRef } from '../base/processes.js';
 import { system } from '../base/system/index.js';
 import type { Client } from '../clients/client.js';
+import { folderOf } from '../clients/common.js';
 import { CLIENTS, eventOf, pluginFile } from '../clients/index.js';
 import { scanOverlaps, takeScanTurn } from '../core/claims/overlaps.js';
 import { type Context, openContext } from '../core/config/context.js';
@@ -47,7 +48,7 @@ async function run(client: Client): Promise<number> {
   const deadline = steadyNow() + STORE_DEADLINE_MS;
   const event = eventOf(client, await readPayload());
   if (!event) return 0;
-  const directory = realPath(variable(client.variables?.directory) ?? event.cwd ?? process.cwd());
+  const directory = realPath(folderOf(variable(client.variables?.directory)) ?? event.cwd ?? process.cwd());
   const context = open(directory);
   const host = hostOf(client);
   const { output, handover, connection } = await answerHook(context, client, event, { directory, host }, deadline);

@@ -2,7 +2,7 @@
 
 import { basename, dirname, isAbsolute, join, sep } from 'node:path';
 import { namesIn, statOf } from '../base/files.js';
-import { LONGEST_PATH, realPath, upwards } from '../base/paths.js';
+import { LONGEST_PATH, nativePath, realPath, upwards } from '../base/paths.js';
 import type { Budget } from './budget.js';
 import { isKnown, UNKNOWN } from './unknown.js';
 
@@ -27,7 +27,7 @@ export class Disk {
 
   /** The absolute path, with the links in its folders resolved. That looks at each folder, up to twice. */
   locate(cwd: string, spelling: string): string {
-    const path = isAbsolute(spelling) ? spelling : cwd + sep + spelling;
+    const path = isAbsolute(spelling) ? nativePath(spelling) : cwd + sep + spelling;
     if (!spelling || !isKnown(path) || path.length > LONGEST_PATH) return UNKNOWN;
     this.#budget.spend('files', 2 * path.split(sep).length);
     return /(^|\/)\.{0,2}$/.test(spelling) ? realPath(path) : join(realPath(dirname(path)), basename(path));

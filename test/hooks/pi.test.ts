@@ -3,9 +3,7 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, vi } from 'vitest';
-import { actionOf } from '../../src/clients/actions.js';
 import { createPlugin } from '../../src/clients/pi/extension.js';
-import { pi } from '../../src/clients/pi/hooks.js';
 import { piSetup } from '../../src/clients/pi/setup.js';
 import { WAKE_NOTICE } from '../../src/clients/wake-notice.js';
 import { test } from '../support/test.js';
@@ -86,15 +84,6 @@ test('a bell that rings while pi still ends its turn wakes it afterwards', async
   await until(() => sendMessage.mock.calls.length > 0, 'the wake');
   expect(sendMessage).toHaveBeenCalledWith(expect.objectContaining({ content: WAKE_NOTICE }), { triggerTurn: true });
   await quit();
-});
-
-test.for([
-  ['@cart.ts', 'cart.ts'],
-  ['my\u00A0cart.ts', 'my cart.ts'],
-  ['src/@types/cart.ts', 'src/@types/cart.ts'],
-])('an edit of %s is checked as one of %s', ([path, checked]) => {
-  const event = pi.readHook({ hook_event_name: 'PreToolUse', session_id: 'a', tool_input: { path } });
-  expect(actionOf(pi, 'edit', event.toolInput)).toEqual({ kind: 'edit', paths: [checked] });
 });
 
 test.for([

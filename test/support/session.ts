@@ -4,6 +4,7 @@ const EVENTS = {
   claude: {},
   codex: {},
   opencode: {},
+  pi: {},
   gemini: { UserPromptSubmit: 'BeforeAgent', PreToolUse: 'BeforeTool', PostToolUse: 'AfterTool', Stop: 'AfterAgent' },
   cursor: {
     SessionStart: 'sessionStart',
@@ -18,6 +19,7 @@ const MCP_NAMES = {
   codex: 'codex-mcp-client',
   gemini: 'gemini-cli-mcp-client',
   opencode: 'opencode',
+  pi: 'pi',
   cursor: 'cursor-vscode',
 };
 

@@ -41,7 +41,7 @@ const hooksIn = (world, folder) => JSON.parse(readFileSync(join(world.home, fold
 const notices = async (world) => (await cli(world, 'tail')).match(/\w+ has (joined|left)/g);
 
 /** Runs what `setup` wrote: in no shell if it has arguments, or else in a new shell each time. */
-async function runHook(world, { command: line, args }, payload, variables = {}) {
+async function runHook(world, { command: line, args }, payload, variables = {}, exitCode = 0) {
   const preload = join(world.root, 'slow-clocks.cjs');
   writeFileSync(preload, SLOW_CLOCKS);
   const env = { ...variables, NODE_OPTIONS: `--require ${JSON.stringify(preload)}` };
@@ -54,8 +54,11 @@ async function runHook(world, { command: line, args }, payload, variables = {}) 
     : HAS_POWERSHELL
       ? { command: ['powershell.exe', '-NoProfile', '-NonInteractive', '-Command', line] }
       : { command: [WINDOWS ? forCmd() : line], shell: true };
-  const output = await world.cli([], { ...launch, env, input: JSON.stringify({ cwd: world.project, ...payload }) });
-  return JSON.parse(output.trim() || '{}');
+  const input = JSON.stringify({ cwd: world.project, ...payload });
+  const { code, stdout, stderr } = await world.run([], { ...launch, env, input });
+  // PowerShell turns every failure's code into 1.
+  assert.equal(code, HAS_POWERSHELL && !args ? Math.sign(exitCode) : exitCode, stderr);
+  return JSON.parse(stdout.trim() || '{}');
 }
 
 async function setUpGemini(world) {
@@ -175,6 +178,27 @@ test(
     assert.match(await hans.call('read_messages'), /from above/);
   },
   existsSync(fileURLToPath(new URL('SMOKE.MJS', import.meta.url))),
+);
+
+test(
+  "Git Bash's and Cursor's spellings of a drive lead to the claimed file",
+  async (world) => {
+    await cli(world, 'setup', 'cursor');
+    const [entry] = JSON.parse(readFileSync(join(world.home, '.cursor', 'hooks.json'), 'utf8')).hooks.preToolUse;
+    writeFileSync(join(world.project, 'theirs.ts'), '');
+    await (await world.agent({ command })).call('claim', { resources: ['theirs.ts'] });
+    const rest = world.project.slice(2).replaceAll('\\', '/');
+    const drive = world.project[0].toLowerCase();
+    const session = { hook_event_name: 'preToolUse', conversation_id: 'one', workspace_roots: [`/${drive}:${rest}`] };
+    for (const [tool_name, tool_input] of [
+      ['Write', { file_path: 'theirs.ts' }],
+      ['Write', { file_path: `/${drive}:${rest}/theirs.ts` }],
+      ['Shell', { command: `cd /${drive}${rest} && echo mine > theirs.ts`, cwd: world.root }],
+      ['Shell', { command: `echo mine > /${drive}${rest}/theirs.ts` }],
+    ])
+      assert.match((await runHook(world, entry, { ...session, tool_name, tool_input }, {}, 2)).user_message, /Hans/);
+  },
+  WINDOWS,
 );
 
 test(

@@ -1,4 +1,4 @@
-import type { Client } from '../client.js';
+import type { Client, Payload } from '../client.js';
 import { USUAL_WAIT_SECONDS } from '../client.js';
 import { readCommonFields, textOf } from '../common.js';
 import { cursorWorkspace } from './workspace.js';
@@ -7,6 +7,14 @@ const IGNORED = [
   // Earlier versions set it up. A chat's end is not the agent's: all chats of a window share its server.
   'sessionEnd',
 ];
+
+/** Denies by itself, which holds when Cursor misses the output of a hook that ended quickly. */
+const DENY = 2;
+
+/** Each of these may be missing or empty. */
+function whereItRuns(input: Payload, payload: Payload): string | undefined {
+  return textOf(input.working_directory) ?? textOf(input.cwd) ?? textOf(payload.cwd);
+}
 
 export const cursor: Client = {
   id: 'cursor',
@@ -36,8 +44,10 @@ export const cursor: Client = {
   readHook(payload) {
     const [root] = Array.isArray(payload.workspace_roots) ? payload.workspace_roots : [];
     if (IGNORED.includes(String(payload.hook_event_name))) return undefined;
+    const [own, parent] = [payload.conversation_id ?? payload.session_id, textOf(payload.parent_agent_id)];
     const event = readCommonFields(
-      { ...payload, session_id: payload.conversation_id ?? payload.session_id, cwd: root ?? payload.cwd },
+      // A subagent has a conversation of its own.
+      { ...payload, session_id: parent ?? own, agent_id: parent && own, cwd: root ?? payload.cwd },
       {
         sessionStart: 'start',
         beforeSubmitPrompt: 'prompt',
@@ -50,8 +60,7 @@ export const cursor: Client = {
     );
     return {
       ...event,
-      // Cursor's own `cwd` is where the tool runs.
-      toolInput: event.toolInput && { working_directory: payload.cwd, ...event.toolInput },
+      toolInput: event.toolInput && { ...event.toolInput, working_directory: whereItRuns(event.toolInput, payload) },
       lastWords: event.name === 'afterAgentResponse' ? textOf(payload.text) : undefined,
       interrupted: payload.status === 'aborted',
       mute: event.kind === 'prompt' || event.kind === 'before-tool',
@@ -59,7 +68,13 @@ export const cursor: Client = {
   },
 
   writeHook({ kind }, { context, notice, denial }) {
-    if (denial) return { json: { permission: 'deny', agent_message: denial } };
+    // Its command line gives the model only `user_message`.
+    if (denial)
+      return {
+        json: { permission: 'deny', agent_message: denial, user_message: denial },
+        stderr: denial,
+        exitCode: DENY,
+      };
     if (notice) return { json: { followup_message: notice } };
     // These two are gates, and Cursor may take a reply without their field for a refusal.
     if (kind === 'before-tool') return { json: { permission: 'allow' } };

@@ -2,7 +2,7 @@
 import { statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute } from 'node:path';
-import { expandHome, realPath } from '../../base/paths.js';
+import { expandHome, nativePath, realPath } from '../../base/paths.js';
 
 export const WORKSPACE_VARIABLE = 'AGENT_MESSAGING_WORKSPACE';
 
@@ -22,5 +22,5 @@ export function cursorWorkspace(env: NodeJS.ProcessEnv): string | undefined {
   const named = env[WORKSPACE_VARIABLE];
   if (named === undefined) return undefined;
   const open = env.WORKSPACE_FOLDER_PATHS ?? '';
-  return [named, open, ...open.split(',')].map((path) => expandHome(path)).find(isWorkspace);
+  return [named, open, ...open.split(',')].map((path) => nativePath(expandHome(path))).find(isWorkspace);
 }

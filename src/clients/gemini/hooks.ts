@@ -2,6 +2,7 @@ import { isRecord } from '../../base/files.js';
 import type { Client, HookEvent, Payload } from '../client.js';
 import { isInSight, readCommonFields, textOf, writeCommonOutput } from '../common.js';
 import { lastMessages } from '../transcript.js';
+import { geminiFiles } from './paths.js';
 import { geminiTraces } from './traces.js';
 
 export const SUBAGENT_TOOL = 'invoke_agent';
@@ -41,6 +42,7 @@ export const gemini: Client = {
   longestWaitSeconds: 550,
   variables: { directory: 'GEMINI_PROJECT_DIR' },
   tools: { edit: ['write_file', 'replace'], shell: ['run_shell_command'] },
+  filesMeant: geminiFiles,
   addedArguments: ['wait_for_previous'],
   traces: geminiTraces,
 

@@ -10,6 +10,7 @@ import { createQueue, runHook, watchBell } from '../plugins.js';
 import { SERVER_NAME } from '../setup.js';
 import type { Context, CustomMessage, Message, Pi, ToolCall, ToolResult } from './api.js';
 import { pi as client } from './hooks.js';
+import { runningVersion } from './paths.js';
 
 const OUR_TOOL = /^mcp__agent_messaging__/;
 const IDLE_POLL_MS = 200;
@@ -32,6 +33,7 @@ function wholeContent({ toolName, content, structuredContent: whole }: ToolCall 
 export function createPlugin(command: string[]): (pi: Pi) => void {
   return (pi) => {
     const inOrder = createQueue();
+    const version = runningVersion();
     /** What the checks said of calls that they let through, by the id of the call whose result the model sees. */
     const warnings = new Map<string, string[]>();
     let watcher: FSWatcher | undefined;
@@ -113,7 +115,11 @@ export function createPlugin(command: string[]): (pi: Pi) => void {
 
     pi.on('tool_call', async ({ toolName, toolCallId, parentToolCallId, input }, context) => {
       if (actionOf(client, toolName, input).kind === 'other') return undefined;
-      const { denial, context: text } = await hook('PreToolUse', context, { tool_name: toolName, tool_input: input });
+      const { denial, context: text } = await hook('PreToolUse', context, {
+        tool_name: toolName,
+        tool_input: input,
+        version,
+      });
       const id = parentToolCallId ?? toolCallId;
       if (text) warnings.set(id, [...(warnings.get(id) ?? []), text]);
       return denial ? { block: true, reason: denial } : undefined;

@@ -1,5 +1,6 @@
 // The shell's own commands, which change where and how the later ones run.
 import { isAbsolute, resolve } from 'node:path';
+import { nativePath } from '../../base/paths.js';
 import { type Call, DONE, FAILED, type Outcome, type Program, reader, type Shell, UNSURE } from '../program.js';
 import { isKnown, UNKNOWN } from '../unknown.js';
 import { withHome } from '../words.js';
@@ -7,7 +8,9 @@ import { withHome } from '../words.js';
 function enter({ shell, scene }: Call, spelling: string): Outcome {
   // The shell remembers the way that it came, so `..` leads back out of a link.
   const path =
-    isKnown(spelling) && (isKnown(shell.cwd) || isAbsolute(spelling)) ? resolve(shell.cwd, spelling) : UNKNOWN;
+    isKnown(spelling) && (isKnown(shell.cwd) || isAbsolute(spelling))
+      ? resolve(shell.cwd, nativePath(spelling))
+      : UNKNOWN;
   const isThere = scene.disk.kind(scene.disk.target('', path)) === 'folder';
   if (!isThere && isKnown(path) && !scene.unsure) return FAILED;
   shell.variables.set('OLDPWD', shell.cwd);
@@ -17,7 +20,8 @@ function enter({ shell, scene }: Call, spelling: string): Outcome {
 
 const cd = reader((call) => {
   const { args, shell } = call;
-  const [spelling = withHome('~', shell)] = args.filter((arg) => !/^(-[LP-]|-(literal)?path|\/d)$/i.test(arg));
+  // Before a folder, `/d` is cmd's flag. Alone it is a drive.
+  const spelling = args.findLast((arg) => !/^(-[LP-]|-(literal)?path)$/i.test(arg)) ?? withHome('~', shell);
   return enter(call, spelling === '-' ? (shell.variables.get('OLDPWD') ?? UNKNOWN) : spelling);
 });
 
