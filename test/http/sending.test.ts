@@ -63,3 +63,33 @@ test('a preview does not promise to wake an agent that may be in a long tool cal
     'Quiet for a while, so gets it after the next tool call, or is woken if stopped: Hans.',
   ]);
 });
+
+test('the command, the API and its preview refuse a message that opens with an unknown name', async ({
+  live,
+  world,
+}) => {
+  await live.agent();
+  const send = sender(await startDashboard(world));
+  const refusal = /No agent named "Bob" in this room\. Here: Hans\..*--to all/;
+  expect(await world.run(['send', '@Bob stop'])).toMatchObject({ code: 1, stderr: expect.stringMatching(refusal) });
+  expect((await send({ content: '@Bob stop' })).error).toMatch(refusal);
+  expect(await send({ content: '@Bob stop' }, 'preview')).toEqual({
+    delivery: [],
+    warnings: [expect.stringMatching(refusal)],
+  });
+  expect(await live.history()).toHaveLength(1);
+});
+
+test('the command, the API and its preview say that a message to everyone answers no question', async ({
+  live,
+  world,
+}) => {
+  const [hans] = [await live.agent(), await live.agent()];
+  const id = await hans.send('May I drop the table?', { to: ['human'], wait_seconds: 0.01 });
+  const send = sender(await startDashboard(world));
+  const remark = `does not answer #${id} from Hans`;
+  expect((await send({ content: 'Go ahead' }, 'preview')).warnings.join()).toContain(remark);
+  expect((await send({ content: 'Go ahead' })).delivery.join()).toContain(remark);
+  expect(await world.cli(['send', 'Go ahead'])).toContain(remark);
+  expect(await world.cli(['who'])).toContain('May I drop the table?');
+});

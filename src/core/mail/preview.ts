@@ -8,6 +8,7 @@ import type { Context } from '../config/context.js';
 import type { Settings } from '../config/settings.js';
 import { type Address, address } from '../messages/addressing.js';
 import { checkMessage } from '../messages/limits.js';
+import { remarkOnUnanswered } from './questions.js';
 import { notify, type Sent } from './sending.js';
 
 export interface Preview extends Pick<Sent, 'recipients' | 'remarks'> {
@@ -19,7 +20,9 @@ export interface Preview extends Pick<Sent, 'recipients' | 'remarks'> {
 async function previewIn(tx: Tx, room: number, draft: Address, settings: Settings): Promise<Preview> {
   const sender = { origin: 'human' } as const;
   const present = await livingIn(tx, room);
-  const { to, recipients, remarks } = await address(tx, room, sender, draft, present);
+  const addressing = await address(tx, room, sender, draft, present);
+  const { to, recipients } = addressing;
+  const remarks = [...addressing.remarks, ...(await remarkOnUnanswered(tx, room, addressing))];
   const { reached, others } = await notify(tx, { room, present, recipients }, sender, draft, settings);
   const stillPaused = others.filter(isPaused);
   const resumed = present

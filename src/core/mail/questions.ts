@@ -1,4 +1,5 @@
 import { steadyNow } from '../../base/clock.js';
+import { someNames } from '../../base/text.js';
 import { countUnseenMail, PERSON, unseenMail } from '../../store/mail.js';
 import type { Message } from '../../store/message.js';
 import type { Question } from '../../store/questions.js';
@@ -47,6 +48,23 @@ export async function questionsAnsweredBy(
       ? []
       : (open.findLast((question) => askerOf(question) === asker && namesAsked(question).includes(sender))?.id ?? []),
   );
+}
+
+/** The person may think that a message to everyone has answered those who wait for them. */
+export async function remarkOnUnanswered(
+  tx: Tx,
+  room: number,
+  { recipients, named, parent }: Addressing,
+): Promise<string[]> {
+  if (named.length > 0 || recipients.length === 0) return [];
+  const open = (await openQuestions(tx, room)).filter(
+    (question) =>
+      question.id !== parent?.id &&
+      namesAsked(question).includes(HUMAN) &&
+      recipients.some(({ key }) => key === question.asker),
+  );
+  const list = someNames(open.map(({ id, askerName }) => `#${id} from ${askerName}`));
+  return list ? [`A message to several agents does not answer ${list}. To answer a question, reply to it.`] : [];
 }
 
 /**

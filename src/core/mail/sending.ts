@@ -18,7 +18,7 @@ import { checkMessage } from '../messages/limits.js';
 import { post, type Recipient } from '../messages/posting.js';
 import type { Place } from '../rooms/places.js';
 import { settleRetention } from '../rooms/retention.js';
-import { isAnswer, questionsAnsweredBy } from './questions.js';
+import { isAnswer, questionsAnsweredBy, remarkOnUnanswered } from './questions.js';
 
 export interface Draft extends Address {
   /** More than 0 makes it a question. */
@@ -92,6 +92,7 @@ export async function sendIn(
   const { content, type = 'text', metadata, waitSeconds } = draft;
   const addressing = await address(tx, room.key, sender, draft);
   const { to, recipients, parent, remarks } = addressing;
+  if (sender.origin === 'human') remarks.push(...(await remarkOnUnanswered(tx, room.key, addressing)));
   // A question back is no answer.
   const answers = waitSeconds ? [] : [...new Set(await questionsAnsweredBy(tx, room.key, sender.sender, addressing))];
   if (

@@ -11,7 +11,7 @@ import { mentions } from './mentions.js';
 import { EVERYONE, findByName, HUMAN, sameName } from './names.js';
 import type { Recipient } from './posting.js';
 import { requireMessage } from './reading.js';
-import { remarkOnNearMisses, unknownAgent } from './unknown-names.js';
+import { addressee, mistypedName, nearMisses, remarkOnMiss, unknownAgent } from './unknown-names.js';
 
 export interface Address {
   content: string;
@@ -26,10 +26,10 @@ export interface Addressing {
   to: string[] | undefined;
   recipients: Recipient[];
   parent: Message | undefined;
-  /** Those who were picked out, and not reached as part of everyone. */
+  /** Those whose questions it may answer: they were picked out, and not reached as part of everyone. */
   named: number[];
   isForAll?: boolean;
-  /** About mentions that are nearly a name. */
+  /** About mentions that reached nobody. */
   remarks: string[];
 }
 
@@ -94,6 +94,8 @@ export async function address(
 
   const readings = mentioned.map((names) => ({ word: names[0] ?? '', match: names.map(lookUp).find(Boolean) }));
   const unknown = readings.filter(({ match }) => !match).map(({ word }) => word);
+  const fromPerson = sender.origin === 'human';
+  const opening = fromPerson && !to ? addressee(content, agents) : undefined;
   const neighbours =
     unknown.length > 0 || to?.some((name) => !lookUp(name)) ? await presentInRepositories(tx, room) : [];
   const named = (to ?? []).map((name) => {
@@ -106,31 +108,38 @@ export async function address(
       argument: 'to',
     });
   }
-  const fromPerson = sender.origin === 'human';
-  const remarks = remarkOnNearMisses(unknown.slice(0, LIMITS.recipients), agents, neighbours, fromPerson && !to);
+  const misses = nearMisses(unknown.slice(0, LIMITS.recipients), agents, neighbours);
+  // An agent's near miss is sent, with a remark. The person's could go to everyone.
+  if (fromPerson && !to && misses[0]) throw mistypedName(misses[0], agents, neighbours);
 
   const matches = [...named, ...readings.flatMap(({ match }) => match ?? [])];
-  // The person's reply to their own message goes on to those that it was for.
-  const inThread =
-    fromPerson && parent?.origin === 'human' && !to && matches.length === 0 ? parent.mailFor : [parent?.agent];
-  const repliedTo = agents.filter(({ key }) => inThread?.includes(key));
-  const picked = [...matches.flatMap(({ name, found }) => (name === EVERYONE ? [] : found)), ...repliedTo];
-  const recipients = [...matches.flatMap(({ found }) => found), ...repliedTo].filter(({ key }) => key !== own);
-  const addressing = {
-    parent,
-    remarks,
-    isForAll: matches.some(({ name }) => name === EVERYONE),
-    named: picked.map(({ key }) => key),
-  };
-  if (!fromPerson || to || recipients.length > 0)
-    return {
-      ...addressing,
-      to: to && [...new Set(named.map(({ name }) => name))],
-      recipients: [...new Set(recipients)],
-    };
-  if (parent?.origin === 'script' && parent.asks) return { ...addressing, to: [parent.sender], recipients: [] };
-  // What the person says to nobody in particular is meant for everyone.
-  return { ...addressing, to, recipients: everyone, named: everyone.map(({ key }) => key) };
+  const isForAll = matches.some(({ name }) => name === EVERYONE);
+  const picked = [
+    ...matches.flatMap(({ name, found }) => (name === EVERYONE ? [] : found)),
+    ...agents.filter(({ key }) => key === parent?.agent),
+  ];
+  const chosen = [...matches.flatMap(({ found }) => found), ...picked].filter(({ key }) => key !== own);
+  const strays = [...misses, ...unknown.filter((word) => word === opening)];
+  const remarks = strays.slice(0, 3).map((word) => remarkOnMiss(word, agents, neighbours));
+  const addressing = { parent, remarks, isForAll, to: to && [...new Set(named.map(({ name }) => name))] };
+
+  if (!fromPerson || to || isForAll || chosen.length > 0) {
+    const recipients = [...new Set(chosen)];
+    const answered = !isForAll ? picked : alone(recipients).filter((one) => fromPerson || picked.includes(one));
+    return { ...addressing, recipients, named: answered.map(({ key }) => key) };
+  }
+  if (parent?.origin === 'script' && parent.asks)
+    return { ...addressing, to: [parent.sender], recipients: [], named: [] };
+  if (opening !== undefined) throw mistypedName(opening, agents, neighbours);
+  // The person's reply to their own message goes on to those that it was for. Anything else is meant for everyone.
+  const inThread = agents.filter(({ key }) => parent?.origin === 'human' && parent.mailFor?.includes(key));
+  const recipients = inThread.length > 0 ? inThread : everyone;
+  return { ...addressing, recipients, named: alone(recipients).map(({ key }) => key) };
+}
+
+/** What is said to a crowd answers none of them: "go ahead" may be meant for another's question. */
+function alone(recipients: Recipient[]): Recipient[] {
+  return recipients.length === 1 ? recipients : [];
 }
 
 /** For an argument that names one agent. Models know `to` as a list from send_message. */

@@ -32,7 +32,7 @@ function outsideSpans(paragraph: string): string {
 
 // Skips an @ inside an e-mail address, a path or a URL, and one that starts the name of a package or a host.
 const MENTION =
-  /(?<![A-Za-z0-9@\\]|[A-Za-z0-9][_+-]|(?<!@\S{1,40})\/|:\/\/\S{0,200})@(\p{L}[\p{L}\p{M}\p{Nd}_-]*)([./]\w)?/gu;
+  /(?<![A-Za-z0-9@\\]|[A-Za-z0-9][_+-]|(?<!@\S{1,40})\/|:\/\/\S{0,200})@(\p{L}[\p{L}\p{M}\p{Nd}_-]*)([./]\w+)?/gu;
 
 /** For each `@word` outside code, the names that it may mean, the likeliest first. */
 export function mentions(text: string): string[][] {
@@ -43,12 +43,25 @@ export function mentions(text: string): string[][] {
     .map(outsideSpans)
     .join('\n');
   const words = new Set(
-    [...prose.matchAll(MENTION)].flatMap(([, word, tail]) => (word && !tail ? word.slice(0, 40) : [])),
+    [...prose.matchAll(MENTION)].flatMap(([, word = '', tail = '']) =>
+      // A capital after the dot starts a sentence, and so is no part of a host's name.
+      /^(\.[A-Z]|$)/.test(tail) ? (word + tail).slice(0, 40) : [],
+    ),
   );
   // Chinese and Japanese put no space after a name, and Markdown may put _ there.
-  return [...words].map((word) => [
-    word,
-    word.replace(/(--.*|[_-]+)$/, ''),
-    word.replace(/[^\p{Script=Latin}\p{M}\d_-].*/u, ''),
-  ]);
+  return [...words].map((word) =>
+    word.includes('.')
+      ? [word]
+      : [word, word.replace(/(--.*|[_-]+)$/, ''), word.replace(/[^\p{Script=Latin}\p{M}\d_-].*/u, '')],
+  );
+}
+
+/** What follows the @ that a text opens with, whether or not it could be a name. Emphasis, a quote or a bracket may come first. */
+export function openingWord(text: string): string | undefined {
+  return /^[\s\p{Cf}\p{Pi}*_"'([„]*[@＠]+\s*(\S{0,40})/u.exec(text)?.[1]?.replace(/(?<!\/)[^\p{L}\p{M}\p{N}/]+$/u, '');
+}
+
+/** The scope of a word such as `types/node`. Registries allow no capitals there. */
+export function packageScope(word: string): string | undefined {
+  return /^([a-z0-9][a-z0-9._-]*)\//.exec(word)?.[1];
 }

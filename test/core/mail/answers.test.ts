@@ -17,13 +17,71 @@ test('a reply to one of two askers, addressed to both, answers both', async ({ s
   expect(await karl.call('get_agent_names')).not.toContain('questions');
 });
 
-test.for(['@Hans yes', 'yes'])('the person answers a question with %j', async (text, { sim }) => {
+test('the person answers a question by mentioning its asker', async ({ sim }) => {
   const [hans, friedrich] = await trio(sim);
   const asking = ask(hans, 'human');
   await waitsOn(friedrich, 'Hans is waiting on Human');
-  await sim.say(text);
+  await sim.say('@Hans yes');
   expect(await asking).toMatch(/Answer:\n.*\n.* Human: .*yes/);
   expect(await friedrich.call('get_agent_names')).not.toContain('questions');
+});
+
+const TO_EVERYONE = [
+  ['yes', {}],
+  ['@all yes', {}],
+  ['yes', { to: ['all'] }],
+  ['@all yes, also @Hans', {}],
+  ['yes', { replyTo: 'their own message to everyone' }],
+  ['yes', { replyTo: 'a notice' }],
+];
+
+async function toEveryone(sim, [text, { to, replyTo }]) {
+  const own = (await sim.say('Good morning')).message.id;
+  return () => sim.say(text, { to, replyTo: replyTo && (replyTo === 'a notice' ? 1 : own) });
+}
+
+test.for(TO_EVERYONE)("the person's %j with %j answers neither of two askers, and says so", async (row, { sim }) => {
+  const [hans, friedrich, karl] = await trio(sim);
+  const say = await toEveryone(sim, row);
+  const asking = [];
+  for (const agent of [hans, friedrich]) {
+    await agent.check();
+    asking.push(ask(agent, 'human'));
+    await waitsOn(karl, `${agent.name} is waiting on Human`);
+  }
+  const { remarks } = await say();
+  expect(remarks.join()).toContain('does not answer #5 from Hans, #6 from Friedrich');
+  for (const text of await Promise.all(asking)) {
+    expect(text).toMatch(/No answer yet.*Human.*yes/s);
+    expect(text).not.toContain('Answer:');
+  }
+  expect(await karl.call('get_agent_names')).toMatch(/Hans asked Human.*Friedrich asked Human/s);
+});
+
+test.for(TO_EVERYONE)("the person's %j with %j answers an asker that is alone", async (row, { sim }) => {
+  const hans = await sim.agent();
+  const say = await toEveryone(sim, row);
+  await hans.check();
+  const asking = ask(hans, 'human');
+  await until(async () => (await sim.history()).length === 3);
+  expect((await say()).remarks).toEqual([]);
+  expect(await asking).toMatch(/Answer:\n.*\n.* Human.*yes/);
+});
+
+test('a message to everyone does not answer the only asker while others get it too', async ({ sim }) => {
+  const [hans, friedrich] = await trio(sim);
+  const asking = ask(hans, 'human');
+  await waitsOn(friedrich, 'Hans is waiting on Human');
+  await sim.say('go ahead');
+  expect(await asking).toContain('No answer yet');
+});
+
+test('a reply to a question answers it, though everyone gets it', async ({ sim }) => {
+  const [hans, friedrich] = await trio(sim);
+  const asking = ask(hans, 'human');
+  await waitsOn(friedrich, 'Hans is waiting on Human');
+  expect((await sim.say('yes', { to: ['all'], replyTo: 4 })).remarks).toEqual([]);
+  expect(await asking).toMatch(/Answer:\n.*\n.* Human.*yes/);
 });
 
 test('a question that is open during init carries over, and its asker gets the answer', async ({ sim, world }) => {
@@ -43,6 +101,8 @@ test.for([
   ['@Fried stop', 'Friedrich'],
   ['@Hans-please stop', 'Hans'],
   ['@Hnas stop', 'Hans'],
+  ['Fine. @Fredrik go ahead', 'Friedrich'],
+  ['Fine. @Hans.Please stop', 'Hans'],
   ['@Karl and @Freidrich stop', 'Friedrich'],
 ])(
   "the person's %j is refused with the nearest name, and an agent's is sent with a remark",
@@ -53,13 +113,57 @@ test.for([
   },
 );
 
-test.for(['update @types/node', 'use @Override and @param', '`@Fried` is a typo'])(
-  "the person's %j is plain text",
-  async (message, { sim }) => {
-    await trio(sim);
-    expect(names(await sim.say(message))).toEqual(['Hans', 'Friedrich', 'Karl']);
-  },
-);
+test.for([
+  '@Fredrik go ahead',
+  '@Fr stop',
+  '@Hans.Please stop',
+  '@hans.please stop',
+  '@Bob stop',
+  '@Bob/Alice stop',
+  '@hans/karl stop',
+  '@everyone stop',
+  '@Human stop',
+  '@ Hans stop',
+  '@@Hans stop',
+  '＠Hans stop',
+  '@2 stop',
+  '@',
+  '\ufeff\n @Bob stop',
+  '    @Hans stop',
+  '**@Bob** stop',
+  '"@Bob stop"',
+])("the person's %j picks out nobody, and is refused with the names", async (message, { sim }) => {
+  await trio(sim);
+  await expect(sim.say(message)).rejects.toThrow(/Here: Hans, Friedrich, Karl\..*--to all/);
+  expect(await sim.history()).toHaveLength(3);
+  expect(names(await sim.say(message, { to: ['all'] }))).toEqual(['Hans', 'Friedrich', 'Karl']);
+  expect(names(await sim.say(message, { quiet: true }))).toEqual([]);
+});
+
+test("an unknown name that opens the person's reply to their own message is refused", async ({ sim }) => {
+  await trio(sim);
+  const { message } = await sim.say('Good morning');
+  await expect(sim.say('@Bob stop', { replyTo: message.id })).rejects.toThrow('No agent named "Bob"');
+});
+
+test('an unknown name beside a known one is remarked on, and only the known one gets the mail', async ({ sim }) => {
+  await trio(sim);
+  const sent = await sim.say('@Bob, @Karl: stop');
+  expect(names(sent)).toEqual(['Karl']);
+  expect(sent.remarks).toEqual([expect.stringMatching(/"Bob".*notified nobody/)]);
+});
+
+test.for([
+  'update @types/node',
+  '@types/node is too old',
+  '@angular/* is too old',
+  '`@Override` is missing',
+  'use @Override and @param',
+  '`@Fried` is a typo',
+])("the person's %j is plain text", async (message, { sim }) => {
+  await trio(sim);
+  expect(names(await sim.say(message))).toEqual(['Hans', 'Friedrich', 'Karl']);
+});
 
 test("the person's reply to their own message goes to those that it was for", async ({ sim }) => {
   await trio(sim);

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 /** Every test runs once for each of these. Add the full id of a commit when it is released. */
-const COMMITS = ['4aa2ca0dff3de13e88e7959b33d1090d9916ac60'];
+const COMMITS = ['4aa2ca0dff3de13e88e7959b33d1090d9916ac60', 'b4b3d37e1d01f856e6d98ce99ca417527cf00a7c'];
 
 export const CHECKOUT = fileURLToPath(new URL('../../..', import.meta.url));
 
