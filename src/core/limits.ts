@@ -20,7 +20,12 @@ export const LIMITS = {
   pin: 300,
   /** For comparing one call's resources with the claims that are held. About a second. */
   comparisonSteps: 30_000_000,
+  evidenceFiles: 200,
+  /** A path or branch in a task's evidence. Linux allows no longer path. */
+  evidenceText: 4096,
   roomFileBytes: 256 * 1024 * 1024,
+  /** An import holds the store's lock while it writes. A room can have 11,000 tasks: 500 unfinished with 20 prerequisites each, and 500 more. */
+  roomFile: { messages: 200_000, tasks: 11_000, resources: 100_000, pins: 1000 },
 } as const;
 
 export function checkNoNul(argument: string, text: string): void {

@@ -24,9 +24,9 @@ export interface RoomFile {
   projectPath: string | undefined;
   createdAt: number | undefined;
   messages: FileMessage[];
-  /** Not checked yet. */
-  tasks: unknown;
-  pins: unknown;
+  /** Their entries are not checked yet. */
+  tasks: unknown[];
+  pins: unknown[];
 }
 
 /** Far above the limit for new messages, and far below what would overflow the stack when written out again. */
@@ -90,6 +90,8 @@ function timeOf(value: unknown): number | undefined {
   return typeof time === 'number' && time >= EARLIEST && time <= LATEST ? Math.trunc(time) : undefined;
 }
 
+const SHORT_FIELDS = ['id', 'sourceId', 'sender', 'author', 'to'];
+
 function checkedMessage(raw: unknown, index: number): FileMessage {
   const fault = (what: string): Error => new Error(`its message ${index + 1} ${what}`);
   if (!isRecord(raw)) throw fault('is not an object');
@@ -103,6 +105,12 @@ function checkedMessage(raw: unknown, index: number): FileMessage {
   if (type === undefined) throw fault(`has a "type" other than ${MESSAGE_TYPES.join(', ')}`);
   if (metadata !== undefined && !isRecord(metadata)) throw fault('has "metadata" that is not an object');
   if (isDeeperThan(metadata, METADATA_DEPTH)) throw fault(`has "metadata" more than ${METADATA_DEPTH} levels deep`);
+  const names = Array.isArray(to) ? to : [];
+  if (names.length > LIMITS.recipients) throw fault(`has more than ${LIMITS.recipients} names in "to", the limit`);
+  for (const key of SHORT_FIELDS) {
+    if ([raw[key]].flat().some((text) => typeof text === 'string' && text.length > LIMITS.shortText))
+      throw fault(`has more than ${figure(LIMITS.shortText)} characters in "${key}", the limit`);
+  }
   const id = optionalText(raw.id);
   return {
     id,
@@ -114,7 +122,7 @@ function checkedMessage(raw: unknown, index: number): FileMessage {
       timestamp,
       content,
       metadata,
-      to: Array.isArray(to) && to.length > 0 ? to.flatMap((name) => optionalText(name) ?? []) : undefined,
+      to: names.length > 0 ? names.flatMap((name) => optionalText(name) ?? []) : undefined,
       sourceId: optionalText(raw.sourceId) ?? id,
       author: optionalText(raw.author),
     },
@@ -131,6 +139,20 @@ export function cannotImport(file: string, reason: string, cause: unknown): Refu
   return new Refusal('bad-file', visible(`Cannot import ${file}: ${reason}.`), 'Nothing was taken from it.', { cause });
 }
 
+/** Why a file cannot have so many of something, or undefined if it can. */
+export function excess(kind: keyof typeof LIMITS.roomFile, count: number): string | undefined {
+  const limit = LIMITS.roomFile[kind];
+  return count > limit ? `it holds more than ${figure(limit)} ${kind}, the limit for one file` : undefined;
+}
+
+function listIn(room: Record<string, unknown>, key: 'messages' | 'tasks' | 'pins'): unknown[] {
+  const list = room[key] ?? [];
+  if (!Array.isArray(list)) throw new Error(`its "${key}" is not a list`);
+  const problem = excess(key, list.length);
+  if (problem) throw new Error(problem);
+  return list;
+}
+
 export async function readRoomFile(file: string): Promise<RoomFile> {
   try {
     const room = parseWithinLimit(decodeText(await unpack(file)));
@@ -141,9 +163,9 @@ export async function readRoomFile(file: string): Promise<RoomFile> {
       file,
       projectPath,
       createdAt: timeOf(room.createdAt),
-      messages: room.messages.map(checkedMessage),
-      tasks: room.tasks,
-      pins: room.pins,
+      tasks: listIn(room, 'tasks'),
+      pins: listIn(room, 'pins'),
+      messages: listIn(room, 'messages').map(checkedMessage),
     };
   } catch (cause) {
     throw cannotImport(file, reasonFor(cause), cause);

@@ -6,7 +6,7 @@ import { takeNumber } from '../../store/rooms.js';
 import type { Tx } from '../../store/store.js';
 import { type Evidence, insertTask, TASK_STATES, type Task, tasksIn } from '../../store/tasks.js';
 import { parseResources } from '../claims/resources.js';
-import { checkLine, checkNote, LIMITS } from '../limits.js';
+import { checkLine, checkNote, checkShortText, LIMITS } from '../limits.js';
 import type { Place } from '../rooms/places.js';
 import { toChoice, toId, toList, toObject, toTaskIds, toText, toTime } from '../values.js';
 import { checkPrerequisites, checkTitle } from './adding.js';
@@ -53,17 +53,23 @@ const toName = (argument: string, value: unknown): string =>
   checkLine(argument, toText(argument, value), LIMITS.name, '');
 const toNote = (argument: string, value: unknown): string | null => checkNote(toText(argument, value)) ?? null;
 
+const toPath = (argument: string, value: unknown): string =>
+  checkShortText(argument, toText(argument, value), LIMITS.evidenceText);
+
 function toEvidence(argument: string, value: unknown): Evidence {
   const { branch, commit, files, uncommitted, directory } = toObject(argument, value);
   const id = optional('commit', commit, toText);
   // It is passed to git.
   if (id !== null && !/^[0-9a-f]{7,64}$/.test(id)) throw new BadInput('commit is not the id of a commit.', '');
+  const paths = toList('files', files ?? []);
+  if (paths.length > LIMITS.evidenceFiles)
+    throw new BadInput(`files has ${paths.length} entries, and the limit is ${LIMITS.evidenceFiles}.`, '');
   return {
-    branch: optional('branch', branch, toText),
+    branch: optional('branch', branch, toPath),
     commit: id,
-    files: toList('files', files ?? []),
+    files: paths.map((path) => toPath('files', path)),
     uncommitted: uncommitted === true,
-    directory: toText('directory', directory ?? ''),
+    directory: toPath('directory', directory ?? ''),
   };
 }
 

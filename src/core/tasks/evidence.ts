@@ -20,10 +20,9 @@ import type { Settings } from '../config/settings.js';
 import type { Connection } from '../connection.js';
 import { filesLeft, isWorktreeOf } from '../guard/leftovers.js';
 import { claimsFromTop, type Holding, isCovered } from '../guard/uncommitted.js';
+import { LIMITS } from '../limits.js';
 import { checkoutId, positionOf, rootOfCheckout } from '../rooms/scope.js';
 import type { Taken } from './taking.js';
-
-const MOST_FILES = 200;
 
 /** Where a task was worked on, and which files there are known to be its holder's and others'. */
 export interface Workplace {
@@ -91,7 +90,7 @@ export async function gatherEvidence(workplace: Workplace | undefined): Promise<
   return {
     branch: currentBranch(top) ?? null,
     commit: commit ?? null,
-    files: [...files].slice(0, MOST_FILES).sort(),
+    files: [...files].slice(0, LIMITS.evidenceFiles).sort(),
     uncommitted: open.length > 0,
     directory: top,
   };

@@ -1,11 +1,12 @@
 // A whole room, to and from a room file: its messages, tasks and pins.
 
 import { BadInput, Refusal } from '../../base/errors.js';
+import { isRecord } from '../../base/files.js';
 import { pinsIn } from '../../store/pins.js';
 import type { ChatRoom } from '../../store/rooms.js';
 import { exportMessages, type RoomExport } from '../archive/exporting.js';
 import { addRoomFile, type Progress } from '../archive/importing.js';
-import { cannotImport, type RoomFile } from '../archive/room-file.js';
+import { cannotImport, excess, type RoomFile } from '../archive/room-file.js';
 import type { Context } from '../config/context.js';
 import { LIMITS } from '../limits.js';
 import { adoptPins, type PinJson, pinFromJson, pinJson } from '../pins/archiving.js';
@@ -14,7 +15,7 @@ import { tooManyPins } from '../pins/pins.js';
 import type { Place } from '../rooms/places.js';
 import { openRoom } from '../rooms/rooms.js';
 import { checkTaskLimit } from '../tasks/adding.js';
-import { adoptTasks, type TaskJson, taskFromJson, taskJson } from '../tasks/archiving.js';
+import { adoptTasks, type Portable, type TaskJson, taskFromJson, taskJson } from '../tasks/archiving.js';
 import { listBoard, readBoard } from '../tasks/board.js';
 
 export interface Counts {
@@ -42,9 +43,7 @@ export async function exportRoom(
 }
 
 function listOf<T>(file: RoomFile, key: 'tasks' | 'pins', read: (value: unknown) => T): T[] {
-  const list = file[key] ?? [];
-  if (!Array.isArray(list)) throw cannotImport(file.file, `its "${key}" is not a list`, undefined);
-  return list.map((value, index) => {
+  return file[key].map((value, index) => {
     try {
       return read(value);
     } catch (error) {
@@ -58,6 +57,23 @@ function listOf<T>(file: RoomFile, key: 'tasks' | 'pins', read: (value: unknown)
   });
 }
 
+/** Each resource is looked up on the disk, so they are counted first. Braces can make more of them, so they are counted again. */
+function tasksOf(file: RoomFile, top: Place): Portable[] {
+  const check = (resources: number): void => {
+    const problem = excess('resources', resources);
+    if (problem) throw cannotImport(file.file, problem, undefined);
+  };
+  const written = file.tasks.map((task) => (isRecord(task) && Array.isArray(task.resources) ? task.resources : []));
+  check(written.reduce((sum, { length }) => sum + length, 0));
+  let found = 0;
+  return listOf(file, 'tasks', (value) => {
+    const task = taskFromJson(value, top);
+    found += task.resources.length;
+    check(found);
+    return task;
+  });
+}
+
 /** All or nothing. Returns what was new. */
 export async function importRoomFile(
   { store, settings }: Context,
@@ -65,7 +81,7 @@ export async function importRoomFile(
   place: Place,
   onProgress?: Progress,
 ): Promise<Counts> {
-  const tasks = listOf(file, 'tasks', (value) => taskFromJson(value, { ...place, directory: place.root }));
+  const tasks = tasksOf(file, { ...place, directory: place.root });
   const pins = listOf(file, 'pins', pinFromJson);
   return store.write(async (tx) => {
     const { room } = await openRoom(tx, place);

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { expect } from 'vitest';
 import { FIXTURE, FIXTURE_JSON, FIXTURE_NAME, generatedRoom, save } from '../../support/room-files.js';
-import { test } from '../../support/test.js';
+import { range, test } from '../../support/test.js';
 
 const OLD = JSON.parse(FIXTURE_JSON);
 const IMPORTED = OLD.messages.map(({ id, ...message }, index) => ({ ...message, id: String(index + 1), sourceId: id }));
@@ -39,6 +39,34 @@ test.for([
   expect(stderr).toContain('bad.json');
   expect(stderr).toMatch(cause);
   expect(await world.cli(['rooms', '--json'])).toBe('[]\n');
+});
+
+const TIME = '2026-01-01T00:00:00Z';
+const message = (more) => ({ sender: 'Greta', content: 'a', timestamp: TIME, ...more });
+const tasks = (count, more) =>
+  range(count).map((index) => ({ id: index + 1, title: 't', state: 'done', author: 'Hans', created: TIME, ...more }));
+const many = (count, value) => Array(count).fill(value);
+
+test.for([
+  ['200,000 finished tasks', () => ({ tasks: tasks(200_000) }), 'more than 11,000 tasks'],
+  ['too many messages', () => ({ messages: many(200_001, message()) }), 'more than 200,000 messages'],
+  ['too many pins', () => ({ pins: many(1001, {}) }), 'more than 1,000 pins'],
+  ['too many resources', () => ({ tasks: tasks(1001, { resources: many(100, 'a.ts') }) }), '100,000 resources'],
+  ['braces that make too many', () => ({ tasks: tasks(1001, { resources: ['port:{1..100}'] }) }), '100,000 resources'],
+  ['too many recipients', () => ({ messages: [message({ to: many(51, 'Hans') })] }), '50 names in "to"'],
+  ['an endless sender', () => ({ messages: [message({ sender: 'x'.repeat(1001) })] }), '1,000 characters in "sender"'],
+  ['too much evidence', () => ({ tasks: tasks(1, { evidence: { files: many(201, 'a') } }) }), 'the limit is 200'],
+  ['an endless branch', () => ({ tasks: tasks(1, { evidence: { branch: 'x'.repeat(4097) } }) }), 'the limit is 4,096'],
+])('a room file with %s is refused with the limit, and makes no room', async ([, parts, limit], { world }) => {
+  const file = save(world.root, 'large.json', JSON.stringify({ messages: [], ...parts() }));
+  const { code, stderr } = await world.run(['import', file, '--project', '.']);
+  expect({ code, stderr }).toEqual({ code: 1, stderr: expect.stringContaining(limit) });
+  expect(await world.cli(['rooms', '--json'])).toBe('[]\n');
+});
+
+test('a room file with as many tasks as a room can have is imported', async ({ world }) => {
+  const file = save(world.root, 'large.json', JSON.stringify({ messages: [], tasks: tasks(11_000) }));
+  expect(await world.cli(['import', file, '--project', '.'])).toMatch(/11,?000 task/);
 });
 
 test('a folder is imported file by file, and a bad one does not stop the rest', async ({ world }) => {
