@@ -61,3 +61,5 @@ export function checkLine(argument: string, text: string, limit: number, fix: st
 export function checkNote(text: string | undefined): string | undefined {
   return text?.trim() ? checkShortText('note', text).toWellFormed() : undefined;
 }
+
+export const DEFAULT_WAKE_LIMIT = 20;

@@ -33,7 +33,7 @@ export function apiMessage(message: Message, receipts: Receipts): ApiMessage {
 }
 
 export function overview(
-  { rooms, mail, moreMail, mailUpTo, stuck, conflicts }: AllRooms,
+  { rooms, mail, moreMail, mailUpTo, stuck, conflicts, settingsProblem }: AllRooms,
   endangered: Endangered[],
 ): Overview {
   const pairs = [...groupBy(conflicts, ({ pair }) => pair).values()].map((files): Need => {
@@ -49,6 +49,7 @@ export function overview(
       agents: room.agents,
     })),
     needs: [...stuck, ...endangered, ...pairs, ...mail.map((one): Need => ({ kind: 'mail', ...one }))],
+    settingsProblem: settingsProblem ?? null,
     moreMail,
     mailUpTo: Object.fromEntries(mailUpTo),
   };

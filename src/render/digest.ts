@@ -17,13 +17,15 @@ const MOST_TASKS = 15;
 
 type Paint = (name: string) => string;
 
-function needsOf({ agents, mail, paused, leftovers, overlaps, tasks, now }: Digest, paint: Paint): string[] {
+function needsOf(digest: Digest, paint: Paint): string[] {
+  const { agents, mail, paused, leftovers, overlaps, tasks, now, settingsProblem } = digest;
   const stuck = agents.filter(({ condition }) => condition === 'blocked' || condition === 'failed');
   const conflicts = groupBy(
     overlaps.filter(({ conflict }) => conflict),
     (overlap) => overlap.agents.join(' and '),
   );
   return [
+    ...(settingsProblem ? [settingsProblem] : []),
     ...stuck.map(
       (agent) =>
         `${paint(agent.name)} (${visible(agent.client)}) ${agent.condition === 'blocked' ? 'has been ' : ''}${conditionOf(agent, now)}`,

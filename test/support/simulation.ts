@@ -10,7 +10,7 @@ import { messageJson } from '../../src/core/messages/json.js';
 import { select } from '../../src/core/messages/reading.js';
 import { initRoom } from '../../src/core/upkeep/init.js';
 import { viewRoom } from '../../src/core/views/watching.js';
-import { whoForPerson } from '../../src/core/views/who.js';
+import { whoAt } from '../../src/core/views/who.js';
 import { callTool } from '../../src/mcp/call.js';
 import { SimulatedSession } from './simulated-session.js';
 
@@ -96,7 +96,7 @@ export class Simulation {
 
   /** The room's agents, as `who --json` gives them. */
   async who({ cwd } = {}) {
-    return (await whoForPerson(this.context({}, cwd), this.#place(cwd))).agents;
+    return (await whoAt(this.context({}, cwd), this.#place(cwd), 'person')).agents;
   }
 
   /** All of a room's messages, as `tail --json` gives them. */

@@ -56,6 +56,11 @@ export function Shell() {
       <Sidebar overview={overview} labels={labels} route={route} connection={connection} />
       <main class="page">
         <ConnectionBanner connection={connection} />
+        {overview?.settingsProblem && (
+          <p class="banner" role="alert">
+            {overview.settingsProblem}
+          </p>
+        )}
         {view()}
       </main>
     </div>

@@ -5,12 +5,13 @@ import { taskJson } from '../../core/tasks/archiving.js';
 import { toPastTime } from '../../core/values.js';
 import type { Digest } from '../../core/views/digest.js';
 import { allDigests, digestAt } from '../../core/views/digest.js';
-import { whoForPerson } from '../../core/views/who.js';
+import { whoAt } from '../../core/views/who.js';
 import { describeSplit } from '../../render/agents.js';
 import { describeDigest } from '../../render/digest.js';
 import type { CommandFactory, RoomOptions } from '../command.js';
 import { command, noRoomAt, placeOf } from '../command.js';
 import { paintSender, print, printJson } from '../terminal.js';
+import { viewerOf } from '../viewer.js';
 
 interface Options extends RoomOptions {
   since: string;
@@ -47,11 +48,12 @@ export const status: CommandFactory = (context) =>
     .action(async (options: Options) => {
       const since = toPastTime('--since', options.since, Date.now());
       const place = placeOf(context(), options);
+      const viewer = viewerOf(process.env);
       const digests = options.all
-        ? await allDigests(context(), since)
-        : [await digestAt(context(), place, since)].filter((one) => one !== undefined);
+        ? await allDigests(context(), since, viewer)
+        : [await digestAt(context(), place, since, viewer)].filter((one) => one !== undefined);
       if (options.json) return printJson(digests.map(digestJson));
-      const split = options.all ? undefined : (digests[0] ?? (await whoForPerson(context(), place))).split;
+      const split = options.all ? undefined : (digests[0] ?? (await whoAt(context(), place, viewer))).split;
       const elsewhere = split ? ['', ...describeSplit(split, '--project'), '`status --all` covers every room.'] : [];
       if (digests.length === 0)
         return print(options.all ? 'No room has an agent, or any news in this time.' : noRoomAt(place), ...elsewhere);

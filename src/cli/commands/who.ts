@@ -1,10 +1,11 @@
 import type { RosterEntry } from '../../core/views/roster.js';
-import { whoForPerson } from '../../core/views/who.js';
+import { whoAt } from '../../core/views/who.js';
 import { describeAgent, describeSplit } from '../../render/agents.js';
 import { describeLines, describeOverlaps, describePersonClaims } from '../../render/claims.js';
 import { describeQuestions } from '../../render/questions.js';
 import { type CommandFactory, command, placeOf, type RoomOptions } from '../command.js';
 import { paintSender, print, printJson } from '../terminal.js';
+import { viewerOf } from '../viewer.js';
 
 const MOST_AWAY = 5;
 
@@ -15,9 +16,10 @@ export const who: CommandFactory = (context) =>
     .action(async (options: RoomOptions & { json?: boolean; all?: boolean }) => {
       const place = placeOf(context(), options);
       // For programs, claims are relative to the room's top wherever they ask from.
-      const { now, agents, questions, lines, overlaps, split, personClaims } = await whoForPerson(
+      const { now, agents, questions, lines, overlaps, split, personClaims } = await whoAt(
         context(),
         options.json ? { ...place, directory: place.root } : place,
+        viewerOf(process.env),
       );
       if (options.json) return printJson(agents);
       const describe = (agent: RosterEntry): string => describeAgent(agent, now, { paint: paintSender });

@@ -6,6 +6,7 @@ import type { Activity, FinishedTurn } from '../../store/activity.js';
 import { activityOf, deleteTurnFiles, insertTurn, putActivity, turnFilesOf } from '../../store/activity.js';
 import type { Agent } from '../../store/agents.js';
 import type { Tx } from '../../store/store.js';
+import type { Viewer } from '../config/viewer.js';
 
 export const DOING_LENGTH = 120;
 const LAST_WORDS_LENGTH = 300;
@@ -24,9 +25,9 @@ export interface Words {
   isCleared?: true | undefined;
 }
 
-function detailOf({ trouble }: Agent, { error, tool = 'a tool', subject }: Words, share: boolean): string | null {
+function detailOf({ trouble }: Agent, { error, tool = 'a tool', subject }: Words, keep: boolean): string | null {
   if (trouble === 'failed') return oneLine(error ?? '', DOING_LENGTH);
-  return trouble === 'blocked' ? oneLine(share && subject ? `${tool}: ${subject}` : tool, DOING_LENGTH) : null;
+  return trouble === 'blocked' ? oneLine(keep && subject ? `${tool}: ${subject}` : tool, DOING_LENGTH) : null;
 }
 
 async function finishTurn(
@@ -57,14 +58,14 @@ export async function cutTurn(tx: Tx, room: number, agent: Agent): Promise<void>
   await putActivity(tx, { ...activity, turnStarted: null, turnPrompt: null });
 }
 
-/** Records what has changed between two states of an agent. With `share` off, nothing that it or the person wrote is stored. */
+/** Records what has changed between two states of an agent. With `keep` off, nothing that it or the person wrote is stored. */
 export async function recordActivity(
   tx: Tx,
   room: number,
   before: Agent,
   agent: Agent,
   words: Words,
-  share: boolean,
+  keep: boolean,
 ): Promise<void> {
   const hasChanged = before.state !== agent.state || before.trouble !== agent.trouble;
   if (!hasChanged && Object.values(words).every((text) => text === undefined)) return;
@@ -86,13 +87,13 @@ export async function recordActivity(
     ...(stored ?? { room, agent: agent.key, generation: agent.generation, since: tx.now, ...blank }),
     ...(words.isCleared && { prompt: null, lastWords: null }),
   };
-  const prompt = share ? oneLine(firstLine(words.prompt ?? ''), DOING_LENGTH) : null;
-  const lastWords = share ? oneLine(words.lastWords ?? '', LAST_WORDS_LENGTH) : null;
+  const prompt = keep ? oneLine(firstLine(words.prompt ?? ''), DOING_LENGTH) : null;
+  const lastWords = keep ? oneLine(words.lastWords ?? '', LAST_WORDS_LENGTH) : null;
   const outcome = agent.trouble === 'failed' ? 'failed' : agent.interruption ? 'interrupted' : 'finished';
   // Some clients report the answer in a hook of its own.
-  const earlier = share && (old.answeredAt ?? 0) > (old.turnStarted ?? 0) ? old.lastWords : null;
+  const earlier = keep && (old.answeredAt ?? 0) > (old.turnStarted ?? 0) ? old.lastWords : null;
   const isSameTrouble = before.trouble === agent.trouble && words.tool === undefined && words.error === undefined;
-  const detail = isSameTrouble ? old.detail : detailOf(agent, words, share);
+  const detail = isSameTrouble ? old.detail : detailOf(agent, words, keep);
   const error = outcome === 'failed' ? detail : null;
   if (!isBusy)
     await finishTurn(tx, agent, old, files, { endedAt: tx.now, outcome, lastWords: lastWords ?? earlier, error });
@@ -102,10 +103,10 @@ export async function recordActivity(
     promptedAt: prompt ? tx.now : old.promptedAt,
     answeredAt: lastWords ? tx.now : old.answeredAt,
     detail,
-    prompt: share ? (prompt ?? old.prompt) : null,
-    lastWords: share ? (lastWords ?? old.lastWords) : null,
+    prompt: keep ? (prompt ?? old.prompt) : null,
+    lastWords: keep ? (lastWords ?? old.lastWords) : null,
     turnStarted: isBusy ? (old.turnStarted ?? tx.now) : null,
-    turnPrompt: isBusy && share ? (prompt ?? old.turnPrompt) : null,
+    turnPrompt: isBusy && keep ? (prompt ?? old.turnPrompt) : null,
   });
   // Whoever waits for its answer should stop waiting.
   if (before.trouble !== agent.trouble) tx.changed(room);
@@ -125,18 +126,27 @@ export interface Hindrance {
   since: number | null;
 }
 
+/** An error in words may quote the prompt or the answer. A code such as `rate_limit` cannot. */
+const ERROR_CODE = /^[a-z_]+$/;
+
+export function errorFor(viewer: Viewer, showsWords: boolean, error: string | null): string | null {
+  return viewer === 'person' || showsWords || ERROR_CODE.test(error ?? '') ? error : null;
+}
+
+/** Without `showsWords`, a blocked agent's detail is the tool's name alone. */
 export function hindranceOf(
   agent: Pick<Agent, 'state' | 'trouble' | 'actedAt'>,
   activity: Activity | undefined,
   now: number,
-  share: boolean,
+  showsWords: boolean,
+  viewer: Viewer = 'agent',
 ): Hindrance | undefined {
   const condition = troubleOf(agent);
   if (!condition)
     return agent.state === 'busy' && now - agent.actedAt >= SILENCE
       ? { condition: 'silent', detail: null, since: agent.actedAt }
       : undefined;
-  // A command that was kept while `sharePrompts` was on is not shown once it is off.
-  const detail = condition === 'blocked' && !share ? activity?.detail?.split(': ')[0] : activity?.detail;
-  return { condition, detail: detail ?? null, since: activity?.since ?? null };
+  const { detail = null, since = null } = activity ?? {};
+  if (condition === 'failed') return { condition, detail: errorFor(viewer, showsWords, detail), since };
+  return { condition, detail: showsWords ? detail : (detail?.split(': ')[0] ?? null), since };
 }

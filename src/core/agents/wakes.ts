@@ -4,10 +4,10 @@ import { MINUTE } from '../../base/clock.js';
 import { type Agent, updateAgent } from '../../store/agents.js';
 import { markWakeSpent, roomsToWakeFor } from '../../store/mail.js';
 import type { Tx } from '../../store/store.js';
+import { DEFAULT_WAKE_LIMIT } from '../limits.js';
 import { postNotices } from '../messages/posting.js';
 import { hasNoServer } from './session.js';
 
-const DEFAULT_WAKE_LIMIT = 20;
 /** Some clients have no hook for an interrupted turn, so an agent that is silent this long may have been stopped. */
 const BUSY_SILENCE = MINUTE;
 

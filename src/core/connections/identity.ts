@@ -53,6 +53,16 @@ export function noteActivity(tx: Tx, agent: Agent): Promise<Agent> {
   return updateAgent(tx, agent, { actedAt: tx.now, beatAt: tx.now });
 }
 
+/** The settings that an agent carries for other processes to obey. Its server decides them, since a hook lacks the variables in the server's entry. */
+export function changedLimits(agent: Agent, session: Session, settings: Settings): Partial<Agent> {
+  const { retention = null, wakeLimit = agent.wakeLimit } = settings;
+  const decides = (): boolean => (session.via === 'server' && session.server === agent.server) || hasNoServer(agent);
+  return {
+    ...(retention !== agent.retention && session.via === 'server' && decides() && { retention }),
+    ...(wakeLimit !== agent.wakeLimit && (agent.wakeLimit === null || decides()) && { wakeLimit }),
+  };
+}
+
 /** What this process knows of a live session, and the store does not. */
 export function newsOf(agent: Agent, session: Session, settings: Settings): Partial<Agent> | undefined {
   const news: Partial<Agent> = {
@@ -61,14 +71,8 @@ export function newsOf(agent: Agent, session: Session, settings: Settings): Part
       session.start &&
       session.host &&
       session.host !== agent.host && { host: session.host }),
-    ...(session.via === 'server' &&
-      hasNoServer(agent) && {
-        server: session.server,
-        farewell: 0,
-        retention: settings.retention ?? null,
-        wakeLimit: settings.wakeLimit ?? agent.wakeLimit,
-      }),
-    ...(settings.wakeLimit !== undefined && agent.wakeLimit === null && { wakeLimit: settings.wakeLimit }),
+    ...(session.via === 'server' && hasNoServer(agent) && { server: session.server, farewell: 0 }),
+    ...changedLimits(agent, session, settings),
   };
   return Object.keys(news).length > 0 ? news : undefined;
 }

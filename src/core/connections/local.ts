@@ -23,7 +23,7 @@ import { afterBeat } from '../tasks/settling.js';
 import { leave } from '../upkeep/leaving.js';
 import type { Entered, Route } from './entering.js';
 import { arrivalOf, enter } from './entering.js';
-import { isActivityStale, noteActivity } from './identity.js';
+import { changedLimits, isActivityStale, noteActivity } from './identity.js';
 import { readSettled, readUnsettled } from './standing.js';
 
 /** A sign of life that would have to wait longer for the lock is left to the next call. */
@@ -273,6 +273,8 @@ export class LocalConnection implements Connection {
       if (!agent) return 'unknown';
       if (agent.leftAt !== null || (shared && hasEnded(agent, tx.now))) return 'gone';
       await recordBeat(tx, agent);
+      const limits = changedLimits(agent, this.session, this.context.settings);
+      if (Object.keys(limits).length > 0) await updateAgent(tx, agent, limits);
       return 'active';
     }, []);
     if (state === 'gone' && !shared) await whereIs(this, undefined);

@@ -38,7 +38,7 @@ export async function takeBriefing(
 ): Promise<Briefing | undefined> {
   const me = agent.name;
   const [{ agents, personClaims, now }, questions, split, neighbours, taken, pins] = await Promise.all([
-    roster(tx, room.key, settings, place),
+    roster(tx, room.key, settings, 'agent', place),
     questionsIn(tx, room.key),
     findSplit(tx, place, present),
     presentInRepositories(tx, room.key),

@@ -10,9 +10,11 @@ import { findMessages, PERSON, unseenMail } from '../../store/mail.js';
 import type { Message } from '../../store/message.js';
 import type { ChatRoom } from '../../store/rooms.js';
 import { allRooms, getRoom } from '../../store/rooms.js';
+import { errorFor } from '../agents/activity.js';
 import { livingIn } from '../agents/presence.js';
 import { isPaused } from '../agents/wakes.js';
 import type { Context } from '../config/context.js';
+import { seesWords, type Viewer } from '../config/viewer.js';
 import { filesLeft } from '../guard/leftovers.js';
 import type { Place } from '../rooms/places.js';
 import { placeOfRoom } from '../rooms/rooms.js';
@@ -25,6 +27,7 @@ import { refine, whoIn } from './who.js';
 
 export interface Digest extends Who {
   path: string;
+  settingsProblem: string | undefined;
   /** How far back it goes. */
   since: number;
   /** Mail to the person that has no answer. */
@@ -37,7 +40,13 @@ export interface Digest extends Who {
 
 const MOST_MAIL = 50;
 
-async function digestOf({ store, settings }: Context, room: ChatRoom, place: Place, since: number): Promise<Digest> {
+async function digestOf(
+  { store, settings }: Context,
+  room: ChatRoom,
+  place: Place,
+  since: number,
+  viewer: Viewer,
+): Promise<Digest> {
   await refreshOverlaps({ store, settings }, room.key);
   const { who, mail, present, left, turns } = await store.read(async (tx) => {
     const [present, unseen, left, turns] = await Promise.all([
@@ -47,7 +56,7 @@ async function digestOf({ store, settings }: Context, room: ChatRoom, place: Pla
       turnsSince(tx, room.key, since),
     ]);
     const [who, mail] = await Promise.all([
-      whoIn(tx, { room, place, present }, settings),
+      whoIn(tx, { room, place, present }, settings, viewer),
       findMessages(
         tx,
         room.key,
@@ -56,7 +65,8 @@ async function digestOf({ store, settings }: Context, room: ChatRoom, place: Pla
     ]);
     return { who, mail, present, left, turns };
   });
-  const shared = (text: string | null): string | null => (settings.sharePrompts ? text : null);
+  const showsWords = seesWords(viewer, settings);
+  const shown = (text: string | null): string | null => (showsWords ? text : null);
   const refined = await refine(who);
   // What an active agent has taken up since is no longer left behind.
   const takenUp = new Set(refined.agents.flatMap(({ active, files }) => (active ? files : [])));
@@ -70,7 +80,7 @@ async function digestOf({ store, settings }: Context, room: ChatRoom, place: Pla
           name,
           ending,
           leftAt,
-          lastWords: shared(lastWords),
+          lastWords: shown(lastWords),
           files: files.filter((file) => !takenUp.has(file)),
         };
       }),
@@ -78,14 +88,16 @@ async function digestOf({ store, settings }: Context, room: ChatRoom, place: Pla
   return {
     ...refined,
     path: room.path,
+    settingsProblem: settings.problem,
     since,
     mail,
     paused: present.filter(isPaused).map(({ name }) => name),
     leftovers: leftovers.filter(({ files }) => files.length > 0),
     turns: turns.map((turn) => ({
       ...turn,
-      prompt: shared(turn.prompt),
-      lastWords: shared(turn.lastWords),
+      prompt: shown(turn.prompt),
+      lastWords: shown(turn.lastWords),
+      error: errorFor(viewer, showsWords, turn.error),
       files: (JSON.parse(turn.files) as string[]).map((path) =>
         slashedRelative(place.directory, resolve(place.root, path)),
       ),
@@ -94,14 +106,19 @@ async function digestOf({ store, settings }: Context, room: ChatRoom, place: Pla
 }
 
 /** Undefined if the place has no room. */
-export async function digestAt(context: Context, place: Place, since: number): Promise<Digest | undefined> {
+export async function digestAt(
+  context: Context,
+  place: Place,
+  since: number,
+  viewer: Viewer,
+): Promise<Digest | undefined> {
   const room = await viewRoom(context, place);
-  return room && digestOf(context, room, place, since);
+  return room && digestOf(context, room, place, since, viewer);
 }
 
-export async function digestOfRoom(context: Context, key: number, since: number): Promise<Digest> {
+export async function digestOfRoom(context: Context, key: number, since: number, viewer: Viewer): Promise<Digest> {
   const room = await context.store.read((tx) => getRoom(tx, key));
-  return digestOf(context, room, placeOfRoom(room), since);
+  return digestOf(context, room, placeOfRoom(room), since, viewer);
 }
 
 /** The tasks that were done in a digest's time, the oldest first. */
@@ -112,11 +129,11 @@ export function doneIn({ tasks, since }: Digest): ListedTask[] {
 }
 
 /** Every room that has an agent or an unfinished task, needs the person, or has news since then. The most recent first. */
-export async function allDigests(context: Context, since: number): Promise<Digest[]> {
+export async function allDigests(context: Context, since: number, viewer: Viewer): Promise<Digest[]> {
   await tidyIfStale(context);
   const digests: Digest[] = [];
   for (const room of await context.store.read(allRooms)) {
-    const digest = await digestOf(context, room, placeOfRoom(room), since);
+    const digest = await digestOf(context, room, placeOfRoom(room), since, viewer);
     if (
       digest.agents.some(({ active }) => active) ||
       digest.tasks.some(({ finishedAt }) => finishedAt === null || finishedAt >= since) ||

@@ -103,7 +103,7 @@ async function examine({ settings }: Context, { leftovers, suspects }: Watched):
       agent: name,
       ending,
       since: leftAt,
-      lastWords: settings.sharePrompts ? lastWords : null,
+      lastWords: settings.keepPrompts ? lastWords : null,
       directory,
       paths,
     });

@@ -52,11 +52,7 @@ export type Stuck = { room: number; agent: string; client: string; directory: st
   | { kind: 'blocked' | 'failed'; detail: string | null; since: number | null }
 );
 
-export function stuckAmong(
-  tx: Tx,
-  present: (Agent & { room: number })[],
-  { sharePrompts }: Settings,
-): Promise<Stuck[]> {
+export function stuckAmong(tx: Tx, present: (Agent & { room: number })[], { keepPrompts }: Settings): Promise<Stuck[]> {
   const stuck = present.filter((agent) => agent.room === agent.ownRoom && (troubleOf(agent) || isPaused(agent)));
   return Promise.all(
     stuck.map(async (agent): Promise<Stuck> => {
@@ -66,7 +62,7 @@ export function stuckAmong(
       const wakeable = reachOf({ ...agent, wakes: 0, interruption: null }) !== 'idle';
       const common = { room, agent: name, client, directory: member?.directory ?? agent.directory, wakeable };
       const kind = troubleOf(agent);
-      const { detail = null, since = null } = hindranceOf(agent, activity, tx.now, sharePrompts) ?? {};
+      const { detail = null, since = null } = hindranceOf(agent, activity, tx.now, keepPrompts, 'person') ?? {};
       return kind ? { ...common, kind, detail, since } : { ...common, kind: 'paused' };
     }),
   );

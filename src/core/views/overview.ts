@@ -23,6 +23,7 @@ export interface AllRooms extends PersonsMail {
   rooms: (ChatRoom & { agents: string[] })[];
   stuck: Stuck[];
   conflicts: WorktreeOverlap[];
+  settingsProblem: string | undefined;
 }
 
 async function viewAllRooms(tx: Tx, settings: Settings): Promise<AllRooms> {
@@ -38,6 +39,7 @@ async function viewAllRooms(tx: Tx, settings: Settings): Promise<AllRooms> {
     rooms: rooms.map((room) => ({ ...room, agents: byRoom.get(room.key)?.map(({ name }) => name) ?? [] })),
     stuck: await stuckAmong(tx, present, settings),
     conflicts: byWorktrees(conflicts),
+    settingsProblem: settings.problem,
   };
 }
 
@@ -61,7 +63,7 @@ async function roomView(
   const { key } = room;
   const [present, { agents }, questions, claims, line, pins, board, overlaps, unseen] = await Promise.all([
     agentsPresent(tx, key),
-    roster(tx, key, settings),
+    roster(tx, key, settings, 'person'),
     questionsIn(tx, key),
     claimsIn(tx, key),
     placesInLine(tx, tx.now - PLACE_KEPT),

@@ -25,6 +25,7 @@ import { lineOf, namesInLineFor } from '../claims/line.js';
 import { rebase } from '../claims/resources.js';
 import { claimsInScope } from '../claims/scoped.js';
 import type { Settings } from '../config/settings.js';
+import { seesWords, type Viewer } from '../config/viewer.js';
 import { isWorktreeOf } from '../guard/leftovers.js';
 import type { Holding } from '../guard/uncommitted.js';
 import { claimsFromTop, stillUncommitted } from '../guard/uncommitted.js';
@@ -97,7 +98,7 @@ async function waitsIn(tx: Tx, room: number, spell: (resource: Resource) => stri
  * The active agents in order of joining, then those who are away. Paths are spelt for `place`, and for a remote one
  * the disk is not looked at. `files` are as hooks last saw them.
  */
-export async function roster(tx: Tx, room: number, settings: Settings, place?: Place): Promise<Roster> {
+export async function roster(tx: Tx, room: number, settings: Settings, viewer: Viewer, place?: Place): Promise<Roster> {
   const spell = (resource: Resource): string =>
     (place ? rebase(resource, positionOf(place.root), positionOf(place.directory)) : resource).label;
   const [members, held, lapsed, activities, allWork, waits, tasks] = await Promise.all([
@@ -112,13 +113,13 @@ export async function roster(tx: Tx, room: number, settings: Settings, place?: P
   const [claims, work] = [groupBy(held, ({ agent }) => agent), groupBy(allWork, ({ agent }) => agent)];
   for (const { key } of lapsed) claims.delete(key);
   const holdings: Roster['holdings'] = new Map();
-  const { sharePrompts } = settings;
+  const showsWords = seesWords(viewer, settings);
 
   function entryOf(member: NamedMember): RosterEntry {
     const { agent, name, present, client, account, directory, status } = member;
     const isHere = !place?.remote && isOnThisDisk(tx, member, account);
     const activity = activities.find((one) => one.agent === agent);
-    const hindrance = present ? hindranceOf(member, activity, tx.now, sharePrompts) : undefined;
+    const hindrance = present ? hindranceOf(member, activity, tx.now, showsWords, viewer) : undefined;
     const cause =
       hindrance && hindrance.condition !== 'silent'
         ? hindrance
@@ -134,7 +135,7 @@ export async function roster(tx: Tx, room: number, settings: Settings, place?: P
     const task = present
       ? tasks.findLast((one) => isHeldBy(one, { key: agent, generation: member.agentGeneration }))
       : undefined;
-    const doing = status ?? (task && `${taskId(task)}: ${task.title}`) ?? (sharePrompts ? activity?.prompt : null);
+    const doing = status ?? (task && `${taskId(task)}: ${task.title}`) ?? (showsWords ? activity?.prompt : null);
     return {
       name,
       active: present === 1,
@@ -149,7 +150,7 @@ export async function roster(tx: Tx, room: number, settings: Settings, place?: P
       since: since ? new Date(since).toISOString() : null,
       doing: doing ? shortened(doing, DOING_LENGTH) : null,
       files: own.map((one) => slashedRelative(from, fileOfWork(one))),
-      lastWords: (sharePrompts ? activity?.lastWords : null) ?? null,
+      lastWords: (showsWords ? activity?.lastWords : null) ?? null,
     };
   }
   return {

@@ -29,6 +29,8 @@ export interface Turn extends Watched {
   introduces: boolean;
   /** Who has written the mail that starts or prolongs this turn. */
   writers: string[];
+  /** A line for the person about their settings, at each start and prompt until they are mended. */
+  warning: string | undefined;
 }
 
 function isHeard({ delegatedAt }: Agent, { kind, subagent, mute }: Moment): boolean {
@@ -59,7 +61,9 @@ async function turnOf(tx: Tx, visit: Visit, moment: Moment, keepGoing: boolean, 
     isAroundTool(moment) || countClaims(tx, agent.key).then((count) => count > 0),
     isWoken && moment.showsLine ? writersTo(tx, agent) : [],
   ]);
-  const forPerson = { hasCompany: present.length > 1, introduces: introduces(visit, moment), writers };
+  const problem = moment.showsLine && (moment.kind === 'start' || moment.kind === 'prompt') && settings.problem;
+  const warning = problem ? `agent-messaging: ${problem}` : undefined;
+  const forPerson = { hasCompany: present.length > 1, introduces: introduces(visit, moment), writers, warning };
   return { agent, room: room.key, keepGoing, briefing, unseen, place, work, mayHoldClaims, ...forPerson };
 }
 
@@ -84,7 +88,7 @@ export async function reportMoment(connection: Connection, moment: Moment): Prom
       if (moment.kind === 'start' && !moment.midTurn) await cutTurn(tx, visit.room.key, visit.agent);
       const [turn] = await Promise.all([
         turnOf(tx, { ...visit, agent }, moment, keepGoing, settings),
-        recordActivity(tx, visit.room.key, visit.agent, agent, words, settings.sharePrompts),
+        recordActivity(tx, visit.room.key, visit.agent, agent, words, settings.keepPrompts),
       ]);
       return { ...turn, isNew: visit.agent.state === null };
     })

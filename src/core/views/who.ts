@@ -5,6 +5,7 @@ import type { Split } from '../agents/split.js';
 import { findSplit } from '../agents/split.js';
 import type { Context } from '../config/context.js';
 import type { Settings } from '../config/settings.js';
+import type { Viewer } from '../config/viewer.js';
 import type { Connection, Peek } from '../connection.js';
 import type { Place } from '../rooms/places.js';
 import { findRoom } from '../rooms/rooms.js';
@@ -40,6 +41,7 @@ export async function whoIn(
   tx: Tx,
   { room, place, present }: Omit<Peek, 'agent'>,
   settings: Settings,
+  viewer: Viewer,
 ): Promise<Unrefined> {
   const split = findSplit(tx, place, present);
   if (!room)
@@ -54,7 +56,7 @@ export async function whoIn(
       split: await split,
     };
   const [agents, questions, overlaps, lines, board, pins] = await Promise.all([
-    roster(tx, room.key, settings, place),
+    roster(tx, room.key, settings, viewer, place),
     questionsIn(tx, room.key),
     listedOverlaps(tx, room.key, place),
     linesIn(tx, room, place),
@@ -79,19 +81,20 @@ export async function refine({ roster: read, board, ...rest }: Unrefined, reader
   return { ...rest, now: read.now, personClaims: read.personClaims, agents, tasks };
 }
 
-export async function whoForPerson(context: Context, place: Place): Promise<Who> {
+/** For a command, which has no agent of its own. */
+export async function whoAt(context: Context, place: Place, viewer: Viewer): Promise<Who> {
   await tidyIfStale(context);
   await refreshOverlapsAt(context, place);
   return refine(
     await context.store.read(async (tx) => {
       const room = await findRoom(tx, place);
-      return whoIn(tx, { room, place, present: room ? await livingIn(tx, room.key) : [] }, context.settings);
+      return whoIn(tx, { room, place, present: room ? await livingIn(tx, room.key) : [] }, context.settings, viewer);
     }),
   );
 }
 
 export async function whoForAgent(connection: Connection, projectPath: string | undefined): Promise<Who> {
-  const read = () => connection.read(projectPath, (tx, peek) => whoIn(tx, peek, connection.context.settings));
+  const read = () => connection.read(projectPath, (tx, peek) => whoIn(tx, peek, connection.context.settings, 'agent'));
   const who = await read();
   return refine((await recheckConflicts(connection.context, who)) ? await read() : who, connection.agent?.name);
 }

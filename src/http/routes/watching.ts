@@ -24,7 +24,7 @@ export function watching(context: Context, stopping: AbortSignal): Hono {
     })
     .get('/rooms/:key/digest', async (c) => {
       const since = toPastTime('since', c.req.query('since') ?? '1d', Date.now());
-      return c.json(apiDigest(await digestOfRoom(context, await roomOf(context, c.req), since)));
+      return c.json(apiDigest(await digestOfRoom(context, await roomOf(context, c.req), since, 'person')));
     })
     .get('/rooms/:key/conflict', async (c) => {
       const { one = '', other = '', path = '' } = c.req.query();

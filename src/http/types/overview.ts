@@ -47,6 +47,8 @@ export interface Overview {
   rooms: { key: number; path: string; activeAt: number; messages: number; agents: string[] }[];
   /** Mail comes last, the newest first. */
   needs: Need[];
+  /** Set while config.json cannot be understood, and so something is not being stored. */
+  settingsProblem: string | null;
   /** How much older mail to the person is not in `needs`. */
   moreMail: number;
   /** By room, the number of the newest mail to the person. */

@@ -7,7 +7,7 @@ import { scanOverlaps, takeScanTurn } from '../../../src/core/claims/overlaps.js
 import { placeAt } from '../../../src/core/config/settings.js';
 import { conflictChanges } from '../../../src/core/views/conflict-changes.js';
 import { viewDashboard } from '../../../src/core/views/overview.js';
-import { whoForPerson } from '../../../src/core/views/who.js';
+import { whoAt } from '../../../src/core/views/who.js';
 import { overview, roomState } from '../../../src/http/views.js';
 import { OverlapWatch } from '../../../src/mcp/overlap-watch.js';
 import { follow, startDashboard } from '../../support/dashboard.js';
@@ -40,7 +40,7 @@ async function inConflict(sim, world) {
 async function listed(sim) {
   sim.now += MINUTE;
   const context = sim.context();
-  const { overlaps } = await whoForPerson(context, placeAt(context.settings, sim.world.project));
+  const { overlaps } = await whoAt(context, placeAt(context.settings, sim.world.project), 'person');
   return overlaps.map(({ agents, path }) => `${agents.join(' and ')}: ${path}`);
 }
 
