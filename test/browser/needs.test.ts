@@ -1,4 +1,4 @@
-import { readFileSync, rmSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { expect } from 'vitest';
 import { range } from '../support/test.js';
 import { shell, writeConfig } from '../support/work.js';
@@ -197,4 +197,13 @@ test('no card moves under the pointer, and one that is being written in outlasts
   expect(await tab.page.getByLabel('Write to Hans').inputValue()).toBe('Try ag');
   await tab.page.getByLabel('Write to Hans').fill('');
   await textOf(tab.needs).not.toContain('has failed');
+});
+
+test('the page says so for as long as config.json cannot be read', async ({ world, open }) => {
+  const { page } = await open();
+  writeFileSync(`${world.store}/config.json`, '{"saveCopies": false,}');
+  const alert = page.getByRole('alert');
+  await textOf(alert).toContain('no prompt is kept');
+  writeConfig(world, {});
+  await alert.waitFor({ state: 'detached' });
 });
