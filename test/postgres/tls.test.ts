@@ -1,4 +1,5 @@
 // psql is the oracle: an address works here if it works there, and is encrypted if it is there.
+import { copyFileSync, readFileSync } from 'node:fs';
 import { afterAll, beforeAll, expect, vi } from 'vitest';
 import { psql, selfSign, startPostgres } from '../support/postgres.js';
 import { startProxy } from '../support/proxy.js';
@@ -110,4 +111,44 @@ test('a refusal names its real cause, whichever attempt met it', async ({ world 
     /self.signed certificate.*sslmode.*sslrootcert/,
   );
   await expect(read(`${servers.without.url}?channel_binding=require`)).rejects.toThrow(/channel_binding=require/);
+});
+
+const setUp = (world, url, env) =>
+  world.cli(['setup', 'gemini', '--url', url], { env: { AGENT_MESSAGING_URL: '', ...env } });
+const sendWithoutVariables = (world) =>
+  world.run(['send', 'hello'], { cwd: world.project, env: { AGENT_MESSAGING_URL: '' } });
+
+test.for(['verify-full', 'require'])(
+  'PGSSLMODE=%s and PGSSLROOTCERT at setup hold where they are not set',
+  async (PGSSLMODE, { world }) => {
+    const root = `${world.project}/root.crt`;
+    copyFileSync(servers.with.certificate, root);
+    await setUp(world, byName(servers.with.url), { PGSSLMODE, PGSSLROOTCERT: 'root.crt' });
+    expect(await sendWithoutVariables(world)).toMatchObject({ code: 0 });
+    copyFileSync(selfSign(`${world.root}/other`), root);
+    expect(await sendWithoutVariables(world)).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('certificate'),
+    });
+    const { mcpServers } = JSON.parse(readFileSync(`${world.home}/.gemini/settings.json`, 'utf8'));
+    expect(mcpServers['agent-messaging'].env).toEqual({ PGSSLROOTCERT: root });
+  },
+);
+
+test("an address's own options beat the variables, and a root alone makes it no stricter", async ({ world }) => {
+  await setUp(world, `${servers.without.url}?sslmode=disable`, { PGSSLMODE: 'verify-full' });
+  expect(await sendWithoutVariables(world)).toMatchObject({ code: 0 });
+  await setUp(world, servers.without.url, { PGSSLROOTCERT: servers.with.certificate });
+  expect(await sendWithoutVariables(world)).toMatchObject({ code: 0 });
+});
+
+test('the host, port, user and database that variables gave at setup are kept', async ({ world }) => {
+  const { hostname, port, username, password, pathname } = new URL(servers.with.url);
+  const env = { PGHOST: hostname, PGPORT: port, PGUSER: username, PGDATABASE: pathname.slice(1) };
+  await setUp(world, `postgres://?password=${password}`, env);
+  const { projects } = JSON.parse(readFileSync(`${world.store}/config.json`, 'utf8'));
+  expect(projects[world.project].url).toBe(
+    `postgres://${pathname}?password=${password}&host=${hostname}&port=${port}&user=${username}`,
+  );
+  expect(await sendWithoutVariables(world)).toMatchObject({ code: 0 });
 });

@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs';
 import { isRecord } from '../../base/files.js';
 import { upwards } from '../../base/paths.js';
+import { selfContained } from '../../store/open.js';
 import { locate, type Place } from '../rooms/places.js';
 import { changeConfig, readConfig } from './config-file.js';
 
@@ -54,7 +55,8 @@ export function setUrlOfProject(home: string, place: Place, url: string | undefi
   const current = projectAt(projects, place.directory);
   const replaced =
     current && (url === undefined || current.path === place.path || !existsSync(current.path)) ? current : undefined;
-  const added = url === undefined ? [] : [{ path: place.path, url, room: place.marker && place.roomId }];
+  const added =
+    url === undefined ? [] : [{ path: place.path, url: selfContained(url), room: place.marker && place.roomId }];
   save(home, [...projects.filter((project) => project !== replaced), ...added]);
   return url === undefined && replaced && existsSync(replaced.path) ? replaced.path : place.path;
 }

@@ -40,13 +40,13 @@ function systemAuthorities({ rootCertificates }: Driver): string[] {
   return [...rootCertificates, ...files.flatMap((file) => (file && peek(file)) || [])];
 }
 
-function usualRoot(): string | undefined {
+export function usualRoot(): string | undefined {
   const root = process.env.PGSSLROOTCERT || join(homedir(), '.postgresql', 'root.crt');
   return root === 'system' || existsSync(root) ? root : undefined;
 }
 
 /** Options that ask for TLS without an sslmode keep the driver's meaning, which is stricter than psql's. */
-function modeOf(options: URLSearchParams, root: string | undefined): string {
+export function modeOf(options: URLSearchParams, root: string | undefined): string {
   const ssl = options.get('ssl');
   const asksForTls =
     ssl === 'true' || ssl === '1' || root === 'system' || ['sslrootcert', 'sslcert'].some((name) => options.has(name));
