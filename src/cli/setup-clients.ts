@@ -2,6 +2,7 @@
 
 import { closest, distance } from 'fastest-levenshtein';
 import { BadInput, errorText, explain, Refusal } from '../base/errors.js';
+import { findOnPath } from '../base/programs.js';
 import { quote, visible } from '../base/text.js';
 import { SETUPS } from '../clients/index.js';
 import type { ClientSetup, Surroundings } from '../clients/setup.js';
@@ -10,7 +11,7 @@ import type { RoomMode } from '../core/rooms/places.js';
 import { apply } from '../setup/apply.js';
 import { isPortable, type Launch } from '../setup/launch.js';
 import { Ledger } from '../setup/ledger.js';
-import { findOnPath, isInstalled, surroundings, thisLaunch } from '../setup/machine.js';
+import { isInstalled, surroundings, thisLaunch } from '../setup/machine.js';
 import { finderLeftUnused, installNodeFinder, tidyNodeFinder } from '../setup/node-finder.js';
 import { type Change, plan } from '../setup/plan.js';
 import { scopesOf, setUpTwice } from '../setup/scopes.js';

@@ -2,12 +2,15 @@
 
 import { execFile } from 'node:child_process';
 import { type FSWatcher, watch } from 'node:fs';
+import { findBinary } from '../base/programs.js';
 import type { HookResult, Payload } from './client.js';
 
 const HOOK_TIMEOUT_MS = 3000;
 
 /** A hook that fails has nothing to say. */
-export function runHook([program = '', ...args]: string[], payload: Payload): Promise<HookResult> {
+export function runHook([command = '', ...args]: string[], payload: Payload): Promise<HookResult> {
+  const program = findBinary(command);
+  if (!program) return Promise.resolve({});
   return new Promise((resolve) => {
     const child = execFile(program, args, { timeout: HOOK_TIMEOUT_MS }, (_error, stdout) => {
       try {

@@ -1,4 +1,5 @@
 import type { Payload } from './client.js';
+import type { Installation, Obstacle } from './obstacles.js';
 
 export const SERVER_NAME = 'agent-messaging';
 
@@ -76,8 +77,12 @@ export interface ClientSetup {
         suffix?: string;
         /** The format's version, for a file that states none. */
         version?: number;
-        /** A key that turns all hooks off. */
-        offSwitch?: string;
+        /** For `doctor`: what in the client's settings may keep it from running the hooks. */
+        obstacles?: {
+          /** The files of those settings, the most binding first, given the project's folder of them and the user's. */
+          files(project: string, user: string): string[];
+          find(found: Installation): Obstacle | undefined;
+        };
       }
     | {
         /** The last line of a plugin's file, which exports `plugin?.createPlugin(command)` as the client wants it. */

@@ -1,15 +1,17 @@
 import { execFile } from 'node:child_process';
+import { findBinary } from '../base/programs.js';
+import { gitEnvironment } from './environment.js';
 
 const TIMEOUT_MS = 20_000;
 const MAX_OUTPUT_BYTES = 32 * 1024 * 1024;
 /** Failures that would be the same next time. A number is git's own exit code. */
 const LASTING = ['ENOENT', 'EACCES', 'ENOEXEC', 'ERR_CHILD_PROCESS_STDIO_MAXBUFFER'];
-/** These say where git and the person's settings are. The others would point it at another repository. */
-const INHERITED = /^(?!GIT_)|^GIT_(EXEC_PATH|CONFIG_(GLOBAL|SYSTEM|NOSYSTEM))$/i;
 
 export interface GitOptions {
   /** Each is `name=value`. */
   settings?: string[];
+  /** The names of settings that are to have no value. */
+  emptied?: string[];
   env?: Record<string, string>;
   input?: string;
   /** Exit code 1 is an answer too. */
@@ -22,20 +24,24 @@ export const decode = (bytes: string): string => Buffer.from(bytes, 'latin1').to
 /** The fields of output that was asked for with `-z`. */
 export const fields = (output = ''): string[] => output.split('\0').slice(0, -1);
 
-/** Git's output, or nothing when it refuses or is not installed. Rejects when the failure may pass. */
-export function git(top: string, args: string[], options: GitOptions = {}): Promise<string | undefined> {
-  const settings = ['core.fsmonitor=', ...(options.settings ?? [])].flatMap((setting) => ['-c', setting]);
-  const env = {
-    ...Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED.test(name))),
-    GIT_OPTIONAL_LOCKS: '0',
-    GIT_NO_LAZY_FETCH: '1',
-    // Stops a partial clone from fetching where git is too old for the line above.
-    GIT_ALLOW_PROTOCOL: 'none',
-    ...options.env,
-  };
+interface GitResult {
+  /** Undefined when git refuses. */
+  output: string | undefined;
+  complaint: string;
+}
+
+/** Undefined when git is not installed. Rejects when the failure may pass. */
+export async function runGit(top: string, args: string[], options: GitOptions = {}): Promise<GitResult | undefined> {
+  const program = findBinary('git');
+  if (!program) return undefined;
+  const { emptied = [] } = options;
+  // `-c` cannot take a name with "=", and old versions take only `-c`.
+  const plain = emptied.filter((name) => !name.includes('=')).map((name) => `${name}=`);
+  const settings = ['core.fsmonitor=', ...plain, ...(options.settings ?? [])].flatMap((setting) => ['-c', setting]);
+  const env = { ...gitEnvironment(emptied), ...options.env };
   return new Promise((resolve, reject) => {
     const child = execFile(
-      'git',
+      program,
       ['-C', top, ...settings, ...args],
       {
         env,
@@ -45,14 +51,21 @@ export function git(top: string, args: string[], options: GitOptions = {}): Prom
         maxBuffer: MAX_OUTPUT_BYTES,
         windowsHide: true,
       },
-      (error, output) => {
-        if (!error || (error.code === 1 && options.allowOne)) resolve(output);
-        else if (typeof error.code === 'number' || LASTING.includes(error.code ?? '')) resolve(undefined);
+      (error, output, errors) => {
+        const complaint = decode(errors) || String(error?.code ?? '');
+        if (!error || (error.code === 1 && options.allowOne)) resolve({ output, complaint });
+        else if (typeof error.code === 'number' || LASTING.includes(error.code ?? ''))
+          resolve({ output: undefined, complaint });
         else reject(new Error(`git ${args[0]} did not finish in ${top}`, { cause: error }));
       },
     );
     child.stdin?.on('error', () => {}).end(options.input, 'latin1');
   });
+}
+
+/** Git's output, or nothing when it refuses or is not installed. */
+export async function git(top: string, args: string[], options?: GitOptions): Promise<string | undefined> {
+  return (await runGit(top, args, options))?.output;
 }
 
 /** A short answer as text, or nothing if there is none. */

@@ -35,7 +35,12 @@ export async function createScratch(scratch: string, { repository, head }: Workt
 
 /** With no settings at all, git knows of no merge driver to run and no remote to fetch from. */
 export function inside(scratch: string): GitOptions {
-  const noSettings = { GIT_CONFIG_NOSYSTEM: '1', GIT_CONFIG_GLOBAL: join(scratch, 'none') };
+  const noSettings = {
+    GIT_CONFIG_NOSYSTEM: '1',
+    GIT_CONFIG_GLOBAL: join(scratch, 'none'),
+    GIT_CONFIG_COUNT: '0',
+    GIT_CONFIG_PARAMETERS: '',
+  };
   return { env: { GIT_DIR: scratch, GIT_WORK_TREE: '.', GIT_INDEX_FILE: join(scratch, 'none'), ...noSettings } };
 }
 
@@ -69,14 +74,13 @@ async function filesToRead(worktree: Worktree, { shared, maybeRenamed }: Wanted)
 /** For commands that read a worktree's files. The real repository's settings apply, as they decide line endings and file modes. */
 function staging(scratch: string, { withoutFilters }: Worktree): GitOptions {
   return {
+    ...withoutFilters,
     env: {
-      ...withoutFilters.env,
       ...IDENTITY,
       GIT_INDEX_FILE: join(scratch, 'index'),
       GIT_OBJECT_DIRECTORY: join(scratch, 'objects'),
     },
     settings: [
-      ...(withoutFilters.settings ?? []),
       `core.hooksPath=${join(scratch, 'none')}`,
       'core.splitIndex=false',
       'core.sparseCheckout=false',

@@ -39,13 +39,8 @@ export async function changesBetween(top: string, from: string, to: string, opti
 
 export async function filtersOff(top: string): Promise<GitOptions> {
   const names = fields(await git(top, ['config', '-z', '--name-only', '--get-regexp', '^filter\\.'])).map(decode);
-  // An empty value is no command, and false. `-c` cannot take a name with "=", and old versions take only `-c`.
-  const env: Record<string, string> = { GIT_CONFIG_COUNT: String(names.length) };
-  names.forEach((name, index) => {
-    env[`GIT_CONFIG_KEY_${index}`] = name;
-    env[`GIT_CONFIG_VALUE_${index}`] = '';
-  });
-  return { env, settings: names.filter((name) => !name.includes('=')).map((name) => `${name}=`) };
+  // An empty value is no command, and false.
+  return { emptied: names };
 }
 
 /** Nothing when this is not the top of a worktree with a commit. */

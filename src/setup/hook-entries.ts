@@ -24,7 +24,7 @@ export function recogniser(clientId: string, programs: string[], suffix = ''): I
 }
 
 /** Where those of an event's handlers are that pass a test, in the file's order. */
-function handlersUnder({ document }: ConfigFile, event: string, grouped: boolean, passes: IsOurs): Path[] {
+export function handlersUnder({ document }: ConfigFile, event: string, grouped: boolean, passes: IsOurs): Path[] {
   const members = (list: Path): Path[] => document.list(list).map((_, index) => [...list, index]);
   const items = members(['hooks', event]);
   const handlers = grouped ? items.flatMap((group) => members([...group, 'hooks'])) : items;
@@ -37,7 +37,7 @@ function isAlone({ document }: ConfigFile, handler: Path): boolean {
   return document.list([...groupOf(handler), 'hooks']).length <= 1;
 }
 
-function matcherOf({ document }: ConfigFile, handler: Path): unknown {
+export function matcherOf({ document }: ConfigFile, handler: Path): unknown {
   return document.get([...groupOf(handler), 'matcher']) || undefined;
 }
 

@@ -1,11 +1,11 @@
 // What is installed here: this program, and the clients.
 
-import { accessSync, constants, existsSync, statSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { delimiter, isAbsolute, join } from 'node:path';
+import { resolve } from 'node:path';
 import { Refusal } from '../base/errors.js';
 import { realPath } from '../base/paths.js';
-import { system } from '../base/system/index.js';
+import { findOnPath } from '../base/programs.js';
 import type { ClientSetup, Surroundings } from '../clients/setup.js';
 import type { Settings } from '../core/config/settings.js';
 import type { Launch } from './launch.js';
@@ -13,6 +13,12 @@ import { nodeForEntries } from './node-finder.js';
 
 /** Clients filter the environment, so these go into the server's entry. A name does not: every agent would ask for it. */
 const CARRIED = ['MCP_MESSAGE_RETENTION_LIMIT', 'AGENT_MESSAGING_WAKE_LIMIT'];
+
+/** Gemini CLI withholds this variable, and without it `sslmode=require` checks no certificate. */
+function rootCertificate(): Record<string, string> {
+  const root = process.env.PGSSLROOTCERT;
+  return root ? { PGSSLROOTCERT: root === 'system' ? root : resolve(root) } : {};
+}
 
 export function surroundings(project?: string): Surroundings {
   return { env: process.env, userHome: homedir(), project };
@@ -27,26 +33,8 @@ export function thisLaunch({ home }: Settings): Launch {
   return {
     node: nodeForEntries(),
     program,
-    env: process.env.AGENT_MESSAGING_HOME ? { AGENT_MESSAGING_HOME: home, ...env } : env,
+    env: { ...(process.env.AGENT_MESSAGING_HOME && { AGENT_MESSAGING_HOME: home }), ...env, ...rootCertificate() },
   };
-}
-
-function isExecutable(file: string): boolean {
-  try {
-    accessSync(file, constants.X_OK);
-    return statSync(file).isFile();
-  } catch {
-    return false;
-  }
-}
-
-export function findOnPath(command: string): string | undefined {
-  const names = system.programNames(command);
-  return (process.env.PATH ?? '')
-    .split(delimiter)
-    .filter((folder) => isAbsolute(folder))
-    .flatMap((folder) => names.map((name) => join(folder, name)))
-    .find(isExecutable);
 }
 
 function isOnPath(client: ClientSetup): boolean {

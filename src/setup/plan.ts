@@ -57,7 +57,7 @@ function pluginChange(file: string, text: string | undefined): Change {
 /** Portable entries stay so unless `launch` says otherwise, and take nothing of this machine. */
 function mergedLaunch(client: ClientSetup, launch: Launch, old: Registered | undefined): Launch {
   const portable = launch.portable ?? isPortable(old?.words);
-  const ownPaths = ['AGENT_MESSAGING_HOME', client.wakeVariable];
+  const ownPaths = ['AGENT_MESSAGING_HOME', 'PGSSLROOTCERT', client.wakeVariable];
   if (portable && client.wakeVariable && launch.env[client.wakeVariable])
     throw new BadInput(
       `--wake-${client.id} needs a path of this machine, so it does not go with portable files.`,

@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { expect } from 'vitest';
 import { SETUPS } from '../../src/clients/index.js';
 import { logHookFailure } from '../../src/hooks/failures.js';
@@ -26,13 +26,18 @@ test('a client that is not installed is no failure', async ({ world }) => {
   expect(stdout).toMatch(/ok +store.*ok +room.*ok +server.*skip +claude: not installed/s);
 });
 
-test('every client passes after setup, and the round trips leave nothing behind', async ({ world }) => {
+test('after setup only the trust in Codex is left to do, and the round trips leave nothing behind', async ({
+  world,
+}) => {
   const env = { AGENT_MESSAGING_HOME: world.store, TMPDIR: world.folder('tmp') };
   await run(world, ['setup', ...SETUPS.map(({ id }) => id)], env);
   await world.cli(['send', 'Hello']);
   const before = [await world.history(), await world.cli(['rooms', '--json'])];
   const { code, checks } = await doctor(world, env);
-  expect(checks.filter(({ status }) => status !== 'ok')).toEqual([]);
+  expect(checks.filter(({ status }) => status !== 'ok')).toMatchObject([
+    { name: 'git', status: 'skip' },
+    { name: 'codex', status: 'warn', fix: expect.stringContaining('/hooks') },
+  ]);
   expect(code).toBe(0);
   expect([await world.history(), await world.cli(['rooms', '--json'])]).toEqual(before);
   expect(await world.cli(['who', '--json'])).toBe('[]\n');
@@ -115,4 +120,30 @@ test("recent hook failures are shown as warnings, also from a client's other sto
     expect.stringContaining(`store in ${other}`),
     expect.stringContaining('gemini: its input is empty'),
   ]);
+});
+
+test.for([
+  ['claude', 'home/.claude/settings.json', { disableAllHooks: true }],
+  ['claude', 'shop/.claude/settings.local.json', { disableAllHooks: true }],
+  ['gemini', 'shop/.gemini/settings.json', { hooksConfig: { enabled: false } }],
+])('hooks of %s that are turned off in %s fail', async ([client, path, setting], { world }) => {
+  await run(world, ['setup', client]);
+  const file = join(world.folder(dirname(path)), basename(path));
+  if (!existsSync(file)) writeFileSync(file, '{}');
+  edit(file, (config) => Object.assign(config, setting));
+  const failed = [{ name: client, detail: expect.stringContaining(file), fix: expect.stringContaining('Take') }];
+  expect(await doctor(world)).toMatchObject({ code: 1, failed });
+});
+
+test('an entry for Codex that hands on too few variables is a warning, which setup mends', async ({ world }) => {
+  await run(world, ['setup', 'codex']);
+  const file = join(world.home, '.codex/config.toml');
+  const complete = readFileSync(file, 'utf8');
+  writeFileSync(file, complete.replace(/"CODEX_HOME",\s*/, ''));
+  const warned = [
+    { detail: expect.stringContaining('does not get CODEX_HOME'), fix: expect.stringContaining('setup codex') },
+  ];
+  expect(await doctor(world)).toMatchObject({ code: 0, warned });
+  await run(world, ['setup', 'codex']);
+  expect(readFileSync(file, 'utf8')).toContain('"CODEX_HOME"');
 });

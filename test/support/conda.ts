@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { findOnPath } from '../../src/setup/machine.js';
+import { findOnPath } from '../../src/base/programs.js';
 
 const FOLDER = fileURLToPath(new URL('../../node_modules/.cache/conda', import.meta.url));
 

@@ -3,7 +3,7 @@
 // Start processes through the world, and never iterate over a child's output (`for await`, `toArray`): that closes the
 // pipe while Node flushes it, which makes Wine 8's server read freed memory and now and then crash.
 import assert from 'node:assert/strict';
-import { copyFileSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { copyFileSync, existsSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { test as nodeTest } from 'node:test';
@@ -86,13 +86,26 @@ test('setup writes entries that doctor accepts, and --remove takes them out', as
     'a run of doctor in which no hook is late',
     200_000,
   );
-  for (const check of ['store', 'server', 'claude', 'codex', 'gemini', 'opencode', 'hooks'])
+  for (const check of ['store', 'server', 'claude', 'gemini', 'opencode', 'hooks'])
     assert.match(report, new RegExp(`^ok +${check}:`, 'm'));
+  assert.match(report, /^warn +codex: its hooks are not trusted/m);
   await cli(world, 'setup', '--remove');
   assert.deepEqual(
     readdirSync(world.home).filter((name) => name !== '.agent-messaging'),
     [],
   );
+});
+
+test('git is looked for on the PATH, and not in the project', async (world) => {
+  const name = WINDOWS ? 'git.exe' : 'git';
+  const env = { PATH: world.folder('bin') };
+  const report = async () => (await world.run(['doctor'], { command, env })).stdout;
+  world.folder('shop', '.git');
+  // Node stands in for git, and refuses its arguments.
+  copyFileSync(process.execPath, join(world.project, name));
+  assert.match(await report(), /git: git is not on the PATH/);
+  renameSync(join(world.project, name), join(env.PATH, name));
+  assert.match(await report(), /git: git refuses/);
 });
 
 test('mail goes from one server to another, and a killed one leaves', async (world) => {

@@ -27,7 +27,7 @@ export interface System {
   pidSpace(machine: string): string;
   /** A lasting id of this machine, if it can be read without starting a program. */
   machineId(): string | undefined;
-  /** The names that a command's file may have. */
+  /** The names that a command's file may have. The first needs no shell. */
   programNames(command: string): string[];
   /** How to start a program so that its arguments reach it as text. */
   invocation(program: string, args: string[]): Invocation;

@@ -57,6 +57,6 @@ export const windows: System = {
   isStill: (_pid, start) => !start || isHeld(start),
   pidSpace: (machine) => machine,
   machineId: () => undefined,
-  programNames: (command) => [`${command}.exe`, `${command}.cmd`],
+  programNames: (command) => (/\.(exe|cmd|bat)$/i.test(command) ? [command] : [`${command}.exe`, `${command}.cmd`]),
   invocation,
 };

@@ -1,4 +1,5 @@
 import { join, resolve } from 'node:path';
+import { disabledByEither, settingsFilesWithLocal } from '../obstacles.js';
 import {
   type ClientSetup,
   commandHook,
@@ -42,7 +43,7 @@ export const claudeSetup: ClientSetup = {
   },
   hooks: {
     grouped: true,
-    offSwitch: 'disableAllHooks',
+    obstacles: { files: settingsFilesWithLocal, find: ({ setting }) => disabledByEither(setting('disableAllHooks')) },
     allow: { path: ['permissions', 'allow'], item: `mcp__${SERVER_NAME}` },
     list: (command) => [
       // The server is not connected yet when a session starts.

@@ -1,6 +1,8 @@
 import { join, resolve } from 'node:path';
+import { switchedOff } from '../obstacles.js';
 import { type ClientSetup, commandHook, toolHook } from '../setup.js';
 import { codex } from './hooks.js';
+import { untrustedHooks } from './trust.js';
 import { codexWaker } from './waker.js';
 
 /** Codex gives a server only the variables that are named. */
@@ -11,7 +13,28 @@ const PASSED_ON = [
   codexWaker.variable,
   'AGENT_MESSAGING_WAKE_LIMIT',
   'MCP_MESSAGE_RETENTION_LIMIT',
+  // `codex queue` finds the thread to wake by these.
+  'CODEX_HOME',
+  'CODEX_SQLITE_HOME',
+  // Git's settings. It trusts a repository of the user who ran sudo.
+  ...['COUNT', 'PARAMETERS', 'GLOBAL', 'SYSTEM', 'NOSYSTEM'].map((name) => `GIT_CONFIG_${name}`),
+  'XDG_CONFIG_HOME',
+  'SUDO_UID',
+  // What completes an address of PostgreSQL.
+  ...['HOST', 'PORT', 'USER', 'DATABASE', 'PASSWORD', 'PASSFILE', 'OPTIONS'].map((name) => `PG${name}`),
+  ...['SSLMODE', 'SSLROOTCERT', 'SSLNEGOTIATION', 'CHANNELBINDING'].map((name) => `PG${name}`),
+  'SSL_CERT_FILE',
+  'NODE_EXTRA_CA_CERTS',
 ];
+
+/** Codex takes no pattern, so git's numbered settings are named one by one: eight, or as many as this shell has. */
+function numberedGitSettings(): string[] {
+  const inShell = Object.keys(process.env).filter((name) => name.startsWith('GIT_CONFIG_KEY_')).length;
+  return Array.from({ length: Math.max(8, inShell) }, (_, index) => [
+    `GIT_CONFIG_KEY_${index}`,
+    `GIT_CONFIG_VALUE_${index}`,
+  ]).flat();
+}
 
 const TOOL_FIELDS = ['tool_name', 'tool_input'];
 
@@ -28,11 +51,18 @@ export const codexSetup: ClientSetup = {
   server: {
     under: 'mcp_servers',
     envKey: 'env',
-    entry: ({ command, args }) => ({ command, args, env_vars: PASSED_ON }),
+    entry: ({ command, args }) => ({ command, args, env_vars: [...PASSED_ON, ...numberedGitSettings()] }),
   },
   hooks: {
     grouped: true,
     trustsByPosition: true,
+    obstacles: {
+      files: (...folders) => folders.map((folder) => join(folder, 'config.toml')),
+      find(found) {
+        const feature = ['hooks', 'codex_hooks'].flatMap((name) => found.setting('features', name));
+        return switchedOff(feature, false) ?? untrustedHooks(found);
+      },
+    },
     // Codex asks the person to trust a hook again whenever it changes, so keep these stable. A field that an event
     // lacks fails its hook, but one that is null does not.
     list: (command) => [

@@ -1,12 +1,20 @@
 import { delimiter, dirname } from 'node:path';
+import { findOnPath } from '../../base/programs.js';
 import { system } from '../../base/system/index.js';
 import type { Waker } from '../client.js';
 
-/** Starts a turn in an idle thread. `program` is the path of the codex command. */
-async function wake(program: string, thread: string, notice: string): Promise<void> {
+/** Starts a turn in an idle thread. `codex` is the command's path or name. */
+async function wake(codex: string, thread: string, notice: string): Promise<void> {
   const { execFile } = await import('node:child_process');
-  // The command is a Node script, and the PATH that Codex gives us may lack Node.
-  const env = { ...process.env, PATH: [process.env.PATH, dirname(process.execPath)].join(delimiter) };
+  const program = findOnPath(codex);
+  if (!program) throw new Error(`${codex} is not on the PATH`);
+  const env = {
+    ...process.env,
+    // The command is a Node script, and the PATH that Codex gives us may lack Node.
+    PATH: [process.env.PATH, dirname(process.execPath)].filter(Boolean).join(delimiter),
+    // Otherwise codex.cmd would run a `node` that lies in the project.
+    NoDefaultCurrentDirectoryInExePath: '1',
+  };
   const { command, args, ...options } = system.invocation(program, [
     'queue',
     `--thread=${thread}`,

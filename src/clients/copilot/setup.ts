@@ -1,4 +1,5 @@
 import { join, resolve } from 'node:path';
+import { disabledByEither, settingsFilesWithLocal } from '../obstacles.js';
 import { type ClientSetup, commandHook, type Hook, type HookCommand, SERVER_NAME } from '../setup.js';
 import { copilot, EVENTS, OUR_TOOLS, PERMISSION_PROMPT } from './hooks.js';
 
@@ -36,7 +37,14 @@ export const copilotSetup: ClientSetup = {
   hooks: {
     grouped: false,
     suffix: NEVER_FAIL,
-    offSwitch: 'disableAllHooks',
+    obstacles: {
+      files: settingsFilesWithLocal,
+      // The user's switch turns off only the hooks in the user's file.
+      find: (found) =>
+        disabledByEither(
+          found.setting('disableAllHooks').filter(({ isUsers, file }) => !isUsers || file === found.file),
+        ),
+    },
     list: (command) => Object.keys(EVENTS).map((event) => hookFor(event, command)),
   },
   next: (local) => [

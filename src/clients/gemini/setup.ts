@@ -1,9 +1,21 @@
 import { join, resolve } from 'node:path';
+import { type Installation, type Obstacle, settingsFiles, switchedOff } from '../obstacles.js';
 import { type ClientSetup, commandHook } from '../setup.js';
 import { gemini, SUBAGENT_TOOL } from './hooks.js';
 
 const EVENTS = ['SessionStart', 'SessionEnd', 'BeforeAgent', 'AfterTool', 'AfterAgent', 'Notification'];
 const CHECKED_TOOLS = [...gemini.tools.edit, ...gemini.tools.shell, SUBAGENT_TOOL];
+
+/** `/hooks disable` lists a hook by its name, or else by its command. The lists of all files count. */
+function disabledHook({ hooks, setting }: Installation): Obstacle | undefined {
+  const names = hooks.map(({ handler }) => handler.name || handler.command);
+  const list = setting('hooksConfig', 'disabled').find(({ value }) =>
+    [value].flat().some((name) => names.includes(name)),
+  );
+  if (!list) return undefined;
+  const detail = `its hooks do not run: hooksConfig.disabled lists them in ${list.file}`;
+  return { status: 'fail', detail, fix: 'Take them off that list, and restart the client.' };
+}
 
 export const geminiSetup: ClientSetup = {
   id: gemini.id,
@@ -23,6 +35,10 @@ export const geminiSetup: ClientSetup = {
   },
   hooks: {
     grouped: true,
+    obstacles: {
+      files: settingsFiles,
+      find: (found) => switchedOff(found.setting('hooksConfig', 'enabled'), false) ?? disabledHook(found),
+    },
     list: (command) => [
       ...EVENTS.map((event) => commandHook(event, command)),
       { ...commandHook('BeforeTool', command), matcher: `^(${CHECKED_TOOLS.join('|')})$` },

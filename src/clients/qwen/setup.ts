@@ -1,5 +1,6 @@
 import { join, resolve } from 'node:path';
 import { expandHome } from '../../base/paths.js';
+import { settingsFiles, switchedOff } from '../obstacles.js';
 import { type ClientSetup, commandHook, type Hook, type HookCommand, SERVER_NAME } from '../setup.js';
 import { IDLE, qwen, SUBAGENT_TOOL } from './hooks.js';
 
@@ -40,7 +41,7 @@ export const qwenSetup: ClientSetup = {
   },
   hooks: {
     grouped: true,
-    offSwitch: 'disableAllHooks',
+    obstacles: { files: settingsFiles, find: ({ setting }) => switchedOff(setting('disableAllHooks'), true) },
     list: (command) => [
       ...EVENTS.map((event) => shellHook(event, command)),
       { ...shellHook('Notification', command), matcher: IDLE },

@@ -1,5 +1,6 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { createInterface } from 'node:readline';
+import { findBinary } from '../../base/programs.js';
 import { excerpt } from '../../base/text.js';
 import { valueAt } from '../formats/document.js';
 
@@ -14,7 +15,9 @@ export class Child {
   private requests = 0;
 
   constructor(command: string, args: string[], options: { cwd: string; env: NodeJS.ProcessEnv }) {
-    const child = spawn(command, args, { ...options, windowsHide: true });
+    const program = findBinary(command);
+    if (!program) throw new Error(`${command} is not on the PATH`);
+    const child = spawn(program, args, { ...options, windowsHide: true });
     let stderr = '';
     child.stderr.on('data', (chunk) => {
       stderr += chunk;

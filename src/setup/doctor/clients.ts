@@ -2,19 +2,22 @@ import { existsSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import { explain } from '../../base/errors.js';
 import { absolutePath, realPath } from '../../base/paths.js';
+import { findOnPath } from '../../base/programs.js';
+import { someNames } from '../../base/text.js';
 import { pluginFile } from '../../clients/index.js';
-import type { ClientSetup, Surroundings } from '../../clients/setup.js';
+import type { ClientSetup, Command, Surroundings } from '../../clients/setup.js';
 import { isOutdated } from '../../hooks/outdated.js';
-import { ConfigFile } from '../config-file.js';
+import { recogniser } from '../hook-entries.js';
 import { isPortable, type Launch } from '../launch.js';
 import type { Ledger } from '../ledger.js';
-import { findOnPath, isInstalled } from '../machine.js';
+import { isInstalled } from '../machine.js';
 import { findsAnotherCopy } from '../node-finder.js';
 import { plan } from '../plan.js';
 import { scopesOf, setUpTwice } from '../scopes.js';
-import { findRegistered, type Registered, serverFile } from '../server-entry.js';
+import { findRegistered, type Registered, serverFile, withheldVariables } from '../server-entry.js';
 import { shellCommand } from '../shell.js';
 import type { Check } from './check.js';
+import { findObstacle } from './obstacles.js';
 import { roundTrip } from './round-trip.js';
 
 export const REINSTALL = 'Install agent-messaging again, with Node 20 or later, and run `agent-messaging setup`.';
@@ -39,15 +42,6 @@ function runSetup(client: ClientSetup, { project }: Surroundings, ...flags: stri
 /** The first of these that is a path, and is not there. */
 function missingPath(paths: unknown[]): string | undefined {
   return paths.filter((path) => typeof path === 'string').find((path) => isAbsolute(path) && !existsSync(path));
-}
-
-function switchedOffIn(client: ClientSetup, where: Surroundings, entry: Registered): string | undefined {
-  if (entry.switchedOff) return `the server is switched off in ${serverFile(client, where)}`;
-  if ('plugin' in client.hooks || !client.hooks.offSwitch) return undefined;
-  const file = client.files(where).hooks;
-  return new ConfigFile(file).document.get([client.hooks.offSwitch]) === true
-    ? `${client.hooks.offSwitch} is set in ${file}`
-    : undefined;
 }
 
 async function examine(
@@ -77,13 +71,27 @@ async function examine(
     program: exam.launch.program,
     env: entry.env,
   };
-  const stale = plan('add', client, where, launch, exam.ledger).map((change) => change.file);
+  // An entry that only hands on fewer variables still works for most people.
+  const { entry: wanted } = client.server;
+  const withheld = withheldVariables(client, launch, entry);
+  const asItIs = (start: Command): Record<string, unknown> => ({
+    ...wanted(start),
+    ...(withheld.length > 0 && { env_vars: entry.passedOn }),
+  });
+  const lenient = { ...client, server: { ...client.server, entry: asItIs } };
+  const stale = plan('add', lenient, where, launch, exam.ledger).map((change) => change.file);
   const isOfEarlierVersion = isOutdated(client.files(where).hooks, launch.program);
   if (stale.length > 0 && !isOfEarlierVersion)
     return { status: 'fail', detail: `missing or out of date in ${stale.join(' and ')}`, fix };
 
-  const off = switchedOffIn(client, where, entry);
-  if (off) return { status: 'fail', detail: off, fix: 'Take that setting out, and restart the client.' };
+  if (entry.switchedOff)
+    return {
+      status: 'fail',
+      detail: `the server is switched off in ${file}`,
+      fix: 'Take that setting out, and restart the client.',
+    };
+  const obstacle = findObstacle(client, where, exam.project, recogniser(client.id, [launch.program, ...entry.words]));
+  if (obstacle?.status === 'fail') return obstacle;
   const plugin = pluginFile(client.id, launch.program);
   if (plugin && !existsSync(plugin)) return { status: 'fail', detail: `${plugin} does not exist`, fix: REINSTALL };
 
@@ -97,7 +105,13 @@ async function examine(
       detail: `${client.files(where).hooks} is out of date: it works, but lacks what this version adds`,
       fix,
     };
-  return { status: 'ok', detail: `set up in ${file}; its server and hook answer` };
+  if (withheld.length > 0)
+    return {
+      status: 'warn',
+      detail: `${file} is out of date: the server does not get ${someNames(withheld.map(String), 3)}`,
+      fix,
+    };
+  return obstacle ?? { status: 'ok', detail: `set up in ${file}; its server and hook answer` };
 }
 
 function otherStore(

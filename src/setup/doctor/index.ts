@@ -7,9 +7,11 @@ import type { Context } from '../../core/config/context.js';
 import { vanishedProjects } from '../../core/config/project-store.js';
 import { readSettings } from '../../core/config/settings.js';
 import type { Place } from '../../core/rooms/places.js';
+import { examineGit } from '../../core/upkeep/git-health.js';
 import { examineStore } from '../../core/upkeep/health.js';
 import { viewNeighbourhood } from '../../core/views/watching.js';
 import { recentHookFailures } from '../../hooks/failures.js';
+import { WITHOUT_GIT } from '../../hooks/git-line.js';
 import type { Launch } from '../launch.js';
 import { Ledger } from '../ledger.js';
 import { isInstalled, thisLaunch } from '../machine.js';
@@ -87,6 +89,15 @@ async function checkRoom(context: Context, place: Place, storeWorks: boolean): P
   ];
 }
 
+async function checkGit(directory: string): Promise<Check> {
+  const name = 'git';
+  const health = await examineGit(directory);
+  if (!health) return { name, status: 'skip', detail: `this is no git checkout, ${WITHOUT_GIT}` };
+  const { top, fault } = health;
+  if (fault) return { name, status: 'fail', detail: `${fault.problem}, ${WITHOUT_GIT}`, fix: fault.fix };
+  return { name, status: 'ok', detail: `works in ${top}` };
+}
+
 async function checkProgram(launch: Launch): Promise<Check> {
   const name = 'server';
   const problem = await roundTrip({ ...launch, node: process.execPath });
@@ -139,6 +150,7 @@ export async function diagnose(context: Context, locate: () => Place): Promise<C
   } catch (error) {
     room = [failure('room', error)];
   }
+  const git = place?.onDisk ? [await checkGit(place.directory).catch((error: unknown) => failure('git', error))] : [];
   const server = await checkProgram(launch).catch((error: unknown) => failure('server', error));
 
   // One at a time: a hook has a deadline, which it could miss on a machine that doctor itself keeps busy.
@@ -148,5 +160,5 @@ export async function diagnose(context: Context, locate: () => Place): Promise<C
   const clients = [...found].flatMap(([client, checks]) =>
     checks.length > 0 ? checks : notSetUp(client, anySetUp, place),
   );
-  return [store, ...distance, ...room, ...checkSettings(cwd), server, ...clients, ...checkHookLogs(exam.homes)];
+  return [store, ...distance, ...room, ...git, ...checkSettings(cwd), server, ...clients, ...checkHookLogs(exam.homes)];
 }

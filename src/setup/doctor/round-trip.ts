@@ -74,6 +74,8 @@ export async function roundTrip(launch: Launch, client?: ClientSetup): Promise<s
   try {
     const box = sandbox(folder, launch);
     return (await tryServer(launch, box)) ?? (client && (await tryHook(client, launch, box)));
+  } catch (error) {
+    return errorText(error);
   } finally {
     rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
   }

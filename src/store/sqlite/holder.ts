@@ -3,6 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { statSync } from 'node:fs';
 import { peek } from '../../base/files.js';
 import { isSuspended } from '../../base/processes.js';
+import { findBinary } from '../../base/programs.js';
 import type { LockHolder } from '../lock-holder.js';
 
 /** The byte of the -shm file that a writer locks, as SQLite's file format has it. */
@@ -18,7 +19,9 @@ function lockersOnLinux(file: string): number[] {
 
 /** Other systems tell only who has the file open. If just one of those is suspended, we take it for the holder. */
 function suspendedUser(file: string): number[] {
-  const { stdout } = spawnSync('lsof', ['-t', '--', file], { encoding: 'utf8', timeout: 500 });
+  const lsof = findBinary('lsof');
+  if (!lsof) return [];
+  const { stdout } = spawnSync(lsof, ['-t', '--', file], { encoding: 'utf8', timeout: 500 });
   const suspended = (stdout?.match(/\d+/g) ?? []).map(Number).filter(isSuspended);
   return suspended.length === 1 ? suspended : [];
 }
