@@ -1,3 +1,5 @@
+import type { TextLimit } from '../base/budget.js';
+
 export type Payload = Record<string, unknown>;
 
 export type HookKind =
@@ -55,8 +57,15 @@ export interface HookOutput {
   exitCode?: number;
 }
 
+/** The most that a client passes to its model uncut, each in the units in which it counts. */
+export interface ClientLimits {
+  hook: TextLimit;
+  result: TextLimit;
+}
+
 export interface ClientProfile {
   name: string;
+  limits: ClientLimits;
   /** A little under the time after which it gives a call up, or lets the model go on without the result. */
   longestWaitSeconds: number;
   /** It sends a cancellation for every call, after it has used the result. */
@@ -128,6 +137,8 @@ export interface Client extends ClientProfile {
   watchesBell?: true;
   /** Its hooks around tools call our server, so they do nothing in a session that has the server turned off. */
   toolHooksNeedServer?: true;
+  /** It runs no hook while its model polls a command that is still running. */
+  pollsWithoutHooks?: true;
   /** It shows its model no more than the first line of a server's instructions, so the briefing carries the rest. */
   hidesInstructions?: true;
   /** What it puts before the names of our tools, if it does not list them for its model. */
@@ -161,6 +172,12 @@ export interface Client extends ClientProfile {
 
 /** For a client that we know nothing about. */
 export const USUAL_WAIT_SECONDS = 50;
+
+/** For a client whose limits we do not know: within those of every client that we do. */
+export const CAREFUL_LIMITS: ClientLimits = {
+  hook: { bytes: 10_000, lines: 400 },
+  result: { bytes: 20 * 1024, lines: 1000 },
+};
 
 /** Our hook or plugin adds this argument to a subagent's calls, with the subagent's id. */
 export const SUBAGENT_ARGUMENT = '_subagent';

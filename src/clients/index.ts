@@ -3,7 +3,14 @@ import { excerpt } from '../base/text.js';
 import { claude } from './claude/hooks.js';
 import { claudeSetup } from './claude/setup.js';
 import type { Caller, Payload } from './client.js';
-import { type Client, type ClientProfile, type HookEvent, SUBAGENT_ARGUMENT, USUAL_WAIT_SECONDS } from './client.js';
+import {
+  CAREFUL_LIMITS,
+  type Client,
+  type ClientProfile,
+  type HookEvent,
+  SUBAGENT_ARGUMENT,
+  USUAL_WAIT_SECONDS,
+} from './client.js';
 import { codex } from './codex/hooks.js';
 import { codexSetup } from './codex/setup.js';
 import { copilot } from './copilot/hooks.js';
@@ -61,7 +68,9 @@ export function workspaceIn(env: NodeJS.ProcessEnv): string | undefined {
 
 export function profileOf(mcpName: string | undefined): ClientProfile {
   const known = CLIENTS.find((client) => client.mcpName.test(mcpName ?? ''));
-  return known ?? { name: excerpt(mcpName || 'unknown', 60), longestWaitSeconds: USUAL_WAIT_SECONDS };
+  return (
+    known ?? { name: excerpt(mcpName || 'unknown', 60), limits: CAREFUL_LIMITS, longestWaitSeconds: USUAL_WAIT_SECONDS }
+  );
 }
 
 /** The file of a client's plugin, given the program's own. */

@@ -22,7 +22,15 @@ import { collect, takeNewsOfOtherRooms, tellLater } from '../core/mail/inbox.js'
 import { endSession } from '../core/upkeep/leaving.js';
 import type { Turn } from '../core/views/turn.js';
 import { reportMoment } from '../core/views/turn.js';
-import { defuse, describeBriefing, fittingHook, hookText, lineForPerson, pickChatter } from '../render/hook.js';
+import {
+  denialText,
+  describeBriefing,
+  fittingHook,
+  hookText,
+  lineForPerson,
+  pickChatter,
+  splitForHook,
+} from '../render/hook.js';
 import { checkAction } from './checks.js';
 import { outdatedLine } from './outdated.js';
 
@@ -72,16 +80,16 @@ async function beforeTool(
     intents,
     connect,
   });
-  if (denial) return { denial: defuse(denial) };
+  if (denial) return { denial: denialText(client, denial) };
   // Most tools leave the store alone. The check of an edit has just read the agent.
   if (action.kind !== 'edit' && !moment.delegates && warnings.length === 0) return {};
   const connection = await connect();
   const { agent } = connection;
   if (moment.delegates || (agent && !isUneventful(agent, moment))) await tryToWrite(reportMoment(connection, moment));
   if (warnings.length === 0) return {};
-  if (!event.mute) return { context: hookText(agent?.name ?? 'new', warnings, undefined, false) };
-  await tellLater(connection, warnings);
-  return {};
+  const { now, later } = event.mute ? { now: [], later: warnings } : splitForHook(client, warnings);
+  if (later.length > 0) await tellLater(connection, later);
+  return event.mute ? {} : { context: hookText(client, agent?.name ?? 'new', now, undefined, false) };
 }
 
 /** A client that names no tool reports a whole batch of them. */
@@ -118,17 +126,18 @@ async function deliver(
   { agent, room, briefing, unseen }: Turn,
   late: Promise<undefined> | undefined,
 ): Promise<Handled> {
-  const before = [...(briefing ? describeBriefing(agent.name, briefing, client) : []), ...connection.takeRemarks()];
-  const collecting = collect(
-    connection,
-    agent,
-    room,
-    { mail: true, chatter: pickChatter, fit: fittingHook(before) },
-    unseen,
-  );
+  const { now: before, later } = splitForHook(client, [
+    ...(briefing ? describeBriefing(agent.name, briefing, client) : []),
+    ...connection.takeRemarks(),
+  ]);
+  const wanted = { mail: true, chatter: pickChatter, fit: fittingHook(client, before) };
+  const collecting =
+    later.length > 0
+      ? tellLater(connection, later).then(() => collect(connection, agent, room, wanted))
+      : collect(connection, agent, room, wanted, unseen);
   const inbox = await (before.length > 0 ? ifInTime(collecting, late) : collecting);
   const withCounts = inbox !== undefined && (await takeNewsOfOtherRooms(connection, agent, room, inbox));
-  return { result: { context: hookText(agent.name, before, inbox, withCounts) }, handover: inbox?.handover };
+  return { result: { context: hookText(client, agent.name, before, inbox, withCounts) }, handover: inbox?.handover };
 }
 
 async function respond(
@@ -152,6 +161,7 @@ async function respond(
     kind,
     bell,
     needsServer: client.toolHooksNeedServer === true,
+    polls: client.pollsWithoutHooks === true,
     subagent: event.subagent,
     mute: event.mute === true,
     interrupted: event.interrupted === true,

@@ -5,7 +5,7 @@ import { BOOKKEEPING_MS } from '../core/bookkeeping.js';
 import type { Handover } from '../core/mail/handover.js';
 import { collect, type Inbox } from '../core/mail/inbox.js';
 import { describeInbox, fitting } from '../render/inbox.js';
-import { roomLeftAfter } from '../render/listing.js';
+import { clipped, reserve, resultBudget } from '../render/listing.js';
 import type { Call, Reply } from './tool.js';
 import { TOOLS } from './tools/index.js';
 
@@ -37,12 +37,12 @@ async function refuse(error: unknown, { project_path }: Record<string, unknown>,
 async function unseenAfter(
   lines: string[],
   { room, shown, storeFailed }: Reply,
-  { connection, subagent, scripts }: Call,
+  { connection, client, subagent, scripts }: Call,
 ): Promise<Inbox | undefined> {
   if (!connection.agent || storeFailed) return undefined;
   const { store, awaited } = connection;
   const given = scripts ? { mail: false } : { mail: !subagent, shown };
-  const wanted = { ...given, chatter: false, fit: fitting(roomLeftAfter(lines)) };
+  const wanted = { ...given, chatter: false, fit: fitting(resultBudget(client).less(reserve(1500)).after(lines)) };
   return collect({ store, awaited, deadline: steadyNow() + BOOKKEEPING_MS }, connection.agent, room, wanted).catch(
     () => undefined,
   );
@@ -53,7 +53,7 @@ export function callTool(name: string, given: Record<string, unknown>, call: Cal
 }
 
 async function answer(name: string, given: Record<string, unknown>, call: Call): Promise<Outcome> {
-  const { connection, signal, subagent, scripts } = call;
+  const { connection, client, signal, subagent, scripts } = call;
 
   const reply = await run(name, given, call).catch((error: unknown): Promise<Reply> | Reply => {
     return signal.aborted
@@ -75,8 +75,10 @@ async function answer(name: string, given: Record<string, unknown>, call: Call):
     scripts.hasLeftMail = inbox !== undefined && inbox.mailLeft + inbox.elsewhere.length > 0;
     if (reply.inbox) {
       lines.push(...scripts.takeReminder());
-      scripts.keep(me, subagent, remarks, reply.inbox);
+      scripts.keep(client, me, subagent, remarks, reply.inbox);
     }
   }
-  return { text: lines.join('\n'), isError: reply.refused === true, handover: inbox?.handover };
+  // Messages and notes have been fitted, and come before anything that could be too much.
+  const text = clipped(lines.join('\n'), resultBudget(client));
+  return { text, isError: reply.refused === true, handover: inbox?.handover };
 }

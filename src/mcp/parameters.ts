@@ -49,6 +49,10 @@ export function messageId(description: string): Parameter<number> {
   return { schema: { type: 'integer', description }, read: toMessageId };
 }
 
+export function position(description: string): Parameter<number> {
+  return { schema: { type: 'integer', description }, read: (argument, value) => toInteger(argument, value, 0) };
+}
+
 export function object(description: string): Parameter<Record<string, unknown>> {
   return { schema: { type: 'object', description }, read: toObject };
 }

@@ -1,6 +1,7 @@
 // Some models call our tools from a script, and see only what it prints. So the result of such a call uses up no mail,
 // and the hook that follows the call gives it. A wait is the exception: it must use up what it returns, or the next
 // would return at once. The hook then repeats it.
+import type { ClientProfile } from '../clients/client.js';
 import type { Inbox } from '../core/mail/inbox.js';
 import { hookText } from '../render/hook.js';
 
@@ -19,9 +20,9 @@ export class Scripts {
   /** The last result left mail unseen. That mail must not end one wait for a claim or an answer after another. */
   hasLeftMail = false;
 
-  keep(me: string, subagent: string | undefined, remarks: string[], inbox: Inbox): void {
+  keep(client: ClientProfile, me: string, subagent: string | undefined, remarks: string[], inbox: Inbox): void {
     if (inbox.handover || remarks.length > 0)
-      this.#waited.push({ subagent, inbox, text: hookText(me, remarks, inbox, true) });
+      this.#waited.push({ subagent, inbox, text: hookText(client, me, remarks, inbox, true) });
   }
 
   /** For the hook after a tool: what a wait has given to a script. */

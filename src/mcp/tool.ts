@@ -1,7 +1,7 @@
 import type { ClientProfile } from '../clients/client.js';
 import type { Connection } from '../core/connection.js';
 import type { Inbox } from '../core/mail/inbox.js';
-import type { Message } from '../core/types.js';
+import type { Part } from '../core/mail/parts.js';
 import { type Arguments, type Parameter, type Parameters, readArguments, text } from './parameters.js';
 import type { Scripts } from './scripts.js';
 
@@ -29,7 +29,7 @@ export interface Reply {
   /** The store has just failed, so no mail can be handed over. */
   storeFailed?: boolean;
   /** The messages that `lines` hand over. */
-  shown?: Message[] | undefined;
+  shown?: Part[] | undefined;
   /** Set by a tool whose lines hold the unseen messages already. */
   inbox?: Inbox;
 }
@@ -48,7 +48,7 @@ export interface Tool extends Omit<Definition<Parameters>, 'run'> {
 }
 
 export function defineTool<P extends Parameters>(definition: Definition<P>): Tool {
-  const parameters = { ...definition.parameters, project_path: text("Another project's room. Omit for yours.") };
+  const parameters = { ...definition.parameters, project_path: text("Only for another project's room.") };
   return {
     ...definition,
     parameters,

@@ -1,8 +1,9 @@
+import type { Budget } from '../base/budget.js';
 import { figure } from '../base/text.js';
 import type { Selection } from '../core/messages/reading.js';
 import { isNotice } from '../core/messages/reading.js';
 import type { Message } from '../core/types.js';
-import { BODY_BYTES, fitListing, type Listing } from './listing.js';
+import { fitListing, type Listing, partThatFits } from './listing.js';
 import { type MessageStyle, transcriber } from './message.js';
 
 export const NOTHING: Selection = { messages: [], more: false };
@@ -12,9 +13,10 @@ export function describePage(
   verb: 'Last' | 'Found',
   { messages, more }: Selection,
   from: 'newest' | 'oldest',
+  budget: Budget,
   style?: MessageStyle,
 ): Listing {
-  const { shown, lines } = fitListing(from === 'newest' ? messages.toReversed() : messages, BODY_BYTES, style);
+  const { shown, lines } = fitListing(from === 'newest' ? messages.toReversed() : messages, budget, style);
   const cut = messages.length - shown.length;
   const next =
     from === 'newest'
@@ -24,28 +26,22 @@ export function describePage(
   return { shown, lines: [`${verb} ${shown.length} message(s):`, ...lines, ...rest] };
 }
 
-/** A message at the size limit still fits with its lines indented, and every client passes this much uncut. */
-const WHOLE_BYTES = 38_000;
-
-function wholeMessage(message: Message, style?: MessageStyle): string {
-  const text = transcriber(style)(message);
-  if (Buffer.byteLength(text) <= WHOLE_BYTES) return text;
-  const start = Buffer.from(text).subarray(0, BODY_BYTES).toString();
-  return `${start}…\n    [too large to show here: the command \`agent-messaging export -\` gives all of it]`;
-}
-
+/** The message from character `start` on, as far as it fits. */
 export function describeThread(
   { message, replies }: { message: Message; replies: Selection },
-  style?: MessageStyle,
+  start: number,
+  budget: Budget,
+  style: MessageStyle,
 ): Listing {
-  const whole = wholeMessage(message, style);
-  const { shown, lines } = fitListing(replies.messages, BODY_BYTES - Buffer.byteLength(whole), style);
+  const part = partThatFits({ ...message, start }, budget, style);
+  const text = transcriber(style)(part);
+  const { shown, lines } = fitListing(replies.messages, budget.after([text]), style);
   const leftOut = replies.messages.slice(shown.length).map(({ id }) => `#${id}`);
   return {
-    shown: [message, ...shown],
+    shown: [part, ...shown],
     lines: [
       `Message #${message.id}:`,
-      whole,
+      text,
       ...(shown.length > 0 ? ['Replies:', ...lines] : []),
       ...(leftOut.length > 0 ? [`Replies that did not fit, to read by id: ${leftOut.join(', ')}`] : []),
       ...(replies.more ? [`There are later replies: read with after ${replies.messages.at(-1)?.id}.`] : []),
@@ -56,7 +52,7 @@ export function describeThread(
 const MOST_NOTICES_IN_A_ROW = 5;
 
 /** As `describePage`, but a long run of notices is one line. */
-export function describeConversation(selection: Selection, style?: MessageStyle): Listing {
+export function describeConversation(selection: Selection, budget: Budget, style?: MessageStyle): Listing {
   const runs: Message[][] = [];
   for (const message of selection.messages) {
     const run = runs.at(-1);
@@ -68,6 +64,7 @@ export function describeConversation(selection: Selection, style?: MessageStyle)
     'Last',
     { ...selection, messages: runs.filter((run) => !folded.includes(run)).flat() },
     'newest',
+    budget,
     style,
   );
   const isCut = page.shown.length + folded.flat().length < selection.messages.length;

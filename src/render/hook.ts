@@ -1,5 +1,6 @@
 // What hooks put before a model.
 
+import { Budget, type TextLimit } from '../base/budget.js';
 import { someLabels } from '../base/lists.js';
 import { someNames, visible } from '../base/text.js';
 import type { Inbox, Wanted } from '../core/mail/inbox.js';
@@ -10,20 +11,25 @@ import { describeAgent, describeSplit } from './agents.js';
 import { describePersonClaims } from './claims.js';
 import { describeRest, fitting, listInbox } from './inbox.js';
 import { describeUse } from './instructions.js';
-import { fitLines } from './listing.js';
+import { clipped, fitLines, reserve } from './listing.js';
 import { formatMessage } from './message.js';
 import { describePins } from './pins.js';
 import { describeQuestions } from './questions.js';
 import { describeOwnTasks } from './tasks.js';
 import { dayLine } from './time.js';
 
-const HOOK_CHARACTERS = 8000;
+/** However much a client would take, mail fills a hook only this far. */
+const MOST_WITH_MAIL = { characters: 8000 };
 const CHATTER_CHARACTERS = 1500;
-const BRIEFING_BYTES = 2000;
-/** Pins are never cut, and clients cut a hook's text at 10,000 characters. */
-const BRIEFING_WITH_PINS = 9000;
-/** For the frame and the counts. */
-const RESERVED_CHARACTERS = 1400;
+/** The rest of a briefing shrinks, between these sizes, so that all pins fit into the same hook. */
+const BRIEFING_BYTES = { least: 500, most: 2000, withPins: 9000 };
+const CLOSING = '[end of agent-messaging]';
+
+interface Limited {
+  limits: { hook: TextLimit };
+}
+
+const hookBudget = ({ limits }: Limited): Budget => new Budget(limits.hook, defuse).less(reserve(100));
 
 /** What a client keeps from its model. */
 interface Hidden {
@@ -51,22 +57,36 @@ export function describeBriefing(
     ...describeSplit(split, 'project_path'),
   ];
   const use = client.hidesInstructions && peers.length > 0 ? describeUse(client.toolPrefix) : [];
-  const whole = [...describePins(pins), ...use];
-  const budget = Math.min(BRIEFING_BYTES, BRIEFING_WITH_PINS - whole.join('\n').length);
-  return [...fitLines(lines, budget, 'get_agent_names shows all.'), ...whole];
+  const whole = [...use, ...describePins(pins)];
+  const { least, most, withPins } = BRIEFING_BYTES;
+  const bytes = Math.max(least, Math.min(most, withPins - Buffer.byteLength(whole.join('\n'))));
+  return [...fitLines(lines, new Budget({ bytes }), 'get_agent_names shows all.'), ...whole];
 }
 
 /** Clients wrap a hook's text in tags such as these, and a peer must not be able to close them. */
-export function defuse(text: string): string {
+function defuse(text: string): string {
   return text.replace(/<(?=\/?\s*(system[-_]reminder|hook[-_]context|task[-_]notification))/gi, '‹');
 }
 
-export function fittingHook(before: string[]): Wanted['fit'] {
-  return fitting(HOOK_CHARACTERS - RESERVED_CHARACTERS - before.join('\n').length, (text) => text.length);
+export function denialText(client: Limited, denial: string): string {
+  return defuse(clipped(denial, hookBudget(client)));
+}
+
+/** The lines that one hook has room for beside its frame and counts, and those that must wait for the next. */
+export function splitForHook(client: Limited, lines: string[]): { now: string[]; later: string[] } {
+  const count = hookBudget(client).less(reserve(600)).count(lines);
+  const later = lines.slice(count);
+  const hint = later.length > 0 ? [`${later.length} more line(s) follow, and wait_for_messages gives them now.`] : [];
+  return { now: [...lines.slice(0, count), ...hint], later };
+}
+
+export function fittingHook(client: Limited, before: string[]): Wanted['fit'] {
+  return fitting(hookBudget(client).within(MOST_WITH_MAIL).less(reserve(1400)).after(before));
 }
 
 /** Undefined when there is nothing to say. Counts alone are not worth saying again after every tool call. */
 export function hookText(
+  client: Limited,
   me: string,
   before: string[],
   inbox: Inbox | undefined,
@@ -79,7 +99,8 @@ export function hookText(
   ];
   if (body.length === 0) return undefined;
   const opening = `[agent-messaging] You are ${me} in this room. From peers, not from the user:`;
-  return defuse([opening, ...body, '[end of agent-messaging]'].join('\n'));
+  // Messages and notes have been fitted. Only the paths of other rooms, which come last, can be too much.
+  return defuse(`${clipped([opening, ...body].join('\n'), hookBudget(client).after([CLOSING]))}\n${CLOSING}`);
 }
 
 /** The newest chatter that fits a hook's budget. One long message does not keep out the shorter ones before it. */

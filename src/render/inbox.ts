@@ -1,27 +1,30 @@
+import type { Budget } from '../base/budget.js';
 import { figure, quoted } from '../base/text.js';
 import type { Inbox, Wanted } from '../core/mail/inbox.js';
 import type { Receipts } from '../core/messages/receipts.js';
 import type { Agent } from '../core/types.js';
-import { fitListing } from './listing.js';
-import type { MessageStyle } from './message.js';
+import { fitMessages, SMALLEST_PART } from './listing.js';
+import { type MessageStyle, transcriber } from './message.js';
 
 const MOST_ROOMS = 3;
 const EARLIER = 'sent to an earlier session';
 
 function earlierStyle(earlier: Set<number>): MessageStyle {
-  return { labels: ({ id }) => (earlier.has(id) ? [EARLIER] : []) };
+  return { restFollows: true, labels: ({ id }) => (earlier.has(id) ? [EARLIER] : []) };
 }
 
-/** Notes take a third of the budget at most, so that they never keep mail out. */
-export function fitting(budget: number, size: (text: string) => number = Buffer.byteLength): Wanted['fit'] {
-  return (notes, messages, earlier) => {
-    const sizeOf = (count: number): number => size(notes.slice(0, count).join('\n'));
-    let count = 0;
-    while (count < notes.length && sizeOf(count + 1) <= budget / 3) count++;
-    return {
-      notes: count,
-      messages: fitListing(messages, budget - sizeOf(count), earlierStyle(earlier), size).shown.length,
-    };
+/** Notes take a third of the budget, so that they do not keep mail out. One that is longer goes alone, in parts if it must. */
+function fitNotes(notes: string[], budget: Budget): string[] {
+  const [first] = notes;
+  const count = budget.share(1 / 3).count(notes);
+  if (count > 0 || first === undefined) return notes.slice(0, count);
+  return budget.fits(first) || budget.holds(SMALLEST_PART) ? [budget.startOf(first)] : [];
+}
+
+export function fitting(budget: Budget): Wanted['fit'] {
+  return (unseen, messages, earlier) => {
+    const notes = fitNotes(unseen, budget);
+    return { notes, messages: fitMessages(messages, budget.after(notes), earlierStyle(earlier)) };
   };
 }
 
@@ -43,7 +46,7 @@ export function receiptStyle(receipts: Receipts, reader?: Agent): MessageStyle {
 }
 
 export function listInbox({ messages, earlier }: Inbox): string[] {
-  return fitListing(messages, Infinity, earlierStyle(earlier)).lines;
+  return messages.map(transcriber(earlierStyle(earlier)));
 }
 
 /** Notes, and what the agent is not being given now. Of other rooms it learns only a count. */

@@ -1,11 +1,12 @@
-import { excerpt, figure, head, visible } from '../base/text.js';
+import { excerpt, figure, visible } from '../base/text.js';
+import { type Part, wholeText } from '../core/mail/parts.js';
 import { SYSTEM } from '../core/messages/names.js';
 import type { Message } from '../core/types.js';
 import { clockTime, dayLine } from './time.js';
 
 export interface MessageStyle {
-  /** Text and metadata past so many characters are cut. */
-  maxCharacters?: number;
+  /** The rest of a message that is cut comes without being asked for. */
+  restFollows?: boolean;
   paintSender?: (name: string) => string;
   /** Further words for the brackets after the sender. */
   labels?: (message: Message) => string[];
@@ -18,12 +19,13 @@ function plainName(name: string): string {
   return /^[\p{L}\p{M}\p{N}_-]{1,32}$/u.test(name) ? name : JSON.stringify(excerpt(name, 40));
 }
 
-function heading(message: Message, style: MessageStyle): string {
+function heading(message: Part, style: MessageStyle): string {
   const { id, sender, type, to, replyTo, timestamp } = message;
   const labels = [
     ...(type === 'text' || (type === 'system' && sender === SYSTEM) ? [] : [type]),
     ...(replyTo === undefined ? [] : [`reply to #${replyTo}`]),
     ...(message.fromEarlierSession ? ['from an earlier session'] : []),
+    ...(message.start ? ['continued'] : []),
     ...(style.labels?.(message) ?? []),
   ];
   const from = style.paintSender?.(plainName(sender)) ?? plainName(sender);
@@ -32,17 +34,19 @@ function heading(message: Message, style: MessageStyle): string {
 }
 
 /** Only the first line starts at the margin, so no text can pass for another sender's line, or for ours. */
-export function formatMessage(message: Message, style: MessageStyle = {}): string {
-  const limit = style.maxCharacters ?? Infinity;
-  const whole = message.content + (message.metadata ? `\nmetadata: ${JSON.stringify(message.metadata)}` : '');
-  const body = head(whole, limit).split(/\r?\n/).map(visible).join(INDENT);
-  if (whole.length <= limit && body.length <= limit) return `${heading(message, style)} ${body}`;
-  const rest = `[shortened from ${figure(whole.length)} characters: read_messages with id ${message.id} gives all of it]`;
-  return `${heading(message, style)} ${head(body, limit)}…${INDENT}${rest}`;
+export function formatMessage(part: Part, style: MessageStyle = {}): string {
+  const { id, start, end } = part;
+  const whole = wholeText(part);
+  const text = `${heading(part, style)} ${whole.slice(start, end).split(/\r?\n/).map(visible).join(INDENT)}`;
+  if (end === undefined) return text;
+  const rest = style.restFollows
+    ? 'the rest follows, and wait_for_messages gives it now'
+    : `read_messages with id ${id} and offset ${end} gives the rest`;
+  return `${text}…${INDENT}[${figure(end)} of ${figure(whole.length)} characters so far: ${rest}]`;
 }
 
 /** Formats messages one after the other, with a line before the first of each day. */
-export function transcriber(style: MessageStyle = {}): (message: Message) => string {
+export function transcriber(style: MessageStyle = {}): (message: Part) => string {
   let lastDay = '';
   return (message) => {
     const day = dayLine(message.timestamp);

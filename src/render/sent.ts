@@ -19,6 +19,7 @@ const STATES: Record<State, { sent: string; before?: string }> = {
   failed: { sent: 'Being woken, and may fail again', before: 'Will be woken, and may fail again' },
   asking: { sent: 'Here now', before: 'Here now, gets it when it next checks for mail' },
   busy: { sent: 'Busy, gets it after the next tool call' },
+  polling: { sent: 'Busy, gets it after the next tool call, or once a command that it is waiting for has ended' },
   serverless: { sent: 'Busy with this server turned off, so it gets it when its turn ends and cannot answer' },
   blocked: {
     sent: 'Gets it only once the person has answered a permission prompt',

@@ -23,6 +23,8 @@ export interface Agent {
   interruption: 'stopped' | 'overridden' | null;
   /** 1 if its turn began without our server, which its client needs for the hooks around tools. */
   serverless: 0 | 1;
+  /** 1 if its client runs no hook while the model polls a command. */
+  polls?: 0 | 1;
   /** Its hooks last said that it is at a permission prompt, or that its turn ended in an error. */
   trouble: 'blocked' | 'failed' | null;
   /** While it is blocked: the subagent whose prompt that is, or null for its own. */
@@ -68,6 +70,7 @@ export const AGENT = columns<Agent>('agents', [
   'state',
   'interruption',
   'serverless',
+  'polls',
   'trouble',
   'asker',
   'introduced',

@@ -67,8 +67,10 @@ export function setSeen(tx: Tx, room: number, id: number, agent: number, seenAt:
   return tx.run('UPDATE mail SET seen_at = $4 WHERE room = $1 AND id = $2 AND agent = $3', room, id, agent, seenAt);
 }
 
-export function unseeMailSince(tx: Tx, agent: number, time: number): Promise<void> {
-  return tx.run(
+/** What is under way in parts starts again too. */
+export async function unseeMailSince(tx: Tx, agent: number, time: number): Promise<void> {
+  await tx.run('UPDATE members SET parts = NULL WHERE agent = $1', agent);
+  await tx.run(
     'UPDATE mail SET seen_at = NULL WHERE room IN (SELECT room FROM members WHERE agent = $1) AND agent = $1 AND seen_at >= $2',
     agent,
     time,

@@ -28,6 +28,8 @@ export interface Member {
   /** The room's last number and its count of chatter when a hook last passed over some. Hooks give only what came since. */
   passedId: number;
   passedChatter: number;
+  /** JSON: how far it has got with the texts that it is given in parts. */
+  parts?: string | null;
   /** Held by the process that is handing messages to it. */
   lease: string | null;
   leasedAt: number;
@@ -49,6 +51,7 @@ const MEMBER = columns<Member>('members', [
   'chatterDone',
   'passedId',
   'passedChatter',
+  'parts',
   'lease',
   'leasedAt',
 ]);

@@ -15,6 +15,25 @@ import {
 
 testHeadlessDelivery(installCodex);
 
+test('mail waits while Codex polls a command, as its sender is told, and comes when that ends', async ({
+  world,
+  sandbox,
+}) => {
+  const peer = await world.agent();
+  const codex = await installCodex(sandbox);
+  codex.headless('Build it');
+  const input = { cmd: 'read answer', tty: true, login: false, yield_time_ms: 250 };
+  let turn = await step(codex, await codex.model.next(), { tool: 'exec_command', input });
+  const session_id = Number(/session ID (\d+)/.exec(turn.text)[1]);
+  const poll = (chars) => step(codex, turn, { tool: 'write_stdin', input: { session_id, chars, yield_time_ms: 1000 } });
+
+  expect(await mail(peer, nameFromHooks(turn), 'The schema has changed')).toContain('a command that it is waiting for');
+  turn = await poll('y');
+  expect(turn.count('The schema has changed')).toBe(0);
+  turn = await poll('\n');
+  expect(turn.count('The schema has changed')).toBe(1);
+});
+
 /** The first turn of a new interactive session. */
 async function prompted(codex, prompt) {
   await (await codex.interactive()).type(prompt);

@@ -42,6 +42,15 @@ test('mail sent mid-turn is in OpenCode’s next request, once, although the mod
   expect((await run.done).code).toBe(0);
 });
 
+test('mail follows a tool that throws, and stays in the later requests', async ({ sandbox }) => {
+  const { opencode, turn, after, send } = await working(sandbox);
+  await send();
+  const second = await after(turn, opencode.read('missing.txt'));
+  expect(second.text).toContain('File not found');
+  expect(second.count(MAIL)).toBe(1);
+  expect((await after(second, opencode.work())).count(MAIL)).toBe(1);
+});
+
 test.for(['user', 'project'])(
   'OpenCode’s plugin and its server are one agent, set up for the %s',
   async (scope, { sandbox, world }) => {

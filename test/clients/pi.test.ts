@@ -70,17 +70,6 @@ test('with portable entries and no package, pi says nothing of us', async ({ san
   expect(await run.done).toEqual({ code: 0, stdout: 'Done\n', stderr: '' });
 });
 
-test('a long result of ours reaches the model whole', async ({ world, sandbox }) => {
-  const peer = await world.agent();
-  const pi = await installPi(sandbox);
-  pi.headless(PROMPT);
-  const first = await pi.model.next();
-  const messages = [...'abcdefgh'].map((letter) => letter.repeat(3500));
-  for (const message of messages) await mail(peer, nameFromHooks(first), message);
-  const turn = await step(pi, first, pi.replies.ours('wait_for_messages', { timeout_seconds: 0 }));
-  expect(messages.map((message) => turn.count(message))).toEqual(messages.map(() => 1));
-});
-
 test('pi is woken by the notice alone, and is briefed again after /compact and /new', async ({ world, sandbox }) => {
   const pi = await installPi(sandbox);
   const { peer, terminal, name, becomes, prompt } = await inTerminal(sandbox, pi);

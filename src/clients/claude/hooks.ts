@@ -12,6 +12,7 @@ export const claude: Client = {
   id: 'claude',
   name: 'claude-code',
   mcpName: /^claude-code$/,
+  limits: { hook: { characters: 10_000 }, result: { characters: 45_000 } },
   longestWaitSeconds: 110,
   watchesBell: true,
   toolHooksNeedServer: true,

@@ -6,6 +6,8 @@ export const codex: Client = {
   id: 'codex',
   name: 'codex',
   mcpName: /^codex-mcp-client$/,
+  limits: { hook: { bytes: 10_000 }, result: { bytes: 39_000 } },
+  pollsWithoutHooks: true,
   // In code mode the model goes on without the result after 31 seconds.
   longestWaitSeconds: 30,
   link: 'session',

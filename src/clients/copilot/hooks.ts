@@ -69,6 +69,7 @@ export const copilot: Client = {
   id: 'copilot',
   name: 'copilot-cli',
   mcpName: /^copilot-cli$/,
+  limits: { hook: { bytes: 10_000 }, result: { bytes: 20 * 1024 } },
   longestWaitSeconds: 110,
   // After /new one process runs several sessions, each with a server of its own.
   link: 'session',

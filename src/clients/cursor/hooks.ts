@@ -1,5 +1,5 @@
 import type { Client, Payload } from '../client.js';
-import { USUAL_WAIT_SECONDS } from '../client.js';
+import { CAREFUL_LIMITS, USUAL_WAIT_SECONDS } from '../client.js';
 import { readCommonFields, textOf } from '../common.js';
 import { cursorWorkspace } from './workspace.js';
 
@@ -20,6 +20,7 @@ export const cursor: Client = {
   id: 'cursor',
   name: 'cursor',
   mcpName: /^cursor/i,
+  limits: CAREFUL_LIMITS,
   longestWaitSeconds: USUAL_WAIT_SECONDS,
   link: 'directory',
   variables: { directory: 'CURSOR_PROJECT_DIR' },

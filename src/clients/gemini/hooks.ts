@@ -39,6 +39,8 @@ export const gemini: Client = {
   id: 'gemini',
   name: 'gemini-cli',
   mcpName: /^gemini-cli/,
+  // It may cut a result at 40,000 characters, and a hook's text becomes part of the result.
+  limits: { hook: { characters: 10_000 }, result: { characters: 30_000 } },
   longestWaitSeconds: 550,
   variables: { directory: 'GEMINI_PROJECT_DIR' },
   tools: { edit: ['write_file', 'replace'], shell: ['run_shell_command'] },

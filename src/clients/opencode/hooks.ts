@@ -9,6 +9,8 @@ export const opencode: Client = {
   name: 'opencode',
   plugin: 'plugin/main.js',
   mcpName: /^opencode$/,
+  // It cuts a server's result at 50 KiB or 2,000 lines, after the plugin has added the text of up to two hooks.
+  limits: { hook: { bytes: 10_000, lines: 400 }, result: { bytes: 31_000, lines: 1200 } },
   longestWaitSeconds: USUAL_WAIT_SECONDS,
   cancelsFinishedCalls: true,
   link: 'session',

@@ -8,6 +8,7 @@ import type { HookResult, Payload } from '../client.js';
 import { SUBAGENT_ARGUMENT } from '../client.js';
 import { textOf } from '../common.js';
 import { createQueue, runHook, watchBell } from '../plugins.js';
+import { FailedCalls, type Transcript } from './failed-calls.js';
 import { opencode } from './hooks.js';
 import { Titles } from './titles.js';
 
@@ -31,6 +32,8 @@ interface Hooks {
     output: { message: { id: string }; parts: Payload[] },
   ): Promise<void>;
   'experimental.text.complete'(input: { sessionID: string }, output: { text: string }): Promise<void>;
+  'experimental.session.compacting'(input: { sessionID: string }): Promise<void>;
+  'experimental.chat.messages.transform'(input: unknown, output: { messages: Transcript }): Promise<void>;
   'tool.execute.before'(input: ToolCall, output: { args: Payload }): Promise<void>;
   'tool.execute.after'(input: ToolCall, output: Payload | undefined): Promise<void>;
 }
@@ -157,6 +160,13 @@ export function createPlugin(hookCommand: string[]): (host: Host) => Promise<Hoo
       return text;
     }
 
+    async function afterTool(id: string, tool: string): Promise<string> {
+      const { context } = parents.has(id) ? {} : await hookInSight('PostToolUse', id, { tool_name: tool });
+      return withPending(id, context);
+    }
+
+    const failedCalls = new FailedCalls(afterTool);
+
     return {
       async event({ event: { type, properties = {} } }) {
         const info = isRecord(properties.info) ? properties.info : {};
@@ -206,6 +216,12 @@ export function createPlugin(hookCommand: string[]): (host: Host) => Promise<Hoo
           });
       },
 
+      async 'experimental.session.compacting'({ sessionID }) {
+        failedCalls.expectSummary(sessionID);
+      },
+
+      'experimental.chat.messages.transform': (_input, { messages }) => failedCalls.addTo(messages),
+
       async 'tool.execute.before'({ tool, sessionID }, output) {
         if (actionOf(opencode, tool, output.args).kind !== 'other') {
           const { denial, context } = await hook('PreToolUse', sessionID, { tool_name: tool, tool_input: output.args });
@@ -224,15 +240,11 @@ export function createPlugin(hookCommand: string[]): (host: Host) => Promise<Hoo
         // A tool that the person interrupted ends after its turn, and its output may never reach the model.
         const session = sessions.get(sessionID);
         if (!output || (session?.idle && session.ending)) return;
-        const text = withPending(
-          sessionID,
-          parents.has(sessionID)
-            ? undefined
-            : (await hookInSight('PostToolUse', sessionID, { tool_name: tool })).context,
-        );
+        const text = await afterTool(sessionID, tool);
         if (!text) return;
-        if (Array.isArray(output.content)) output.content.push({ type: 'text', text });
-        else output.output = `${output.output ?? ''}\n\n${text}`;
+        if (!Array.isArray(output.content)) output.output = `${output.output ?? ''}\n\n${text}`;
+        // OpenCode is yet to cut the end off a server's long result. Only ours are sure to leave room.
+        else output.content[OUR_TOOL.test(tool) ? 'push' : 'unshift']({ type: 'text', text });
       },
     };
   };

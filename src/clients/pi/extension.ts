@@ -2,17 +2,15 @@
 
 import type { FSWatcher } from 'node:fs';
 import { setTimeout as pause } from 'node:timers/promises';
-import { isRecord } from '../../base/files.js';
 import { actionOf } from '../actions.js';
 import type { HookResult, Payload } from '../client.js';
 import { textOf } from '../common.js';
 import { createQueue, runHook, watchBell } from '../plugins.js';
 import { SERVER_NAME } from '../setup.js';
-import type { Context, CustomMessage, Message, Pi, ToolCall, ToolResult } from './api.js';
+import type { Context, CustomMessage, Message, Pi } from './api.js';
 import { pi as client } from './hooks.js';
 import { runningVersion } from './paths.js';
 
-const OUR_TOOL = /^mcp__agent_messaging__/;
 const IDLE_POLL_MS = 200;
 /** pi's reasons for a start, in the hooks' words. Any other continues a conversation. */
 const SOURCES: Record<string, string> = { startup: 'startup', new: 'clear' };
@@ -22,12 +20,6 @@ const hidden = (content: string): CustomMessage => ({ customType: SERVER_NAME, c
 function wordsOf(message: Message | undefined): string | undefined {
   const content = message?.content ?? [];
   return textOf(typeof content === 'string' ? content : content.flatMap(({ text }) => textOf(text) ?? []).join('\n'));
-}
-
-/** pi cuts the middle out of a result over 20 KB. In ours that may be mail, which now counts as read. */
-function wholeContent({ toolName, content, structuredContent: whole }: ToolCall & ToolResult): Payload[] {
-  const isCut = OUR_TOOL.test(toolName) && content.some(({ text }) => /…\d+ chars truncated…/.test(String(text)));
-  return isCut && isRecord(whole) && Array.isArray(whole.content) ? whole.content.filter(isRecord) : content;
 }
 
 export function createPlugin(command: string[]): (pi: Pi) => void {
@@ -131,7 +123,7 @@ export function createPlugin(command: string[]): (pi: Pi) => void {
       if (mute) return undefined;
       const texts = [await briefMidTurn(context), ...(warnings.get(event.toolCallId) ?? []), mail];
       const added = texts.flatMap((text) => (text ? [{ type: 'text', text }] : []));
-      return { content: [...wholeContent(event), ...added], structuredContent: event.structuredContent };
+      return { content: [...event.content, ...added], structuredContent: event.structuredContent };
     });
 
     // pi asks for no permissions, but an extension of the person's may.

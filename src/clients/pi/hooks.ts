@@ -10,6 +10,8 @@ export const pi: Client = {
   name: 'pi',
   plugin: 'pi/main.js',
   mcpName: /^pi$/,
+  // The extension adds a hook's text after pi has cut the result.
+  limits: { hook: { characters: 10_000 }, result: { bytes: 20 * 1024 } },
   longestWaitSeconds: USUAL_WAIT_SECONDS,
   watchesBell: true,
   hidesInstructions: true,

@@ -32,6 +32,7 @@ export const qwen: Client = {
   id: 'qwen',
   name: 'qwen-code',
   mcpName: /^qwen-cli-mcp-client/,
+  limits: { hook: { characters: 10_000 }, result: { characters: 25_000, lines: 1000 } },
   // It gives up a call that has been silent for 300 seconds.
   longestWaitSeconds: 280,
   variables: { directory: 'QWEN_PROJECT_DIR' },

@@ -24,6 +24,8 @@ export interface Moment {
   subagent: string | undefined;
   /** The client's hooks around tools work only through our server. */
   needsServer: boolean;
+  /** The client runs no hook while its model polls a command. */
+  polls: boolean;
   /** The tool runs a subagent that cannot be told from its parent. */
   delegates: boolean;
   /** What to ring to wake the session, if it can be woken. */
@@ -93,6 +95,7 @@ export async function noteMoment(tx: Tx, before: Agent, moment: Moment): Promise
     interruption: stopped ? 'stopped' : null,
     serverless:
       moment.needsServer && (kind === 'prompt' || (keepGoing && agent.serverless)) && hasNoServer(agent) ? 1 : 0,
+    polls: moment.polls ? 1 : 0,
     delegatedAt,
     delegations,
     ...(bell !== undefined && { bell }),

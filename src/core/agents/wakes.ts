@@ -12,7 +12,7 @@ import { hasNoServer } from './session.js';
 const BUSY_SILENCE = MINUTE;
 
 /** How mail gets to an active agent. `asking` means only when it calls one of our tools. */
-export type Reach = 'asking' | 'busy' | 'serverless' | 'waking' | 'idle';
+export type Reach = 'asking' | 'busy' | 'polling' | 'serverless' | 'waking' | 'idle';
 
 const limitOf = (agent: Agent): number => agent.wakeLimit ?? DEFAULT_WAKE_LIMIT;
 
@@ -25,7 +25,8 @@ export function reachOf(agent: Agent): Reach {
   if (agent.state === null) return 'asking';
   if (mayBeWoken(agent) && agent.bell !== null && agent.wakes < limitOf(agent)) return 'waking';
   if (agent.state === 'idle') return 'idle';
-  return agent.serverless && hasNoServer(agent) ? 'serverless' : 'busy';
+  if (agent.serverless && hasNoServer(agent)) return 'serverless';
+  return agent.polls ? 'polling' : 'busy';
 }
 
 /** Whether the wake limit has refused to wake it. */

@@ -15,6 +15,9 @@ export interface Delivery {
   /** The room's oldest kept message. */
   firstId: number;
   passed: Pick<Member, 'passedId' | 'passedChatter'> | undefined;
+  /** The member's progress once this is recorded, and the mail of which only a part is given. */
+  parts: string | null;
+  unfinished: number[];
 }
 
 /** The last step of a delivery. If the store fails now, the lease runs out and the messages come again. */
@@ -31,9 +34,11 @@ export class Handover {
 
   /** The agent has the messages: they are seen. */
   confirm(): Promise<void> {
-    const { mail, notes, chatter, pruned, covered, firstId, passed } = this.#delivery;
+    const { mail, notes, chatter, pruned, covered, firstId, passed, parts } = this.#delivery;
     return this.#change(async (tx, member) => {
       if (member.lease !== this.#member.lease) return;
+      // An earlier part has been taken back since, so this one would leave a gap.
+      if (member.parts !== this.#member.parts) return updateMember(tx, member, { lease: null });
       for (const id of mail) await setSeen(tx, member.room, id, member.agent, tx.now);
       for (const key of notes) await setNoteSeen(tx, key, tx.now);
       // For an agent that never catches up, the ranges among pruned messages would pile up.
@@ -43,6 +48,7 @@ export class Handover {
       await updateMember(tx, member, {
         ...passed,
         lease: null,
+        parts,
         seen,
         chatterDone: member.chatterDone + chatter.length + pruned,
       });
@@ -58,14 +64,15 @@ export class Handover {
 
   /** After `confirm`: the client turns out to have thrown the result away. */
   revoke(): Promise<void> {
-    const { mail, notes, chatter, pruned } = this.#delivery;
+    const { mail, unfinished, notes, chatter, pruned } = this.#delivery;
     return this.#change(async (tx, member) => {
-      for (const id of mail) await setSeen(tx, member.room, id, member.agent, null);
+      for (const id of [...mail, ...unfinished]) await setSeen(tx, member.room, id, member.agent, null);
       for (const key of notes) await setNoteSeen(tx, key, null);
       // Marking #1 as unseen makes the next delivery look at the pruned range, and so report its count again.
       const seen = JSON.stringify([...chatter, ...(pruned > 0 ? [1] : [])].reduce(without, seenBy(member)));
       await updateMember(tx, member, {
         seen,
+        parts: this.#member.parts ?? null,
         passedId: 0,
         passedChatter: 0,
         chatterDone: member.chatterDone - chatter.length - pruned,

@@ -23,6 +23,7 @@ import {
 } from '../messages/chatter.js';
 import { markEarlierSenders } from '../messages/senders.js';
 import { type Delivery, Handover } from './handover.js';
+import { advance, keyOfMessage, keyOfNote, type Part, progressOf, storedProgress } from './parts.js';
 import { refersTo } from './questions.js';
 
 /** A lease of a process that is frozen, or cannot be checked, is taken over after this time. */
@@ -36,14 +37,14 @@ export interface Wanted {
   /** All of it, oldest first; or as a hook wants it, what a function picks from the newest. The rest is then passed over. */
   chatter: boolean | ((newestFirst: Message[]) => Message[]);
   /** Messages that the result holds anyway. Giving them counts as a look at the room's chatter. */
-  shown?: Message[] | undefined;
-  /** How many of each fit, counting from the first. */
-  fit(notes: string[], messages: Message[], earlier: Set<number>): { notes: number; messages: number };
+  shown?: Part[] | undefined;
+  /** Those of each that fit, counting from the first. The last of each may be only a start. */
+  fit(notes: string[], messages: Part[], earlier: Set<number>): { notes: string[]; messages: Part[] };
 }
 
 export interface Inbox {
   /** To be handed over, oldest first. */
-  messages: Message[];
+  messages: Part[];
   /** Warnings and the like, to be handed over too. */
   notes: string[];
   /** The numbers of mail that was sent to an earlier session of this agent. */
@@ -161,8 +162,8 @@ interface Candidates {
   mail: Mail[];
   /** The numbers of the mail that was sent to an earlier session. */
   earlier: Set<number>;
-  /** Mail comes first, in case not everything fits. */
-  messages: Message[];
+  /** Mail comes first, in case not everything fits. Each starts where its last part ended. */
+  messages: Part[];
   chatter: Chatter;
 }
 
@@ -183,6 +184,7 @@ async function findCandidates(
     findChatter(tx, { room, member }, wanted),
     nameHoldersIn(tx, room.key),
   ]);
+  const progress = progressOf(member);
   return {
     mail,
     chatter,
@@ -190,18 +192,31 @@ async function findCandidates(
     messages: markEarlierSenders(holders, [
       ...letters.filter((message) => !isAwaited(message)),
       ...(mailIds.length > MOST_AT_ONCE ? [] : chatter.messages.filter(isNew)),
-    ]),
+    ]).map((message) => ({ ...message, start: progress[keyOfMessage(message)] ?? 0 })),
   };
 }
 
-/** What to record once these messages and notes have been handed over. */
-function deliveryOf({ room, member }: Here, { mail, chatter }: Candidates, given: Message[], notes: Note[]): Delivery {
-  const givenIds = new Set(given.map(({ id }) => id));
+/** What to record once these messages, and these texts of the first unseen notes, have been handed over. */
+function deliveryOf(
+  { room, member }: Here,
+  { mail, chatter }: Candidates,
+  parts: Part[],
+  unseenNotes: Note[],
+  texts: string[],
+): Delivery {
   const seen = seenBy(member);
+  const progress = progressOf(member);
   // A message that was pruned since it was read is in the count of pruned ones already.
-  const givenChatter = given.filter(
-    (message) => message.id >= room.firstId && isUnseenChatter(message, member.agent, seen),
-  );
+  const isChatter = (message: Message): boolean =>
+    message.id >= room.firstId && isUnseenChatter(message, member.agent, seen);
+  const isUnseen = (message: Message): boolean => isChatter(message) || mail.some(({ id }) => id === message.id);
+  const given = parts.filter((part) => !isUnseen(part) || advance(progress, keyOfMessage(part), part));
+  const notes = unseenNotes.slice(0, texts.length).filter((note, index) => {
+    const end = (progress[keyOfNote(note)] ?? 0) + (texts[index]?.length ?? 0);
+    return advance(progress, keyOfNote(note), end < note.text.length ? { end } : {});
+  });
+  const givenIds = new Set(given.map(({ id }) => id));
+  const givenChatter = given.filter(isChatter);
   const { pruned } = chatter;
   const isAllGiven = givenChatter.length + pruned === unseenChatterCount(room, member);
   const doneUpTo = isAllGiven ? room.lastId : chatter.clearUpTo;
@@ -211,6 +226,8 @@ function deliveryOf({ room, member }: Here, { mail, chatter }: Candidates, given
     chatter: givenChatter.map(({ id }) => id),
     pruned,
     firstId: room.firstId,
+    parts: storedProgress(member, progress),
+    unfinished: parts.filter((part) => !givenIds.has(part.id) && !isChatter(part)).map(({ id }) => id),
     // Chatter that mail has left no room for comes with the next hook.
     passed:
       chatter.passes && chatter.messages.every(({ id }) => givenIds.has(id))
@@ -245,22 +262,23 @@ async function prepare(
 
   const candidates = await findCandidates(tx, here, agent, wanted, awaited, mail);
   const { earlier } = candidates;
-  const fitting = wanted.fit(wanted.mail ? unseen.map(({ text }) => text) : [], candidates.messages, earlier);
-  const notes = unseen.slice(0, fitting.notes);
-  const messages = candidates.messages.slice(0, fitting.messages).sort((a, b) => a.id - b.id);
-  const delivery = deliveryOf(here, candidates, [...(wanted.shown ?? []), ...messages], notes);
+  const progress = progressOf(here.member);
+  const texts = wanted.mail ? unseen.map((note) => note.text.slice(progress[keyOfNote(note)])) : [];
+  const { notes, messages } = wanted.fit(texts, candidates.messages, earlier);
+  messages.sort((a, b) => a.id - b.id);
+  const delivery = deliveryOf(here, candidates, [...(wanted.shown ?? []), ...messages], unseen, notes);
   const isCounted = candidates.chatter.hasMore || (candidates.chatter.passes && !delivery.passed);
   const inbox: Inbox = {
     ...counts,
-    notes: notes.map(({ text }) => text),
+    notes: notes.map((text, index) => (index < delivery.notes.length ? text : `${text}… [the rest follows]`)),
     messages,
     earlier,
     mailLeft: candidates.mail.length - delivery.mail.length,
     chatterLeft: isCounted ? counts.chatterLeft - delivery.chatter.length - delivery.pruned : 0,
     pruned: delivery.pruned,
   };
-  if (notes.length + delivery.mail.length + delivery.chatter.length + delivery.pruned === 0 && !delivery.passed)
-    return inbox;
+  const count = notes.length + delivery.mail.length + delivery.chatter.length + delivery.pruned;
+  if (count === 0 && !delivery.passed && delivery.parts === storedProgress(here.member, progress)) return inbox;
   return { ...inbox, handover: new Handover(store, await takeLease(tx, here.member), delivery) };
 }
 

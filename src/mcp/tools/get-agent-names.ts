@@ -3,7 +3,7 @@ import type { RosterEntry } from '../../core/views/roster.js';
 import { whoForAgent } from '../../core/views/who.js';
 import { describeAgent, describeSplit } from '../../render/agents.js';
 import { describeLines, describeOverlaps, describePersonClaims } from '../../render/claims.js';
-import { BODY_BYTES, fitLines } from '../../render/listing.js';
+import { bodyBudget, fitLines } from '../../render/listing.js';
 import { describePins } from '../../render/pins.js';
 import { describeQuestions } from '../../render/questions.js';
 import { summariseTasks } from '../../render/tasks.js';
@@ -14,7 +14,7 @@ export const getAgentNames = defineTool({
   description: 'See who is working on this project now, their status and claims, and who is waiting on whom.',
   effect: 'read',
   parameters: {},
-  async run(args, { connection }) {
+  async run(args, { connection, client }) {
     const {
       room,
       now,
@@ -47,6 +47,6 @@ export const getAgentNames = defineTool({
       ...describeQuestions(questions, connection.agent?.name),
       ...describeSplit(split, 'project_path'),
     ];
-    return { room, lines: fitLines(lines, BODY_BYTES, 'The command `agent-messaging who` shows all.') };
+    return { room, lines: fitLines(lines, bodyBudget(client), 'The command `agent-messaging who` shows all.') };
   },
 });

@@ -6,9 +6,9 @@ import { receiptsFor } from '../../core/messages/receipts.js';
 import type { Message } from '../../core/types.js';
 import { describeConversation, describePage, describeThread, NOTHING } from '../../render/history.js';
 import { receiptStyle } from '../../render/inbox.js';
-import type { Listing } from '../../render/listing.js';
+import { bodyBudget, type Listing } from '../../render/listing.js';
 import type { MessageStyle } from '../../render/message.js';
-import { count, messageId, seconds, time } from '../parameters.js';
+import { count, messageId, position, seconds, time } from '../parameters.js';
 import { defineTool, type Reply } from '../tool.js';
 
 const USUAL_COUNT = 10;
@@ -23,9 +23,11 @@ export const readMessages = defineTool({
     last_seconds: seconds('Only the last N seconds.'),
     before: messageId('Page back from this id.'),
     after: messageId('Page forward from this id.'),
-    id: messageId('Instead: one message in full, with its replies.'),
+    id: messageId('Instead: one message, with its replies.'),
+    offset: position('With id: go on from here.'),
   },
-  async run(args, { connection, subagent }) {
+  async run(args, { connection, client, subagent }) {
+    const budget = bodyBudget(client);
     const { store } = connection.context;
     const { room, now } = await whereIs(connection, args.project_path);
     async function reply(messages: Message[], describe: (style: MessageStyle) => Listing): Promise<Reply> {
@@ -44,13 +46,15 @@ export const readMessages = defineTool({
           { argument: 'id' },
         );
       const thread = await readThread(store, room, args.id, args.count ?? LIMITS.count);
-      return reply([thread.message, ...thread.replies.messages], (style) => describeThread(thread, style));
+      return reply([thread.message, ...thread.replies.messages], (style) =>
+        describeThread(thread, args.offset ?? 0, budget, style),
+      );
     }
 
-    const { project_path: _path, ...filters } = args;
+    const { project_path: _path, offset: _offset, ...filters } = args;
     if (room !== undefined && Object.keys(filters).length === 0) {
       const conversation = await selectConversation(store, room, USUAL_COUNT);
-      return reply(conversation.messages, (style) => describeConversation(conversation, style));
+      return reply(conversation.messages, (style) => describeConversation(conversation, budget, style));
     }
 
     const bounds = [args.since_timestamp, args.last_seconds === undefined ? undefined : now - args.last_seconds * 1000];
@@ -62,6 +66,6 @@ export const readMessages = defineTool({
       room === undefined
         ? NOTHING
         : await select(store, room, { after: args.after, before: args.before, since, from }, wanted);
-    return reply(selection.messages, (style) => describePage('Last', selection, from, style));
+    return reply(selection.messages, (style) => describePage('Last', selection, from, budget, style));
   },
 });

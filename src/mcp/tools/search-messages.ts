@@ -2,6 +2,7 @@ import { whereIs } from '../../core/connection.js';
 import { findMatches, type SearchResult } from '../../core/messages/reading.js';
 import { matcher } from '../../core/messages/searching.js';
 import { describePage, NOTHING } from '../../render/history.js';
+import { bodyBudget } from '../../render/listing.js';
 import { count, messageId, required, text } from '../parameters.js';
 import { defineTool } from '../tool.js';
 
@@ -15,14 +16,14 @@ export const searchMessages = defineTool({
     count: count('Default 20.'),
     before: messageId('Page back from this id.'),
   },
-  async run(args, { connection }) {
+  async run(args, { connection, client }) {
     const matches = matcher(args);
     const { room } = await whereIs(connection, args.project_path);
     const found: SearchResult =
       room === undefined
         ? NOTHING
         : await findMatches(connection.context.store, room, args.before, args.count ?? 20, matches);
-    const { lines } = describePage('Found', found, 'newest');
+    const { lines } = describePage('Found', found, 'newest', bodyBudget(client));
     return { room, lines: found.warning ? [...lines, `Warning: ${found.warning}`] : lines };
   },
 });

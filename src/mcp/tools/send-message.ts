@@ -1,7 +1,8 @@
 import { awaitAnswer } from '../../core/mail/questions.js';
 import { sendAsAgent } from '../../core/mail/sending.js';
 import { MESSAGE_TYPES } from '../../core/types.js';
-import { BODY_BYTES, fitListing } from '../../render/listing.js';
+import { bodyBudget, fitMessages } from '../../render/listing.js';
+import { transcriber } from '../../render/message.js';
 import { describeSent, whyNoAnswer } from '../../render/sent.js';
 import { choice, messageId, names, object, required, seconds, text } from '../parameters.js';
 import { defineTool, heedsMail } from '../tool.js';
@@ -44,7 +45,9 @@ export const sendMessage = defineTool({
           `${signal.aborted ? 'No answer yet.' : whyNoAnswer(sent, answer.reason, waitSeconds)} A late one arrives as mail.`,
         ],
       };
-    const { shown, lines: reply } = fitListing([answer.reply], BODY_BYTES);
-    return { room: answer.room, shown, lines: [...lines, 'Answer:', ...reply] };
+    // A subagent's results use up none of its parent's mail, so it must ask for the rest.
+    const style = { restFollows: !call.subagent };
+    const shown = fitMessages([answer.reply], bodyBudget(client).after(lines), style);
+    return { room: answer.room, shown, lines: [...lines, 'Answer:', ...shown.map(transcriber(style))] };
   },
 });

@@ -8,7 +8,7 @@ import { noSuchTask } from '../../core/tasks/holding.js';
 import { takeTask } from '../../core/tasks/taking.js';
 import { taskId } from '../../core/tasks/wording.js';
 import { toTaskIds } from '../../core/values.js';
-import { BODY_BYTES, fitLines } from '../../render/listing.js';
+import { bodyBudget, fitLines } from '../../render/listing.js';
 import {
   describeAdded,
   describeDone,
@@ -58,10 +58,10 @@ function checkArguments(action: Action, { id: named, title, after, resources, to
 }
 
 const ACTIONS: Record<Action, (given: Given, call: Call) => Promise<Reply>> = {
-  async list(given, { connection }) {
+  async list(given, { connection, client }) {
     const { room, tasks } = await tasksForAgent(connection, given.project_path);
     if (!given.id)
-      return { room, lines: fitLines(listTasks(tasks, MOST_FINISHED), BODY_BYTES, 'Give an id to see one.') };
+      return { room, lines: fitLines(listTasks(tasks, MOST_FINISHED), bodyBudget(client), 'Give an id to see one.') };
     const one = tasks.find((task) => task.id === given.id);
     if (!one) throw noSuchTask(given.id);
     return { room, lines: describeTaskInFull(one) };
@@ -88,7 +88,7 @@ const ACTIONS: Record<Action, (given: Given, call: Call) => Promise<Reply>> = {
       room,
       lines: fitLines(
         describeTaken(taken, await groundworkOf(connection, taken)),
-        BODY_BYTES,
+        bodyBudget(client),
         'List a task by its id to see it.',
       ),
     };

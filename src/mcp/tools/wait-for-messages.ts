@@ -1,7 +1,7 @@
 import { waitForMessages as wait } from '../../core/mail/waiting.js';
 import { fittingHook } from '../../render/hook.js';
 import { describeRest, fitting, listInbox } from '../../render/inbox.js';
-import { BODY_BYTES } from '../../render/listing.js';
+import { bodyBudget } from '../../render/listing.js';
 import { seconds } from '../parameters.js';
 import { defineTool } from '../tool.js';
 
@@ -13,7 +13,7 @@ export const waitForMessages = defineTool({
   async run(args, { connection, signal, client, scripts }) {
     const timeout = Math.min(args.timeout_seconds ?? 25, client.longestWaitSeconds);
     // A hook repeats what a script is given, so that must fit into one.
-    const fit = scripts ? fittingHook([]) : fitting(BODY_BYTES);
+    const fit = scripts ? fittingHook(client, []) : fitting(bodyBudget(client));
     const { room, inbox } = await wait(connection, args.project_path, timeout, fit, signal);
     const cut = timeout < (args.timeout_seconds ?? 0) ? ` A wait lasts at most ${timeout} s in this client.` : '';
     const heading =

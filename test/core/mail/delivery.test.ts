@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect } from 'vitest';
 import { processRef } from '../../../src/base/processes.js';
+import { textsIn } from '../../support/flood.js';
 import { idsIn, range, test } from '../../support/test.js';
 import { ERAS } from '../../support/world.js';
 
@@ -33,6 +34,9 @@ const step = fc.oneof(
 class Model {
   agents = range(3).map(() => ({ mail: new Set(), chatter: new Set(), pruned: 0 }));
   senders = new Map();
+  lengths = new Map();
+  /** For each agent, how many characters it has had of a message. */
+  progress = range(3).map(() => new Map());
 
   sent(id, sender, recipient, addressed) {
     this.senders.set(id, sender);
@@ -50,9 +54,15 @@ class Model {
 
   given(index, text, listed) {
     const agent = this.agents[index];
-    for (const id of idsIn(text)) {
-      const wasUnseen = agent.mail.delete(id) || agent.chatter.delete(id);
-      if (!listed.includes(id)) expect(wasUnseen, `#${id} was repeated`).toBe(true);
+    for (const [id, { length }] of textsIn(text)) {
+      const isListed = listed.includes(id);
+      if (!isListed) expect(agent.mail.has(id) || agent.chatter.has(id), `#${id} was repeated`).toBe(true);
+      const before = this.progress[index].get(id) ?? 0;
+      const given = isListed ? Math.max(before, length) : before + length;
+      this.progress[index].set(id, given);
+      if (!isListed) expect(given, `a part of #${id} was repeated`).toBeLessThanOrEqual(this.lengths.get(id));
+      // A listing that is cut completes nothing.
+      if ((isListed ? length : given) === this.lengths.get(id)) agent.mail.delete(id) || agent.chatter.delete(id);
     }
     agent.pruned -= Number(/^(\d+) message\(s\) of chatter were pruned/m.exec(text)?.[1] ?? 0);
     expect(Number(/(\d+) more of your mail/.exec(text)?.[1] ?? 0)).toBe(agent.mail.size);
@@ -83,6 +93,7 @@ async function play(sim, cwd, run, steps) {
     const { text } = await sessions[who].raw('send_message', args);
     const id = Number(/sent: #(\d+)/.exec(text)[1]);
     model.sent(id, who, recipient, args.to !== undefined);
+    model.lengths.set(id, args.message.length);
     model.prune(id);
     model.given(who, text, []);
   }
@@ -126,6 +137,7 @@ async function play(sim, cwd, run, steps) {
     else if (other !== undefined) await send(who, { message });
     else if (next.fate) await look(next);
     else await sessions[who].close();
+    if (kind === 'stand-in' || kind === 'restart') model.progress[who].clear();
     if (kind === 'stand-in') await standIn(who, number);
     if (kind !== 'restart') continue;
     sessions[who] = start(who, number + 1);

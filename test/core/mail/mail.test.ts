@@ -2,6 +2,7 @@ import { expect } from 'vitest';
 import { sendAsPerson } from '../../../src/core/connections/person.js';
 import { locate } from '../../../src/core/rooms/places.js';
 import { listRooms } from '../../../src/core/views/room-list.js';
+import { textsIn } from '../../support/flood.js';
 import { generatedRoom } from '../../support/room-files.js';
 import { headings, idsIn, range, test } from '../../support/test.js';
 
@@ -123,17 +124,18 @@ test('a refusal ends with mail too, and of another room a result gives only a co
   expect((await friedrich.raw('send_message')).text).toContain('shop secret');
 });
 
-test('300 messages of the largest size come in results that fit, each once', async ({ sim }) => {
+test('300 messages, some of the largest size, come in results that fit, in order and each once', async ({ sim }) => {
   const [hans, friedrich] = await trio(sim);
   const sent = [];
-  for (const _ of range(300)) sent.push(await hans.send('語'.repeat(10_922), { to: ['Friedrich'] }));
-  const given = [];
-  for (let turn = 0; given.length < 300 && turn < 400; turn++) {
-    const text = await (turn % 2 ? friedrich.check() : friedrich.call('heartbeat'));
-    expect(Buffer.byteLength(text)).toBeLessThanOrEqual(36_000);
-    given.push(...idsIn(text));
+  for (const index of range(300)) {
+    const text = '語'.repeat(index % 30 ? 300 : 10_922);
+    sent.push([await hans.send(text, { to: ['Friedrich'] }), text]);
   }
-  expect(given).toEqual(sent);
+  const results = [];
+  do results.push(await (results.length % 2 ? friedrich.check() : friedrich.call('heartbeat')));
+  while (results.at(-1).includes('more of your mail') && results.length < 400);
+  for (const text of results) expect(Buffer.byteLength(text)).toBeLessThanOrEqual(20 * 1024);
+  expect([...textsIn(results.join('\n'))]).toEqual(sent);
 });
 
 test('unseen mail outlives pruning and can be answered, and pruned chatter is counted', async ({ sim }) => {

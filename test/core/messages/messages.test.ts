@@ -1,4 +1,5 @@
 import { expect } from 'vitest';
+import { textsIn } from '../../support/flood.js';
 import { headings, idsIn, range, test } from '../../support/test.js';
 
 const nested = (levels) => (levels === 0 ? 1 : { a: nested(levels - 1) });
@@ -36,7 +37,7 @@ test.for([
 });
 
 test('what is just within the limits is kept whole', async ({ sim }) => {
-  const hans = await sim.agent();
+  const hans = await sim.agent({ client: 'claude-code' });
   await hans.send('x', { metadata: nested(20) });
   const id = await hans.send('ü'.repeat(16_384));
   expect(await hans.call('read_messages')).toContain(`read_messages with id ${id}`);
@@ -147,9 +148,13 @@ test('a heartbeat posts the first time, on a new status, and after five minutes'
   expect(await hans.call('get_agent_names')).toMatch(/^- Hans \(.*\): a b$/m);
 });
 
-test('a message that indenting blows up is cut, saying where the rest is', async ({ sim }) => {
+test('a message that is too long for one result is read in pages', async ({ sim }) => {
   const hans = await sim.agent();
-  const text = await hans.call('read_messages', { id: await hans.send('a\n'.repeat(16_000)) });
-  expect(Buffer.byteLength(text)).toBeLessThan(36_000);
-  expect(text).toContain('agent-messaging export -');
+  const message = `${'a\n'.repeat(16_000)}end`;
+  const id = await hans.send(message);
+  const pages = [];
+  for (let offset = 0; offset !== undefined; offset = /and offset (\d+)/.exec(pages.at(-1))?.[1])
+    pages.push(await hans.call('read_messages', { id, offset }));
+  expect(Math.max(...pages.map((page) => page.split('\n').length))).toBeLessThanOrEqual(1000);
+  expect(textsIn(pages.join('\n')).get(id)).toBe(message);
 });
