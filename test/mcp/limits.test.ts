@@ -2,7 +2,9 @@ import { expect } from 'vitest';
 import { CAREFUL_LIMITS } from '../../src/clients/client.js';
 import { CLIENTS, profileOf } from '../../src/clients/index.js';
 import { addNote } from '../../src/store/notes.js';
+import { startDashboard } from '../support/dashboard.js';
 import { flood, textsIn } from '../support/flood.js';
+import { createToken, httpAgent } from '../support/http.js';
 import { test } from '../support/test.js';
 
 const LONG = '部署完成🚀'.repeat(2000);
@@ -65,6 +67,16 @@ test('long mail with metadata is seen only after its last part', async ({ sim })
   for (const text of [first, second]) expectWithin(text, CAREFUL_LIMITS.result);
   expect(textsIn(`${first}\n${second}`).get(id)).toBe(`${LONG}\nmetadata: {"step":1}`);
   expect(await hans.call('read_messages', { id })).toContain('(seen)');
+});
+
+test('over HTTP a result fits the client that asks', async ({ world }) => {
+  const [dashboard, token] = await Promise.all([startDashboard(world), createToken(world, 'Builder')]);
+  const builder = await httpAgent(world, dashboard, token, { client: 'copilot-cli', era: '2025' });
+  await world.cli(['send', '--to', 'Builder', LONG]);
+  const wait = () => builder.call('wait_for_messages', { timeout_seconds: 5 });
+  const parts = [await wait(), await wait()];
+  for (const text of parts) expectWithin(text, limitsOf('copilot').result);
+  expect([...textsIn(parts.join('\n')).values()]).toEqual([LONG]);
 });
 
 test('mail that a listing has cut stays unseen, and goes on from the cut', async ({ sim }) => {
