@@ -32,6 +32,7 @@ import {
   splitForHook,
 } from '../render/hook.js';
 import { checkAction } from './checks.js';
+import { gitLine } from './git-line.js';
 import { outdatedLine } from './outdated.js';
 
 /** A hook lets its agent go on within 2 seconds. This leaves time for a process to start and to end. */
@@ -188,7 +189,13 @@ async function respond(
   const title = event.shows?.title && turn.hasCompany && !event.subagent ? turn.agent.name : undefined;
   // Some clients report no start, and the first that we hear of a session is its prompt.
   const isFirst = moment.showsLine && (kind === 'start' ? event.cause !== 'compact' : turn.isNew);
-  const line = [lineForPerson(turn), isFirst && outdatedLine(client.id, session.directory)].filter(Boolean).join('\n');
+  const line = [
+    lineForPerson(turn),
+    isFirst && outdatedLine(client.id, session.directory),
+    isFirst && (await gitLine(session.directory, late)),
+  ]
+    .filter(Boolean)
+    .join('\n');
   return {
     result: { ...result, notice: turn.keepGoing ? WAKE_NOTICE : undefined, line: line || undefined, title },
     handover,

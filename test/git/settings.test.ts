@@ -9,6 +9,7 @@ import { uncommittedVersions } from '../../src/git/uncommitted.js';
 import { readWorktree } from '../../src/git/worktree.js';
 import { gitLine } from '../../src/hooks/git-line.js';
 import { installForeignGit, numbered } from '../support/foreign-git.js';
+import { SimulatedSession } from '../support/simulated-session.js';
 import { test } from '../support/test.js';
 import { sharedCheckout } from '../support/work.js';
 
@@ -95,6 +96,15 @@ test('a missing git is reported in a checkout, and nowhere else', async ({ world
   world.repository();
   expect(await gitLine(world.project)).toContain('git is not on the PATH');
   expect(await gitCheck(world, env)).toMatchObject({ code: 1, status: 'fail' });
+});
+
+test('the person hears that git refuses when a session starts, and not again', async ({ sim, world }) => {
+  world.repository();
+  const session = new SimulatedSession(sim, 'claude', {});
+  useVariables(world, foreignPath(world));
+  const start = await session.hook('SessionStart', { source: 'startup' });
+  expect(start.json.systemMessage).toContain('the guard is off');
+  expect(JSON.stringify(await session.hook('UserPromptSubmit', { prompt: 'Go on' }))).not.toContain('the guard is off');
 });
 
 test('a repository with no commit is no fault', async ({ world }) => {
