@@ -191,6 +191,7 @@ async function respond(
   const isFirst = moment.showsLine && (kind === 'start' ? event.cause !== 'compact' : turn.isNew);
   const line = [
     lineForPerson(turn),
+    turn.warning,
     isFirst && outdatedLine(client.id, session.directory),
     isFirst && (await gitLine(session.directory, late)),
   ]

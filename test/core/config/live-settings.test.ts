@@ -103,6 +103,9 @@ test('a file that breaks under running servers stops prompts and copies, and the
   const told = /Cannot read .*config.json.*no prompt is kept and no copy of a file is saved/;
   expect(await until(() => page.overview?.settingsProblem)).toMatch(told);
   expect(await world.cli(['status'])).toMatch(new RegExp(`Needs you:\n- ${told.source}`));
+  const { json, context } = await hans.hook('UserPromptSubmit', { prompt: 'Go on' });
+  expect(json.systemMessage).toMatch(told);
+  expect(context).not.toContain('config.json');
   expect((await world.run(['doctor'])).stdout).toMatch(told);
 
   writeConfig(world, { sharePrompts: true });
