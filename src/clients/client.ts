@@ -145,6 +145,8 @@ export interface Client extends ClientProfile {
   toolPrefix?: string;
   /** What its command hooks are told through the environment. */
   variables?: { pid?: string; directory?: string };
+  /** What it sets for the commands that its model runs. Any one shows that a shell is an agent's, so that a renamed one leaks nothing. */
+  shellVariables: string[];
   /** The session's directory, if the client starts our server in another. */
   workspace?(env: NodeJS.ProcessEnv): string | undefined;
   /** The names of its tools that change files, and of those that run a shell command. */

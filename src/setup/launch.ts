@@ -70,7 +70,8 @@ export function pluginSource({ command, args }: Command, lastLine: string): stri
     PLUGIN_HEADING,
     "import { spawnSync } from 'node:child_process';",
     `const command = ${JSON.stringify([command, ...args])};`,
-    "const url = spawnSync(command[0], [...command.slice(1), '--plugin'], { encoding: 'utf8', windowsHide: true }).stdout?.trim();",
+    // Windows looks for a program in the directory first, so that must not be the project.
+    "const url = spawnSync(command[0], [...command.slice(1), '--plugin'], { cwd: '/', encoding: 'utf8', windowsHide: true }).stdout?.trim();",
     'const plugin = url ? (await import(url)).default : undefined;',
     lastLine,
     '',

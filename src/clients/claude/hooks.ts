@@ -17,6 +17,7 @@ export const claude: Client = {
   watchesBell: true,
   toolHooksNeedServer: true,
   variables: { pid: 'CLAUDE_PID', directory: 'CLAUDE_PROJECT_DIR' },
+  shellVariables: ['CLAUDE_CODE_SESSION_ID', 'CLAUDE_PID', 'CLAUDECODE'],
   tools: { edit: ['Write', 'Edit', 'MultiEdit', 'NotebookEdit'], shell: ['Bash', 'PowerShell'] },
   traces: claudeTraces,
 

@@ -11,6 +11,7 @@ export const codex: Client = {
   // In code mode the model goes on without the result after 31 seconds.
   longestWaitSeconds: 30,
   link: 'session',
+  shellVariables: ['CODEX_THREAD_ID', 'CODEX_SESSION_ID', 'CODEX_SANDBOX', 'CODEX_SANDBOX_NETWORK_DISABLED'],
   tools: { edit: ['apply_patch'], shell: ['Bash'] },
   hidesInstructions: true,
   toolPrefix: 'mcp__agent_messaging__',

@@ -26,6 +26,7 @@ export const cursor: Client = {
   variables: { directory: 'CURSOR_PROJECT_DIR' },
   workspace: cursorWorkspace,
   alsoRunsHooksOf: { id: 'claude', isOwnInput: (payload) => 'cursor_version' in payload },
+  shellVariables: ['CURSOR_AGENT'],
   tools: {
     edit: [
       'Write',

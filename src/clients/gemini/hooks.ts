@@ -43,6 +43,7 @@ export const gemini: Client = {
   limits: { hook: { characters: 10_000 }, result: { characters: 30_000 } },
   longestWaitSeconds: 550,
   variables: { directory: 'GEMINI_PROJECT_DIR' },
+  shellVariables: ['GEMINI_CLI'],
   tools: { edit: ['write_file', 'replace'], shell: ['run_shell_command'] },
   filesMeant: geminiFiles,
   addedArguments: ['wait_for_previous'],

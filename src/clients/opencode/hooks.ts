@@ -15,6 +15,7 @@ export const opencode: Client = {
   cancelsFinishedCalls: true,
   link: 'session',
   watchesBell: true,
+  shellVariables: ['OPENCODE_PID'],
   tools: { edit: ['write', 'edit', 'multiedit', 'apply_patch', 'patch'], shell: ['bash'] },
   addedArguments: ['sessionID'],
   readCall(_meta, args) {

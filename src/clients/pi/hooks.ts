@@ -15,6 +15,7 @@ export const pi: Client = {
   longestWaitSeconds: USUAL_WAIT_SECONDS,
   watchesBell: true,
   hidesInstructions: true,
+  shellVariables: ['PI_SESSION_ID', 'PI_CODING_AGENT'],
   tools: { edit: ['write', 'edit'], shell: ['bash', 'powershell'] },
   filesMeant: piFiles,
   readHook(payload) {

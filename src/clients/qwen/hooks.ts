@@ -36,6 +36,7 @@ export const qwen: Client = {
   // It gives up a call that has been silent for 300 seconds.
   longestWaitSeconds: 280,
   variables: { directory: 'QWEN_PROJECT_DIR' },
+  shellVariables: ['QWEN_CODE_SESSION_ID', 'QWEN_CODE'],
   tools: { edit: ['write_file', 'edit', 'notebook_edit'], shell: ['run_shell_command', 'monitor'] },
   waker: qwenWaker,
   // There is no socket without a terminal, or if the person has turned it off.

@@ -139,7 +139,7 @@ export function hindranceOf(
   activity: Activity | undefined,
   now: number,
   showsWords: boolean,
-  viewer: Viewer = 'agent',
+  viewer: Viewer,
 ): Hindrance | undefined {
   const condition = troubleOf(agent);
   if (!condition)

@@ -76,6 +76,7 @@ export async function notify(
           activity.find((one) => one.agent === agent.key),
           tx.now,
           settings.sharePrompts,
+          'agent',
         ),
     };
   });

@@ -58,7 +58,9 @@ export function mentions(text: string): string[][] {
 
 /** What follows the @ that a text opens with, whether or not it could be a name. Emphasis, a quote or a bracket may come first. */
 export function openingWord(text: string): string | undefined {
-  return /^[\s\p{Cf}\p{Pi}*_"'([„]*[@＠]+\s*(\S{0,40})/u.exec(text)?.[1]?.replace(/(?<!\/)[^\p{L}\p{M}\p{N}/]+$/u, '');
+  return /^[\s\p{Cf}\p{Initial_Punctuation}*_"'([„]*[@＠]+\s*(\S{0,40})/u
+    .exec(text)?.[1]
+    ?.replace(/(?<!\/)[^\p{L}\p{M}\p{N}/]+$/u, '');
 }
 
 /** The scope of a word such as `types/node`. Registries allow no capitals there. */
