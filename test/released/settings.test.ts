@@ -1,16 +1,12 @@
 // A build cannot list its settings, so their names come from the release's docs/settings.md.
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, inject } from 'vitest';
 import { createDatabase } from '../support/postgres.js';
 import { until } from '../support/world.js';
 import { RELEASES } from './support/releases.js';
 import { claudeHook, test } from './support/test.js';
-
-function configure(world, config) {
-  mkdirSync(world.store, { recursive: true });
-  writeFileSync(join(world.store, 'config.json'), JSON.stringify(config));
-}
+import { configure, hooked } from './support/work.js';
 
 async function expectRetention(world, retention) {
   await world.agent();
@@ -69,6 +65,43 @@ const EFFECTS = {
     world.upgrade();
     await expectNoWake(world);
   },
+  async AGENT_MESSAGING_WORKSPACE(world) {
+    world.upgrade();
+    await world.agent({ cwd: world.home, env: { AGENT_MESSAGING_WORKSPACE: world.project } });
+    expect(await world.json('rooms')).toMatchObject([{ path: world.project, agents: ['Hans'] }]);
+  },
+  async rooms(world) {
+    world.repository();
+    await world.cli(['setup', 'claude', '--rooms', 'repository']);
+    await world.cli(['send', 'from a subfolder'], { cwd: world.folder('shop', 'web') });
+    world.upgrade();
+    expect(await world.cli(['tail'], { cwd: world.folder('shop', 'api') })).toContain('from a subfolder');
+  },
+  // `true` is the upgrade step of a break, and is checked with that.
+  async sharePrompts(world) {
+    configure(world, { sharePrompts: false });
+    world.upgrade();
+    await (await hooked(world)).turn('Add the cart', 'The cart is in.');
+    expect(await world.json('status')).toMatchObject([{ turns: [{ prompt: null, lastWords: null }] }]);
+  },
+  async guard(world) {
+    world.repository();
+    world.upgrade();
+    const [hans, friedrich] = [await hooked(world), await hooked(world)];
+    await hans.write('a.ts', 'by Hans');
+    expect(await friedrich.denialOf('git clean -fd')).toContain('Hans');
+    for (const guard of ['warn', 'off']) {
+      configure(world, { guard });
+      expect(await friedrich.denialOf('git clean -fd')).toBeUndefined();
+    }
+  },
+  async saveCopies(world) {
+    world.repository();
+    configure(world, { saveCopies: false });
+    world.upgrade();
+    await (await hooked(world)).write('a.ts', 'by Hans');
+    expect(await world.json('restore', '--list')).toEqual([]);
+  },
   async AGENT_MESSAGING_WAKE_CODEX(world) {
     const codex = join(world.root, 'codex');
     writeFileSync(codex, '#!/bin/sh\necho "$@" > "$0.part" && mv "$0.part" "$0.called"\n', { mode: 0o755 });
@@ -85,7 +118,7 @@ const EFFECTS = {
 
 function documentedSettings(folder) {
   const [table] = readFileSync(join(folder, 'docs', 'settings.md'), 'utf8').split('\n## ');
-  const rows = table.split('\n').filter((line) => line.startsWith('| `'));
+  const rows = table.split('\n').filter((line) => /^(\| )+`/.test(line));
   return rows.flatMap((row) =>
     row
       .split('|', 3)
@@ -94,9 +127,14 @@ function documentedSettings(folder) {
   );
 }
 
-describe.for(RELEASES)('the settings of $name', ({ folder }) => {
-  test.for(documentedSettings(folder))('%s keeps its effect', async (setting, { machine }) => {
-    expect(Object.keys(EFFECTS), 'A released setting needs a check here').toContain(setting);
-    await EFFECTS[setting](machine(folder));
-  });
+describe.for(RELEASES)('the settings that came with $name', (release) => {
+  const { folder } = release;
+  const earlier = RELEASES.slice(0, RELEASES.indexOf(release)).flatMap((one) => documentedSettings(one.folder));
+  test.for(documentedSettings(folder).filter((setting) => !earlier.includes(setting)))(
+    '%s keeps its effect',
+    async (setting, { machine }) => {
+      expect(Object.keys(EFFECTS), 'A released setting needs a check here').toContain(setting);
+      await EFFECTS[setting](machine(folder));
+    },
+  );
 });

@@ -3,7 +3,7 @@ import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'n
 import { dirname, join } from 'node:path';
 import { describe, expect } from 'vitest';
 import { until } from '../support/world.js';
-import { CLIENTS, playClient, readConfig } from './support/clients.js';
+import { clientsOf, playClient, readConfig } from './support/clients.js';
 import { CHECKOUT, RELEASES } from './support/releases.js';
 import { test } from './support/test.js';
 
@@ -48,7 +48,10 @@ function entriesOf(file) {
   };
 }
 
-describe.for(RELEASES)('what the setup of $name wrote', ({ folder }) => {
+describe.for(RELEASES)('what the setup of $name wrote', (release) => {
+  const { folder } = release;
+  const clients = clientsOf(release);
+
   async function upgraded(machine, client, envOf = () => ({})) {
     const world = machine(folder);
     const env = envOf(world);
@@ -58,7 +61,7 @@ describe.for(RELEASES)('what the setup of $name wrote', ({ folder }) => {
     return { world, peer, session: await playClient(world, client) };
   }
 
-  test.for(CLIENTS)(
+  test.for(clients)(
     'brings %s its mail once, keeps it going, and denies a claimed edit',
     async (client, { machine }) => {
       const { world, peer, session } = await upgraded(machine, client);
@@ -78,7 +81,7 @@ describe.for(RELEASES)('what the setup of $name wrote', ({ folder }) => {
     },
   );
 
-  test.for(CLIENTS)('brings %s its mail from a store in another folder', async (client, { machine }) => {
+  test.for(clients)('brings %s its mail from a store in another folder', async (client, { machine }) => {
     const { peer, session } = await upgraded(machine, client, (world) => ({
       AGENT_MESSAGING_HOME: join(world.root, 'my store'),
     }));
@@ -86,16 +89,19 @@ describe.for(RELEASES)('what the setup of $name wrote', ({ folder }) => {
     expect(await session.afterTool()).toContain('Rebase first');
   });
 
-  test.for(['claude', 'opencode'])('wakes an idle %s', async (client, { machine }) => {
-    const { peer, session } = await upgraded(machine, client);
-    expect(await session.stop()).toBeUndefined();
-    await peer.send('Wake up', { to: [session.name] });
-    await until(session.woken, 'the wake');
-    expect(await session.prompt()).toContain('Wake up');
-  });
+  test.for(clients.filter((id) => ['claude', 'opencode', 'pi'].includes(id)))(
+    'wakes an idle %s',
+    async (client, { machine }) => {
+      const { peer, session } = await upgraded(machine, client);
+      expect(await session.stop()).toBeUndefined();
+      await peer.send('Wake up', { to: [session.name] });
+      await until(session.woken, 'the wake');
+      expect(await session.prompt()).toContain('Wake up');
+    },
+  );
 
   describe.for(SCOPES)('for $scope', ({ flags, root }) => {
-    const setup = (world, ...more) => world.cli(['setup', ...CLIENTS, ...flags, ...more]);
+    const setup = (world, ...more) => world.cli(['setup', ...clients, ...flags, ...more]);
 
     test('is all taken out by the new setup --remove', async ({ machine }) => {
       const world = machine(folder);

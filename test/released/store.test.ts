@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import { describe, expect } from 'vitest';
 import { startDashboard } from '../support/dashboard.js';
 import { createToken, httpAgent, post, toolCall } from '../support/http.js';
-import { isAlive, until } from '../support/world.js';
-import { CHECKOUT, RELEASES } from './support/releases.js';
-import { claudeHook, STORES, test } from './support/test.js';
+import { CHECKOUT, RELEASES, releaseNamed } from './support/releases.js';
+import { claudeHook, onEachStore, stop, test } from './support/test.js';
+import { leave } from './support/work.js';
 
 /** Enough for a sealed block of 256, with rows after it. */
 const MESSAGES = 305;
@@ -15,16 +15,6 @@ const named = (name) => ({ env: { AGENT_MESSAGING_NAME: name } });
 
 async function fillBlock(agent) {
   for (let index = 0; index < MESSAGES; index++) await agent.send(`step ${index}.`);
-}
-
-async function leave(agent) {
-  await agent.close();
-  await until(() => !isAlive(agent.pid), 'the server to end');
-}
-
-async function stop({ child, done }) {
-  child.kill('SIGTERM');
-  await done;
 }
 
 /** The result of a wait that had begun before the mail was sent. */
@@ -38,9 +28,7 @@ async function wake(waiter, sender, text) {
   return waiting;
 }
 
-const CASES = RELEASES.flatMap((release) => STORES.map((store) => ({ ...release, store })));
-
-describe.for(CASES)('a store of $name on $store', ({ folder, store }) => {
+describe.for(onEachStore(RELEASES))('a store of $name on $store', ({ folder, store }) => {
   test('keeps its whole history, which can be read, searched and added to', async ({ machine }) => {
     const world = machine(folder, store);
     const other = { cwd: world.folder('other') };
@@ -128,8 +116,11 @@ describe.for(CASES)('a store of $name on $store', ({ folder, store }) => {
     expect(await returned.call('wait_for_messages', NOW)).toMatch(/^You are: Builder\n.*Yes, ship it/s);
     expect(await returned.call('release', {})).toMatch(/^Released: .*task:login/m);
   });
+});
 
-  describe('with a released server that runs on after a new one has migrated it', () => {
+describe.for(onEachStore([releaseNamed('4aa2ca0')]))(
+  'a server of $name that runs on after a new one has migrated its $store store',
+  ({ folder, store }) => {
     async function sideBySide(machine, beforeUpgrade = async () => {}) {
       const world = machine(folder, store);
       const old = await world.agent();
@@ -201,8 +192,8 @@ describe.for(CASES)('a store of $name on $store', ({ folder, store }) => {
       expect(await edit('after.ts')).toMatchObject(denial);
       expect((await edit('free.ts')).permissionDecision).not.toBe('deny');
     });
-  });
-});
+  },
+);
 
 test.for(RELEASES)(
   '$name imports the messages of an export that has tasks and pins',

@@ -7,8 +7,9 @@ import { startDashboard } from '../support/dashboard.js';
 import { createToken, httpAgent, post, toolCall } from '../support/http.js';
 import { ERAS, until } from '../support/world.js';
 import { helpBreaks, jsonBreaks, readHelp, schemaBreaks } from './support/compare.js';
-import { CHECKOUT, RELEASES } from './support/releases.js';
+import { CHECKOUT, RELEASES, releasesSince } from './support/releases.js';
 import { claudeHook, jsonLines, test } from './support/test.js';
+import { fillPlans, fillTurns } from './support/work.js';
 
 /** A room in which every optional field has a value somewhere, and every nullable one is null somewhere. */
 async function fillRoom(world) {
@@ -174,8 +175,55 @@ async function resultLines(world) {
   return lines;
 }
 
+/** The JSON of plans, turns and copies, the lines that report a change of plan, and those commands' exit codes. */
+async function workOutput(world) {
+  world.repository();
+  await fillTurns(world);
+  await fillPlans(world);
+  const agent = await world.agent({ env: { AGENT_MESSAGING_NAME: 'Builder' } });
+  await agent.send('Which currency?', { to: ['human'] });
+  const lines = [];
+  for (const [tool, args] of [
+    ['task', { action: 'add', title: 'Write the docs' }],
+    ['task', { action: 'take' }],
+    ['pin', { text: 'Use pnpm' }],
+  ])
+    lines.push(/^(Task added|Task taken|Pinned): \w+/m.exec(await agent.call(tool, args))?.[0]);
+  const json = { export: JSON.parse(await world.cli(['export', '-'])) };
+  for (const line of ['task', 'pin', 'status', 'who', 'restore --list'])
+    json[`${line} --json`] = await world.json(...line.split(' '));
+  const codes = {};
+  for (const line of [
+    'task assign T5 --to Hans',
+    'task done T99',
+    'task add',
+    'pin --remove P99',
+    'claim README.md',
+    'restore',
+    'restore missing.ts',
+    'restore --print cart.ts',
+    'status --since 1h --all',
+  ])
+    codes[line] = (await world.run(line.split(' '))).code;
+  return { json, lines, codes };
+}
+
+const askerOf = (folder) => (machine, ask) => Promise.all([folder, CHECKOUT].map((build) => ask(machine(build))));
+
+test.for(releasesSince('b4b3d37'))(
+  'compared with $name, plans, turns and copies have every JSON field, and the same lines and exit codes',
+  async ({ folder }, { machine }) => {
+    const [released, current] = await askerOf(folder)(machine, workOutput);
+    expect(jsonBreaks(released.json, current.json)).toEqual([]);
+    expect(released.lines).toEqual(['Task added: T6', 'Task taken: T2', 'Pinned: P5']);
+    expect(current.lines).toEqual(released.lines);
+    expect(new Set(Object.values(released.codes))).toEqual(new Set([0, 1, 2]));
+    expect(current.codes).toEqual(released.codes);
+  },
+);
+
 describe.for(RELEASES)('compared with $name', ({ folder }) => {
-  const askBoth = (machine, ask) => Promise.all([folder, CHECKOUT].map((build) => ask(machine(build))));
+  const askBoth = askerOf(folder);
 
   test.for(ERAS)(
     'every tool takes all that it took, and requires no more, in the %s protocol',

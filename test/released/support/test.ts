@@ -34,7 +34,13 @@ class Machine extends World {
   }
 }
 
-export const STORES = ['SQLite', 'PostgreSQL'];
+export const onEachStore = (releases) =>
+  releases.flatMap((release) => ['SQLite', 'PostgreSQL'].map((store) => ({ ...release, store })));
+
+export async function stop({ child, done }) {
+  child.kill('SIGTERM');
+  await done;
+}
 
 export const test = base.extend({
   /** Makes a machine that has the build in `folder` installed. */
