@@ -93,6 +93,15 @@ test('reading the end of a message does not make its start seen', async ({ sim }
   expect(textsIn(await friedrich.check()).get(id)).toBe('start and end');
 });
 
+test('an offset never splits a character, and is refused past the end or without an id', async ({ world }) => {
+  const hans = await world.agent();
+  const id = await hans.send('a🚀b');
+  expect(textsIn(await hans.call('read_messages', { id, offset: 2 })).get(id)).toBe('🚀b');
+  expect(await hans.refused('read_messages', { id, offset: 4 })).toContain('has only 4 characters');
+  expect(await hans.refused('read_messages', { offset: 10 })).toContain('page with before or after');
+  expect(await hans.call('read_messages', { offset: 0 })).toContain('a🚀b');
+});
+
 test('a part that the client threw away comes again, even if the last part has followed it', async ({ sim }) => {
   const [hans, friedrich] = [await sim.agent(), await sim.agent()];
   const id = await hans.send(LONG, { to: ['Friedrich'] });

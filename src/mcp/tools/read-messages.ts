@@ -1,6 +1,8 @@
-import { Refusal } from '../../base/errors.js';
+import { BadInput, Refusal } from '../../base/errors.js';
+import { head } from '../../base/text.js';
 import { whereIs } from '../../core/connection.js';
 import { LIMITS } from '../../core/limits.js';
+import { wholeText } from '../../core/mail/parts.js';
 import { readThread, select, selectConversation } from '../../core/messages/reading.js';
 import { receiptsFor } from '../../core/messages/receipts.js';
 import type { Message } from '../../core/types.js';
@@ -12,6 +14,18 @@ import { count, messageId, position, seconds, time } from '../parameters.js';
 import { defineTool, type Reply } from '../tool.js';
 
 const USUAL_COUNT = 10;
+
+/** An offset within a character goes back to that character's start. */
+function startAt(message: Message, offset: number): number {
+  const text = wholeText(message);
+  if (offset > 0 && offset >= text.length)
+    throw new BadInput(
+      `offset is ${offset}, and message #${message.id} has only ${text.length} characters.`,
+      'Leave it out to read from the start.',
+      { argument: 'offset' },
+    );
+  return head(text, offset).length;
+}
 
 export const readMessages = defineTool({
   name: 'read_messages',
@@ -46,12 +60,17 @@ export const readMessages = defineTool({
           { argument: 'id' },
         );
       const thread = await readThread(store, room, args.id, args.count ?? LIMITS.count);
+      const start = startAt(thread.message, args.offset ?? 0);
       return reply([thread.message, ...thread.replies.messages], (style) =>
-        describeThread(thread, args.offset ?? 0, budget, style),
+        describeThread(thread, start, budget, style),
       );
     }
 
-    const { project_path: _path, offset: _offset, ...filters } = args;
+    const { project_path: _path, offset, ...filters } = args;
+    if (offset)
+      throw new BadInput('offset is a place in one message.', 'Give its id too, or page with before or after.', {
+        argument: 'offset',
+      });
     if (room !== undefined && Object.keys(filters).length === 0) {
       const conversation = await selectConversation(store, room, USUAL_COUNT);
       return reply(conversation.messages, (style) => describeConversation(conversation, budget, style));
