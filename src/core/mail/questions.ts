@@ -64,7 +64,11 @@ export async function remarkOnUnanswered(
       recipients.some(({ key }) => key === question.asker),
   );
   const list = someNames(open.map(({ id, askerName }) => `#${id} from ${askerName}`));
-  return list ? [`A message to several agents does not answer ${list}. To answer a question, reply to it.`] : [];
+  return list
+    ? [
+        `A message to several agents does not answer ${list}. To answer a question, reply to it (--reply-to in the command).`,
+      ]
+    : [];
 }
 
 /**

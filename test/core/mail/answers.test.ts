@@ -50,7 +50,7 @@ test.for(TO_EVERYONE)("the person's %j with %j answers neither of two askers, an
     await waitsOn(karl, `${agent.name} is waiting on Human`);
   }
   const { remarks } = await say();
-  expect(remarks.join()).toContain('does not answer #5 from Hans, #6 from Friedrich');
+  expect(remarks.join()).toMatch(/does not answer #5 from Hans, #6 from Friedrich.*--reply-to/);
   for (const text of await Promise.all(asking)) {
     expect(text).toMatch(/No answer yet.*Human.*yes/s);
     expect(text).not.toContain('Answer:');
