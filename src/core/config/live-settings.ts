@@ -1,7 +1,8 @@
 // The settings that follow config.json while a process runs, so that old servers and new hooks agree.
 
+import { distance } from 'fastest-levenshtein';
 import { errorText, Refusal } from '../../base/errors.js';
-import { visible } from '../../base/text.js';
+import { quote, visible } from '../../base/text.js';
 import { DEFAULT_WAKE_LIMIT } from '../limits.js';
 import { ROOM_MODES, type RoomMode } from '../rooms/places.js';
 import { toChoice, toInteger } from '../values.js';
@@ -22,9 +23,21 @@ export interface LiveValues {
   problem: string | undefined;
 }
 
+/** A key of the file that is surely meant to be this one, and is not. */
+function misspelling(config: Config, key: string): string | undefined {
+  const isNear = (other: string): boolean => distance(other.toLowerCase(), key.toLowerCase()) <= 2;
+  return Object.keys(config ?? {}).find((other) => other !== key && other.length < 2 * key.length && isNear(other));
+}
+
 /** A variable beats the file. A value that is not valid counts as unset, unless it may be meant to forbid storing. */
 function valuesOf(config: Config, file: string, env: NodeJS.ProcessEnv, warn: (warning: string) => void): LiveValues {
   const problems: string[] = [];
+
+  function valueAt(key: string): unknown {
+    const typed = misspelling(config, key);
+    if (typed) warn(`${quote(typed)} in ${visible(file)} is no setting, and is ignored. Did you mean "${key}"?`);
+    return config?.[key];
+  }
 
   function orWarn<T>(value: unknown, read: () => T): T | undefined {
     try {
@@ -38,14 +51,19 @@ function valuesOf(config: Config, file: string, env: NodeJS.ProcessEnv, warn: (w
   function integer(variable: string, key: string, min: number, max: number): number | undefined {
     const read = (source: string, value: unknown): number | undefined =>
       orWarn(value, () => toInteger(source, value, min, max));
-    return read(variable, env[variable]) ?? read(`"${key}" in ${file}`, config?.[key]);
+    return read(variable, env[variable]) ?? read(`"${key}" in ${file}`, valueAt(key));
   }
 
   function choice<T extends string>(key: string, choices: readonly T[]): T | undefined {
-    return orWarn(config?.[key], () => toChoice(`"${key}" in ${file}`, config?.[key], choices));
+    return orWarn(valueAt(key), () => toChoice(`"${key}" in ${file}`, config?.[key], choices));
   }
 
   function permission(key: string, withheld: string): boolean | undefined {
+    const typed = misspelling(config, key);
+    if (typed) {
+      problems.push(`${quote(typed)} in ${visible(file)} must be spelled "${key}". Until it is, ${withheld}.`);
+      return false;
+    }
     const given = config?.[key] ?? '';
     const value = typeof given === 'string' ? given.trim().toLowerCase() : JSON.stringify(given);
     if (value === '') return undefined;

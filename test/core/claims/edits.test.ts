@@ -26,7 +26,7 @@ const DENIALS = {
   codex: COMMON_DENIAL,
   gemini: { decision: 'deny', reason: WHY },
   opencode: { denial: WHY },
-  cursor: { permission: 'deny', agent_message: WHY },
+  cursor: { permission: 'deny', agent_message: WHY, user_message: WHY },
 };
 
 /** All that the model is told around one edit. */

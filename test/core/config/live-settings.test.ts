@@ -112,3 +112,15 @@ test('a file that breaks under running servers stops prompts and copies, and the
   expect(await turn('after')).toEqual({ prompt: true, copy: true });
   await until(() => page.overview.settingsProblem === null);
 });
+
+test.for([
+  ['shareprompts', { keepPrompts: false, saveCopies: true }, 'must be spelled "sharePrompts"'],
+  ['save_copies', { keepPrompts: true, saveCopies: false }, 'must be spelled "saveCopies"'],
+  ['Guard', { guard: 'deny', saveCopies: true }, 'Did you mean "guard"?'],
+])('the misspelled key %s is named, and nothing that it may forbid is stored', ([key, expected, told], { world }) => {
+  writeConfig(world, { [key]: false });
+  const warnings = [];
+  const settings = readSettings({ AGENT_MESSAGING_HOME: world.store }, world.project, (text) => warnings.push(text));
+  expect(settings).toMatchObject(expected);
+  expect(warnings).toEqual([expect.stringContaining(told)]);
+});
