@@ -7,7 +7,7 @@ import type { Place } from './rooms/places.js';
 
 /** Who is acting in which room, within one transaction. */
 export interface Acting {
-  by: Pick<Agent, 'key' | 'name' | 'generation'>;
+  by: Pick<Agent, 'key' | 'name' | 'session'>;
   room: ChatRoom;
   place: Place;
 }

@@ -1,8 +1,7 @@
-import type { Agent } from '../store/agents.js';
-import type { Leftover } from '../store/leftovers.js';
+import type { Agent, Ending } from '../store/agents.js';
 import type { Member } from '../store/members.js';
-import type { PastSession } from '../store/past-sessions.js';
 import type { ChatRoom } from '../store/rooms.js';
+import type { PastSession } from '../store/sessions.js';
 import type { Tx } from '../store/store.js';
 import type { Place } from './rooms/places.js';
 
@@ -23,7 +22,7 @@ export interface Lifecycle {
   /** An agent has joined its own room. */
   agentJoined?(tx: Tx, room: number, agent: Agent): Promise<void>;
   /** Comes before `agentLeft` for each of its rooms. `member` is its standing in its own. These handlers run side by side. */
-  sessionEnded?(tx: Tx, agent: Agent, member: Member, ending: Leftover['ending']): Promise<void>;
+  sessionEnded?(tx: Tx, agent: Agent, member: Member, ending: Ending): Promise<void>;
   agentLeft?(tx: Tx, room: number, agent: Agent): Promise<void>;
   /** The same session goes on after it had left. `agent` is as it was while away. */
   agentReturned?(tx: Tx, agent: Agent): Promise<void>;

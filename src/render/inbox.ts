@@ -33,7 +33,7 @@ export function receiptStyle(receipts: Receipts, reader?: Agent): MessageStyle {
   return {
     labels({ id, agent }) {
       const mail = receipts.get(id) ?? [];
-      if (mail.some((one) => one.agent === reader?.key && one.generation !== reader.generation)) return [EARLIER];
+      if (mail.some((one) => one.agent === reader?.key && one.session !== reader.session)) return [EARLIER];
       const names = mail.filter(({ seenAt }) => seenAt !== null).map(({ name }) => name);
       if (names.length === 0 || (reader && reader.key !== agent)) return [];
       return [

@@ -1,11 +1,12 @@
 // What agents' hooks have shown of their turns. It belongs to an agent's own room, and is shown in no other.
+import { AGENTS } from './agents.js';
 import { columns, insert, update } from './sql.js';
 import type { Tx } from './store.js';
 
 export interface Activity {
   room: number;
   agent: number;
-  generation: number;
+  session: number;
   /** When its present state began. */
   since: number;
   /** What it is blocked on, or has failed with. */
@@ -33,8 +34,8 @@ export interface FinishedTurn {
   files: string;
 }
 
-const ACTIVITY = `SELECT ${columns<Activity>('activity', ['room', 'agent', 'generation', 'since', 'detail', 'prompt', 'promptedAt', 'lastWords', 'answeredAt', 'turnStarted', 'turnPrompt'])}
-  FROM activity JOIN agents ON agents.key = activity.agent AND agents.generation = activity.generation WHERE room = $1`;
+const ACTIVITY = `SELECT ${columns<Activity>('activity', ['room', 'agent', 'session', 'since', 'detail', 'prompt', 'promptedAt', 'lastWords', 'answeredAt', 'turnStarted', 'turnPrompt'])}
+  FROM activity JOIN ${AGENTS} ON agents.key = activity.agent AND agents.session = activity.session WHERE room = $1`;
 
 export function activityIn(tx: Tx, room: number): Promise<Activity[]> {
   return tx.all(ACTIVITY, room);

@@ -1,10 +1,18 @@
 import type { ProcessRef } from '../base/processes.js';
-import { columns, insertReturning, update } from './sql.js';
+import { column, columns, insert, insertSql, required, update } from './sql.js';
 import type { Tx } from './store.js';
 
-export interface Agent {
+export type Ending = 'killed' | 'ended' | 'silent';
+
+/** A name, with the session that has it now or had it last. The person has a name and no session, so is never read as one. */
+export interface Agent extends SessionFacts {
   key: number;
   name: string;
+  /** That session's key. */
+  session: number;
+}
+
+export interface SessionFacts {
   client: string;
   /** `user@machine`. */
   account: string;
@@ -24,7 +32,7 @@ export interface Agent {
   /** 1 if its turn began without our server, which its client needs for the hooks around tools. */
   serverless: 0 | 1;
   /** 1 if its client runs no hook while the model polls a command. */
-  polls?: 0 | 1;
+  polls: 0 | 1;
   /** Its hooks last said that it is at a permission prompt, or that its turn ended in an error. */
   trouble: 'blocked' | 'failed' | null;
   /** While it is blocked: the subagent whose prompt that is, or null for its own. */
@@ -48,18 +56,18 @@ export interface Agent {
   shared: 0 | 1;
   /** The retention setting of its process. */
   retention: number | null;
-  /** Changes each time a new session takes the agent over. */
-  generation: number;
+  /** When it took the agent from another session, or 0. Later than every takeover before, even if the clock says otherwise. */
+  tookOverAt: number;
   actedAt: number;
   /** When its process last showed that it runs. */
   beatAt: number;
   /** Null while it is active. */
   leftAt: number | null;
+  /** How it ended. Null while it is active, and where that was not recorded. */
+  ending: Ending | null;
 }
 
-export const AGENT = columns<Agent>('agents', [
-  'key',
-  'name',
+const FACTS: (keyof SessionFacts)[] = [
   'client',
   'account',
   'directory',
@@ -83,31 +91,52 @@ export const AGENT = columns<Agent>('agents', [
   'delegations',
   'shared',
   'retention',
-  'generation',
+  'tookOverAt',
   'actedAt',
   'beatAt',
   'leftAt',
-]);
+  'ending',
+];
+
+/** Stands in a query for a table of `Agent`s. Both engines plan it as a plain join. */
+export const AGENTS = `(SELECT agent AS key, name, sessions.key AS session, ${FACTS.map(column)}
+  FROM sessions CROSS JOIN agents WHERE agents.key = agent AND replaced_at IS NULL) AS agents`;
+export const AGENT = columns<Agent>('agents', ['key', 'name', 'session', ...FACTS]);
 
 export function allAgents(tx: Tx): Promise<Agent[]> {
-  return tx.all(`SELECT ${AGENT} FROM agents ORDER BY key`);
+  return tx.all(`SELECT ${AGENT} FROM ${AGENTS} ORDER BY key`);
 }
 
 export function activeAgents(tx: Tx): Promise<Agent[]> {
-  return tx.all(`SELECT ${AGENT} FROM agents WHERE left_at IS NULL ORDER BY key`);
+  return tx.all(`SELECT ${AGENT} FROM ${AGENTS} WHERE left_at IS NULL ORDER BY key`);
 }
 
 /** Those that are active, or left after a time. */
 export function agentsSince(tx: Tx, time: number): Promise<Agent[]> {
-  return tx.all(`SELECT ${AGENT} FROM agents WHERE left_at IS NULL OR left_at > $1 ORDER BY key`, time);
+  return tx.all(`SELECT ${AGENT} FROM ${AGENTS} WHERE left_at IS NULL OR left_at > $1 ORDER BY key`, time);
 }
 
-export function insertAgent(tx: Tx, agent: Omit<Agent, 'key'>): Promise<Agent> {
-  return insertReturning(tx, 'agents', agent, AGENT);
+/** The name must have no other session, unless that has been replaced. */
+export async function insertSession(tx: Tx, name: string, facts: SessionFacts): Promise<Agent> {
+  const values = [...Object.values(facts), name];
+  const sql = insertSql('sessions', { ...facts }, { agent: `(SELECT key FROM agents WHERE name = $${values.length})` });
+  const keys = await tx.get<Pick<Agent, 'key' | 'session'>>(`${sql} RETURNING agent AS key, key AS session`, ...values);
+  return { ...required(keys, 'sessions'), name, ...facts };
 }
 
-export async function updateAgent(tx: Tx, agent: Agent, changes: Partial<Agent>): Promise<Agent> {
-  await update(tx, 'agents', { key: agent.key }, changes);
+export async function insertAgent(tx: Tx, name: string, facts: SessionFacts): Promise<Agent> {
+  await insert(tx, 'agents', { name });
+  return insertSession(tx, name, facts);
+}
+
+/** Gives the agent back to one of its past sessions. */
+export async function reviveSession(tx: Tx, agent: Agent, session: number, facts: SessionFacts): Promise<Agent> {
+  await update(tx, 'sessions', { key: session }, { ...facts, replacedAt: null });
+  return { ...agent, ...facts, session };
+}
+
+export async function updateAgent(tx: Tx, agent: Agent, changes: Partial<SessionFacts>): Promise<Agent> {
+  await update(tx, 'sessions', { key: agent.session }, changes);
   return { ...agent, ...changes };
 }
 
@@ -119,19 +148,20 @@ export function deleteAgent(tx: Tx, key: number): Promise<void> {
 export function bringTimesBack(tx: Tx, later: number): Promise<void> {
   const capped = (column: string): string => `${column} = CASE WHEN ${column} > $2 THEN $1 ELSE ${column} END`;
   return tx.run(
-    `UPDATE agents SET ${['acted_at', 'beat_at', 'left_at'].map(capped)} WHERE beat_at > $2 OR acted_at > $2 OR left_at > $2`,
+    `UPDATE sessions SET ${['acted_at', 'beat_at', 'left_at'].map(capped)}
+     WHERE replaced_at IS NULL AND (beat_at > $2 OR acted_at > $2 OR left_at > $2)`,
     tx.now,
     later,
   );
 }
 
 export function getAgent(tx: Tx, key: number): Promise<Agent | undefined> {
-  return tx.get(`SELECT ${AGENT} FROM agents WHERE key = $1`, key);
+  return tx.get(`SELECT ${AGENT} FROM ${AGENTS} WHERE key = $1`, key);
 }
 
 /** Deletes the agents that left before a time and have no token, with their mail. The messages stay in the history. */
 export async function deleteAgentsGoneBefore(tx: Tx, time: number): Promise<void> {
-  const gone = 'SELECT key FROM agents WHERE left_at < $1 AND key NOT IN (SELECT agent FROM tokens)';
+  const gone = `SELECT key FROM ${AGENTS} WHERE left_at < $1 AND key NOT IN (SELECT agent FROM tokens)`;
   await tx.run(`DELETE FROM mail WHERE seen_at IS NULL AND agent IN (${gone})`, time);
   await tx.run(`DELETE FROM agents WHERE key IN (${gone})`, time);
 }

@@ -1,5 +1,4 @@
-import { AGENT, type Agent } from './agents.js';
-import { PERSON } from './mail.js';
+import { AGENT, AGENTS, type Agent } from './agents.js';
 import { columns, insert, update } from './sql.js';
 import type { Tx } from './store.js';
 
@@ -20,6 +19,8 @@ export interface Claim extends Resource {
   since: number;
   /** The id of the holder's subagent that took it. */
   subagent: string | null;
+  /** The person is no member, so their claim says which repository its room is in. It is written, and read only for a scope. */
+  repository?: string | null;
 }
 
 export type HeldClaim = Claim & { holder: string };
@@ -27,13 +28,8 @@ export type HeldClaim = Claim & { holder: string };
 const HELD_CLAIMS = `SELECT ${columns<Claim>('claims', ['room', 'pattern', 'kind', 'label', 'agent', 'checkout', 'reason', 'since', 'subagent'])},
   name AS holder FROM claims JOIN agents ON agents.key = claims.agent`;
 
-/** The person has no row in `agents`, so their claims have a table of their own. */
-const PERSON_CLAIMS = `SELECT room, pattern, kind, label, ${PERSON}, checkout, reason, since, NULL, 'Human' FROM person_claims`;
-
-const everyones = (where: string): string => `${HELD_CLAIMS} WHERE ${where} UNION ALL ${PERSON_CLAIMS} WHERE ${where}`;
-
 export function claimsIn(tx: Tx, room: number): Promise<HeldClaim[]> {
-  return tx.all(`${everyones('room = $1')} ORDER BY since, pattern`, room);
+  return tx.all(`${HELD_CLAIMS} WHERE room = $1 ORDER BY since, pattern`, room);
 }
 
 export function claimsOf(tx: Tx, agent: number): Promise<HeldClaim[]> {
@@ -42,34 +38,16 @@ export function claimsOf(tx: Tx, agent: number): Promise<HeldClaim[]> {
 
 /** The claims that may cover a file: those whose needle occurs in its path. */
 export function claimsNear(tx: Tx, room: number, pattern: string): Promise<HeldClaim[]> {
-  return tx.all(everyones("room = $1 AND (needle = '' OR replace($2, needle, '') <> $2)"), room, pattern);
+  return tx.all(`${HELD_CLAIMS} WHERE room = $1 AND (needle = '' OR replace($2, needle, '') <> $2)`, room, pattern);
 }
 
 export async function countClaims(tx: Tx, agent: number): Promise<number> {
   return (await tx.get<{ count: number }>('SELECT COUNT(*) AS count FROM claims WHERE agent = $1', agent))?.count ?? 0;
 }
 
-export function deleteClaim(
-  tx: Tx,
-  { room, pattern, agent }: Pick<Claim, 'room' | 'pattern' | 'agent'>,
-): Promise<void> {
+export function deleteClaim(tx: Tx, { room, pattern }: Pick<Claim, 'room' | 'pattern'>): Promise<void> {
   tx.changed(room);
-  return tx.run(
-    `DELETE FROM ${agent === PERSON ? 'person_claims' : 'claims'} WHERE room = $1 AND pattern = $2`,
-    room,
-    pattern,
-  );
-}
-
-/** `repository` is as a member's. It puts the room in its scope even if no agent has been there. */
-export async function putPersonClaim(
-  tx: Tx,
-  claim: Omit<Claim, 'agent' | 'subagent'>,
-  needle: string,
-  repository: string | null,
-): Promise<void> {
-  await deleteClaim(tx, { ...claim, agent: PERSON });
-  await insert(tx, 'person_claims', { ...claim, needle, repository });
+  return tx.run('DELETE FROM claims WHERE room = $1 AND pattern = $2', room, pattern);
 }
 
 export async function putClaim(tx: Tx, claim: Claim, needle: string): Promise<void> {
@@ -80,7 +58,7 @@ export async function putClaim(tx: Tx, claim: Claim, needle: string): Promise<vo
 /** The agents with claims that have left, or have not been heard of or done anything since these times. */
 export function quietHolders(tx: Tx, beatBefore: number, actedBefore: number): Promise<Agent[]> {
   return tx.all(
-    `SELECT ${AGENT} FROM agents WHERE (left_at IS NOT NULL OR beat_at <= $1 OR acted_at < $2)
+    `SELECT ${AGENT} FROM ${AGENTS} WHERE (left_at IS NOT NULL OR beat_at <= $1 OR acted_at < $2)
      AND EXISTS (SELECT 1 FROM claims WHERE agent = agents.key)`,
     beatBefore,
     actedBefore,

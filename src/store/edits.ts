@@ -1,6 +1,6 @@
 // Who has lately edited which file, as hooks report it.
 import type { Agent } from './agents.js';
-import { AGENT } from './agents.js';
+import { AGENT, AGENTS } from './agents.js';
 import type { Tx } from './store.js';
 
 export interface Edit {
@@ -17,7 +17,7 @@ export interface Editor extends Agent {
 }
 
 export function editorsOf(tx: Tx, { room, checkout, pattern }: Omit<Edit, 'agent'>): Promise<Editor[]> {
-  const sql = `SELECT ${AGENT}, edited_at AS "editedAt", warned_at AS "warnedAt" FROM edits JOIN agents ON agents.key = edits.agent
+  const sql = `SELECT ${AGENT}, edited_at AS "editedAt", warned_at AS "warnedAt" FROM edits JOIN ${AGENTS} ON agents.key = edits.agent
      WHERE room = $1 AND checkout = $2 AND pattern = $3`;
   return tx.all(sql, room, checkout, pattern);
 }

@@ -1,4 +1,5 @@
 // The uncommitted work of sessions that have ended.
+import type { Ending } from './agents.js';
 import { columns, insert } from './sql.js';
 import type { Tx } from './store.js';
 
@@ -10,7 +11,7 @@ export interface Leftover {
   /** The machine, and the top of the worktree. */
   checkout: string;
   /** `silent`: we lost sight of it, and do not know why. */
-  ending: 'killed' | 'ended' | 'silent';
+  ending: Ending;
   leftAt: number;
   lastWords: string | null;
   /** JSON: paths, and the resources that it had claimed. Both are relative to that top. */

@@ -4,11 +4,11 @@ import type { Agent } from './agents.js';
 import { type MessageRow, messageOf } from './damage.js';
 import type { Message } from './message.js';
 import { getMessages } from './paging.js';
-import type { PastSession } from './past-sessions.js';
+import type { PastSession } from './sessions.js';
 import { columns, insert } from './sql.js';
 import type { Tx } from './store.js';
 
-/** Stands for the person where an agent's key is expected. */
+/** The key of the person's row in `agents`. */
 export const PERSON = 0;
 
 /** Stands for whichever agent next joins the room. Such mail has its time of sending in `inherited_at`. */
@@ -19,14 +19,14 @@ export interface Mail {
   id: number;
   agent: number;
   name: string;
-  /** The recipient's generation when it was sent. */
-  generation: number;
+  /** The recipient's session when it was sent. */
+  session: number;
   seenAt: number | null;
   /** 1 if it may not wake its agent or keep it going, having done so or having come while the agent was away. */
   nudged: 0 | 1;
 }
 
-const MAIL = columns<Mail>('mail', ['room', 'id', 'agent', 'name', 'generation', 'seenAt', 'nudged']);
+const MAIL = columns<Mail>('mail', ['room', 'id', 'agent', 'name', 'session', 'seenAt', 'nudged']);
 
 export function insertMail(tx: Tx, mail: Mail): Promise<void> {
   return insert(tx, 'mail', { ...mail });
@@ -77,9 +77,9 @@ export async function unseeMailSince(tx: Tx, agent: number, time: number): Promi
   );
 }
 
-export async function roomsToWakeFor(tx: Tx, agent: { key: number; generation: number }): Promise<number[]> {
-  const sql = 'SELECT DISTINCT room FROM mail WHERE agent = $1 AND seen_at IS NULL AND nudged = 0 AND generation = $2';
-  return (await tx.all<{ room: number }>(sql, agent.key, agent.generation)).map(({ room }) => room);
+export async function roomsToWakeFor(tx: Tx, agent: { key: number; session: number }): Promise<number[]> {
+  const sql = 'SELECT DISTINCT room FROM mail WHERE agent = $1 AND seen_at IS NULL AND nudged = 0 AND session = $2';
+  return (await tx.all<{ room: number }>(sql, agent.key, agent.session)).map(({ room }) => room);
 }
 
 export function markWakeSpent(tx: Tx, agent: number): Promise<void> {
@@ -159,49 +159,45 @@ export function mailInheritedSince(tx: Tx, agent: number, time: number): Promise
   return tx.all(sql, agent, time);
 }
 
-/** Makes a message unseen mail for this generation of an agent. It wakes nobody. */
+/** Makes a message unseen mail for this session of an agent. It wakes nobody. */
 export function redeliver(
   tx: Tx,
   { room, id }: Mail,
-  { key, name, generation }: Pick<Agent, 'key' | 'name' | 'generation'>,
+  { key, name, session }: Pick<Agent, 'key' | 'name' | 'session'>,
 ): Promise<void> {
   return tx.run(
-    `INSERT INTO mail (room, id, agent, name, generation, nudged) VALUES ($1, $2, $3, $4, $5, 1)
-     ON CONFLICT (room, id, agent) DO UPDATE SET generation = $5, seen_at = NULL, nudged = 1, announced = 0`,
+    `INSERT INTO mail (room, id, agent, name, session, nudged) VALUES ($1, $2, $3, $4, $5, 1)
+     ON CONFLICT (room, id, agent) DO UPDATE SET session = $5, seen_at = NULL, nudged = 1, announced = 0`,
     room,
     id,
     key,
     name,
-    generation,
+    session,
   );
 }
 
 /** The newest mail that later sessions of an agent were sent, and have seen. */
-export function mailOfLaterSessions(
-  tx: Tx,
-  { agent, generation, replacedAt }: PastSession,
-  most: number,
-): Promise<Mail[]> {
+export function mailOfLaterSessions(tx: Tx, { agent, key, replacedAt }: PastSession, most: number): Promise<Mail[]> {
   const sql = `SELECT ${MAIL} FROM mail WHERE room IN (SELECT room FROM members WHERE agent = $1) AND agent = $1
-    AND generation > $2 AND seen_at >= $3 AND inherited_at IS NULL ORDER BY seen_at DESC LIMIT $4`;
-  return tx.all(sql, agent, generation, replacedAt, most);
+    AND session > $2 AND seen_at >= $3 AND inherited_at IS NULL ORDER BY seen_at DESC LIMIT $4`;
+  return tx.all(sql, agent, key, replacedAt, most);
 }
 
 /** Gives an agent that has just joined the mail that was left for the next one since a time. */
-export function takeMailForNext(tx: Tx, room: number, { key, name, generation }: Agent, since: number): Promise<void> {
+export function takeMailForNext(tx: Tx, room: number, { key, name, session }: Agent, since: number): Promise<void> {
   return tx.run(
-    `UPDATE mail SET agent = $2, name = $3, generation = $4, inherited_at = NULL
+    `UPDATE mail SET agent = $2, name = $3, session = $4, inherited_at = NULL
      WHERE agent = ${NEXT_AGENT} AND room = $1 AND seen_at IS NULL AND inherited_at >= $5`,
     room,
     key,
     name,
-    generation,
+    session,
     since,
   );
 }
 
 export function leaveMailForNext(tx: Tx, room: number, id: number): Promise<void> {
-  return insert(tx, 'mail', { room, id, agent: NEXT_AGENT, name: '', generation: 0, nudged: 1, inheritedAt: tx.now });
+  return insert(tx, 'mail', { room, id, agent: NEXT_AGENT, name: '', session: 0, nudged: 1, inheritedAt: tx.now });
 }
 
 export function expireMailForNext(tx: Tx, before: number): Promise<void> {

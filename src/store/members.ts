@@ -1,4 +1,5 @@
-import { AGENT, type Agent } from './agents.js';
+import { AGENT, AGENTS, type Agent } from './agents.js';
+import { PERSON } from './mail.js';
 import { columns, insert, update } from './sql.js';
 import type { Tx } from './store.js';
 
@@ -19,8 +20,8 @@ export interface Member {
   checkout: string;
   status: string | null;
   heartbeatAt: number | null;
-  /** The agent's generation when it last joined. */
-  generation: number;
+  /** The session that last joined. */
+  session: number;
   /** JSON ranges of the message numbers that hold no unseen chatter for it. */
   seen: string;
   /** How much of the room's chatter is not unseen for it. */
@@ -29,7 +30,7 @@ export interface Member {
   passedId: number;
   passedChatter: number;
   /** JSON: how far it has got with the texts that it is given in parts. */
-  parts?: string | null;
+  parts: string | null;
   /** Held by the process that is handing messages to it. */
   lease: string | null;
   leasedAt: number;
@@ -46,7 +47,7 @@ const MEMBER = columns<Member>('members', [
   'checkout',
   'status',
   'heartbeatAt',
-  'generation',
+  'session',
   'seen',
   'chatterDone',
   'passedId',
@@ -58,11 +59,11 @@ const MEMBER = columns<Member>('members', [
 
 export type NamedMember = Member &
   Pick<Agent, 'name' | 'client' | 'account' | 'leftAt' | 'state' | 'trouble' | 'actedAt' | 'ownRoom'> & {
-    agentGeneration: number;
+    agentSession: number;
   };
 
 const NAMED_MEMBERS = `SELECT ${MEMBER}, ${columns<Agent>('agents', ['name', 'client', 'account', 'leftAt', 'state', 'trouble', 'actedAt', 'ownRoom'])},
-  agents.generation AS "agentGeneration" FROM members JOIN agents ON agents.key = members.agent`;
+  agents.session AS "agentSession" FROM members JOIN ${AGENTS} ON agents.key = members.agent`;
 
 const ONE_MEMBER = `SELECT ${MEMBER} FROM members WHERE room = $1 AND agent = $2`;
 
@@ -79,17 +80,17 @@ export function membersOf(tx: Tx, room: number): Promise<NamedMember[]> {
   return tx.all(`${NAMED_MEMBERS} WHERE room = $1 ORDER BY joined_id`, room);
 }
 
-export type NameHolder = Pick<Agent, 'key' | 'name' | 'generation'>;
+export type NameHolder = Pick<Agent, 'key' | 'name' | 'session'>;
 
 /** Who has each name now. Far less to read than `membersOf`. */
 export function nameHoldersIn(tx: Tx, room: number): Promise<NameHolder[]> {
   return tx.all(
-    'SELECT key, name, agents.generation FROM members JOIN agents ON agents.key = members.agent WHERE room = $1',
+    `SELECT key, name, agents.session FROM members JOIN ${AGENTS} ON agents.key = members.agent WHERE room = $1`,
     room,
   );
 }
 
-const PRESENT = `SELECT ${AGENT} FROM members JOIN agents ON agents.key = members.agent
+const PRESENT = `SELECT ${AGENT} FROM members JOIN ${AGENTS} ON agents.key = members.agent
      WHERE room = $1 AND present = 1 ORDER BY joined_id`;
 
 /** In order of joining. */
@@ -100,7 +101,7 @@ export function agentsPresent(tx: Tx, room: number): Promise<Agent[]> {
 /** Active agents in any room of a repository. */
 export function agentsInRepository(tx: Tx, repository: string): Promise<(Agent & { room: number; via: string })[]> {
   return tx.all(
-    `SELECT ${AGENT}, room, members.directory AS via FROM agents CROSS JOIN members
+    `SELECT ${AGENT}, room, members.directory AS via FROM ${AGENTS} CROSS JOIN members
      WHERE members.agent = agents.key AND left_at IS NULL AND present = 1 AND repository = $1 ORDER BY room, joined_id`,
     `${tx.machine}:${repository}`,
   );
@@ -137,7 +138,7 @@ export async function countChatter(tx: Tx, room: number, except: number[]): Prom
 /** Every active agent, once for each room that it is in. */
 export function presentEverywhere(tx: Tx): Promise<(Agent & { room: number })[]> {
   return tx.all(
-    `SELECT ${AGENT}, room FROM agents CROSS JOIN members WHERE members.agent = agents.key AND left_at IS NULL AND present = 1 ORDER BY joined_id`,
+    `SELECT ${AGENT}, room FROM ${AGENTS} CROSS JOIN members WHERE members.agent = agents.key AND left_at IS NULL AND present = 1 ORDER BY joined_id`,
   );
 }
 
@@ -151,10 +152,10 @@ export interface RoomInRepository {
 
 /** The rooms that share a repository with this one, or lie in `repository`. This room is among them if it is in any. */
 export function roomsInRepositories(tx: Tx, room: number, repository: string): Promise<RoomInRepository[]> {
-  const users = (table: string): string =>
-    `SELECT room, repository, checkout FROM ${table} WHERE repository IN (SELECT repository FROM members WHERE room = $1 UNION SELECT $2)`;
+  const users = (rows: string): string =>
+    `SELECT room, repository, checkout FROM ${rows} repository IN (SELECT repository FROM members WHERE room = $1 UNION SELECT $2)`;
   return tx.all(
-    `SELECT room, path, repository, MAX(checkout) AS checkout FROM (${users('members')} UNION ALL ${users('person_claims')}) AS users
+    `SELECT room, path, repository, MAX(checkout) AS checkout FROM (${users('members WHERE')} UNION ALL ${users(`claims WHERE agent = ${PERSON} AND`)}) AS users
      JOIN rooms ON rooms.key = users.room GROUP BY room, path, repository ORDER BY room`,
     room,
     repository,
@@ -182,7 +183,7 @@ export function inRepositoriesSince(tx: Tx, room: number, time: number): Promise
 /** Everyone who is or was in a room of a repository, with the checkout where it last worked. */
 export function workersInRepository(tx: Tx, repository: string): Promise<(Agent & { checkout: string })[]> {
   return tx.all(
-    `SELECT ${AGENT}, checkout FROM members JOIN agents ON agents.key = members.agent WHERE repository = $1`,
+    `SELECT ${AGENT}, checkout FROM members JOIN ${AGENTS} ON agents.key = members.agent WHERE repository = $1`,
     repository,
   );
 }

@@ -1,3 +1,5 @@
+import { KEYS_PER_AGENT } from './migrations/008-agents.js';
+
 export const MESSAGE_TYPES = ['text', 'command', 'notification', 'system'] as const;
 export type MessageType = (typeof MESSAGE_TYPES)[number];
 
@@ -8,7 +10,9 @@ export interface Message {
   origin: 'agent' | 'human' | 'script' | 'notice' | 'import';
   /** The sending agent's key. Its name may pass to another agent later. */
   agent?: number;
-  /** Which of that agent's sessions sent it. */
+  /** The key of the session that sent it. */
+  session?: number;
+  /** In place of `session` in messages from before sessions had keys, which are sealed as they were: see `sessionOf`. */
   generation?: number;
   sender: string;
   type: MessageType;
@@ -30,6 +34,10 @@ export interface Message {
   author?: string;
   /** Never stored: set on reading, if another session has the sender's name by now. */
   fromEarlierSession?: true;
+}
+
+export function sessionOf({ agent = 0, session, generation }: Message): number | undefined {
+  return generation === undefined ? session : generation - agent * KEYS_PER_AGENT;
 }
 
 export type NewMessage = Omit<Message, 'id'>;

@@ -1,4 +1,5 @@
 // What the last look at git found for each agent.
+import { AGENTS } from './agents.js';
 import type { Tx } from './store.js';
 
 /** Another worktree with its agents, or the default branch. */
@@ -39,7 +40,7 @@ export function overlapsWithConflicts(tx: Tx): Promise<AgentOverlaps[]> {
 /** The rooms in which this account's agents have overlaps, among `room` and those that share a repository with it. */
 export async function roomsWithOverlaps(tx: Tx, room: number, account: string): Promise<number[]> {
   const rows = await tx.all<{ room: number }>(
-    `SELECT DISTINCT room FROM agent_overlaps JOIN agents ON agents.key = agent_overlaps.agent
+    `SELECT DISTINCT room FROM agent_overlaps JOIN ${AGENTS} ON agents.key = agent_overlaps.agent
      WHERE account = $2 AND (room = $1 OR room IN
        (SELECT room FROM members WHERE repository IN (SELECT repository FROM members WHERE room = $1)))`,
     room,
@@ -62,22 +63,15 @@ export function putOverlaps(tx: Tx, row: AgentOverlaps, hasConflicts: boolean): 
   );
 }
 
-/** Servers of the first release, which may still run, keep their findings in another table. */
-function deleteFirstReleaseOverlapsOf(tx: Tx, room: number, agent: number): Promise<void> {
-  return tx.run('DELETE FROM overlaps_found WHERE room = $1 AND (one = $2 OR other = $2)', room, agent);
+export function setOverlapsUntold(tx: Tx, room: number, agent: number): Promise<void> {
+  return tx.run('UPDATE agent_overlaps SET told = 0 WHERE room = $1 AND agent = $2', room, agent);
 }
 
-export async function setOverlapsUntold(tx: Tx, room: number, agent: number): Promise<void> {
-  await tx.run('UPDATE agent_overlaps SET told = 0 WHERE room = $1 AND agent = $2', room, agent);
-  await deleteFirstReleaseOverlapsOf(tx, room, agent);
-}
-
-export async function deleteOverlapsOf(tx: Tx, room: number, agent: number): Promise<void> {
+export function deleteOverlapsOf(tx: Tx, room: number, agent: number): Promise<void> {
   tx.changed(room);
-  await tx.run('DELETE FROM agent_overlaps WHERE room = $1 AND agent = $2', room, agent);
-  await deleteFirstReleaseOverlapsOf(tx, room, agent);
+  return tx.run('DELETE FROM agent_overlaps WHERE room = $1 AND agent = $2', room, agent);
 }
 
 export function deleteOverlapsOfAgentsGoneBy(tx: Tx, time: number): Promise<void> {
-  return tx.run('DELETE FROM agent_overlaps WHERE agent IN (SELECT key FROM agents WHERE left_at <= $1)', time);
+  return tx.run(`DELETE FROM agent_overlaps WHERE agent IN (SELECT key FROM ${AGENTS} WHERE left_at <= $1)`, time);
 }

@@ -5,7 +5,7 @@ type Fields = Record<string, Value>;
 
 const columnNames = new Map<string, string>();
 
-function column(field: string): string {
+export function column(field: string): string {
   let name = columnNames.get(field);
   if (name === undefined) {
     name = field.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
@@ -22,9 +22,11 @@ function equalities(fields: Fields, firstParam: number): string[] {
   return Object.keys(fields).map((field, index) => `${column(field)} = $${firstParam + index}`);
 }
 
-function insertSql(table: string, row: Fields): string {
+/** `computed` gives more columns, as SQL. */
+export function insertSql(table: string, row: Fields, computed: Record<string, string> = {}): string {
   const fields = Object.keys(row);
-  return `INSERT INTO ${table} (${fields.map(column)}) VALUES (${fields.map((_, index) => `$${index + 1}`)})`;
+  const values = [...fields.map((_, index) => `$${index + 1}`), ...Object.values(computed)];
+  return `INSERT INTO ${table} (${[...fields, ...Object.keys(computed)].map(column)}) VALUES (${values})`;
 }
 
 export function insert(tx: Tx, table: string, row: Fields): Promise<void> {

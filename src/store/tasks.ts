@@ -38,11 +38,11 @@ export interface Task {
   assignee: string | null;
   author: string;
   authorKey: number | null;
-  authorGeneration: number | null;
+  authorSession: number | null;
   /** Who has it, or finished it. */
   holder: string | null;
   holderKey: number | null;
-  holderGeneration: number | null;
+  holderSession: number | null;
   takenAt: number | null;
   /** The holder's commit when it took the task. */
   base: string | null;
@@ -68,10 +68,10 @@ const TASK = columns<Task>('tasks', [
   'assignee',
   'author',
   'authorKey',
-  'authorGeneration',
+  'authorSession',
   'holder',
   'holderKey',
-  'holderGeneration',
+  'holderSession',
   'takenAt',
   'base',
   'offeredTo',

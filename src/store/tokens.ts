@@ -1,4 +1,4 @@
-import { AGENT, type Agent } from './agents.js';
+import { AGENT, AGENTS, type Agent } from './agents.js';
 import { columns, insert, update } from './sql.js';
 import type { Tx } from './store.js';
 
@@ -25,7 +25,7 @@ export async function hasToken(tx: Tx, agent: number): Promise<boolean> {
   return (await tx.get('SELECT 1 FROM tokens WHERE agent = $1', agent)) !== undefined;
 }
 
-const WITH_AGENT = `SELECT ${TOKEN}, ${AGENT} FROM tokens JOIN agents ON agents.key = tokens.agent`;
+const WITH_AGENT = `SELECT ${TOKEN}, ${AGENT} FROM tokens JOIN ${AGENTS} ON agents.key = tokens.agent`;
 
 type Holding = { token: Token; agent: Agent };
 

@@ -1,4 +1,5 @@
 // The uncommitted files that agents have edited. Times are on the clock of the machine that has the files.
+import { AGENTS } from './agents.js';
 import { columns, insert } from './sql.js';
 import type { Tx } from './store.js';
 
@@ -8,7 +9,7 @@ export interface Work {
   /** Relative to that top. */
   path: string;
   agent: number;
-  generation: number;
+  session: number;
   /** The file's size and times when it was last looked at, and the digest of its content then. Both are empty for no file. */
   stamp: string;
   digest: string;
@@ -27,7 +28,7 @@ const WORK = columns<Work>('work', [
   'checkout',
   'path',
   'agent',
-  'generation',
+  'session',
   'stamp',
   'digest',
   'ownDigest',
@@ -38,7 +39,7 @@ const WORK = columns<Work>('work', [
   'loss',
 ]);
 /** What an earlier session edited is not the work of the one that has its name now. */
-const CURRENT = `SELECT ${WORK} FROM work JOIN agents ON agents.key = work.agent AND agents.generation = work.generation`;
+const CURRENT = `SELECT ${WORK} FROM work JOIN ${AGENTS} ON agents.key = work.agent AND agents.session = work.session`;
 
 const OF_AGENT = `${CURRENT} WHERE agent = $1 ORDER BY path`;
 
@@ -104,7 +105,7 @@ export function stashingsIn(tx: Tx, repository: string): Promise<Stashing[]> {
 export async function deleteWorkBefore(tx: Tx, time: number): Promise<void> {
   await tx.run(
     `DELETE FROM work WHERE checked_at < $1 AND NOT EXISTS
-     (SELECT 1 FROM agents WHERE key = work.agent AND generation = work.generation AND left_at IS NULL AND work.state <> 'gone')`,
+     (SELECT 1 FROM sessions WHERE key = work.session AND left_at IS NULL AND work.state <> 'gone')`,
     time,
   );
   await tx.run('DELETE FROM stashings WHERE started_at < $1', time);

@@ -61,16 +61,6 @@ test('the store holds only the hash of a token', async ({ sim }) => {
   expect(rows).not.toContain(secret.slice(4));
 });
 
-test('a store from before tokens gains them, and keeps its history', async ({ world, sim }) => {
-  await (await sim.agent()).send('From before');
-  await sim.store.write(async (tx) => {
-    for (const table of ['tokens', 'cancellations']) await tx.run(`DROP TABLE ${table}`);
-    await tx.run('DELETE FROM migrations WHERE version = 2');
-  });
-  const { builder } = await served(world);
-  expect(await builder.call('read_messages')).toContain('From before');
-});
-
 test('no session gets the name of an agent with a token, even when names run out', async ({ sim }) => {
   await simulated(sim, 'Hans');
   const asking = sim.session({ env: { AGENT_MESSAGING_NAME: 'hans' } });

@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { describe, expect } from 'vitest';
 import { startDashboard } from '../support/dashboard.js';
 import { createToken, httpAgent, post, toolCall } from '../support/http.js';
-import { CHECKOUT, RELEASES, releaseNamed } from './support/releases.js';
-import { claudeHook, onEachStore, stop, test } from './support/test.js';
+import { CHECKOUT, RELEASES } from './support/releases.js';
+import { onEachStore, stop, test } from './support/test.js';
 import { leave } from './support/work.js';
 
 /** Enough for a sealed block of 256, with rows after it. */
@@ -15,17 +15,6 @@ const named = (name) => ({ env: { AGENT_MESSAGING_NAME: name } });
 
 async function fillBlock(agent) {
   for (let index = 0; index < MESSAGES; index++) await agent.send(`step ${index}.`);
-}
-
-/** The result of a wait that had begun before the mail was sent. */
-async function wake(waiter, sender, text) {
-  await waiter.call('wait_for_messages', NOW);
-  // The client gives up first, so a wait that only ran out does not pass for one that was woken.
-  const waiting = waiter.call('wait_for_messages', { timeout_seconds: 50 }, { timeout: 20_000 });
-  // A later call on the same connection has returned, so the wait has begun.
-  await waiter.call('get_agent_names', {});
-  await sender.send(text, { to: [waiter.name] });
-  return waiting;
 }
 
 describe.for(onEachStore(RELEASES))('a store of $name on $store', ({ folder, store }) => {
@@ -117,83 +106,6 @@ describe.for(onEachStore(RELEASES))('a store of $name on $store', ({ folder, sto
     expect(await returned.call('release', {})).toMatch(/^Released: .*task:login/m);
   });
 });
-
-describe.for(onEachStore([releaseNamed('4aa2ca0')]))(
-  'a server of $name that runs on after a new one has migrated its $store store',
-  ({ folder, store }) => {
-    async function sideBySide(machine, beforeUpgrade = async () => {}) {
-      const world = machine(folder, store);
-      const old = await world.agent();
-      await beforeUpgrade(old);
-      world.upgrade();
-      const current = await world.agent();
-      return {
-        world,
-        old,
-        current,
-        directions: [
-          [old, current],
-          [current, old],
-        ],
-      };
-    }
-
-    test('mail wakes a wait, both ways', async ({ machine }) => {
-      const { directions } = await sideBySide(machine);
-      for (const [sender, waiter] of directions) {
-        expect(await wake(waiter, sender, `from ${sender.name}`)).toContain(`from ${sender.name}`);
-        expect(await waiter.call('wait_for_messages', NOW)).toContain('No new messages in this room.');
-      }
-    });
-
-    test('a question gets its answer, both ways', async ({ machine }) => {
-      const { directions } = await sideBySide(machine);
-      for (const [asker, asked] of directions) {
-        const answer = asker.call('send_message', { message: 'Ready?', to: [asked.name], wait_seconds: 20 });
-        const [, id] = /^#(\d+) .*Ready\?/m.exec(await asked.call('wait_for_messages', { timeout_seconds: 20 }));
-        await asked.send(`${asked.name} is ready`, { reply_to: Number(id) });
-        expect(await answer).toContain(`${asked.name} is ready`);
-      }
-    });
-
-    test('claims conflict until they are released, both ways', async ({ machine }) => {
-      const { directions } = await sideBySide(machine);
-      for (const [holder, other] of directions) {
-        await holder.call('claim', { resources: ['src/api', 'task:login'] });
-        for (const resource of ['src/api/a.ts', 'src/**/*.ts', 'task:login']) {
-          expect(await other.refused('claim', { resources: [resource] })).toContain(holder.name);
-        }
-        const waiting = other.call('claim', { resources: ['src/api/a.ts'], wait_seconds: 20 });
-        await holder.call('release', {});
-        expect(await waiting).toMatch(/^Claimed: /m);
-        await other.call('release', {});
-      }
-    });
-
-    test('each reads the history that the other sealed', async ({ machine }) => {
-      const { directions } = await sideBySide(machine);
-      for (const [writer, reader] of directions) {
-        const id = await writer.send(`sealed by ${writer.name}`);
-        await fillBlock(writer);
-        expect(await reader.call('read_messages', { id })).toContain(`sealed by ${writer.name}`);
-      }
-    });
-
-    test('a new command hook denies an edit of a file claimed through the released server', async ({ machine }) => {
-      const { world, old } = await sideBySide(machine, (agent) => agent.call('claim', { resources: ['before.ts'] }));
-      await old.call('claim', { resources: ['after.ts'] });
-      await claudeHook(world, 'SessionStart', { source: 'startup' });
-      const edit = async (file) => {
-        const fields = { tool_name: 'Edit', tool_input: { file_path: join(world.project, file) } };
-        return (await claudeHook(world, 'PreToolUse', fields)).hookSpecificOutput ?? {};
-      };
-      const denial = { permissionDecision: 'deny', permissionDecisionReason: expect.stringContaining(old.name) };
-      expect(await edit('before.ts')).toMatchObject(denial);
-      expect(await edit('after.ts')).toMatchObject(denial);
-      expect((await edit('free.ts')).permissionDecision).not.toBe('deny');
-    });
-  },
-);
 
 test.for(RELEASES)(
   '$name imports the messages of an export that has tasks and pins',

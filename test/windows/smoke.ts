@@ -222,7 +222,9 @@ test(
     await hans.kill();
     const { DatabaseSync } = createRequire(command[1])('@photostructure/sqlite');
     const store = new DatabaseSync(join(world.store, 'store.db'));
-    store.exec(`UPDATE agents SET server = ${process.pid} || substr(server, instr(server, '|')) WHERE name = 'Hans'`);
+    store.exec(
+      `UPDATE sessions SET server = ${process.pid} || substr(server, instr(server, '|')) WHERE agent = (SELECT key FROM agents WHERE name = 'Hans')`,
+    );
     store.close();
     await friedrich.call('get_agent_names');
     assert.deepEqual(await notices(world), ['Hans has joined', 'Friedrich has joined', 'Hans has left']);

@@ -84,7 +84,7 @@ export async function recordActivity(
     isBusy ? [] : turnFilesOf(tx, agent.key),
   ]);
   const old = {
-    ...(stored ?? { room, agent: agent.key, generation: agent.generation, since: tx.now, ...blank }),
+    ...(stored ?? { room, agent: agent.key, session: agent.session, since: tx.now, ...blank }),
     ...(words.isCleared && { prompt: null, lastWords: null }),
   };
   const prompt = keep ? oneLine(firstLine(words.prompt ?? ''), DOING_LENGTH) : null;
@@ -112,11 +112,6 @@ export async function recordActivity(
   if (before.trouble !== agent.trouble) tx.changed(room);
 }
 
-/** A server of an earlier version does not clear `trouble` when it gives an agent to a new session, but it does clear `state`. */
-export function troubleOf({ state, trouble }: Pick<Agent, 'state' | 'trouble'>): Agent['trouble'] {
-  return state === null ? null : trouble;
-}
-
 const SILENCE = 5 * MINUTE;
 
 /** What keeps an agent from going on, as far as its hooks show. */
@@ -141,7 +136,7 @@ export function hindranceOf(
   showsWords: boolean,
   viewer: Viewer,
 ): Hindrance | undefined {
-  const condition = troubleOf(agent);
+  const condition = agent.trouble;
   if (!condition)
     return agent.state === 'busy' && now - agent.actedAt >= SILENCE
       ? { condition: 'silent', detail: null, since: agent.actedAt }

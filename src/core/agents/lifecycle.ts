@@ -5,9 +5,9 @@ import { deleteAgentsGoneBefore } from '../../store/agents.js';
 import { claimsOf } from '../../store/claims.js';
 import { agentsPresent, getMember, membershipsOf, membersOf, updateMember } from '../../store/members.js';
 import { addNote, deleteNotesOf, deleteNotesSeenBefore } from '../../store/notes.js';
-import type { Standing } from '../../store/past-sessions.js';
-import { deletePastSessionsBefore, putPastSession } from '../../store/past-sessions.js';
 import { getRoom } from '../../store/rooms.js';
+import type { Standing } from '../../store/sessions.js';
+import { deleteSessionsReplacedBefore, dropStanding, updateSession } from '../../store/sessions.js';
 import { hasToken, moveTokens } from '../../store/tokens.js';
 import type { Lifecycle } from '../lifecycle.js';
 import { standingAfter } from '../messages/chatter.js';
@@ -17,7 +17,7 @@ import { enrol, join, livingIn } from './presence.js';
 export const agentsLifecycle: Lifecycle = {
   sessionEnded: (tx, agent, { room }) => cutTurn(tx, room, agent),
 
-  async agentReplaced(tx, { key, client, sessionId, generation }, replacedAt) {
+  async agentReplaced(tx, { key, client, sessionId, session }) {
     // All in the first step, before other concepts delete its claims or leave it notes.
     const [claims, memberships] = await Promise.all([
       claimsOf(tx, key),
@@ -29,14 +29,8 @@ export const agentsLifecycle: Lifecycle = {
     const standing = memberships.map(
       ({ room, seen }): Standing => ({ room, seen, hadClaims: claims.some((claim) => claim.room === room) }),
     );
-    await putPastSession(tx, {
-      agent: key,
-      generation,
-      client,
-      sessionId,
-      replacedAt,
-      standing: JSON.stringify(standing),
-    });
+    await dropStanding(tx, client, sessionId);
+    await updateSession(tx, session, { standing: JSON.stringify(standing) });
   },
 
   async sessionResumed(tx, agent, past) {
@@ -44,7 +38,7 @@ export const agentsLifecycle: Lifecycle = {
       const member = await getMember(tx, room, agent.key);
       if (!member) continue;
       const chatter = await standingAfter(tx, await getRoom(tx, room), { ...member, seen });
-      await updateMember(tx, member, { ...chatter, generation: agent.generation, status: null, lease: null });
+      await updateMember(tx, member, { ...chatter, session: agent.session, status: null, parts: null, lease: null });
       if (hadClaims)
         await addNote(tx, room, agent.key, 'Your claims ended while you were away. Claim again before you go on.');
     }
@@ -58,12 +52,7 @@ export const agentsLifecycle: Lifecycle = {
   async roomsMerged(tx, { from, into, root, locateIn, remarks }) {
     const present = await agentsPresent(tx, from.key);
     for (const member of await membersOf(tx, from.key)) {
-      const enrolled = await enrol(
-        tx,
-        into.key,
-        { key: member.agent, generation: member.agentGeneration },
-        member.directory,
-      );
+      const enrolled = await enrol(tx, into.key, { key: member.agent, session: member.agentSession }, member.directory);
       await updateMember(tx, enrolled, { status: enrolled.status ?? member.status });
       await moveActivity(tx, from.key, into.key, member.agent);
       const agent = present.find(({ key }) => key === member.agent);
@@ -88,6 +77,6 @@ export const agentsLifecycle: Lifecycle = {
     await deleteNotesSeenBefore(tx, tx.now - DAY);
     await deleteAgentsGoneBefore(tx, tx.now - 90 * DAY);
     await deleteActivityBefore(tx, tx.now - 7 * DAY);
-    await deletePastSessionsBefore(tx, tx.now - 30 * DAY);
+    await deleteSessionsReplacedBefore(tx, tx.now - 30 * DAY);
   },
 };

@@ -1,9 +1,8 @@
 import { HOUR, MINUTE } from '../../base/clock.js';
 import { isOnlyPid, isRunning } from '../../base/processes.js';
 import { currentBranch } from '../../git/checkout.js';
-import { type Agent, updateAgent } from '../../store/agents.js';
+import { type Agent, type Ending, updateAgent } from '../../store/agents.js';
 import { setCheckoutOfClaims } from '../../store/claims.js';
-import type { Leftover } from '../../store/leftovers.js';
 import {
   agentsPresent,
   getMember,
@@ -40,7 +39,7 @@ export function hasEnded(agent: Agent, now: number): boolean {
 }
 
 /** How the session of an agent that `hasEnded` came to its end. */
-export function endingOf(agent: Agent): Leftover['ending'] {
+export function endingOf(agent: Agent): Ending {
   if (agent.farewell) return 'ended';
   return [agent.host, agent.server].some((process) => process !== null && isRunning(process) === false)
     ? 'killed'
@@ -92,7 +91,7 @@ export async function join(
   const room = await postNotices(tx, before.key, `${agent.name} has joined the chat`);
   const member = known ?? (await insertAbsent(tx, room, agent, place.directory));
   // A new session knows nothing of what the earlier one was doing, and is spared the chatter that it missed.
-  const fresh = member.generation !== agent.generation && freshStart(room, agent);
+  const fresh = member.session !== agent.session && freshStart(room, agent);
   const arrival = { ...fresh, present: 1, joinedId: room.lastId } as const;
   await updateMember(tx, member, arrival);
   return setLocation(tx, { ...member, ...arrival }, agent.account, place);
@@ -100,13 +99,14 @@ export async function join(
 
 function freshStart(
   room: ChatRoom,
-  { generation }: Pick<Agent, 'generation'>,
+  { session }: Pick<Agent, 'session'>,
 ): Omit<Member, 'room' | 'agent' | 'present' | 'joinedId' | keyof Location> {
   return {
     ...caughtUp(room),
-    generation,
+    session,
     status: null,
     heartbeatAt: null,
+    parts: null,
     lease: null,
     leasedAt: 0,
     passedId: 0,
@@ -117,7 +117,7 @@ function freshStart(
 async function insertAbsent(
   tx: Tx,
   room: ChatRoom,
-  agent: Pick<Agent, 'key' | 'generation'>,
+  agent: Pick<Agent, 'key' | 'session'>,
   directory: string,
 ): Promise<Member> {
   const nowhere = { directory, repository: null, branch: null, checkout: '' };
@@ -137,7 +137,7 @@ async function insertAbsent(
 export async function enrol(
   tx: Tx,
   room: number,
-  agent: Pick<Agent, 'key' | 'generation'>,
+  agent: Pick<Agent, 'key' | 'session'>,
   directory: string,
 ): Promise<Member> {
   return (await getMember(tx, room, agent.key)) ?? insertAbsent(tx, await getRoom(tx, room), agent, directory);

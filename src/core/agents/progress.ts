@@ -1,6 +1,5 @@
 import { activityOf } from '../../store/activity.js';
 import type { Context } from '../config/context.js';
-import { troubleOf } from './activity.js';
 import { activeAgentOf } from './matching.js';
 import type { Session } from './session.js';
 
@@ -23,7 +22,7 @@ export function progressOf({ store }: Context, session: Session): Promise<Progre
     return {
       id: agent.sessionId ?? undefined,
       turnRuns: agent.state === 'busy',
-      blocked: troubleOf(agent) === 'blocked',
+      blocked: agent.trouble === 'blocked',
       since: activity && activity.since + skew,
     };
   });

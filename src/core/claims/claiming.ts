@@ -2,7 +2,7 @@ import { BadInput, Refusal } from '../../base/errors.js';
 import { thisProcess } from '../../base/processes.js';
 import { figure } from '../../base/text.js';
 import { activeAgents } from '../../store/agents.js';
-import { countClaims, putClaim, type Resource } from '../../store/claims.js';
+import { type Claim, countClaims, putClaim, type Resource } from '../../store/claims.js';
 import { claimId, deleteLinePlace, insertLinePlace, updateLinePlace } from '../../store/line.js';
 import { countUnseenMail, PERSON } from '../../store/mail.js';
 import type { Tx } from '../../store/store.js';
@@ -88,22 +88,33 @@ async function waitersAhead(tx: Tx, { agent, scope, resources, line, own, compar
   return ahead.length > 0 ? ahead.filter(await readFreedom(tx, scope)) : [];
 }
 
-async function grant(
+/** Gives resources to an agent or to the person. `claims` are the scope's, and none of another holder's is in the way. */
+export async function hold(
   tx: Tx,
-  { agent, room, place, request, resources, claims, line, compare }: Attempt,
+  holder: Pick<Claim, 'room' | 'agent' | 'checkout' | 'repository'>,
+  resources: Scoped[],
+  claims: ScopedClaim[],
+  { reason, subagent }: Pick<ClaimRequest, 'reason' | 'subagent'>,
 ): Promise<void> {
   const renewed = new Map(claims.filter(({ otherRoom }) => !otherRoom).map(({ pattern, stored }) => [pattern, stored]));
   for (const { stored, pattern } of resources) {
     const held = renewed.get(pattern);
     const terms = {
-      checkout: checkoutId(agent.account, place.root),
-      reason: request.reason ?? held?.reason ?? null,
+      reason: reason ?? held?.reason ?? null,
       since: held?.since ?? tx.now,
       // What two of the agent's workers have asked for is no longer one subagent's to release.
-      subagent: held && held.subagent !== request.subagent ? null : (request.subagent ?? null),
+      subagent: held && held.subagent !== subagent ? null : (subagent ?? null),
     };
-    await putClaim(tx, { ...stored, ...terms, room: room.key, agent: agent.key }, needleOf(stored));
+    await putClaim(tx, { ...stored, ...terms, ...holder }, needleOf(stored));
   }
+}
+
+async function grant(
+  tx: Tx,
+  { agent, room, place, request, resources, claims, line, compare }: Attempt,
+): Promise<void> {
+  const holder = { room: room.key, agent: agent.key, checkout: checkoutId(agent.account, place.root) };
+  await hold(tx, holder, resources, claims, request);
   await checkClaimLimit(tx, agent.key, 'you');
   for (const { key, wanted } of line.filter((one) => one.agent === agent.key && one.room === room.key)) {
     const rest = wanted.filter(({ pattern }) => !resources.some((granted) => granted.pattern === pattern));

@@ -1,7 +1,7 @@
 // The person's claims. They never lapse.
 
 import { join, relative } from 'node:path';
-import { claimsIn, deleteClaim, putPersonClaim, type Resource } from '../../store/claims.js';
+import { claimsIn, deleteClaim, putClaim, type Resource } from '../../store/claims.js';
 import { PERSON } from '../../store/mail.js';
 import { updateRoom } from '../../store/rooms.js';
 import type { Tx } from '../../store/store.js';
@@ -11,9 +11,10 @@ import type { Merge } from '../lifecycle.js';
 import { checkShortText } from '../limits.js';
 import type { Place } from '../rooms/places.js';
 import { checkoutId, positionOf, repositoryId, rootOfCheckout, scopeOf } from '../rooms/scope.js';
-import { liveClaims } from './claiming.js';
+import { hold, liveClaims } from './claiming.js';
 import { Comparer } from './comparing.js';
 import { needleOf } from './conflicts.js';
+import { endClaims } from './lapsing.js';
 import { parseResources, rebase } from './resources.js';
 import { type ScopedClaim, scoped } from './scoped.js';
 
@@ -38,16 +39,8 @@ export async function claimAsPerson(
       );
       if (blockers.length > 0) return { resources, blockers };
       const checkout = checkoutId(accountOf(person.settings), place.root);
-      for (const { stored, pattern } of resources) {
-        const held = claims.find((claim) => claim.pattern === pattern)?.stored;
-        const terms = {
-          room: room.key,
-          checkout,
-          reason: reason || (held?.reason ?? null),
-          since: held?.since ?? tx.now,
-        };
-        await putPersonClaim(tx, { ...stored, ...terms }, needleOf(stored), repositoryOf(tx, place));
-      }
+      const holder = { room: room.key, agent: PERSON, checkout, repository: repositoryOf(tx, place) };
+      await hold(tx, holder, resources, claims, { reason: reason || undefined });
       await updateRoom(tx, room.key, { usedAt: room.usedAt ?? tx.now });
       return { resources, blockers };
     }),
@@ -55,18 +48,18 @@ export async function claimAsPerson(
 }
 
 export async function movePersonClaims(tx: Tx, { from, into, root, locateIn }: Merge): Promise<void> {
-  for (const claim of (await claimsIn(tx, from.key)).filter(({ agent }) => agent === PERSON)) {
+  const [old, there] = await Promise.all([claimsIn(tx, from.key), claimsIn(tx, into.key)]);
+  const theirs = there.filter(({ agent }) => agent !== PERSON);
+  for (const { holder: _holder, ...claim } of old.filter(({ agent }) => agent === PERSON)) {
+    const repository = repositoryOf(tx, locateIn(root));
     const oldRoot = rootOfCheckout(claim.checkout);
     const newRoot = join(oldRoot, relative(from.path, into.path));
     const moved = rebase(claim, positionOf(oldRoot), positionOf(newRoot));
     const checkout = claim.checkout.slice(0, -oldRoot.length) + newRoot;
     await deleteClaim(tx, claim);
-    await putPersonClaim(
-      tx,
-      { ...moved, room: into.key, checkout, reason: claim.reason, since: claim.since },
-      needleOf(moved),
-      repositoryOf(tx, locateIn(root)),
-    );
+    const taken = theirs.filter(({ pattern }) => pattern === moved.pattern);
+    await endClaims(tx, taken, 'the person holds it');
+    await putClaim(tx, { ...claim, ...moved, room: into.key, checkout, repository }, needleOf(moved));
     await updateRoom(tx, into.key, { usedAt: into.usedAt ?? tx.now });
   }
 }

@@ -1,4 +1,4 @@
-// The settings that follow config.json while a process runs, so that old servers and new hooks agree.
+// The settings that follow config.json while a process runs, so that long-running servers and new hooks agree.
 
 import { distance } from 'fastest-levenshtein';
 import { errorText, Refusal } from '../../base/errors.js';

@@ -1,10 +1,10 @@
 // Which agent a session is.
 
 import { isRunning } from '../../base/processes.js';
-import type { Agent } from '../../store/agents.js';
-import { allAgents, insertAgent, updateAgent } from '../../store/agents.js';
-import type { PastSession } from '../../store/past-sessions.js';
-import { deletePastSession, findPastSession, latestOf } from '../../store/past-sessions.js';
+import type { Agent, SessionFacts } from '../../store/agents.js';
+import { allAgents, insertAgent, insertSession, reviveSession, updateAgent } from '../../store/agents.js';
+import type { PastSession } from '../../store/sessions.js';
+import { dropStanding, findPastSession, updateSession } from '../../store/sessions.js';
 import type { Tx } from '../../store/store.js';
 import { matchSession } from '../agents/matching.js';
 import { byAbsence, freeName, requestName } from '../agents/naming.js';
@@ -84,37 +84,45 @@ async function refresh(tx: Tx, before: Agent, session: Session, settings: Settin
   return news ? updateAgent(tx, agent, news) : agent;
 }
 
-const NO_HOOK_FACTS: Pick<
-  Agent,
-  | 'state'
-  | 'trouble'
-  | 'asker'
-  | 'interruption'
-  | 'serverless'
-  | 'introduced'
-  | 'bell'
-  | 'wakes'
-  | 'briefed'
-  | 'delegatedAt'
-  | 'delegations'
-> = {
+const NO_HOOK_FACTS = {
   state: null,
   trouble: null,
   asker: null,
   interruption: null,
   serverless: 0,
+  polls: 0,
   introduced: 0,
   bell: null,
   wakes: 0,
   briefed: 1,
   delegatedAt: null,
   delegations: 0,
-};
+} satisfies Partial<SessionFacts>;
 
 /** What hooks have told us of a session stays true while its client runs, even if its server is restarted. */
-function hookFacts(from: Agent | undefined): typeof NO_HOOK_FACTS {
-  const fields = Object.keys(NO_HOOK_FACTS) as (keyof typeof NO_HOOK_FACTS)[];
-  return { ...NO_HOOK_FACTS, ...(from && Object.fromEntries(fields.map((field) => [field, from[field]]))) };
+function hookFacts(from: Agent): Partial<SessionFacts> {
+  return Object.fromEntries(Object.keys(NO_HOOK_FACTS).map((field) => [field, from[field as keyof Agent]]));
+}
+
+/** A session that nothing more is known of. */
+function newSession({ now }: Tx, origin: Pick<Agent, 'client' | 'account' | 'directory'>): SessionFacts {
+  return {
+    ...NO_HOOK_FACTS,
+    ...origin,
+    farewell: 0,
+    ownRoom: null,
+    sessionId: null,
+    server: null,
+    host: null,
+    shared: 1,
+    retention: null,
+    wakeLimit: null,
+    tookOverAt: 0,
+    actedAt: now,
+    beatAt: now,
+    leftAt: null,
+    ending: null,
+  };
 }
 
 async function admit(
@@ -137,13 +145,10 @@ async function admit(
 
   const continued =
     same && (same.leftAt === null || (same.host !== null && same.host === session.host)) ? same : undefined;
-  const binding: Omit<Agent, 'key' | 'name' | 'generation'> = {
-    ...hookFacts(continued),
-    client: session.client,
-    account: accountOf(settings),
-    directory: continued?.directory ?? session.directory,
-    farewell: 0,
-    ownRoom: null,
+  const directory = continued?.directory ?? session.directory;
+  const binding: SessionFacts = {
+    ...newSession(tx, { client: session.client, account: accountOf(settings), directory }),
+    ...(continued && hookFacts(continued)),
     sessionId: session.id ?? continued?.sessionId ?? null,
     server:
       session.via === 'server'
@@ -155,12 +160,9 @@ async function admit(
     shared: session.link === 'session' ? 1 : 0,
     retention: settings.retention ?? null,
     wakeLimit: settings.wakeLimit ?? null,
-    actedAt: tx.now,
-    beatAt: tx.now,
-    leftAt: null,
   };
   const past = same ? undefined : earlier;
-  if (past) await deletePastSession(tx, past);
+  if (past && session.id !== undefined) await dropStanding(tx, session.client, session.id);
   const former = agents.find(
     ({ key, leftAt, account }) => key === past?.agent && leftAt !== null && account === binding.account,
   );
@@ -172,15 +174,11 @@ async function admit(
   let agent: Agent;
   if (!existing) {
     const name = asked?.granted ?? (await freeName(tx, agents, (away) => isKept(tx, away)));
-    agent = await insertAgent(tx, { ...binding, generation: 1, name });
-  } else {
-    if (existing === same) await welcomeBack(tx, existing);
-    const next = existing === same ? existing.generation : await endEarlierSession(tx, existing, past);
-    agent = await updateAgent(tx, existing, {
-      ...binding,
-      generation: past && existing === former ? past.generation : next,
-    });
-  }
+    agent = await insertAgent(tx, name, binding);
+  } else if (existing === same) {
+    await welcomeBack(tx, existing);
+    agent = await updateAgent(tx, existing, { ...binding, tookOverAt: existing.tookOverAt });
+  } else agent = await takeOver(tx, existing, binding, existing === former ? past : undefined);
   if (past) for (const concept of CONCEPTS) await concept.sessionResumed?.(tx, agent, past);
   return { agent, remark: remarkFor(agent) };
 }
@@ -188,26 +186,12 @@ async function admit(
 export const UNKNOWN_CLIENT = 'unknown';
 
 /** The agent for a new token, away until its first call. With no process, session id or account, no session matches it. */
-export async function reserveAgent(tx: Tx, name: string, holder: Agent | undefined, directory: string): Promise<Agent> {
-  const binding: Omit<Agent, 'key' | 'name' | 'generation'> = {
-    ...hookFacts(undefined),
-    client: UNKNOWN_CLIENT,
-    account: TOKEN_ACCOUNT + name,
-    directory,
-    farewell: 0,
-    ownRoom: null,
-    sessionId: null,
-    server: null,
-    host: null,
-    shared: 1,
-    retention: null,
-    wakeLimit: null,
-    actedAt: tx.now,
-    beatAt: tx.now,
+export function reserveAgent(tx: Tx, name: string, holder: Agent | undefined, directory: string): Promise<Agent> {
+  const facts = {
+    ...newSession(tx, { client: UNKNOWN_CLIENT, account: TOKEN_ACCOUNT + name, directory }),
     leftAt: tx.now,
   };
-  if (!holder) return insertAgent(tx, { ...binding, name, generation: 1 });
-  return updateAgent(tx, holder, { ...binding, generation: await endEarlierSession(tx, holder) });
+  return holder ? takeOver(tx, holder, facts) : insertAgent(tx, name, facts);
 }
 
 /** A token's agent makes a call. After an idle hour it has left, and returns as the same session. */
@@ -219,7 +203,7 @@ export async function resumeReserved(tx: Tx, agent: Agent, client: string): Prom
     client,
     actedAt: tx.now,
     beatAt: tx.now,
-    ...(!active && { leftAt: null, ownRoom: null }),
+    ...(!active && { leftAt: null, ending: null, ownRoom: null }),
   });
 }
 
@@ -234,10 +218,11 @@ function lastToLeave(agents: Agent[], from: Pick<Agent, 'client' | 'account' | '
   );
 }
 
-/** Lets another session take an agent over. Returns a generation that none of its sessions has had. */
-async function endEarlierSession(tx: Tx, agent: Agent, returning?: PastSession): Promise<number> {
-  const latest = await latestOf(tx, agent.key);
-  const replacedAt = Math.max(tx.now, latest.replacedAt + 1, (returning?.replacedAt ?? 0) + 1);
+/** Gives an agent to a new session, or back to a past one. */
+async function takeOver(tx: Tx, agent: Agent, session: SessionFacts, past?: PastSession): Promise<Agent> {
+  const replacedAt = Math.max(tx.now, agent.tookOverAt + 1);
   await Promise.all(CONCEPTS.map((concept) => concept.agentReplaced?.(tx, agent, replacedAt)));
-  return Math.max(agent.generation, latest.generation) + 1;
+  await updateSession(tx, agent.session, { replacedAt });
+  const facts = { ...session, tookOverAt: replacedAt };
+  return past ? reviveSession(tx, agent, past.key, facts) : insertSession(tx, agent.name, facts);
 }

@@ -29,7 +29,7 @@ import { Intents } from './intents.js';
 import { fileOfWork, isCommitted, versionOf } from './versions.js';
 
 /** An active agent, or the person, whose work is what they have claimed. */
-export type Owner = Pick<Agent, 'key' | 'name' | 'generation' | 'ownRoom' | 'directory'>;
+export type Owner = Pick<Agent, 'key' | 'name' | 'session' | 'ownRoom' | 'directory'>;
 
 const PERSON_AS_OWNER: Owner = { ...THE_PERSON, ownRoom: null, directory: '' };
 

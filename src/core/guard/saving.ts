@@ -41,7 +41,7 @@ export async function saveWork(
         checkout: checkoutId(accountOf(settings), top),
         path,
         agent: agent.key,
-        generation: agent.generation,
+        session: agent.session,
         ownDigest: version.digest,
         ownBlob,
         editedAt: now,

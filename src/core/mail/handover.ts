@@ -72,7 +72,7 @@ export class Handover {
       const seen = JSON.stringify([...chatter, ...(pruned > 0 ? [1] : [])].reduce(without, seenBy(member)));
       await updateMember(tx, member, {
         seen,
-        parts: this.#member.parts ?? null,
+        parts: this.#member.parts,
         passedId: 0,
         passedChatter: 0,
         chatterDone: member.chatterDone - chatter.length - pruned,
@@ -86,7 +86,7 @@ export class Handover {
       this.#store.write(
         async (tx) => {
           const member = await getMember(tx, this.#member.room, this.#member.agent);
-          if (member?.generation === this.#member.generation) await work(tx, member);
+          if (member?.session === this.#member.session) await work(tx, member);
         },
         [this.#member.room],
       );

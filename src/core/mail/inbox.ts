@@ -188,7 +188,7 @@ async function findCandidates(
   return {
     mail,
     chatter,
-    earlier: new Set(mail.filter(({ generation }) => generation !== agent.generation).map(({ id }) => id)),
+    earlier: new Set(mail.filter(({ session }) => session !== agent.session).map(({ id }) => id)),
     messages: markEarlierSenders(holders, [
       ...letters.filter((message) => !isAwaited(message)),
       ...(mailIds.length > MOST_AT_ONCE ? [] : chatter.messages.filter(isNew)),
@@ -226,7 +226,7 @@ function deliveryOf(
     chatter: givenChatter.map(({ id }) => id),
     pruned,
     firstId: room.firstId,
-    parts: storedProgress(member, progress),
+    parts: storedProgress(progress),
     unfinished: parts.filter((part) => !givenIds.has(part.id) && !isChatter(part)).map(({ id }) => id),
     // Chatter that mail has left no room for comes with the next hook.
     passed:
@@ -278,7 +278,7 @@ async function prepare(
     pruned: delivery.pruned,
   };
   const count = notes.length + delivery.mail.length + delivery.chatter.length + delivery.pruned;
-  if (count === 0 && !delivery.passed && delivery.parts === storedProgress(here.member, progress)) return inbox;
+  if (count === 0 && !delivery.passed && delivery.parts === storedProgress(progress)) return inbox;
   return { ...inbox, handover: new Handover(store, await takeLease(tx, here.member), delivery) };
 }
 

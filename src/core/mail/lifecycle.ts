@@ -33,7 +33,7 @@ async function forward(tx: Tx, { from, into }: Merge): Promise<void> {
   for (const { id, replyTo: _replyTo, answers: _answers, ...message } of await findMessages(tx, from.key, [...ids])) {
     const recipients = mail
       .filter((one) => one.id === id)
-      .map(({ agent, name, generation }) => ({ key: agent, name, generation, active: true }));
+      .map(({ agent, name, session }) => ({ key: agent, name, session, active: true }));
     const to = recipients.length > 0 ? recipients.map(({ name }) => name) : undefined;
     const moved = { room: into.key, id: (await post(tx, into.key, { ...message, to }, recipients)).id };
     const question = questions.get(id);
@@ -61,7 +61,7 @@ export const mailLifecycle: Lifecycle = {
     for (const room of new Set(inherited.map((mail) => mail.room)))
       await enrol(tx, room, agent, (await getMember(tx, room, past.agent))?.directory ?? agent.directory);
     for (const mail of inherited) await redeliver(tx, mail, agent);
-    for (const mail of own) await redeliver(tx, mail, { ...agent, generation: mail.generation });
+    for (const mail of own) await redeliver(tx, mail, { ...agent, session: mail.session });
   },
 
   roomsMerged: forward,

@@ -22,17 +22,14 @@ export const keyOfMessage = ({ id, timestamp }: Message): string => `${id}@${tim
 
 export const keyOfNote = ({ key }: Note): string => `note ${key}`;
 
-/** A new session has none of the parts that an earlier one was given. */
-export function progressOf({ parts, generation }: Member): Progress {
-  return (JSON.parse(parts ?? '{}') as Record<number, Progress>)[generation] ?? {};
-}
+export const progressOf = ({ parts }: Member): Progress => JSON.parse(parts ?? '{}') as Progress;
 
 /** A text that is forgotten here starts again from its beginning. */
 const MOST_UNDER_WAY = 100;
 
-export function storedProgress({ generation }: Member, progress: Progress): string | null {
+export function storedProgress(progress: Progress): string | null {
   const entries = Object.entries(progress).slice(-MOST_UNDER_WAY);
-  return entries.length > 0 ? JSON.stringify({ [generation]: Object.fromEntries(entries) }) : null;
+  return entries.length > 0 ? JSON.stringify(Object.fromEntries(entries)) : null;
 }
 
 /** Notes in `progress` that these characters were given, and says whether all have been. A part after a gap counts for nothing. */

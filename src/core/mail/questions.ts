@@ -5,7 +5,6 @@ import type { Message } from '../../store/message.js';
 import type { Question } from '../../store/questions.js';
 import { forwardingOf, namesAsked, openQuestions, stopWaiting } from '../../store/questions.js';
 import type { Transactions, Tx } from '../../store/store.js';
-import { troubleOf } from '../agents/activity.js';
 import { livingIn } from '../agents/presence.js';
 import type { Addressing } from '../messages/addressing.js';
 import { HUMAN } from '../messages/names.js';
@@ -97,7 +96,7 @@ async function watchForAnswer(
       if (asked.length === 1) return 'dismissed';
     }
     const present = (await livingIn(tx, room)).filter((agent) => asked.some(({ key }) => key === agent.key));
-    return present.length === 0 ? 'away' : present.every(troubleOf) ? 'stuck' : undefined;
+    return present.length === 0 ? 'away' : present.every(({ trouble }) => trouble) ? 'stuck' : undefined;
   }
 
   const started = steadyNow();

@@ -7,7 +7,7 @@ import type { Message, MessageType, NewMessage } from '../../store/message.js';
 import { closeQuestion, insertQuestion } from '../../store/questions.js';
 import type { Tx } from '../../store/store.js';
 import type { Hindrance } from '../agents/activity.js';
-import { hindranceOf, troubleOf } from '../agents/activity.js';
+import { hindranceOf } from '../agents/activity.js';
 import type { Split } from '../agents/split.js';
 import { findSplit } from '../agents/split.js';
 import { mayBeWoken, notePersonWrote, type Reach, reachOf, ringBell } from '../agents/wakes.js';
@@ -43,7 +43,7 @@ export interface Sent {
   remarks: string[];
 }
 
-export type Sender = Pick<NewMessage, 'origin' | 'agent' | 'generation' | 'sender' | 'author'>;
+export type Sender = Pick<NewMessage, 'origin' | 'agent' | 'session' | 'sender' | 'author'>;
 
 /** A question mark at the end of a sentence, and so not one in an address or in `a ?? b`. */
 const ENDS_A_QUESTION = /[^\s?]\?+[!"')*_]*(\s|$)|[？؟]/;
@@ -61,7 +61,7 @@ export async function notify(
     const isRecipient = recipients.some(({ key }) => key === agent.key);
     others.push(sender.origin === 'human' && !quiet ? await notePersonWrote(tx, agent, isRecipient) : agent);
   }
-  const activity = others.some(troubleOf) ? await activityIn(tx, room) : [];
+  const activity = others.some(({ trouble }) => trouble) ? await activityIn(tx, room) : [];
   const reached = recipients.map((recipient) => {
     const agent = others.find(({ key }) => key === recipient.key);
     if (agent && mayBeWoken(agent)) ringBell(tx, agent);
@@ -165,7 +165,7 @@ export function sendInVisit(tx: Tx, visit: Visit, draft: Draft, settings: Settin
   return sendIn(
     tx,
     visit,
-    { origin: 'agent', agent: visit.agent.key, generation: visit.agent.generation, sender: visit.agent.name },
+    { origin: 'agent', agent: visit.agent.key, session: visit.agent.session, sender: visit.agent.name },
     draft,
     settings,
   );

@@ -33,10 +33,10 @@ export interface Addressing {
   remarks: string[];
 }
 
-export const THE_PERSON: Recipient = { key: PERSON, name: HUMAN, generation: 0, active: true };
+export const THE_PERSON: Recipient = { key: PERSON, name: HUMAN, session: 0, active: true };
 
-export function asRecipient({ agent, name, agentGeneration, present, leftAt }: NamedMember): Recipient {
-  return { key: agent, name, generation: agentGeneration, active: present === 1 && leftAt === null };
+export function asRecipient({ agent, name, agentSession, present, leftAt }: NamedMember): Recipient {
+  return { key: agent, name, session: agentSession, active: present === 1 && leftAt === null };
 }
 
 /** Names as a model or a shell may write them: with an @, or several in one string. */

@@ -12,7 +12,7 @@ import { SYSTEM } from './names.js';
 export interface Recipient {
   key: number;
   name: string;
-  generation: number;
+  session: number;
   active: boolean;
 }
 
@@ -21,8 +21,8 @@ export async function post(tx: Tx, key: number, given: NewMessage, recipients: R
   const mailFor = recipients.map((recipient) => recipient.key);
   const message = { ...given, mailFor: mailFor.length > 0 ? mailFor : undefined };
   const room = await append(tx, key, [message]);
-  for (const { key: agent, name, generation, active } of recipients) {
-    await insertMail(tx, { room: key, id: room.lastId, agent, name, generation, seenAt: null, nudged: active ? 0 : 1 });
+  for (const { key: agent, name, session, active } of recipients) {
+    await insertMail(tx, { room: key, id: room.lastId, agent, name, session, seenAt: null, nudged: active ? 0 : 1 });
   }
   if (isChatter(message))
     await countChatter(tx, key, message.agent === undefined ? mailFor : [message.agent, ...mailFor]);

@@ -1,5 +1,5 @@
 import type { NameHolder } from '../../store/members.js';
-import type { Message } from '../../store/message.js';
+import { type Message, sessionOf } from '../../store/message.js';
 
 /** Marks the messages whose sender's name has passed to another session since. */
 export function markEarlierSenders(agents: NameHolder[], messages: Message[]): Message[] {
@@ -7,7 +7,7 @@ export function markEarlierSenders(agents: NameHolder[], messages: Message[]): M
   return messages.map((message) => {
     const holder = message.origin === 'agent' ? holders.get(message.sender) : undefined;
     const isSame =
-      !holder || (holder.key === message.agent && (message.generation ?? holder.generation) === holder.generation);
+      !holder || (holder.key === message.agent && (sessionOf(message) ?? holder.session) === holder.session);
     return isSame ? message : { ...message, fromEarlierSession: true };
   });
 }

@@ -98,7 +98,7 @@ export async function addTask(actor: Actor, given: NewTask): Promise<{ task: Tas
       assignee: await assigneeNamed(tx, room.key, given.to),
       author: by.name,
       authorKey: by.key,
-      authorGeneration: by.generation,
+      authorSession: by.session,
       earlier: null,
       createdAt: tx.now,
     };

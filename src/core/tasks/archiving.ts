@@ -93,7 +93,7 @@ export function taskFromJson(value: unknown, top: Place): Portable {
     assignee: optional('to', raw.to, toName),
     author: toName('author', raw.author),
     authorKey: null,
-    authorGeneration: null,
+    authorSession: null,
     holder: optional('holder', raw.holder, toName),
     earlier: null,
     evidence: optional('evidence', raw.evidence, toEvidence),

@@ -95,12 +95,12 @@ export async function letGo(
 /** The session that added a task, unless that is the one that acts, or has been replaced. */
 async function authorToTell(
   tx: Tx,
-  { room, authorKey, authorGeneration }: Task,
+  { room, authorKey, authorSession }: Task,
   { by }: Acting,
 ): Promise<Recipient | undefined> {
   return (await membersOf(tx, room))
     .map(asRecipient)
-    .find(({ key, generation }) => key === authorKey && generation === authorGeneration && key !== by.key);
+    .find(({ key, session }) => key === authorKey && session === authorSession && key !== by.key);
 }
 
 async function tellAuthor(tx: Tx, task: Task, acting: Acting, text: string): Promise<void> {

@@ -15,7 +15,7 @@ export const OPEN = {
   state: 'open',
   holder: null,
   holderKey: null,
-  holderGeneration: null,
+  holderSession: null,
   takenAt: null,
   base: null,
   evidence: null,
@@ -24,8 +24,8 @@ export const OPEN = {
 
 export const isUnfinished = ({ state }: Pick<Task, 'state'>): boolean => state === 'open' || state === 'taken';
 
-export function isHeldBy(task: Task, { key, generation }: Pick<Agent, 'key' | 'generation'>): boolean {
-  return task.state === 'taken' && task.holderKey === key && task.holderGeneration === generation;
+export function isHeldBy(task: Task, { key, session }: Pick<Agent, 'key' | 'session'>): boolean {
+  return task.state === 'taken' && task.holderKey === key && task.holderSession === session;
 }
 
 export const versionOf = ({ state, takenAt, finishedAt }: Task): string => `${state} ${takenAt} ${finishedAt}`;

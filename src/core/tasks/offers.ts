@@ -9,7 +9,6 @@ import type { ChatRoom } from '../../store/rooms.js';
 import { deleteSeeker, type Seeker, seekersIn } from '../../store/seekers.js';
 import type { Tx } from '../../store/store.js';
 import { dueTasksToOffer, getTask, type Task, updateTask } from '../../store/tasks.js';
-import { troubleOf } from '../agents/activity.js';
 import { livingIn } from '../agents/presence.js';
 import { mayBeWoken, reachOf, ringBell } from '../agents/wakes.js';
 import { liveClaims } from '../claims/claiming.js';
@@ -66,7 +65,7 @@ type Asker = Seeker & { who: Agent; isWaiting: boolean };
 
 /** First those who are in a call that waits, and last those whom mail would not reach now. */
 function rank({ who, isWaiting }: Asker): number {
-  return isWaiting ? 0 : troubleOf(who) || reachOf(who) === 'idle' ? 2 : 1;
+  return isWaiting ? 0 : who.trouble || reachOf(who) === 'idle' ? 2 : 1;
 }
 
 function askersAmong(seekers: Seeker[], present: Agent[], now: number): Asker[] {

@@ -144,7 +144,7 @@ async function hold(tx: Tx, { agent, room, place }: Visit, task: Task): Promise<
     state: 'taken',
     holder: agent.name,
     holderKey: agent.key,
-    holderGeneration: agent.generation,
+    holderSession: agent.session,
     takenAt: tx.now,
     base: (place.checkout && !place.remote && headCommit(place.checkout)) || null,
   });

@@ -1,8 +1,7 @@
 import { groupBy } from '../../base/lists.js';
 import { quoted } from '../../base/text.js';
-import type { Agent } from '../../store/agents.js';
+import type { Agent, Ending } from '../../store/agents.js';
 import { updateAgent } from '../../store/agents.js';
-import type { Leftover } from '../../store/leftovers.js';
 import type { Member } from '../../store/members.js';
 import { agentsPresent, getMember, membershipsOf, updateMember } from '../../store/members.js';
 import { addNote } from '../../store/notes.js';
@@ -29,7 +28,7 @@ async function leaveRooms(tx: Tx, leaving: { agent: Agent; member: Member }[]): 
 }
 
 /** Without `ending`, the agents are ones that `hasEnded`. */
-export async function leave(tx: Tx, agents: Agent[], ending?: Leftover['ending']): Promise<void> {
+export async function leave(tx: Tx, agents: Agent[], ending?: Ending): Promise<void> {
   if (agents.length === 0) return;
   tx.lock();
   const memberships = await Promise.all(agents.map(({ key }) => membershipsOf(tx, key)));
@@ -41,7 +40,11 @@ export async function leave(tx: Tx, agents: Agent[], ending?: Leftover['ending']
     }),
   );
   for (const agent of agents)
-    await updateAgent(tx, agent, { leftAt: timeOfLeaving(agent, tx.now) ?? tx.now, ownRoom: null });
+    await updateAgent(tx, agent, {
+      leftAt: timeOfLeaving(agent, tx.now) ?? tx.now,
+      ending: ending ?? endingOf(agent),
+      ownRoom: null,
+    });
   await leaveRooms(
     tx,
     agents.flatMap((agent, index) => (memberships[index] ?? []).map((member) => ({ agent, member }))),

@@ -21,7 +21,7 @@ import { dropEndedIn } from './leaving.js';
 
 /** Whether the directory of `other` now belongs to the room of `place`. */
 function leadsTo(place: Place, other: ChatRoom, locateIn: Merge['locateIn']): boolean {
-  // An earlier version gave each Jujutsu workspace a room of its own.
+  // A store may hold a room for a Jujutsu workspace, which belongs to its repository's room.
   const top = [place.root.normalize(), place.path].find((path) => isWithin(path, other.path));
   try {
     return top !== undefined && locateIn(join(place.root, other.path.slice(top.length))).roomId === place.roomId;

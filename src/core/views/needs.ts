@@ -6,7 +6,7 @@ import type { Agent } from '../../store/agents.js';
 import { findMessages, PERSON, unseenMailOf } from '../../store/mail.js';
 import { getMember } from '../../store/members.js';
 import type { Tx } from '../../store/store.js';
-import { hindranceOf, troubleOf } from '../agents/activity.js';
+import { hindranceOf } from '../agents/activity.js';
 import { isPaused, reachOf } from '../agents/wakes.js';
 import type { Settings } from '../config/settings.js';
 import { questionsIn } from './questions.js';
@@ -53,7 +53,7 @@ export type Stuck = { room: number; agent: string; client: string; directory: st
 );
 
 export function stuckAmong(tx: Tx, present: (Agent & { room: number })[], { keepPrompts }: Settings): Promise<Stuck[]> {
-  const stuck = present.filter((agent) => agent.room === agent.ownRoom && (troubleOf(agent) || isPaused(agent)));
+  const stuck = present.filter((agent) => agent.room === agent.ownRoom && (agent.trouble || isPaused(agent)));
   return Promise.all(
     stuck.map(async (agent): Promise<Stuck> => {
       const { room, key, name, client } = agent;
@@ -61,7 +61,7 @@ export function stuckAmong(tx: Tx, present: (Agent & { room: number })[], { keep
       // A message from the person lifts the wake limit, and overrides their own stop.
       const wakeable = reachOf({ ...agent, wakes: 0, interruption: null }) !== 'idle';
       const common = { room, agent: name, client, directory: member?.directory ?? agent.directory, wakeable };
-      const kind = troubleOf(agent);
+      const kind = agent.trouble;
       const { detail = null, since = null } = hindranceOf(agent, activity, tx.now, keepPrompts, 'person') ?? {};
       return kind ? { ...common, kind, detail, since } : { ...common, kind: 'paused' };
     }),

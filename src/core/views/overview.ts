@@ -1,7 +1,7 @@
 import { groupBy } from '../../base/lists.js';
 import { claimsIn, type HeldClaim } from '../../store/claims.js';
 import { placesInLine } from '../../store/line.js';
-import { type Mail, PERSON, unseenMailIn } from '../../store/mail.js';
+import { type Mail, unseenMailIn } from '../../store/mail.js';
 import { agentsPresent, presentEverywhere } from '../../store/members.js';
 import { type Pin, pinsIn } from '../../store/pins.js';
 import { allRooms, type ChatRoom } from '../../store/rooms.js';
@@ -81,7 +81,7 @@ async function roomView(
     pins,
     board,
     overlaps: byWorktrees(overlaps),
-    unseen: unseen.filter(({ agent }) => agent !== PERSON),
+    unseen,
   };
 }
 

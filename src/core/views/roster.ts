@@ -133,7 +133,7 @@ export async function roster(tx: Tx, room: number, settings: Settings, viewer: V
       holdings.set(name, { top, from, paths, claims: claimsFromTop(claims.get(agent) ?? [], top) });
     }
     const task = present
-      ? tasks.findLast((one) => isHeldBy(one, { key: agent, generation: member.agentGeneration }))
+      ? tasks.findLast((one) => isHeldBy(one, { key: agent, session: member.agentSession }))
       : undefined;
     const doing = status ?? (task && `${taskId(task)}: ${task.title}`) ?? (showsWords ? activity?.prompt : null);
     return {

@@ -2,6 +2,8 @@
 export interface Dialect {
   /** A primary key that the database counts up and never reuses. */
   key: string;
+  /** Follows the columns of an INSERT that gives such keys itself. */
+  givenKeys: string;
   bytes: string;
   /** Ends the definition of a table whose rows are small and found by their primary key. */
   compact: string;

@@ -5,7 +5,12 @@ import { COMMITS_TABLE } from './commits.js';
 import { SCHEMA } from './connection.js';
 import { RINGS_TABLE } from './rings.js';
 
-const DIALECT: Dialect = { key: 'BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY', bytes: 'BYTEA', compact: '' };
+const DIALECT: Dialect = {
+  key: 'BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY',
+  givenKeys: 'OVERRIDING SYSTEM VALUE',
+  bytes: 'BYTEA',
+  compact: '',
+};
 
 /** The schema is missing, or migrations are due. The transaction is run again when that is mended. */
 export class SchemaDue extends Error {
@@ -20,7 +25,9 @@ export async function prepareSchema(tx: Tx, location: string): Promise<void> {
     tx.get(`SELECT 1 WHERE to_regclass('${SCHEMA}.migrations') IS NOT NULL`),
   ]);
   // A newer version may have got here first, and then this throws.
-  if (migrations) isOutdated(await tx.get<SchemaState>(SCHEMA_STATE), location);
+  const isDue = migrations && isOutdated(await tx.get<SchemaState>(SCHEMA_STATE), location);
+  // Readers take no lock of ours, but read this table first. So none holds one table while it waits for another that is being altered.
+  if (isDue) await tx.run('LOCK TABLE migrations');
   // IF NOT EXISTS would still need the right to create one.
   if (!schema) await tx.run(`CREATE SCHEMA ${SCHEMA}`);
   await tx.run(COMMITS_TABLE);

@@ -12,7 +12,12 @@ import { Connection } from './connection.js';
 import { isBusy, mayBeFull, SQLITE_RECOVERY, withRemedy } from './failures.js';
 import { findHolder } from './holder.js';
 
-const DIALECT: Dialect = { key: 'INTEGER PRIMARY KEY AUTOINCREMENT', bytes: 'BLOB', compact: 'WITHOUT ROWID' };
+const DIALECT: Dialect = {
+  key: 'INTEGER PRIMARY KEY AUTOINCREMENT',
+  givenKeys: '',
+  bytes: 'BLOB',
+  compact: 'WITHOUT ROWID',
+};
 
 /** Each writes one page. A full disk may still have room for one, but not for a few sends. */
 const TRIAL_WRITES = 32;

@@ -69,7 +69,7 @@ test('a running server stops showing and keeping prompts when the file says so',
 test('a new retention and wake limit reach an agent at its next call, or at a beat', async ({ sim, world }) => {
   writeConfig(world, { retention: 100, wakeLimit: 5 });
   const hans = await sim.agent();
-  const stored = () => sim.store.read((tx) => tx.get('SELECT retention, wake_limit AS wakes FROM agents'));
+  const stored = () => sim.store.read((tx) => tx.get('SELECT retention, wake_limit AS wakes FROM sessions'));
   writeConfig(world, { retention: 300, wakeLimit: 0 });
   await hans.check();
   expect(await stored()).toEqual({ retention: 300, wakes: 0 });
