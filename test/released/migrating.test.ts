@@ -126,10 +126,10 @@ describe.for(onEachStore(RELEASES))('upgrading $name on $store', ({ folder, stor
     const returned = await expectWhole(world, history);
     expect(JSON.stringify(await world.history())).not.toContain('refused');
     // Hans's session is the one that wrote this, until another takes its name.
-    expect(await returned.call('read_messages', {})).not.toMatch(/Hans[^:\n]*earlier session/);
+    expect(await returned.call('read_messages', {})).not.toMatch(/Hans \(earlier session\)/);
     await leave(hans);
     const next = await world.server({ client: 'first' });
     expect(await next.call('wait_for_messages', NOW)).toMatch(/^You are: Hans\n.*after the upgrade/s);
-    expect(await returned.call('read_messages', {})).toMatch(/Hans[^:\n]*earlier session/);
+    expect(await returned.call('read_messages', {})).toMatch(/Hans \(earlier session\)/);
   });
 });
