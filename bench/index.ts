@@ -1,4 +1,4 @@
-// `npm run bench` runs every scenario, and `npm run bench -- <name>...` only those named.
+// `npm run bench` runs the short scenarios, `npm run bench -- <name>...` those named, and `npm run bench -- all` every one.
 
 import { ageing } from './scenarios/ageing.js';
 import { baselines } from './scenarios/baselines.js';
@@ -22,26 +22,21 @@ import { start } from './scenarios/start.js';
 import { take } from './scenarios/take.js';
 import { wake } from './scenarios/wake.js';
 import { writers } from './scenarios/writers.js';
+import { seconds } from './support/measure.js';
 import { machine, table } from './support/report.js';
 import type { Scenario } from './support/scenario.js';
 
-const SCENARIOS: Scenario[] = [
-  baselines,
+const SHORT: Scenario[] = [baselines, writers, start, scale, hook, quiet, edit, take];
+/** These take minutes, or need Chromium or PostgreSQL. */
+const ON_REQUEST: Scenario[] = [
   send,
-  writers,
   history,
-  start,
-  scale,
   soak,
   disk,
   rooms,
   ageing,
   wake,
-  hook,
-  quiet,
-  edit,
   guard,
-  take,
   dashboard,
   neighbours,
   remote,
@@ -49,19 +44,25 @@ const SCENARIOS: Scenario[] = [
   crowd,
   day,
 ];
+const ALL = [...SHORT, ...ON_REQUEST];
 
-const asked = process.argv.slice(2);
-const names = SCENARIOS.map(({ name }) => name);
-const unknown = asked.find((name) => !names.includes(name));
-if (unknown !== undefined) {
-  console.error(`There is no scenario "${unknown}". Choose from: ${names.join(', ')}.`);
+function named(name: string): Scenario[] {
+  const found = ALL.filter((scenario) => name === 'all' || scenario.name === name);
+  if (found.length > 0) return found;
+  console.error(`There is no scenario "${name}". Choose from: all, ${ALL.map((each) => each.name).join(', ')}.`);
   process.exit(2);
 }
 
+const asked = process.argv.slice(2);
+const scenarios = asked.length === 0 ? SHORT : new Set(asked.flatMap(named));
+
 console.log(machine());
-for (const scenario of SCENARIOS.filter(({ name }) => asked.length === 0 || asked.includes(name))) {
+for (const scenario of scenarios) {
   console.log(`\n${scenario.name}: ${scenario.about}`);
-  const rows = await scenario.run();
-  console.log(table(rows));
-  if (rows.some(({ met }) => met === false)) process.exitCode = 1;
+  const elapsed = await seconds(async () => {
+    const rows = await scenario.run();
+    console.log(table(rows));
+    if (rows.some(({ met }) => met === false)) process.exitCode = 1;
+  });
+  console.log(`  (${elapsed.toFixed(0)} s)`);
 }

@@ -1,4 +1,4 @@
-// Plays the script against one build, a step at a time and without the pauses.
+// Plays the script a step at a time and without the pauses.
 import { appendFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { until, type World } from '../../test/support/world.js';
@@ -20,7 +20,7 @@ interface Agent {
   mail: string[];
 }
 
-export interface Outcome {
+interface Outcome {
   models: Model[];
   /** Mail to several agents counts once for each. */
   sent: number;
@@ -30,12 +30,10 @@ export interface Outcome {
 class Day {
   readonly agents: Agent[];
   readonly #world: World;
-  readonly #command: string[];
   #sessions = 0;
 
-  constructor(world: World, command: string[]) {
+  constructor(world: World) {
     this.#world = world;
-    this.#command = command;
     this.agents = Array.from({ length: AGENTS }, (_, index) => ({
       model: new Model(),
       cwd: index < IN_MAIN_CHECKOUT ? world.project : world.worktree(`feature-${index}`),
@@ -109,7 +107,7 @@ class Day {
 
   /** Through the person's command, which makes nothing seen. */
   async #idOf({ marker }: Mail): Promise<number | undefined> {
-    const lines = await this.#world.cli(['tail', '-n', '5', '--json'], { command: this.#command });
+    const lines = await this.#world.cli(['tail', '-n', '5', '--json']);
     const line = lines.split('\n').find((each) => each.includes(marker));
     return line && JSON.parse(line).id;
   }
@@ -151,12 +149,10 @@ function createProject(world: World): void {
   world.repository();
 }
 
-/** `build` is the folder of a built package. */
-export async function playDay(world: World, build: string, steps: Step[]): Promise<Outcome> {
-  const command = [process.execPath, join(build, 'dist', 'index.js')];
+export async function playDay(world: World, steps: Step[]): Promise<Outcome> {
   createProject(world);
-  await world.cli(['setup', 'claude'], { command });
-  const day = new Day(world, command);
+  await world.cli(['setup', 'claude']);
+  const day = new Day(world);
   for (const step of steps) await day.play(step);
   expectNoFailure(world);
   const arrivals = day.agents.flatMap(({ model, mail }) => mail.map((marker) => model.wasGiven(marker)));

@@ -1,4 +1,4 @@
-// A working day of 8 agents, minute by minute. It is fixed before any build runs, so every build gets the same one.
+// A working day of 8 agents, minute by minute. It is seeded, so every run plays the same one.
 import { Random } from '../support/random.js';
 import { WRITERS } from '../support/text.js';
 

@@ -1,7 +1,6 @@
-// Plays a session of Claude Code from the files that a build's `setup` wrote, and records what its model is given.
-import { statSync } from 'node:fs';
+// Plays a session of Claude Code from the files that `setup` wrote, and records what its model is given.
+import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { readConfig } from '../../test/released/support/clients.js';
 import type { TestAgent, World } from '../../test/support/world.js';
 import type { Model } from './model.js';
 
@@ -34,6 +33,8 @@ interface Said {
   notice: string;
   denial: string;
 }
+
+const readConfig = (file: string) => JSON.parse(readFileSync(file, 'utf8'));
 
 /** Fills in a tool hook's placeholders, as text. */
 function fill(template: unknown, payload: Fields): unknown {

@@ -24,9 +24,9 @@ async function aged(world: World, share: number) {
   while ((await session.toolHook('PostToolBatch')).context);
   const agents = JSON.parse(await world.cli(['who', '--json'])).length;
   const samples = {
-    'The hook through the server': timing(50, () => expectQuiet(session.toolHook('PostToolBatch'))),
+    'The hook through the server': timing(8, () => expectQuiet(session.toolHook('PostToolBatch'))),
     'The command hook': timing(1, () => expectQuiet(session.hook('PostToolBatch'))),
-    'The tool get_agent_names': timing(20, () => session.server.call('get_agent_names')),
+    'The tool get_agent_names': timing(2, () => session.server.call('get_agent_names')),
     'The command who': timing(1, () => world.cli(['who'])),
   };
   return { bytes, files, agents, samples };
@@ -40,7 +40,7 @@ async function measure(younger: World, older: World): Promise<Row[]> {
     atMost(`Agents that who lists (${half.agents}, ${year.agents})`, year.agents / half.agents, LEVEL),
   ];
   for (const name of Object.keys(half.samples) as (keyof typeof half.samples)[]) {
-    const { a, b, ratio } = await compare(15, half.samples[name], year.samples[name]);
+    const { a, b, ratio } = await compare(21, half.samples[name], year.samples[name], 2);
     rows.push(atMost(`${name} (${a.toFixed(2)} ms, ${b.toFixed(2)} ms)`, ratio, LEVEL));
   }
   for (const world of [younger, older]) expectNoFailure(world);

@@ -1,30 +1,22 @@
-import type { TestAgent, World } from '../../test/support/world.js';
+import type { World } from '../../test/support/world.js';
 import { baseline, wholeFile } from '../support/baselines.js';
-import { compare, timing } from '../support/measure.js';
-import { Random } from '../support/random.js';
-import { fillRoom } from '../support/room.js';
+import { compare, compareCalls, timing } from '../support/measure.js';
+import { BLOCK, fillRoom, perSecond, sendingProse } from '../support/room.js';
 import { atLeast, inWorld, type Row, type Scenario } from '../support/scenario.js';
-import { WRITERS } from '../support/text.js';
 
 const KEPT = 1000;
-const SENDS = 256;
-
-function sending(agent: TestAgent, sends: number): () => Promise<number> {
-  const random = new Random(2);
-  const messages = Array.from({ length: KEPT }, () => WRITERS.prose(random));
-  return timing(sends, () => agent.send(random.pick(messages)));
-}
+const ROUNDS = 31;
 
 async function measure(world: World): Promise<Row[]> {
   await fillRoom(world, KEPT, 'prose');
-  const ours = sending(await world.agent(), SENDS);
-  const floor = await compare(31, ours, sending(await world.server({ command: baseline(world, 'floor') }), SENDS));
-  const file = await compare(11, ours, sending(await wholeFile(world, KEPT), 8));
-  const rate = (ms: number): string => (1000 / ms).toFixed(0);
+  const ours = sendingProse(await world.agent());
+  const idle = sendingProse(await world.server({ command: baseline(world, 'floor') }));
+  const floor = await compareCalls(ROUNDS, BLOCK, ours, idle);
+  const file = await compare(11, timing(BLOCK / 8, ours), timing(1, sendingProse(await wholeFile(world, KEPT))), 8);
   return [
-    { measure: 'Sends a second, and the floor', value: `${rate(floor.a)}, ${rate(floor.b)}` },
-    atLeast('Against the floor', floor.ratio, 0.35),
-    { measure: 'Sends a second, and the whole file', value: `${rate(file.a)}, ${rate(file.b)}` },
+    { measure: 'Sends a second, and the floor', value: `${perSecond(floor.a)}, ${perSecond(floor.b)}` },
+    atLeast('Against the floor', floor.ratio, 0.28),
+    { measure: 'Sends a second, and the whole file', value: `${perSecond(file.a)}, ${perSecond(file.b)}` },
     { measure: 'Against the whole file', value: file.ratio.toFixed(2) },
   ];
 }

@@ -1,9 +1,9 @@
 import type { World } from '../../test/support/world.js';
-import { compare, seconds } from '../support/measure.js';
-import { inWorld, type Row, type Scenario } from '../support/scenario.js';
+import { compareCalls } from '../support/measure.js';
+import { atMost, inWorld, type Row, type Scenario } from '../support/scenario.js';
 
-const ROUNDS = 21;
-const CALLS = 100;
+const ROUNDS = 41;
+const CALLS = 48;
 const MAX_RATIO = 3;
 
 /** Files, folders and globs in equal parts, many of them close to the file that is edited. */
@@ -26,19 +26,17 @@ async function measure(world: World): Promise<Row[]> {
     });
   if (!(await check('lib/widget998/a.ts')).includes('"deny"')) throw new Error('A claimed file was not denied.');
 
-  const each = (call: (index: number) => Promise<unknown>) => async () =>
-    (await seconds(async () => {
-      for (let index = 0; index < CALLS; index++) await call(index);
-    })) / CALLS;
-  const { a, b, ratio } = await compare(
+  let checked = 0;
+  const { a, b, ratio } = await compareCalls(
     ROUNDS,
-    each(() => editor.send('A short message.')),
-    each((index) => check(`src/part1/free${index}.ts`)),
+    CALLS,
+    () => editor.send('A short message.'),
+    () => check(`src/part1/free${checked++ % 100}.ts`),
   );
   return [
-    { measure: 'A send', value: `${(a * 1000).toFixed(2)} ms` },
-    { measure: 'The check of an edit', value: `${(b * 1000).toFixed(2)} ms` },
-    { measure: 'Check against send', value: ratio.toFixed(2), target: `<= ${MAX_RATIO}`, met: ratio <= MAX_RATIO },
+    { measure: 'A send', value: `${a.toFixed(2)} ms` },
+    { measure: 'The check of an edit', value: `${b.toFixed(2)} ms` },
+    atMost('Check against send', ratio, MAX_RATIO),
   ];
 }
 

@@ -5,7 +5,7 @@ import { promisify } from 'node:util';
 import { figure } from '../../src/base/text.js';
 import type { World } from '../../test/support/world.js';
 import { editOf, expectNoFailure, expectQuiet, isDenial, workingSession } from '../support/hooks.js';
-import { compare, timing } from '../support/measure.js';
+import { compare, compareCalls, timing } from '../support/measure.js';
 import { atMost, inWorld, type Row, type Scenario } from '../support/scenario.js';
 
 const FOLDERS = 1000;
@@ -37,10 +37,11 @@ async function measure(world: World): Promise<Row[]> {
   }
   const check = (command: string) => session.toolHook('PreToolUse', commandOf(command));
 
-  const reading = await compare(
+  const reading = await compareCalls(
     ROUNDS,
-    timing(CALLS, () => session.server.send('A short message.')),
-    timing(CALLS, () => expectQuiet(check(READING))),
+    CALLS,
+    () => session.server.send('A short message.'),
+    () => expectQuiet(check(READING)),
   );
   const staging = await compare(
     ROUNDS,

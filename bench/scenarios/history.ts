@@ -1,6 +1,6 @@
 import type { TestAgent, World } from '../../test/support/world.js';
 import { wholeFile } from '../support/baselines.js';
-import { compare, median, timing } from '../support/measure.js';
+import { compare, compareCalls, median, timing } from '../support/measure.js';
 import { fillRoom, keeping } from '../support/room.js';
 import { atMost, inWorld, type Row, type Scenario } from '../support/scenario.js';
 
@@ -37,8 +37,8 @@ async function measure(fewWorld: World, manyWorld: World): Promise<Row[]> {
   const [few, many] = await Promise.all([reader(fewWorld, FEW), reader(manyWorld, MANY)]);
   const rows: Row[] = [];
   for (const [measure, tool, args] of CALLS) {
-    const calling = (agent: TestAgent) => timing(50, () => agent.call(tool, args));
-    const { a, b, ratio } = await compare(21, calling(few), calling(many));
+    const calling = (agent: TestAgent) => () => agent.call(tool, args);
+    const { a, b, ratio } = await compareCalls(41, 24, calling(few), calling(many));
     rows.push(
       { measure, value: `${b.toFixed(2)} ms, ${a.toFixed(2)} ms` },
       atMost('  50,000 against 1,000', ratio, 1.25),

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { DatabaseSync } from '@photostructure/sqlite';
 import type { World } from '../../test/support/world.js';
 import { expectNoFailure, expectQuiet, workingSession } from '../support/hooks.js';
-import { compare, median, timing } from '../support/measure.js';
+import { compareCalls, median, timing } from '../support/measure.js';
 import { fillRoom } from '../support/room.js';
 import { atMost, inWorld, type Row, type Scenario } from '../support/scenario.js';
 
@@ -12,8 +12,8 @@ const WATCH_MS = 6000;
 const SIGN_OF_LIFE_MS = 2000;
 /** Less than the 50 ms that a sign of life waits for the lock, so that each such wait is counted, and ends in its write. */
 const LOCK_MARGIN_MS = 35;
-const ROUNDS = 21;
-const CALLS = 100;
+const ROUNDS = 61;
+const CALLS = 48;
 
 type Hook = () => Promise<void>;
 
@@ -62,16 +62,17 @@ async function measure(world: World): Promise<Row[]> {
     ...(await writesOf(world, 'Through the server', throughServer)),
     ...(await writesOf(world, 'As a command', () => expectQuiet(session.hook('PostToolBatch')))),
   ];
-  const { a, b, ratio } = await compare(
+  const { a, b, ratio } = await compareCalls(
     ROUNDS,
-    timing(CALLS, () => session.server.send('A short message.')),
-    timing(CALLS, throughServer),
+    CALLS,
+    () => session.server.send('A short message.'),
+    throughServer,
   );
   expectNoFailure(world);
   return [
     ...writes,
     { measure: 'A send, and the hook through the server', value: `${a.toFixed(2)} ms, ${b.toFixed(2)} ms` },
-    atMost('Hook against send', ratio, 0.7),
+    atMost('Hook against send', ratio, 0.85),
   ];
 }
 

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { World } from '../../test/support/world.js';
 import { compare, seconds } from '../support/measure.js';
-import { inWorld, type Row, type Scenario } from '../support/scenario.js';
+import { atMost, inWorld, type Row, type Scenario } from '../support/scenario.js';
 
 const ROUNDS = 301;
 const MAX_RATIO = 8;
@@ -39,11 +39,11 @@ async function measure(world: World): Promise<Row[]> {
     return (end - start) / 1000;
   }
 
-  const { a, b } = await compare(ROUNDS, sendAlone, sendToWaiter);
+  const { a, b, ratio } = await compare(ROUNDS, sendAlone, sendToWaiter);
   const rows: Row[] = [
     { measure: "A send's round trip", value: `${(a * 1000).toFixed(2)} ms` },
     { measure: "From a send's start to the waiter's result", value: `${(b * 1000).toFixed(2)} ms` },
-    { measure: 'Wake against send', value: (b / a).toFixed(1), target: `<= ${MAX_RATIO}`, met: b / a <= MAX_RATIO },
+    atMost('Wake against send', ratio, MAX_RATIO),
   ];
   if (process.platform !== 'linux') return rows;
 

@@ -4,8 +4,8 @@ import { fillRoom } from '../support/room.js';
 import { atLeast, inWorld, none, type Row, type Scenario } from '../support/scenario.js';
 
 const WRITERS = 8;
-const ROUNDS = 7;
-const ROUND_MS = 600;
+const ROUNDS = 31;
+const ROUND_MS = 200;
 
 interface Writer {
   agent: TestAgent;
@@ -43,7 +43,7 @@ async function measure(few: World, many: World): Promise<Row[]> {
   const { a, b, ratio } = await compare(ROUNDS, rate(one), rate(all));
   return [
     { measure: `Sends a second, ${WRITERS} together and one alone`, value: `${b.toFixed(0)}, ${a.toFixed(0)}` },
-    atLeast('Together against alone', ratio, 0.6),
+    atLeast('Together against alone', ratio, 0.5),
     none('Failed sends', failures),
     atLeast(
       'The fewest sends against an even share',

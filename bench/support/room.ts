@@ -1,7 +1,21 @@
 import { fileURLToPath } from 'node:url';
-import type { World } from '../../test/support/world.js';
+import type { TestAgent, World } from '../../test/support/world.js';
 import type { Filling } from './fill.js';
-import type { Kind } from './text.js';
+import type { Call } from './measure.js';
+import { Random } from './random.js';
+import { type Kind, WRITERS } from './text.js';
+
+/** So many sends pay for compressing one block of messages and deleting another. */
+export const BLOCK = 256;
+
+/** A call that sends prose. The text is written beforehand, so that writing it is not timed. */
+export function sendingProse(agent: TestAgent): Call {
+  const random = new Random(2);
+  const messages = Array.from({ length: 1000 }, () => WRITERS.prose(random));
+  return () => agent.send(random.pick(messages));
+}
+
+export const perSecond = (ms: number): string => (1000 / ms).toFixed(0);
 
 /** Runs a script of this folder, which takes its input as JSON, in a process of its own. */
 export function runScript(world: World, name: 'fill' | 'age', input: object): Promise<string> {
