@@ -40,7 +40,7 @@ async function measure(younger: World, older: World): Promise<Row[]> {
     atMost(`Agents that who lists (${half.agents}, ${year.agents})`, year.agents / half.agents, LEVEL),
   ];
   for (const name of Object.keys(half.samples) as (keyof typeof half.samples)[]) {
-    const { a, b, ratio } = await compare(21, half.samples[name], year.samples[name], 2);
+    const { a, b, ratio } = await compare(41, half.samples[name], year.samples[name]);
     rows.push(atMost(`${name} (${a.toFixed(2)} ms, ${b.toFixed(2)} ms)`, ratio, LEVEL));
   }
   for (const world of [younger, older]) expectNoFailure(world);

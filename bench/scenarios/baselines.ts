@@ -11,7 +11,7 @@ async function measure(world: World): Promise<Row[]> {
   await fillRoom(world, KEPT, 'prose');
   const ours = sendingProse(await world.agent());
   const idle = sendingProse(await world.server({ command: baseline(world, 'floor') }));
-  const floor = await compareCalls(ROUNDS, BLOCK, ours, idle);
+  const floor = await compareCalls(ROUNDS, ours, idle, BLOCK);
   const file = await compare(11, timing(BLOCK / 8, ours), timing(1, sendingProse(await wholeFile(world, KEPT))), 8);
   return [
     { measure: 'Sends a second, and the floor', value: `${perSecond(floor.a)}, ${perSecond(floor.b)}` },

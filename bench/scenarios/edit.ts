@@ -2,8 +2,7 @@ import type { World } from '../../test/support/world.js';
 import { compareCalls } from '../support/measure.js';
 import { atMost, inWorld, type Row, type Scenario } from '../support/scenario.js';
 
-const ROUNDS = 41;
-const CALLS = 48;
+const ROUNDS = 241;
 const MAX_RATIO = 3;
 
 /** Files, folders and globs in equal parts, many of them close to the file that is edited. */
@@ -29,7 +28,6 @@ async function measure(world: World): Promise<Row[]> {
   let checked = 0;
   const { a, b, ratio } = await compareCalls(
     ROUNDS,
-    CALLS,
     () => editor.send('A short message.'),
     () => check(`src/part1/free${checked++ % 100}.ts`),
   );

@@ -11,7 +11,7 @@ import { atMost, inWorld, type Row, type Scenario } from '../support/scenario.js
 const FOLDERS = 1000;
 const FILES_IN_EACH = 100;
 const ROUNDS = 21;
-const CALLS = 100;
+const READING_ROUNDS = 241;
 const READING = 'git log --oneline -5 && grep -rn "login" src | head -20';
 
 const commandOf = (command: string): object => ({ tool_name: 'Bash', tool_input: { command } });
@@ -38,8 +38,7 @@ async function measure(world: World): Promise<Row[]> {
   const check = (command: string) => session.toolHook('PreToolUse', commandOf(command));
 
   const reading = await compareCalls(
-    ROUNDS,
-    CALLS,
+    READING_ROUNDS,
     () => session.server.send('A short message.'),
     () => expectQuiet(check(READING)),
   );

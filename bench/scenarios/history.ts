@@ -38,7 +38,7 @@ async function measure(fewWorld: World, manyWorld: World): Promise<Row[]> {
   const rows: Row[] = [];
   for (const [measure, tool, args] of CALLS) {
     const calling = (agent: TestAgent) => () => agent.call(tool, args);
-    const { a, b, ratio } = await compareCalls(41, 24, calling(few), calling(many));
+    const { a, b, ratio } = await compareCalls(121, calling(few), calling(many));
     rows.push(
       { measure, value: `${b.toFixed(2)} ms, ${a.toFixed(2)} ms` },
       atMost('  50,000 against 1,000', ratio, 1.25),

@@ -12,8 +12,7 @@ const WATCH_MS = 6000;
 const SIGN_OF_LIFE_MS = 2000;
 /** Less than the 50 ms that a sign of life waits for the lock, so that each such wait is counted, and ends in its write. */
 const LOCK_MARGIN_MS = 35;
-const ROUNDS = 61;
-const CALLS = 48;
+const ROUNDS = 361;
 
 type Hook = () => Promise<void>;
 
@@ -62,12 +61,7 @@ async function measure(world: World): Promise<Row[]> {
     ...(await writesOf(world, 'Through the server', throughServer)),
     ...(await writesOf(world, 'As a command', () => expectQuiet(session.hook('PostToolBatch')))),
   ];
-  const { a, b, ratio } = await compareCalls(
-    ROUNDS,
-    CALLS,
-    () => session.server.send('A short message.'),
-    throughServer,
-  );
+  const { a, b, ratio } = await compareCalls(ROUNDS, () => session.server.send('A short message.'), throughServer);
   expectNoFailure(world);
   return [
     ...writes,

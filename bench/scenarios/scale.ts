@@ -6,8 +6,7 @@ import { atMost, inWorld, none, type Row, type Scenario } from '../support/scena
 
 const ROOMS = 1000;
 const WAITERS = 100;
-const ROUNDS = 41;
-const CALLS = 48;
+const ROUNDS = 241;
 const ROLL_CALLS = 5;
 /** Long enough for every waiter to be asleep. */
 const SETTLE_MS = 2000;
@@ -40,7 +39,7 @@ async function measure(empty: World, full: World): Promise<Row[]> {
   await addRooms(full);
   const sending = (agent: TestAgent) => () => agent.send('A short message.');
   const [alone, among] = [sending(await empty.agent()), sending(await full.agent())];
-  const withRooms = await compareCalls(ROUNDS, CALLS, alone, among);
+  const withRooms = await compareCalls(ROUNDS, alone, among);
 
   const cwd = full.folder('crowded');
   const waiters: TestAgent[] = [];
@@ -65,7 +64,7 @@ async function measure(empty: World, full: World): Promise<Row[]> {
   }
   let withWaiters: Comparison;
   await atOnce(async () => {
-    withWaiters = await compareCalls(ROUNDS, CALLS, alone, among);
+    withWaiters = await compareCalls(ROUNDS, alone, among);
   });
   const rollCall = await compare(ROLL_CALLS, inTurn, atOnce);
   if (unserved.length > 0) console.error(unserved[0]);

@@ -16,7 +16,7 @@ async function sender(world: World, kept: number): Promise<Call> {
 }
 
 async function measure(few: World, many: World): Promise<Row[]> {
-  const { a, b, ratio } = await compareCalls(ROUNDS, BLOCK, await sender(many, MANY), await sender(few, FEW));
+  const { a, b, ratio } = await compareCalls(ROUNDS, await sender(many, MANY), await sender(few, FEW), BLOCK);
   await checkFull(few, FEW);
   await checkFull(many, MANY);
   return [

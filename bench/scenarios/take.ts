@@ -2,8 +2,7 @@ import type { World } from '../../test/support/world.js';
 import { compare, seconds } from '../support/measure.js';
 import { inWorld, type Row, type Scenario } from '../support/scenario.js';
 
-const ROUNDS = 41;
-const TURNS = 3;
+const ROUNDS = 101;
 const CALLS = 8;
 const TASKS = 500;
 const MAX_RATIO = 3;
@@ -32,7 +31,7 @@ async function measure(world: World): Promise<Row[]> {
     (await seconds(async () => {
       for (let index = 0; index < CALLS; index++) await worker.send('A short message.');
     })) / CALLS;
-  const { a, b, ratio } = await compare(ROUNDS, sends, takes, TURNS);
+  const { a, b, ratio } = await compare(ROUNDS, sends, takes);
   const { tools } = await worker.client.listTools();
   const bytes = Buffer.byteLength(JSON.stringify(tools));
   return [

@@ -54,8 +54,8 @@ export async function compare(rounds: number, a: Sample, b: Sample, turns = 1): 
 
 export type Call = () => Promise<unknown>;
 
-/** Compares the milliseconds of two quick calls. A round makes at least `calls` of each, in short turns. */
-export function compareCalls(rounds: number, calls: number, a: Call, b: Call): Promise<Comparison> {
+/** Compares the milliseconds of two quick calls. A round makes `calls` of each, in short turns. */
+export function compareCalls(rounds: number, a: Call, b: Call, calls = CALLS_IN_A_TURN): Promise<Comparison> {
   return compare(rounds, timing(CALLS_IN_A_TURN, a), timing(CALLS_IN_A_TURN, b), Math.ceil(calls / CALLS_IN_A_TURN));
 }
 
