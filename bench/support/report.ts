@@ -1,9 +1,10 @@
-import { arch, availableParallelism, cpus, totalmem, type } from 'node:os';
+import { arch, availableParallelism, cpus, loadavg, totalmem, type } from 'node:os';
 import type { Row } from './scenario.js';
 
 export function machine(): string {
+  const load = loadavg()[0]?.toFixed(1);
   const processor = `${cpus()[0]?.model.trim() ?? 'unknown processor'}, ${availableParallelism()} cores`;
-  return `${processor}, ${Math.round(totalmem() / 2 ** 30)} GiB, ${type()} ${arch()}, Node ${process.versions.node}`;
+  return `${processor}, ${Math.round(totalmem() / 2 ** 30)} GiB, ${type()} ${arch()}, Node ${process.versions.node}, load ${load}`;
 }
 
 export function table(rows: Row[]): string {
