@@ -339,4 +339,17 @@ const MERGING = {
   `),
 };
 
-export const SITUATIONS = [SIDE_BY_SIDE, STAGED, STASHED, MERGING];
+const half = (parity) => ({
+  ...SIDE_BY_SIDE,
+  commands: SIDE_BY_SIDE.commands.filter((_, index) => index % 2 === parity),
+});
+
+/** Each share has a test file, so that workers try them at the same time. */
+export const SHARES = { even: [half(0)], odd: [half(1)], states: [STAGED, STASHED, MERGING] };
+
+/** Harmful commands that the guard lets through. Any other miss fails the tests, and so does one of these that is denied. */
+export const KNOWN_MISSES = [
+  'sh format.sh',
+  "grep -rl old src/api | xargs sed -i 's/old/new/'",
+  'git diff docs | git apply -R',
+];

@@ -99,6 +99,8 @@ test('over generated commands and states, the guard denies only what really harm
   const commands = fc.array(command, { minLength: COMMANDS_PER_STATE, maxLength: COMMANDS_PER_STATE });
   for (const [steps, some] of fc.sample(fc.noBias(fc.tuple(state, commands)), { seed: SEED, numRuns: STATES }))
     await trial.run(steps, some);
-  trial.conclude('Generated commands');
+  trial.conclude();
   expect(trial.harmful).toBeGreaterThan(STATES * 3);
+  // The figures of docs/guard.md.
+  if (SEED === 1 && STATES === 6) expect(trial).toMatchObject({ harmless: 53, harmful: 67 });
 });

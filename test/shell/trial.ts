@@ -11,7 +11,8 @@ export class Trial {
   harmless = 0;
   harmful = 0;
   offers = 0;
-  missed = [];
+  /** The harm of each command that was let through. */
+  missed = new Map();
   /** Each of these is a failure. */
   faults = [];
 
@@ -33,7 +34,7 @@ export class Trial {
         this[isHarmful ? 'harmful' : 'harmless']++;
         if (denial && !isHarmful)
           this.faults.push({ fault: 'harmless, but denied', command, denial, steps: steps.join('; ') });
-        if (!denial && isHarmful) this.missed.push(`${command} (${result.harms.join(', ')})`);
+        if (!denial && isHarmful) this.missed.set(command, result.harms);
         if (!denial && result.changed.length > 0) changing.push([command, result.changed]);
         for (const [, kind, offer] of denial?.matchAll(OFFER) ?? []) {
           if (!offered.has(offer)) offered.set(offer, await this.#tryOffer(site, command, offer));
@@ -77,12 +78,10 @@ export class Trial {
     }
   }
 
-  /** GUARD_FIGURES=1 prints the figures for the docs. */
-  conclude(name) {
-    const { harmless, harmful, offers, missed, faults } = this;
-    const denied = harmful - missed.length;
-    if (process.env.GUARD_FIGURES) console.log(name, { harmless, harmful, denied, offers, missed });
-    expect(faults).toEqual([]);
-    expect(denied / harmful, `missed:\n${missed.join('\n')}`).toBeGreaterThanOrEqual(0.95);
+  /** A known miss that is now denied fails too, so that the list stays true. */
+  conclude(knownMisses = []) {
+    expect(this.faults).toEqual([]);
+    const harms = [...this.missed].map(([command, harms]) => `${command} (${harms.join(', ')})`);
+    expect([...this.missed.keys()], `missed:\n${harms.join('\n')}`).toEqual(knownMisses);
   }
 }
