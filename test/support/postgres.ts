@@ -58,9 +58,9 @@ export function serverFolder() {
 
 /**
  * `durable` keeps fsync on, as a real server has it. With `tls`, it has a self-signed `certificate` for the name
- * localhost, and with `tls: 'only'` it refuses connections without, as hosted services do.
+ * localhost, and with `tls: 'only'` it refuses connections without, as hosted services do. `settings` are the server's own.
  */
-export async function startPostgres({ durable = false, tls = false } = {}) {
+export async function startPostgres({ durable = false, tls = false, settings = {} } = {}) {
   const { folder, user } = serverFolder();
   const run = (name, ...args) =>
     execFileSync(program(name), args, {
@@ -75,13 +75,15 @@ export async function startPostgres({ durable = false, tls = false } = {}) {
   if (tls === 'only')
     writeFileSync(join(folder, 'data', 'pg_hba.conf'), 'hostssl all all 127.0.0.1/32 scram-sha-256\n');
   const port = await freePort();
-  const options = `-p ${port} -h 127.0.0.1 -k '' -c max_connections=300 -c fsync=${durable ? 'on' : 'off'} -c ssl=${tls ? 'on' : 'off'}`;
+  const all = Object.entries({ max_connections: 300, fsync: durable, ssl: Boolean(tls), ...settings });
+  const options = `-p ${port} -h 127.0.0.1 -k '' ${all.map(([name, value]) => `-c ${name}=${value}`).join(' ')}`;
   const start = () => run('pg_ctl', '-D', 'data', '-l', 'log', '-o', options, '-w', 'start');
   const stop = (mode = 'fast') => run('pg_ctl', '-D', 'data', '-m', mode, '-w', 'stop');
   start();
   return {
     url: `postgres://agents:${PASSWORD}@127.0.0.1:${port}/postgres`,
     port,
+    log: join(folder, 'log'),
     certificate: join(folder, 'data', 'server.crt'),
     start,
     stop,
