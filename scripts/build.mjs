@@ -4,6 +4,9 @@ import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'nod
 import { join } from 'node:path';
 import { build } from 'esbuild';
 
+// `.ci/run` builds once, and sets this. Its suites overlap, so none may take dist/ away from another.
+if (process.env.ALREADY_BUILT === process.cwd()) process.exit();
+
 const entryPoints = {
   index: 'src/index.ts',
   'mcp/main': 'src/mcp/main.ts',

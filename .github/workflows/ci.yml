@@ -14,8 +14,12 @@ concurrency:
 
 jobs:
   linux:
+    strategy:
+      fail-fast: false
+      matrix:
+        suite: [check, test, released, postgres, torture, browser, package, clients]
     runs-on: ubuntu-24.04
-    timeout-minutes: 60
+    timeout-minutes: 30
     steps:
       - uses: actions/checkout@v4
         with:
@@ -31,7 +35,7 @@ jobs:
           init-shell: none
       - name: Allow user namespaces, which Ubuntu restricts and the tests use
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
-      - run: .ci/run
+      - run: .ci/run ${{ matrix.suite }}
 
   # The other suites need Linux's tools.
   smoke:
@@ -50,7 +54,6 @@ jobs:
         with:
           node-version: ${{ matrix.node }}
       - run: npm ci
-      - run: npm run build
       - run: npm run test:smoke
       - if: runner.os == 'macOS'
         run: npx vitest run test/base/darwin.test.ts

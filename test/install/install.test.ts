@@ -1,9 +1,10 @@
 // Installs the package as users do, outside the checkout. An exit code proves little, so each copy must carry a message.
 import { execFileSync } from 'node:child_process';
-import { existsSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { expect } from 'vitest';
+import { beforeAll, expect } from 'vitest';
 import { version } from '../../package.json';
 import { test } from '../support/test.js';
 
@@ -11,7 +12,17 @@ const checkout = process.cwd();
 const env = Object.fromEntries(
   Object.entries(process.env).filter(([name]) => !/^npm_(package|lifecycle|config_(local_)?prefix)/i.test(name)),
 );
-const npm = (cwd, ...args) => execFileSync('npm', args, { cwd, env, encoding: 'utf8', stdio: 'pipe' });
+const npm = (cwd, ...args) =>
+  execFileSync('npm', [...args, '--no-audit', '--prefer-offline'], { cwd, env, encoding: 'utf8', stdio: 'pipe' });
+
+let tarball = process.env.TEST_TARBALL;
+
+beforeAll(() => {
+  if (tarball) return;
+  const folder = mkdtempSync(join(tmpdir(), 'agent-messaging-pack-'));
+  tarball = join(folder, npm(checkout, 'pack', '--silent', '--pack-destination', folder).trim().split('\n').at(-1));
+  return () => rmSync(folder, { recursive: true });
+});
 
 async function expectWorking(world, program) {
   const command = [program];
@@ -24,9 +35,8 @@ async function expectWorking(world, program) {
 }
 
 test.for([[[]], [['--ignore-scripts']]])('the tarball works after npm install -g %j', async ([flags], { world }) => {
-  const tarball = npm(checkout, 'pack', '--silent', '--pack-destination', world.root).trim().split('\n').at(-1);
   const prefix = world.folder('prefix');
-  npm(world.root, 'install', '--global', '--prefix', prefix, ...flags, join(world.root, tarball));
+  npm(world.root, 'install', '--global', '--prefix', prefix, ...flags, tarball);
   await expectWorking(world, join(prefix, 'bin', 'agent-messaging'));
   expect(existsSync(join(prefix, 'lib/node_modules/mcp-agent-messaging/dist/THIRD-PARTY-LICENSES.txt'))).toBe(true);
 });

@@ -1,5 +1,5 @@
-// Packs the package, installs it outside the checkout, and runs smoke.ts on it: on this system, or with --wine on the
-// Windows build of Node.
+// Packs the package, installs it outside the checkout, and runs smoke.ts on it: with --native on this system, and with
+// --wine on the Windows build of Node.
 import { execFileSync, spawnSync } from 'node:child_process';
 import {
   closeSync,
@@ -15,6 +15,7 @@ import {
 } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { parseArgs } from 'node:util';
 import { buildSync } from 'esbuild';
 import { name as PACKAGE } from '../../package.json';
 
@@ -25,6 +26,7 @@ const PATIENCE_MS = 15 * 60_000;
 const PRELOADER = '/usr/lib/wine/wine64-preloader';
 
 const root = realpathSync.native(mkdtempSync(join(tmpdir(), 'agent-messaging-smoke-')));
+const installed = join(root, FOLDER);
 
 /** By its script, because on Windows the command is a batch file. */
 function npm(...args) {
@@ -38,7 +40,8 @@ function pack(spec, folder) {
 
 function install(folder) {
   mkdirSync(folder, { recursive: true });
-  npm('install', '--prefix', folder, '--ignore-scripts', '--no-audit', '--prefer-offline', pack('.', root));
+  const tarball = process.env.TEST_TARBALL ?? pack('.', root);
+  npm('install', '--prefix', folder, '--ignore-scripts', '--no-audit', '--prefer-offline', tarball);
   buildSync({
     entryPoints: ['test/windows/smoke.ts'],
     outfile: join(folder, 'smoke.mjs'),
@@ -63,8 +66,7 @@ function windowsNode() {
 }
 
 function runNatively() {
-  install(join(root, FOLDER));
-  const args = ['--test-reporter=spec', join(root, FOLDER, 'smoke.mjs')];
+  const args = ['--test-reporter=spec', join(installed, 'smoke.mjs')];
   return spawnSync(process.execPath, args, { stdio: 'inherit', timeout: PATIENCE_MS }).status;
 }
 
@@ -97,7 +99,7 @@ function runInWine() {
     run('wine', 'wineboot', '-i');
     run('wine', 'winecfg', '-v', 'win10');
     const folder = join(prefix, 'drive_c', FOLDER);
-    install(folder);
+    cpSync(installed, folder, { recursive: true, verbatimSymlinks: true });
     cpSync(windowsNode(), join(folder, 'node.exe'));
     return run('wine', `C:\\${FOLDER}\\node.exe`, '--test-reporter=spec', `C:\\${FOLDER}\\smoke.mjs`, '--wine');
   } finally {
@@ -109,7 +111,11 @@ function runInWine() {
 }
 
 try {
-  process.exitCode = (process.argv.includes('--wine') ? runInWine() : runNatively()) ?? 1;
+  const { native, wine } = parseArgs({ options: { native: { type: 'boolean' }, wine: { type: 'boolean' } } }).values;
+  if (!native && !wine) throw new Error('Give --native, --wine or both.');
+  install(installed);
+  if (native && runNatively() !== 0) process.exitCode = 1;
+  if (wine && runInWine() !== 0) process.exitCode = 1;
 } finally {
   rmSync(root, { recursive: true, force: true, maxRetries: 3 });
 }
