@@ -51,10 +51,10 @@ export async function requireAllQueries(log) {
   const queries = readdirSync(FOLDER).flatMap((name) => (name.endsWith('.ts') ? queriesIn(join(FOLDER, name)) : []));
   const left = queries.filter(({ parts }) => !statements.some((text) => parts.every((part) => text.includes(part))));
   console.log(`PostgreSQL ran ${queries.length - left.length} of the ${queries.length} queries in ${FOLDER}.`);
-  if (left.length > 0)
-    throw new Error(
-      `No test ran these on PostgreSQL. Add one that does to test/postgres/vitest.config.ts.\n${left
-        .map(({ place, parts }) => `${place}: ${parts.join('…')}`)
-        .join('\n')}`,
-    );
+  if (left.length === 0) return;
+  // A run that broke off leaves most of them, which would bury its cause.
+  const first = left.slice(0, 10).map(({ place, parts }) => `${place}: ${parts.join('…')}`);
+  throw new Error(
+    `No test ran these on PostgreSQL. Add one that does to test/postgres/vitest.config.ts.\n${first.join('\n')}`,
+  );
 }
