@@ -111,7 +111,7 @@ describe.for(onEachStore(RELEASES))('upgrading $name on $store', ({ folder, stor
   test('a server that is still running says to restart it, and takes no mail', async ({ machine }) => {
     const { world, hans, friedrich } = await room(machine);
     const history = await world.history();
-    const waiting = hans.raw('wait_for_messages', { timeout_seconds: 20 });
+    const waiting = hans.raw('wait_for_messages', { timeout_seconds: 10 });
     // A later call on the same connection has returned, so the wait has begun.
     await hans.call('get_agent_names', {});
 
@@ -126,10 +126,10 @@ describe.for(onEachStore(RELEASES))('upgrading $name on $store', ({ folder, stor
     const returned = await expectWhole(world, history);
     expect(JSON.stringify(await world.history())).not.toContain('refused');
     // Hans's session is the one that wrote this, until another takes its name.
-    expect(await returned.call('read_messages', {})).not.toMatch(/Hans \(earlier session\)/);
+    expect(await returned.call('read_messages', {})).not.toMatch(/Hans.*from an earlier session/);
     await leave(hans);
     const next = await world.server({ client: 'first' });
     expect(await next.call('wait_for_messages', NOW)).toMatch(/^You are: Hans\n.*after the upgrade/s);
-    expect(await returned.call('read_messages', {})).toMatch(/Hans \(earlier session\)/);
+    expect(await returned.call('read_messages', {})).toMatch(/Hans.*from an earlier session/);
   });
 });

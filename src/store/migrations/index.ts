@@ -35,9 +35,9 @@ export function isOutdated(row: SchemaState | undefined, location: string): bool
 /** Call under the write lock, so that each migration runs once however many processes start together. */
 export async function migrate(tx: Tx, dialect: Dialect): Promise<void> {
   await tx.run('CREATE TABLE IF NOT EXISTS migrations (version INTEGER PRIMARY KEY, breaking INTEGER NOT NULL)');
-  const applied = await tx.all<{ version: number }>('SELECT version FROM migrations');
+  const applied = (await tx.all('SELECT version FROM migrations')).length;
   for (const [index, migration] of MIGRATIONS.entries()) {
-    if (applied.some(({ version }) => version === index + 1)) continue;
+    if (index < applied) continue;
     for (const statement of migration.statements(dialect)) await tx.run(statement);
     await insert(tx, 'migrations', { version: index + 1, breaking: Number(migration.breaking) });
   }

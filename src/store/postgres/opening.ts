@@ -27,8 +27,6 @@ export interface Opening extends SchemaState {
   now: number;
   /** A schema that is dropped and made again has another identity. */
   identity: number;
-  /** Whether the tables that only this engine needs are there. */
-  complete: boolean;
   pid: number;
 }
 
@@ -37,7 +35,7 @@ const milliseconds = (time: string): string => `(extract(epoch FROM ${time}) * 1
 const lockTimeout = (ms: number): string => `SET LOCAL lock_timeout = ${Math.max(1, Math.ceil(ms))}`;
 
 export const OPENING = `SELECT ${milliseconds('now()')} AS started, ${milliseconds('clock_timestamp()')} AS now,
-  to_regclass('migrations')::oid AS identity, to_regclass('rings') IS NOT NULL AS complete, pg_backend_pid() AS pid, schema.*
+  to_regclass('migrations')::oid AS identity, pg_backend_pid() AS pid, schema.*
   FROM (${SCHEMA_STATE}) AS schema`;
 
 /** BEGIN is a message of its own and is answered at once, which tells a wait for a lock from a silent server. */

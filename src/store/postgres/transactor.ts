@@ -108,7 +108,7 @@ export class Transactor {
     const [opening] = await connection.query<Opening>(OPENING, []).catch((error: unknown) => {
       throw error instanceof DatabaseFault && error.missingTable ? new SchemaDue() : error;
     });
-    if (!opening || isOutdated(opening, this.#location) || !opening.complete) throw new SchemaDue();
+    if (!opening || isOutdated(opening, this.#location)) throw new SchemaDue();
     connection.identify(opening.pid);
     this.epoch = opening.identity;
     this.#offset = opening.now - Date.now();
