@@ -130,6 +130,25 @@ describe.for(onEachStore(RELEASES))('upgrading $name on $store', ({ folder, stor
     await leave(hans);
     const next = await world.server({ client: 'first' });
     expect(await next.call('wait_for_messages', NOW)).toMatch(/^You are: Hans\n.*after the upgrade/s);
-    expect(await returned.call('read_messages', {})).toMatch(/Hans.*from an earlier session/);
+    // The first release did not record which session sent a message.
+    const isMarked = /Hans.*from an earlier session/.test(await returned.call('read_messages', {}));
+    expect(isMarked).toBe(folder !== RELEASES[0].folder);
   });
 });
+
+test.for(['SQLite', 'PostgreSQL'])(
+  'on %s the person keeps a claim that the first release granted again',
+  async (store, { machine }) => {
+    const [first, second] = RELEASES;
+    const world = machine(first.folder, store);
+    const hans = await world.agent();
+    world.install(second.folder);
+    await world.cli(['claim', 'a.ts']);
+    await hans.call('claim', { resources: ['a.ts', 'b.ts'] });
+
+    world.upgrade();
+    const friedrich = await world.agent({ client: 'second' });
+    expect(await friedrich.refused('claim', { resources: ['a.ts'] })).toContain('Human');
+    expect(await friedrich.refused('claim', { resources: ['b.ts'] })).toContain('Hans');
+  },
+);

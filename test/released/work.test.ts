@@ -82,6 +82,19 @@ describe.for(onEachStore(releasesSince('b4b3d37')))('a store of $name on $store'
     expect(await session.write('a.ts', 'mine\n')).toBeUndefined();
   });
 
+  test('gives a resumed session its name, and the mail that a stand-in was given', async ({ machine }) => {
+    const world = repository(machine);
+    await (await hooked(world, { id: 'long' })).hook('SessionEnd');
+    await world.cli(['send', '--to', 'Hans', 'for the long session']);
+    const standIn = await hooked(world);
+    expect(standIn.started.context).toMatch(/You are Hans.*for the long session/s);
+    await standIn.hook('SessionEnd');
+
+    world.upgrade();
+    const { started } = await hooked(world, { id: 'long', source: 'resume' });
+    expect(started.context).toMatch(/You are Hans.*Human → Hans: for the long session/s);
+  });
+
   test('keeps turns, conditions and leftovers, and whose work a file is', async ({ machine }) => {
     const world = repository(machine);
     if (store === 'PostgreSQL') configure(world, { sharePrompts: true });

@@ -128,3 +128,13 @@ test('mail that came while a stand-in ran is given to the resumed session too, m
   await oneShot(sim);
   expect(headings((await resume()).started.context)).toEqual([]);
 });
+
+test('a session keeps how and when it ended after another has taken its name', async ({ sim }) => {
+  await oneShot(sim);
+  await sim.startSession('claude');
+  const rows = await sim.store.read((tx) => tx.all('SELECT agent, ending, left_at FROM sessions ORDER BY key'));
+  expect(rows).toEqual([
+    { agent: 1, ending: 'ended', left_at: expect.any(Number) },
+    { agent: 1, ending: null, left_at: null },
+  ]);
+});
