@@ -3,6 +3,7 @@ import { defineConfig } from 'vitest/config';
 const common = {
   // A test mostly waits for its page, so a second one runs meanwhile.
   maxWorkers: 2,
+  isolate: false,
   // Only guards against a hang.
   testTimeout: 180_000,
   hookTimeout: 60_000,
