@@ -5,6 +5,7 @@ import type { Context } from '../core/config/context.js';
 import { pinStore } from '../core/config/context.js';
 import { changes } from '../core/rooms/changes.js';
 import type { Endangered } from '../core/views/endangered.js';
+import { needsOfKind } from '../core/views/need.js';
 import { overlapRefresher } from '../core/views/overlap-refresh.js';
 import { viewDashboard } from '../core/views/overview.js';
 import { pingStore } from '../core/views/watching.js';
@@ -38,9 +39,12 @@ export async function pushChanges(
     const store = pinStore(context.store);
     const refreshOverlaps = overlapRefresher(context);
     for await (const _ of changes(store, room ?? NO_ROOM, gone.signal)) {
-      const { all, view } = await viewDashboard(store, context.settings, room);
-      refreshOverlaps([...(view ? [view.room.key] : []), ...all.conflicts.map((conflict) => conflict.room)]);
-      await push('overview', overview(all, endangered()));
+      const { all, view } = await viewDashboard(store, context.settings, room, endangered());
+      refreshOverlaps([
+        ...(view ? [view.room.key] : []),
+        ...needsOfKind(all.needs, 'conflict').map((conflict) => conflict.room),
+      ]);
+      await push('overview', overview(all));
       if (view) {
         await push('room', roomState(view));
         await push('board', board(view));

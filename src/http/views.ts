@@ -1,6 +1,5 @@
 // From what the rules know to what the page is sent.
 
-import { groupBy } from '../base/lists.js';
 import type { Receipts } from '../core/messages/receipts.js';
 import { pinId } from '../core/pins/pins.js';
 import { messageCount } from '../core/rooms/rooms.js';
@@ -9,10 +8,9 @@ import { versionOf } from '../core/tasks/holding.js';
 import { taskId } from '../core/tasks/wording.js';
 import type { Message } from '../core/types.js';
 import { type Digest, doneIn } from '../core/views/digest.js';
-import type { Endangered } from '../core/views/endangered.js';
 import type { AllRooms, RoomView } from '../core/views/overview.js';
 import type { ApiMessage } from './types/messages.js';
-import type { Need, Overview } from './types/overview.js';
+import type { Overview } from './types/overview.js';
 import type { ApiAgent, ApiDigest, ApiTask, Board, RoomState } from './types/room.js';
 
 export function apiMessage(message: Message, receipts: Receipts): ApiMessage {
@@ -32,14 +30,7 @@ export function apiMessage(message: Message, receipts: Receipts): ApiMessage {
   };
 }
 
-export function overview(
-  { rooms, mail, moreMail, mailUpTo, stuck, conflicts, settingsProblem }: AllRooms,
-  endangered: Endangered[],
-): Overview {
-  const pairs = [...groupBy(conflicts, ({ pair }) => pair).values()].map((files): Need => {
-    const [{ room, agents, sides, defaultBranch }] = files;
-    return { kind: 'conflict', room, agents, sides, defaultBranch, paths: files.map(({ path }) => path) };
-  });
+export function overview({ rooms, needs, moreMail, mailUpTo, settingsProblem }: AllRooms): Overview {
   return {
     rooms: rooms.map((room) => ({
       key: room.key,
@@ -48,10 +39,10 @@ export function overview(
       messages: messageCount(room),
       agents: room.agents,
     })),
-    needs: [...stuck, ...endangered, ...pairs, ...mail.map((one): Need => ({ kind: 'mail', ...one }))],
+    needs,
     settingsProblem: settingsProblem ?? null,
     moreMail,
-    mailUpTo: Object.fromEntries(mailUpTo),
+    mailUpTo,
   };
 }
 

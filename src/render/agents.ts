@@ -19,7 +19,7 @@ export function describeCondition({ condition, detail, since }: Condition, now: 
   return condition === 'waiting' ? `waiting${lasting} on ${visible(detail ?? '')}` : `silent${lasting}`;
 }
 
-export function conditionOf({ condition, detail, since }: RosterEntry, now: number): string | undefined {
+function conditionOf({ condition, detail, since }: RosterEntry, now: number): string | undefined {
   return condition
     ? describeCondition({ condition, detail, since: since === null ? null : Date.parse(since) }, now)
     : undefined;

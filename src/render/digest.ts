@@ -3,9 +3,9 @@
 import { groupBy, someLabels } from '../base/lists.js';
 import { quoted, shortened, visible } from '../base/text.js';
 import { ENDINGS } from '../core/guard/endings.js';
-import { isStuck } from '../core/tasks/board.js';
-import { type Digest, doneIn } from '../core/views/digest.js';
-import { conditionOf, describeAgent } from './agents.js';
+import { type Digest, doneIn, filesOf } from '../core/views/digest.js';
+import { type Need, needsOfKind } from '../core/views/need.js';
+import { describeAgent, describeCondition } from './agents.js';
 import { describePersonClaims } from './claims.js';
 import { describePins } from './pins.js';
 import { describeTask, summariseTasks } from './tasks.js';
@@ -17,39 +17,37 @@ const MOST_TASKS = 15;
 
 type Paint = (name: string) => string;
 
-function needsOf(digest: Digest, paint: Paint): string[] {
-  const { agents, mail, paused, leftovers, overlaps, tasks, now, settingsProblem } = digest;
-  const stuck = agents.filter(({ condition }) => condition === 'blocked' || condition === 'failed');
-  const conflicts = groupBy(
-    overlaps.filter(({ conflict }) => conflict),
-    (overlap) => overlap.agents.join(' and '),
-  );
+function describeNeed(need: Need, digest: Digest, paint: Paint): string {
+  const { now } = digest;
+  switch (need.kind) {
+    case 'mail':
+      return `${paint(need.sender)} wrote to you: ${quoted(shortened(need.content.replace(/\s+/g, ' '), 160))}. Answer with send --reply-to ${need.id}`;
+    case 'blocked':
+    case 'failed':
+      return `${paint(need.agent)} (${visible(need.client)}) ${need.kind === 'blocked' ? 'has been ' : ''}${describeCondition({ ...need, condition: need.kind }, now)}`;
+    case 'paused':
+      return `${paint(need.agent)} has reached the wake limit, and waits for a prompt or a message from you`;
+    case 'task':
+      return `${need.id} (${need.why}): ${quoted(need.title)}`;
+    case 'left':
+      return `${paint(need.agent)} ${ENDINGS[need.ending]} ${duration(now - need.since)} ago, and left uncommitted: ${someLabels(filesOf(need, digest), 8)}`;
+    case 'lost':
+      return `${paint(need.agent)}'s uncommitted work was removed: ${someLabels(filesOf(need, digest), 8)}.${need.restore ? ` To put it back: ${visible(need.restore)}` : ''}`;
+    case 'conflict':
+      return `${visible(need.agents.join(' and '))} would conflict in a merge: ${someLabels(need.paths, 8)}`;
+  }
+}
+
+function describeNeeds(digest: Digest, paint: Paint): string[] {
+  const { needs, moreMail, settingsProblem } = digest;
+  const [mail, tasks] = [needsOfKind(needs, 'mail'), needsOfKind(needs, 'task')];
+  const leftOut = new Set<Need>([...mail.slice(MOST_MAIL), ...tasks.slice(MOST_TASKS)]);
+  const older = moreMail + Math.max(0, mail.length - MOST_MAIL);
   return [
     ...(settingsProblem ? [settingsProblem] : []),
-    ...stuck.map(
-      (agent) =>
-        `${paint(agent.name)} (${visible(agent.client)}) ${agent.condition === 'blocked' ? 'has been ' : ''}${conditionOf(agent, now)}`,
-    ),
-    ...(mail.length > MOST_MAIL ? [`${mail.length - MOST_MAIL} older mails to you have no answer`] : []),
-    ...mail
-      .slice(-MOST_MAIL)
-      .map(
-        ({ id, sender, content }) =>
-          `${paint(sender)} wrote to you: ${quoted(shortened(content.replace(/\s+/g, ' '), 160))}. Answer with send --reply-to ${id}`,
-      ),
-    ...tasks.filter(isStuck).slice(0, MOST_TASKS).map(describeTask),
-    ...paused.map((name) => `${paint(name)} has reached the wake limit, and waits for a prompt or a message from you`),
-    ...leftovers.map(
-      ({ name, ending, leftAt, files }) =>
-        `${paint(name)} ${ENDINGS[ending]} ${duration(now - leftAt)} ago, and left uncommitted: ${someLabels(files, 8)}`,
-    ),
-    ...[...conflicts].map(
-      ([names, files]) =>
-        `${names} would conflict in a merge: ${someLabels(
-          files.map(({ path }) => path),
-          8,
-        )}`,
-    ),
+    ...needs.filter((need) => !leftOut.has(need)).map((need) => describeNeed(need, digest, paint)),
+    ...(older > 0 ? [`${older} older mails to you have no answer`] : []),
+    ...(tasks.length > MOST_TASKS ? [`${tasks.length - MOST_TASKS} more tasks wait for you`] : []),
   ];
 }
 
@@ -85,7 +83,7 @@ function describePlans(digest: Digest): string[] {
 
 export function describeDigest(digest: Digest, paint: Paint): string[] {
   const { agents, turns, now } = digest;
-  const needs = needsOf(digest, paint);
+  const needs = describeNeeds(digest, paint);
   const turnsOf = groupBy(turns, ({ name }) => name);
   const each = agents
     .filter(({ active, name }) => active || turnsOf.has(name))

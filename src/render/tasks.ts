@@ -1,6 +1,6 @@
 import { groupBy, someLabels } from '../base/lists.js';
 import { quoted, shortened, visible } from '../base/text.js';
-import { COLUMNS, columnOf, type ListedTask } from '../core/tasks/board.js';
+import { COLUMNS, columnOf, describeStanding, type ListedTask } from '../core/tasks/board.js';
 import type { Groundwork } from '../core/tasks/evidence.js';
 import { isUnfinished } from '../core/tasks/holding.js';
 import type { Taken, TakeOutcome } from '../core/tasks/taking.js';
@@ -14,20 +14,6 @@ import {
   taskIds,
 } from '../core/tasks/wording.js';
 import type { Task } from '../core/types.js';
-
-function describeStanding(task: ListedTask): string {
-  const { state, holder, assignee, pending, cancelled, blocker } = task;
-  if (state !== 'open') return holder ? `${state} by ${visible(holder)}` : state;
-  const standing =
-    cancelled.length > 0
-      ? `cannot start: it comes after ${taskIds(cancelled)}, which was cancelled`
-      : pending.length > 0
-        ? `waiting for ${taskIds(pending)}`
-        : blocker
-          ? `waiting for ${blocker.holder}'s claim on ${someLabels([blocker])}`
-          : 'ready';
-  return assignee ? `${standing}, for ${visible(assignee)}${task.assigneeIsAway ? ', who is away' : ''}` : standing;
-}
 
 export function describeTask(task: ListedTask): string {
   const { title, labels, note, evidence } = task;

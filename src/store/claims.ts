@@ -68,3 +68,5 @@ export function quietHolders(tx: Tx, beatBefore: number, actedBefore: number): P
 export function setCheckoutOfClaims(tx: Tx, room: number, agent: number, checkout: string): Promise<void> {
   return update(tx, 'claims', { room, agent }, { checkout });
 }
+
+export const claimId = ({ room, pattern }: Pick<Claim, 'room' | 'pattern'>): string => `${room} ${pattern}`;

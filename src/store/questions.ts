@@ -12,24 +12,9 @@ export interface Question {
   /** The names of those asked, separated by commas. */
   asked: string;
   excerpt: string;
-  askedAt: number | null;
-  /** Until when the asker waits for the answer. */
-  waitsUntil: number;
-  /** The process that waits. */
-  waiter: string;
 }
 
-const QUESTION = columns<Question>('questions', [
-  'room',
-  'id',
-  'asker',
-  'askerName',
-  'asked',
-  'excerpt',
-  'askedAt',
-  'waitsUntil',
-  'waiter',
-]);
+const QUESTION = columns<Question>('questions', ['room', 'id', 'asker', 'askerName', 'asked', 'excerpt']);
 
 /** None if it was put to the room. */
 export const namesAsked = ({ asked }: Question): string[] => asked.split(',').filter(Boolean);
@@ -42,8 +27,8 @@ export function openQuestions(tx: Tx, room: number): Promise<Question[]> {
   return tx.all(`SELECT ${QUESTION} FROM questions WHERE room = $1 ORDER BY id`, room);
 }
 
-export function stopWaiting(tx: Tx, room: number, id: number): Promise<void> {
-  return update(tx, 'questions', { room, id }, { waitsUntil: 0 });
+export function setAsked(tx: Tx, { room, id }: Question, names: string[]): Promise<void> {
+  return update(tx, 'questions', { room, id }, { asked: names.join() });
 }
 
 export function closeQuestion(tx: Tx, room: number, id: number): Promise<void> {
@@ -57,8 +42,9 @@ export function closeQuestionsOf(tx: Tx, room: number, asker: number): Promise<v
 type Located = Pick<Question, 'room' | 'id'>;
 
 /** Lets whoever waits for the answer follow a question into the room that replaced its own. */
-export function recordForwarding(tx: Tx, { room, id }: Located, into: Located): Promise<void> {
-  return insert(tx, 'forwarded', { room, id, intoRoom: into.room, intoId: into.id });
+export async function recordForwarding(tx: Tx, { room, id }: Located, into: Located): Promise<void> {
+  await update(tx, 'waits', { room, question: id }, { room: into.room, question: into.id });
+  await insert(tx, 'forwarded', { room, id, intoRoom: into.room, intoId: into.id });
 }
 
 export function forwardingOf(tx: Tx, { room, id }: Located): Promise<Located | undefined> {

@@ -51,11 +51,13 @@ export interface Task {
   /** The agent that was told that it is ready. */
   offeredTo: number | null;
   offeredAt: number | null;
+  /** The number of the mail that told it. */
+  offerId: number | null;
   createdAt: number;
   finishedAt: number | null;
 }
 
-const AS_JSON = ['prerequisites', 'resources', 'earlier', 'evidence'] as const;
+const AS_JSON = ['resources', 'earlier', 'evidence'] as const;
 
 const TASK = columns<Task>('tasks', [
   ...AS_JSON,
@@ -76,11 +78,15 @@ const TASK = columns<Task>('tasks', [
   'base',
   'offeredTo',
   'offeredAt',
+  'offerId',
   'createdAt',
   'finishedAt',
 ]);
 
-function encoded(fields: Partial<Task>): Record<string, Value> {
+const PREREQUISITES = `(SELECT string_agg(CAST(prerequisite AS TEXT), ',' ORDER BY prerequisite) FROM task_order
+  WHERE task_order.room = tasks.room AND task = tasks.id) AS prerequisites`;
+
+function encoded(fields: Partial<Omit<Task, 'prerequisites'>>): Record<string, Value> {
   return Object.fromEntries(
     Object.entries(fields).map(([name, value]) => [
       name,
@@ -90,11 +96,12 @@ function encoded(fields: Partial<Task>): Record<string, Value> {
 }
 
 async function select(tx: Tx, where: string, ...params: Value[]): Promise<Task[]> {
-  type Row = Omit<Task, (typeof AS_JSON)[number]> & Record<(typeof AS_JSON)[number], string | null>;
-  return (await tx.all<Row>(`SELECT ${TASK} FROM tasks WHERE ${where}`, ...params)).map(
+  type Row = Record<(typeof AS_JSON)[number] | 'prerequisites', string | null>;
+  return (await tx.all<Row>(`SELECT ${TASK}, ${PREREQUISITES} FROM tasks WHERE ${where}`, ...params)).map(
     (row) =>
       ({
         ...row,
+        prerequisites: row.prerequisites?.split(',').map(Number) ?? [],
         ...Object.fromEntries(AS_JSON.map((name) => [name, JSON.parse(row[name] ?? 'null')])),
       }) as unknown as Task,
   );
@@ -161,15 +168,21 @@ export async function roomsWithUnfinishedTasks(tx: Tx, agent: number): Promise<n
   return (await tx.all<{ room: number }>(sql, agent)).map(({ room }) => room);
 }
 
+/** Only those where one may be stuck: it is for someone, or comes after another. */
+export function roomsWithOpenTasks(tx: Tx): Promise<{ room: number }[]> {
+  return tx.all(`SELECT key AS room FROM rooms WHERE EXISTS (SELECT 1 FROM tasks WHERE room = rooms.key AND state = 'open'
+    AND (assignee IS NOT NULL OR id IN (SELECT task FROM task_order WHERE room = rooms.key)))`);
+}
+
 export async function hasTaskFor(tx: Tx, { key, name }: { key: number; name: string }): Promise<boolean> {
   const sql = `SELECT 1 FROM tasks WHERE room IN (SELECT room FROM members WHERE agent = $1) AND ${UNFINISHED}
     AND (assignee = $2 OR holder_key = $1) LIMIT 1`;
   return (await tx.get(sql, key, name)) !== undefined;
 }
 
-export async function insertTask(tx: Tx, task: Task): Promise<void> {
+export async function insertTask(tx: Tx, { prerequisites, ...task }: Task): Promise<void> {
   await insert(tx, 'tasks', encoded(task));
-  for (const prerequisite of task.prerequisites)
+  for (const prerequisite of prerequisites)
     await insert(tx, 'task_order', { room: task.room, task: task.id, prerequisite });
 }
 
@@ -184,11 +197,11 @@ export function passOffers(
   tx: Tx,
   room: number,
   from: number,
-  { offeredTo, offeredAt }: Pick<Task, 'offeredTo' | 'offeredAt'>,
+  { offeredTo, offeredAt, offerId }: Pick<Task, 'offeredTo' | 'offeredAt' | 'offerId'>,
 ): Promise<void> {
   const sql =
-    "UPDATE tasks SET offered_to = $3, offered_at = $4 WHERE room = $1 AND state = 'open' AND offered_to = $2 AND assignee IS NULL";
-  return tx.run(sql, room, from, offeredTo, offeredAt);
+    "UPDATE tasks SET offered_to = $3, offered_at = $4, offer_id = $5 WHERE room = $1 AND state = 'open' AND offered_to = $2 AND assignee IS NULL";
+  return tx.run(sql, room, from, offeredTo, offeredAt, offerId);
 }
 
 /** Keeps the last few finished tasks, and those that an unfinished one comes after. */

@@ -1,11 +1,12 @@
 import { useEffect, useRef } from 'preact/hooks';
 import { ENDINGS } from '../../src/core/guard/endings.js';
-import type { Need, OverlapSides, Overview } from '../../src/http/types/overview.js';
+import type { Need, OverlapSides } from '../../src/core/views/need.js';
+import type { Overview } from '../../src/http/types/overview.js';
 import { excerpt, someNames } from '../text/format.js';
 import { NEEDS_LINK } from './route.js';
 
 export function needKey(need: Need): string {
-  if (need.kind === 'mail') return `${need.room} mail ${need.id}`;
+  if (need.kind === 'mail' || need.kind === 'task') return `${need.room} ${need.kind} ${need.id}`;
   if (need.kind === 'conflict') return `${need.room} conflict ${need.agents.join(' ')}`;
   return `${need.room} ${need.kind} ${need.agent} ${need.directory} ${'since' in need ? need.since : ''}`;
 }
@@ -29,6 +30,8 @@ export function headline(need: Need): string {
       return `${need.agent} waits at a permission prompt`;
     case 'failed':
       return `${need.agent}'s turn has failed`;
+    case 'task':
+      return `${need.id} waits for you: ${need.title}`;
     case 'left':
       return `${need.agent} ${ENDINGS[need.ending]}, and left uncommitted work`;
     case 'lost':

@@ -1,5 +1,5 @@
 import { useRef } from 'preact/hooks';
-import type { Need } from '../../src/http/types/overview.js';
+import type { Need } from '../../src/core/views/need.js';
 import { readDraft, useDraft } from './drafts.js';
 import { needKey } from './needs.js';
 

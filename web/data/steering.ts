@@ -1,4 +1,5 @@
-import type { Need, Overview } from '../../src/http/types/overview.js';
+import type { Need } from '../../src/core/views/need.js';
+import type { Overview } from '../../src/http/types/overview.js';
 import type { ApiDigest, ApiTask, ConflictChanges, NewTask } from '../../src/http/types/room.js';
 import { call, parameters } from './api.js';
 

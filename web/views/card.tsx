@@ -1,6 +1,6 @@
 // One thing that needs the person.
 import { useState } from 'preact/hooks';
-import type { Need, Terminal } from '../../src/http/types/overview.js';
+import type { Need, Terminal } from '../../src/core/views/need.js';
 import type { Posted } from '../../src/http/types/sending.js';
 import { headline, needKey } from '../data/needs.js';
 import { linkTo } from '../data/route.js';
@@ -73,6 +73,12 @@ function Body({ need }: { need: Need }) {
             </p>
           )}
         </>
+      );
+    case 'task':
+      return (
+        <p>
+          No agent will take it ({visible(need.why)}). <a href={linkTo(need.room, 'tasks')}>Open the tasks</a>
+        </p>
       );
     case 'left':
     case 'lost':
@@ -157,7 +163,7 @@ export function Card({ need, isOver, room, names, onSent }: Props) {
   return (
     <li class={`card ${need.kind}`}>
       <div class="card-head">
-        <Avatar name={'agent' in need ? need.agent : (who[0] ?? '')} />
+        <Avatar name={'agent' in need ? need.agent : (who[0] ?? 'System')} />
         <div>
           <h2>{visible(headline(need))}</h2>
           <p class="facts">

@@ -1,5 +1,5 @@
 import { useState } from 'preact/hooks';
-import type { Need } from '../../src/http/types/overview.js';
+import type { Need } from '../../src/core/views/need.js';
 import type { ApiDigest, ApiTask, RoomState } from '../../src/http/types/room.js';
 import { useLoaded } from '../data/loaded.js';
 import { headline, needKey } from '../data/needs.js';

@@ -1,5 +1,5 @@
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { OverlapSides } from '../../src/http/types/overview.js';
+import type { OverlapSides } from '../../src/core/views/need.js';
 import type { RoomState } from '../../src/http/types/room.js';
 import { useLoaded } from '../data/loaded.js';
 import { namesOf } from '../data/needs.js';

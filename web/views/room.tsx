@@ -1,6 +1,7 @@
 import { useCallback, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import type { Need } from '../../src/core/views/need.js';
 import type { ApiMessage } from '../../src/http/types/messages.js';
-import type { Need, Overview } from '../../src/http/types/overview.js';
+import type { Overview } from '../../src/http/types/overview.js';
 import type { ApiTask, RoomState } from '../../src/http/types/room.js';
 import { changeDraft } from '../data/drafts.js';
 import { goTo, linkTo, type Route } from '../data/route.js';

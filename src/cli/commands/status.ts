@@ -4,7 +4,8 @@ import { pinJson } from '../../core/pins/archiving.js';
 import { taskJson } from '../../core/tasks/archiving.js';
 import { toPastTime } from '../../core/values.js';
 import type { Digest } from '../../core/views/digest.js';
-import { allDigests, digestAt } from '../../core/views/digest.js';
+import { allDigests, digestAt, filesOf } from '../../core/views/digest.js';
+import { needsOfKind } from '../../core/views/need.js';
 import { whoAt } from '../../core/views/who.js';
 import { describeSplit } from '../../render/agents.js';
 import { describeDigest } from '../../render/digest.js';
@@ -21,15 +22,22 @@ interface Options extends RoomOptions {
 
 const iso = (time: number): string => new Date(time).toISOString();
 
-function digestJson({ path, agents, mail, paused, leftovers, turns, overlaps, tasks, pins }: Digest): object {
+function digestJson(digest: Digest): object {
+  const { path, agents, mail, needs, turns, overlaps, tasks, pins } = digest;
   return {
     path,
     agents,
-    mail: mail.map(messageJson),
-    paused,
+    mail: mail.toReversed().map(messageJson),
+    paused: needsOfKind(needs, 'paused').map(({ agent }) => agent),
     tasks: tasks.map(taskJson),
     pins: pins.map(pinJson),
-    leftovers: leftovers.map(({ leftAt, ...rest }) => ({ ...rest, left: iso(leftAt) })),
+    leftovers: needsOfKind(needs, 'left').map((need) => ({
+      name: need.agent,
+      ending: need.ending,
+      lastWords: need.lastWords,
+      files: filesOf(need, digest),
+      left: iso(need.since),
+    })),
     turns: turns.map(({ startedAt, endedAt, ...rest }) => ({ ...rest, started: iso(startedAt), ended: iso(endedAt) })),
     conflicts: overlaps
       .filter(({ conflict }) => conflict)

@@ -1,15 +1,14 @@
 import { BadInput, Refusal } from '../../base/errors.js';
-import { thisProcess } from '../../base/processes.js';
 import { figure } from '../../base/text.js';
 import { activeAgents } from '../../store/agents.js';
-import { type Claim, countClaims, putClaim, type Resource } from '../../store/claims.js';
-import { claimId, deleteLinePlace, insertLinePlace, updateLinePlace } from '../../store/line.js';
+import { type Claim, claimId, countClaims, putClaim, type Resource } from '../../store/claims.js';
 import { countUnseenMail, PERSON } from '../../store/mail.js';
 import type { Tx } from '../../store/store.js';
+import { deleteWait, insertWait, updateWait } from '../../store/waits.js';
 import { hasEnded } from '../agents/presence.js';
 import type { Connection, Visit } from '../connection.js';
 import { checkShortText, LIMITS } from '../limits.js';
-import { keepTrying } from '../rooms/changes.js';
+import { keepTrying, waitingFor } from '../rooms/changes.js';
 import type { Scope } from '../rooms/scope.js';
 import { checkoutId, lockScope, positionOf, scopeOf } from '../rooms/scope.js';
 import type { Compare } from './comparing.js';
@@ -119,14 +118,14 @@ async function grant(
   for (const { key, wanted } of line.filter((one) => one.agent === agent.key && one.room === room.key)) {
     const rest = wanted.filter(({ pattern }) => !resources.some((granted) => granted.pattern === pattern));
     await (rest.length === 0
-      ? deleteLinePlace(tx, key)
-      : updateLinePlace(tx, key, { resources: rest.map(({ stored }) => stored) }));
+      ? deleteWait(tx, key)
+      : updateWait(tx, key, { resources: rest.map(({ stored }) => stored) }));
   }
   for (const { key, wanted, blockers } of line.filter((other) => other.agent !== agent.key)) {
     const added = (compare(wanted, resources).length > 0 ? compare(resources, wanted) : []).map(({ stored }) =>
       claimId({ room: room.key, pattern: stored.pattern }),
     );
-    if (added.length > 0) await updateLinePlace(tx, key, { blockers: [...new Set([...blockers, ...added])] });
+    if (added.length > 0) await updateWait(tx, key, { blockers: [...new Set([...blockers, ...added])] });
   }
   if (line.length > 0) await advanceLine(tx, room.key);
 }
@@ -140,14 +139,12 @@ async function standInLine(
   const place = {
     resources: resources.map(({ stored }) => stored),
     blockers,
-    since: (own?.isWaiting ? own.since : null) ?? tx.now,
-    waitsUntil: Math.round(tx.now + msLeft),
-    waiter: thisProcess(),
+    ...waitingFor(msLeft, tx.now, own),
     told: 0,
   } as const;
   await (own
-    ? updateLinePlace(tx, own.key, place)
-    : insertLinePlace(tx, { ...place, room: room.key, agent: agent.key }));
+    ? updateWait(tx, own.key, place)
+    : insertWait(tx, { ...place, kind: 'claim', room: room.key, agent: agent.key }));
   if (msLeft === 0) await advanceLine(tx, room.key);
 }
 

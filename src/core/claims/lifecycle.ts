@@ -1,19 +1,13 @@
 import { DAY } from '../../base/clock.js';
 import type { Claim } from '../../store/claims.js';
-import { claimsIn, claimsOf, countClaims, deleteClaim, putClaim } from '../../store/claims.js';
+import { claimId, claimsIn, claimsOf, countClaims, deleteClaim, putClaim } from '../../store/claims.js';
 import { deleteEditsBefore } from '../../store/edits.js';
-import {
-  claimId,
-  deleteLinePlacesBefore,
-  deleteLinePlacesOf,
-  placesInLine,
-  updateLinePlace,
-} from '../../store/line.js';
 import type { Member } from '../../store/members.js';
 import { membersOf } from '../../store/members.js';
 import { addNote } from '../../store/notes.js';
 import { deleteOverlapsOf, deleteOverlapsOfAgentsGoneBy, setOverlapsUntold } from '../../store/overlaps.js';
 import type { Tx } from '../../store/store.js';
+import { deleteLinePlacesBefore, deleteWaitsOf, placesInLine, updateWait } from '../../store/waits.js';
 import type { Lifecycle } from '../lifecycle.js';
 import { checkoutId, positionOf, rootOfCheckout } from '../rooms/scope.js';
 import { needleOf } from './conflicts.js';
@@ -42,7 +36,7 @@ async function moveClaims(tx: Tx, from: Member, into: Pick<Member, 'room' | 'che
   }
   for (const { key, room, agent, resources, blockers } of await placesInLine(tx, tx.now - PLACE_KEPT)) {
     const moves = room === from.room && agent === from.agent;
-    await updateLinePlace(tx, key, {
+    await updateWait(tx, key, {
       blockers: blockers.map((id) => newIds.get(id) ?? id),
       ...(moves && { room: into.room, resources: resources.map((resource) => rebase(resource, oldRoot, newRoot)) }),
     });
@@ -53,7 +47,7 @@ async function moveClaims(tx: Tx, from: Member, into: Pick<Member, 'room' | 'che
 export const claimsLifecycle: Lifecycle = {
   async agentLeft(tx, room, agent) {
     await setOverlapsUntold(tx, room, agent.key);
-    await deleteLinePlacesOf(tx, room, agent.key);
+    await deleteWaitsOf(tx, 'claim', room, agent.key);
   },
 
   agentReturned: lapseClaimsOf,

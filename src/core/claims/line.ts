@@ -3,12 +3,11 @@
 import { MINUTE } from '../../base/clock.js';
 import { someLabels } from '../../base/lists.js';
 import type { Claim } from '../../store/claims.js';
-import { claimsIn } from '../../store/claims.js';
-import type { LinePlace } from '../../store/line.js';
-import { claimId, isAnyoneInLine, placesInLine, updateLinePlace } from '../../store/line.js';
+import { claimId, claimsIn } from '../../store/claims.js';
 import { addNote } from '../../store/notes.js';
 import { getRoom } from '../../store/rooms.js';
 import type { Tx } from '../../store/store.js';
+import { type AgentsWait, placesInLine, updateWait } from '../../store/waits.js';
 import { isStillWaiting } from '../rooms/changes.js';
 import type { Scope } from '../rooms/scope.js';
 import { lockScope, scopeOf } from '../rooms/scope.js';
@@ -17,7 +16,7 @@ import { isVisibleFrom, labelsFor, scoped } from './scoped.js';
 
 export const PLACE_KEPT = 10 * MINUTE;
 
-export interface InLine extends LinePlace {
+export interface InLine extends AgentsWait {
   /** Those of its resources that the reader's room can know of. */
   wanted: Scoped[];
   isWaiting: boolean;
@@ -36,20 +35,20 @@ export async function lineOf(tx: Tx, scope: Scope): Promise<InLine[]> {
 }
 
 /** Gives a test of whether nothing that another agent holds is in a place's way any more. */
-export async function readFreedom(tx: Tx, scope: Scope): Promise<(place: LinePlace) => boolean> {
+export async function readFreedom(tx: Tx, scope: Scope): Promise<(place: AgentsWait) => boolean> {
   const claims = (await Promise.all(scope.rooms.map(({ key }) => claimsIn(tx, key)))).flat();
   const holders = new Map(claims.map((claim) => [claimId(claim), claim.agent]));
   return ({ agent, blockers }) => blockers.every((id) => (holders.get(id) ?? agent) === agent);
 }
 
-export function namesInLineFor(line: LinePlace[], claim: Claim): string[] {
+export function namesInLineFor(line: AgentsWait[], claim: Claim): string[] {
   const behind = line.filter(({ agent, blockers }) => agent !== claim.agent && blockers.includes(claimId(claim)));
   return [...new Set(behind.map(({ name }) => name))];
 }
 
 /** After claims or waits have ended: lets the waiters try again, and tells the others in line what is free for them. */
 export async function advanceLine(tx: Tx, room: number): Promise<void> {
-  if (!(await isAnyoneInLine(tx, tx.now - PLACE_KEPT))) return;
+  if ((await placesInLine(tx, tx.now - PLACE_KEPT)).length === 0) return;
   const scope = await scopeOf(tx, await getRoom(tx, room));
   const line = await lineOf(tx, scope);
   if (line.length === 0) return;
@@ -66,6 +65,6 @@ export async function advanceLine(tx: Tx, room: number): Promise<void> {
       place.agent,
       `What you waited for is free now: ${labels}. Claim it if you still need it.`,
     );
-    await updateLinePlace(tx, place.key, { told: 1 });
+    await updateWait(tx, place.key, { told: 1 });
   }
 }

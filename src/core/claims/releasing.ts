@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import { BadInput, Refusal } from '../../base/errors.js';
 import { someLabels } from '../../base/lists.js';
-import { claimsIn, deleteClaim, type HeldClaim, putClaim, type Resource } from '../../store/claims.js';
-import { claimId, deleteLinePlace, placesInLine } from '../../store/line.js';
+import { claimId, claimsIn, deleteClaim, type HeldClaim, putClaim, type Resource } from '../../store/claims.js';
 import { PERSON } from '../../store/mail.js';
 import { getMember, membersOf } from '../../store/members.js';
 import type { Tx } from '../../store/store.js';
+import { deleteWait, placesInLine } from '../../store/waits.js';
 import type { Settings } from '../config/settings.js';
 import type { Connection, Look, Visit } from '../connection.js';
 import { checkNote } from '../limits.js';
@@ -124,7 +124,7 @@ async function transferClaims(
   await checkClaimLimit(tx, heir.key, heir.name);
   for (const { key, agent: waiter, blockers } of await placesInLine(tx, 0))
     if (waiter === heir.key && blockers.every((id) => freed.some((held) => claimId(held) === id)))
-      await deleteLinePlace(tx, key);
+      await deleteWait(tx, key);
   tx.changed(room.key);
   return heir;
 }

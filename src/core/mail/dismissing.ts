@@ -2,7 +2,7 @@
 
 import { groupBy } from '../../base/lists.js';
 import { PERSON, setSeen, unseenMailOf } from '../../store/mail.js';
-import { closeQuestion, insertQuestion, namesAsked, openQuestions } from '../../store/questions.js';
+import { closeQuestion, namesAsked, openQuestions, setAsked } from '../../store/questions.js';
 import type { Store, Tx } from '../../store/store.js';
 import { HUMAN } from '../messages/names.js';
 
@@ -12,9 +12,8 @@ async function dismiss(tx: Tx, room: number, ids: number[]): Promise<void> {
   for (const question of (await openQuestions(tx, room)).filter(({ id }) => ids.includes(id))) {
     const asked = namesAsked(question);
     if (!asked.includes(HUMAN)) continue;
-    await closeQuestion(tx, room, question.id);
-    if (asked.length > 1)
-      await insertQuestion(tx, { ...question, asked: asked.filter((name) => name !== HUMAN).join() });
+    const others = asked.filter((name) => name !== HUMAN);
+    await (others.length > 0 ? setAsked(tx, question, others) : closeQuestion(tx, room, question.id));
   }
 }
 

@@ -3,8 +3,9 @@ import { someNames } from '../../base/text.js';
 import { countUnseenMail, PERSON, unseenMail } from '../../store/mail.js';
 import type { Message } from '../../store/message.js';
 import type { Question } from '../../store/questions.js';
-import { forwardingOf, namesAsked, openQuestions, stopWaiting } from '../../store/questions.js';
+import { forwardingOf, namesAsked, openQuestions } from '../../store/questions.js';
 import type { Transactions, Tx } from '../../store/store.js';
+import { endWaitForAnswer } from '../../store/waits.js';
 import { livingIn } from '../agents/presence.js';
 import type { Addressing } from '../messages/addressing.js';
 import { HUMAN } from '../messages/names.js';
@@ -122,6 +123,6 @@ async function watchForAnswer(
     );
   }
   // If this write fails, the asker is listed as waiting until its time-out, and no longer.
-  await store.write((tx) => stopWaiting(tx, room, message.id), [room]).catch(() => {});
+  await store.write((tx) => endWaitForAnswer(tx, room, message.id), [room]).catch(() => {});
   return { reason: reason ?? 'time', room };
 }

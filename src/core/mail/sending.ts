@@ -1,4 +1,3 @@
-import { thisProcess } from '../../base/processes.js';
 import { excerpt } from '../../base/text.js';
 import { activityIn } from '../../store/activity.js';
 import type { Agent } from '../../store/agents.js';
@@ -6,6 +5,7 @@ import { leaveMailForNext, PERSON, setSeen } from '../../store/mail.js';
 import type { Message, MessageType, NewMessage } from '../../store/message.js';
 import { closeQuestion, insertQuestion } from '../../store/questions.js';
 import type { Tx } from '../../store/store.js';
+import { insertWait } from '../../store/waits.js';
 import type { Hindrance } from '../agents/activity.js';
 import { hindranceOf } from '../agents/activity.js';
 import type { Split } from '../agents/split.js';
@@ -16,6 +16,7 @@ import type { Connection, Visit } from '../connection.js';
 import { type Address, address, THE_PERSON } from '../messages/addressing.js';
 import { checkMessage } from '../messages/limits.js';
 import { post, type Recipient } from '../messages/posting.js';
+import { waitingFor } from '../rooms/changes.js';
 import type { Place } from '../rooms/places.js';
 import { settleRetention } from '../rooms/retention.js';
 import { isAnswer, questionsAnsweredBy, remarkOnUnanswered } from './questions.js';
@@ -136,12 +137,11 @@ export async function sendIn(
       id: message.id,
       asker: sender.agent ?? null,
       askerName: sender.sender,
-      waiter: thisProcess(),
       asked: recipients.map(({ name }) => name).join(),
       excerpt: excerpt(content.replace(/\s+/g, ' '), 80),
-      askedAt: tx.now,
-      waitsUntil: Math.min(Math.round(tx.now + waitSeconds * 1000), Number.MAX_SAFE_INTEGER),
     });
+    const wait = { kind: 'answer', room: room.key, agent: sender.agent ?? null, question: message.id } as const;
+    await insertWait(tx, { ...wait, ...waitingFor(waitSeconds * 1000, tx.now) });
   }
   const split = place && others.length === 0 ? await findSplit(tx, place, present) : undefined;
   return {

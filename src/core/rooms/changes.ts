@@ -1,6 +1,7 @@
 import { steadyNow } from '../../base/clock.js';
-import { isRunning } from '../../base/processes.js';
+import { isRunning, thisProcess } from '../../base/processes.js';
 import type { Transactions } from '../../store/store.js';
+import type { Wait } from '../../store/waits.js';
 
 /**
  * Yields at once, then whenever the room may have changed, until the signal aborts or the time is up.
@@ -64,6 +65,15 @@ export async function keepTrying<T extends { room: number }>(
 }
 
 /** Whether a call that recorded its wait in the store is still in it. */
-export function isStillWaiting({ waitsUntil, waiter }: { waitsUntil: number; waiter: string }, now: number): boolean {
+export function isStillWaiting({ waitsUntil, waiter }: Wait, now: number): boolean {
   return waitsUntil > now && isRunning(waiter) !== false;
+}
+
+/** The times of a wait of this process. It goes on from `earlier`, if that is not over. */
+export function waitingFor(ms: number, now: number, earlier?: Wait): Pick<Wait, 'since' | 'waitsUntil' | 'waiter'> {
+  return {
+    since: earlier && isStillWaiting(earlier, now) ? earlier.since : now,
+    waitsUntil: Math.min(Math.round(now + ms), Number.MAX_SAFE_INTEGER),
+    waiter: thisProcess(),
+  };
 }

@@ -36,7 +36,7 @@ export function checkPrerequisites(ids: number[]): number[] {
       'Name only the tasks that come directly before it.',
       { argument: 'after' },
     );
-  return ids;
+  return ids.toSorted((a, b) => a - b);
 }
 
 export async function checkTaskLimit(tx: Tx, room: number): Promise<void> {

@@ -1,5 +1,7 @@
 // A room's tasks as a reader sees them: what is ready, and what holds up the rest.
 
+import { someLabels } from '../../base/lists.js';
+import { visible } from '../../base/text.js';
 import type { Resource } from '../../store/claims.js';
 import { PERSON } from '../../store/mail.js';
 import type { ChatRoom } from '../../store/rooms.js';
@@ -14,6 +16,7 @@ import { HUMAN } from '../messages/names.js';
 import type { Place } from '../rooms/places.js';
 import { type Scope, scopeOf } from '../rooms/scope.js';
 import { abandonedAmong, reopening } from './holding.js';
+import { taskIds } from './wording.js';
 
 export interface ListedTask extends Task {
   ready: boolean;
@@ -36,6 +39,20 @@ export function columnOf({ state, ready }: ListedTask): (typeof COLUMNS)[number]
 /** Whether no agent will take a task until the person acts. */
 export function isStuck({ cancelled, ready, assigneeIsAway }: ListedTask): boolean {
   return cancelled.length > 0 || (ready && assigneeIsAway);
+}
+
+export function describeStanding(task: ListedTask): string {
+  const { state, holder, assignee, pending, cancelled, blocker } = task;
+  if (state !== 'open') return holder ? `${state} by ${visible(holder)}` : state;
+  const standing =
+    cancelled.length > 0
+      ? `cannot start: it comes after ${taskIds(cancelled)}, which was cancelled`
+      : pending.length > 0
+        ? `waiting for ${taskIds(pending)}`
+        : blocker
+          ? `waiting for ${blocker.holder}'s claim on ${someLabels([blocker])}`
+          : 'ready';
+  return assignee ? `${standing}, for ${visible(assignee)}${task.assigneeIsAway ? ', who is away' : ''}` : standing;
 }
 
 /** All that a listing needs from the store. */

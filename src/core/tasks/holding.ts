@@ -8,7 +8,7 @@ import { type Earlier, getTask, type Task, takenTasks, updateTask } from '../../
 import { isLongGone } from '../claims/lapsing.js';
 import { named, taskId } from './wording.js';
 
-export const NOT_OFFERED = { offeredTo: null, offeredAt: null };
+export const NOT_OFFERED = { offeredTo: null, offeredAt: null, offerId: null };
 
 export const OPEN = {
   ...NOT_OFFERED,

@@ -1,8 +1,8 @@
 import { someNames } from '../../base/text.js';
 import { addNote } from '../../store/notes.js';
-import { deleteSeeker, putSeeker, seekersIn } from '../../store/seekers.js';
 import type { Tx } from '../../store/store.js';
 import { deleteTasksIn, hasTaskFor, takenTasks, tasksHeldBy, tasksIn, updateTask } from '../../store/tasks.js';
+import { deleteWaitsOf, seekersIn, updateWait } from '../../store/waits.js';
 import { livingIn } from '../agents/presence.js';
 import { isLongGone } from '../claims/lapsing.js';
 import { rebase } from '../claims/resources.js';
@@ -17,13 +17,14 @@ import { taskId } from './wording.js';
 async function moveTasks(tx: Tx, { from, into, remarks }: Merge): Promise<void> {
   const tasks = (await tasksIn(tx, from.key)).map((task) => ({
     ...task,
+    offerId: null,
     resources: task.resources.map((resource) => rebase(resource, positionOf(from.path), positionOf(into.path))),
   }));
   const moved = await adoptTasks(tx, into.key, tasks);
   await deleteTasksIn(tx, from.key);
   for (const seeker of await seekersIn(tx, from.key)) {
-    await deleteSeeker(tx, from.key, seeker.agent);
-    await putSeeker(tx, { ...seeker, room: into.key, wanted: moved.get(seeker.wanted ?? 0)?.id ?? null });
+    await deleteWaitsOf(tx, 'task', into.key, seeker.agent);
+    await updateWait(tx, seeker.key, { room: into.key, task: moved.get(seeker.task ?? 0)?.id ?? null });
   }
   const renumbered = [...moved].filter(([id, task]) => id !== task.id && isUnfinished(task));
   if (renumbered.length === 0) return;
@@ -34,7 +35,7 @@ async function moveTasks(tx: Tx, { from, into, remarks }: Merge): Promise<void> 
 }
 
 export const tasksLifecycle: Lifecycle = {
-  agentLeft: (tx, room, agent) => deleteSeeker(tx, room, agent.key),
+  agentLeft: (tx, room, agent) => deleteWaitsOf(tx, 'task', room, agent.key),
 
   async agentReturned(tx, agent) {
     if (isLongGone(agent, tx.now)) for (const task of await tasksHeldBy(tx, agent.key)) await reopenLeft(tx, task);

@@ -3,12 +3,12 @@
 import { MINUTE } from '../../base/clock.js';
 import { quoted } from '../../base/text.js';
 import type { Agent } from '../../store/agents.js';
-import { findMessages, PERSON, setSeen, unseenMail } from '../../store/mail.js';
+import { PERSON } from '../../store/mail.js';
 import { membersOf } from '../../store/members.js';
 import type { ChatRoom } from '../../store/rooms.js';
-import { deleteSeeker, type Seeker, seekersIn } from '../../store/seekers.js';
 import type { Tx } from '../../store/store.js';
 import { dueTasksToOffer, getTask, type Task, updateTask } from '../../store/tasks.js';
+import { type AgentsWait, deleteWaitsOf, seekersIn } from '../../store/waits.js';
 import { livingIn } from '../agents/presence.js';
 import { mayBeWoken, reachOf, ringBell } from '../agents/wakes.js';
 import { liveClaims } from '../claims/claiming.js';
@@ -25,50 +25,39 @@ const OFFER_LASTS = 10 * MINUTE;
 /** `take` gives them all. */
 const MOST_RESULTS = 3;
 
-export async function mailFromSystem(tx: Tx, room: number, recipient: Recipient, content: string): Promise<void> {
-  await post(tx, room, { ...notice(tx, content), to: [recipient.name] }, [recipient]);
+/** Returns the message's number. */
+export async function mailFromSystem(tx: Tx, room: number, recipient: Recipient, content: string): Promise<number> {
+  const { id } = await post(tx, room, { ...notice(tx, content), to: [recipient.name] }, [recipient]);
   const agent = (await livingIn(tx, room)).find(({ key }) => key === recipient.key);
   if (agent && mayBeWoken(agent)) ringBell(tx, agent);
+  return id;
 }
 
 export async function prerequisitesOf(tx: Tx, { room, prerequisites }: Task): Promise<Task[]> {
   return (await Promise.all(prerequisites.map((id) => getTask(tx, room, id)))).filter((task) => task !== undefined);
 }
 
-const offerOf = (task: Task): string => `${named(task)}, added by ${task.author}, is ready`;
-
-/** An agent that has taken a task need not be told to take it. */
-export async function withdrawOffer(tx: Tx, task: Task, agent: number): Promise<void> {
-  const unseen = await findMessages(
-    tx,
-    task.room,
-    (await unseenMail(tx, task.room, agent)).map(({ id }) => id),
-  );
-  for (const { id, origin, content } of unseen)
-    if (origin === 'notice' && content.startsWith(offerOf(task))) await setSeen(tx, task.room, id, agent, tx.now);
-}
-
-async function sendOffer(tx: Tx, task: Task, recipient: Recipient): Promise<void> {
+async function sendOffer(tx: Tx, task: Task, recipient: Recipient): Promise<number> {
   const how =
     recipient.key === PERSON
       ? `When it is done: agent-messaging task done ${taskId(task)}`
       : `Take it with task (action: "take", id: "${taskId(task)}").`;
   const lines = [
-    `${offerOf(task)}${task.assignee ? ' for you' : ''}. ${how}`,
+    `${named(task)}, added by ${task.author}, is ready${task.assignee ? ' for you' : ''}. ${how}`,
     ...(task.description && recipient.key === PERSON ? [`Note: ${quoted(task.description)}`] : []),
     ...(await prerequisitesOf(tx, task)).slice(-MOST_RESULTS).map(describeResult),
   ];
-  await mailFromSystem(tx, task.room, recipient, lines.join('\n'));
+  return mailFromSystem(tx, task.room, recipient, lines.join('\n'));
 }
 
-type Asker = Seeker & { who: Agent; isWaiting: boolean };
+type Asker = AgentsWait & { who: Agent; isWaiting: boolean };
 
 /** First those who are in a call that waits, and last those whom mail would not reach now. */
 function rank({ who, isWaiting }: Asker): number {
   return isWaiting ? 0 : who.trouble || reachOf(who) === 'idle' ? 2 : 1;
 }
 
-function askersAmong(seekers: Seeker[], present: Agent[], now: number): Asker[] {
+function askersAmong(seekers: AgentsWait[], present: Agent[], now: number): Asker[] {
   return seekers
     .flatMap((seeker) => {
       const who = present.find(({ key }) => key === seeker.agent);
@@ -101,7 +90,7 @@ export async function makeOffers(tx: Tx, room: ChatRoom, compare: Compare, actor
   for (const task of due.filter((one) => !isOffered(one))) {
     const { assignee, id } = task;
     const willing = [...askers].filter(
-      ({ wanted, who }) => (wanted ?? id) === id && (assignee ?? who.name) === who.name,
+      ({ task: wanted, who }) => (wanted ?? id) === id && (assignee ?? who.name) === who.name,
     );
     const candidates = assignee
       ? everyone.filter(({ name }) => name === assignee)
@@ -116,8 +105,8 @@ export async function makeOffers(tx: Tx, room: ChatRoom, compare: Compare, actor
     if (asker) askers.delete(asker);
     // A call that waits takes the task by itself.
     if (asker?.isWaiting) continue;
-    if (asker) await deleteSeeker(tx, room.key, asker.agent);
-    await updateTask(tx, task, { offeredTo: recipient.key, offeredAt: tx.now });
-    if (recipient.key !== actor) await sendOffer(tx, task, recipient);
+    if (asker) await deleteWaitsOf(tx, 'task', room.key, asker.agent);
+    const offerId = recipient.key === actor ? null : await sendOffer(tx, task, recipient);
+    await updateTask(tx, task, { offeredTo: recipient.key, offeredAt: tx.now, offerId });
   }
 }

@@ -1,23 +1,22 @@
 import { Refusal } from '../../base/errors.js';
 import { someLabels } from '../../base/lists.js';
 import { once } from '../../base/once.js';
-import { thisProcess } from '../../base/processes.js';
 import { headCommit } from '../../git/head.js';
-import { countUnseenMail } from '../../store/mail.js';
-import { deleteSeeker, putSeeker, seekersIn } from '../../store/seekers.js';
+import { countUnseenMail, setSeen } from '../../store/mail.js';
 import type { Tx } from '../../store/store.js';
 import { countUnfinished, dueTasksFor, passOffers, type Task, tasksIn, updateTask } from '../../store/tasks.js';
+import { deleteWaitsOf, insertWait, seekersIn } from '../../store/waits.js';
 import { type ClaimOutcome, claimInVisit, liveClaims } from '../claims/claiming.js';
 import { type Compare, Comparer } from '../claims/comparing.js';
 import { scoped } from '../claims/scoped.js';
 import type { Connection, Visit } from '../connection.js';
 import { HUMAN } from '../messages/names.js';
-import { isStillWaiting, keepTrying } from '../rooms/changes.js';
+import { keepTrying, waitingFor } from '../rooms/changes.js';
 import type { Place } from '../rooms/places.js';
 import { scopeOf } from '../rooms/scope.js';
 import { unmetAmong } from './board.js';
 import { isHeldBy, NOT_OFFERED, reopenAbandoned, requireTask } from './holding.js';
-import { makeOffers, prerequisitesOf, withdrawOffer } from './offers.js';
+import { makeOffers, prerequisitesOf } from './offers.js';
 import { named, taskId, taskIds } from './wording.js';
 
 export interface TakeRequest {
@@ -134,9 +133,11 @@ async function findNamed(tx: Tx, visit: Visit, id: number, compare: Compare): Pr
 }
 
 async function hold(tx: Tx, { agent, room, place }: Visit, task: Task): Promise<Task> {
-  await deleteSeeker(tx, room.key, agent.key);
+  await deleteWaitsOf(tx, 'task', room.key, agent.key);
   if (isHeldBy(task, agent)) return task;
-  if (task.offeredTo === agent.key) await withdrawOffer(tx, task, agent.key);
+  // It need not be told to take what it has taken.
+  if (task.offeredTo === agent.key && task.offerId !== null)
+    await setSeen(tx, room.key, task.offerId, agent.key, tx.now);
   // Whoever was told of this task will come for it, and can have the one that the taker was told of.
   await passOffers(tx, room.key, agent.key, task.offeredTo === agent.key ? NOT_OFFERED : task);
   return updateTask(tx, task, {
@@ -152,13 +153,13 @@ async function hold(tx: Tx, { agent, room, place }: Visit, task: Task): Promise<
 
 async function recordSeeking(tx: Tx, { agent, room }: Visit, wanted: number | null, msLeft: number): Promise<void> {
   const before = (await seekersIn(tx, room.key)).find((seeker) => seeker.agent === agent.key);
-  await putSeeker(tx, {
+  if (before) await deleteWaitsOf(tx, 'task', room.key, agent.key);
+  await insertWait(tx, {
+    kind: 'task',
     room: room.key,
     agent: agent.key,
-    wanted,
-    since: before && isStillWaiting(before, tx.now) ? before.since : tx.now,
-    waitsUntil: Math.round(tx.now + msLeft),
-    waiter: thisProcess(),
+    task: wanted,
+    ...waitingFor(msLeft, tx.now, before),
   });
 }
 
@@ -187,7 +188,7 @@ async function tryTake(
     outcome = { ...outcome, hindrance: found, hasMail, unfinished: await countUnfinished(tx, room.key) };
     await (mayTake
       ? recordSeeking(tx, visit, id ?? null, hasMail ? 0 : msLeft)
-      : deleteSeeker(tx, room.key, agent.key));
+      : deleteWaitsOf(tx, 'task', room.key, agent.key));
   }
   await makeOffers(tx, room, compare, agent.key);
   return outcome;
@@ -221,7 +222,7 @@ export async function takeTask(
     // The task that was waited for has been taken by another, ended or deleted.
     const [room, agent] = [waitsIn, connection.agent];
     if (room !== undefined && agent && error instanceof Refusal && ['conflict', 'not-found'].includes(error.code))
-      await connection.store.write((tx) => deleteSeeker(tx, room, agent.key), [room]);
+      await connection.store.write((tx) => deleteWaitsOf(tx, 'task', room, agent.key), [room]);
     throw error;
   }
 }

@@ -4,95 +4,58 @@ import { resolve } from 'node:path';
 import { slashedRelative } from '../../base/paths.js';
 import type { FinishedTurn } from '../../store/activity.js';
 import { turnsSince } from '../../store/activity.js';
-import type { Leftover } from '../../store/leftovers.js';
-import { leftoversIn } from '../../store/leftovers.js';
-import { findMessages, PERSON, unseenMail } from '../../store/mail.js';
-import type { Message } from '../../store/message.js';
 import type { ChatRoom } from '../../store/rooms.js';
 import { allRooms, getRoom } from '../../store/rooms.js';
 import { errorFor } from '../agents/activity.js';
 import { livingIn } from '../agents/presence.js';
-import { isPaused } from '../agents/wakes.js';
 import type { Context } from '../config/context.js';
 import { seesWords, type Viewer } from '../config/viewer.js';
-import { filesLeft } from '../guard/leftovers.js';
 import type { Place } from '../rooms/places.js';
 import { placeOfRoom } from '../rooms/rooms.js';
 import type { ListedTask } from '../tasks/board.js';
 import { tidyIfStale } from '../upkeep/housekeeping.js';
+import { findEndangered } from './endangered.js';
+import type { NeedOf } from './need.js';
+import { findNeeds, type Needs } from './needs.js';
 import { refreshOverlaps } from './overlap-refresh.js';
 import { viewRoom } from './watching.js';
 import type { Who } from './who.js';
 import { refine, whoIn } from './who.js';
 
-export interface Digest extends Who {
+export interface Digest extends Who, Needs {
   path: string;
   settingsProblem: string | undefined;
   /** How far back it goes. */
   since: number;
-  /** Mail to the person that has no answer. */
-  mail: Message[];
-  /** Agents that the wake limit has stopped. */
-  paused: string[];
-  leftovers: (Pick<Leftover, 'name' | 'ending' | 'leftAt' | 'lastWords'> & { files: string[] })[];
+  /** What paths are spelt from. */
+  directory: string;
   turns: (Omit<FinishedTurn, 'files'> & { files: string[] })[];
 }
 
-const MOST_MAIL = 50;
-
 async function digestOf(
-  { store, settings }: Context,
+  context: Context,
   room: ChatRoom,
   place: Place,
   since: number,
   viewer: Viewer,
 ): Promise<Digest> {
-  await refreshOverlaps({ store, settings }, room.key);
-  const { who, mail, present, left, turns } = await store.read(async (tx) => {
-    const [present, unseen, left, turns] = await Promise.all([
-      livingIn(tx, room.key),
-      unseenMail(tx, room.key, PERSON),
-      leftoversIn(tx, room.key),
+  const { store, settings } = context;
+  await refreshOverlaps(context, room.key);
+  const [who, turns] = await store.read(async (tx) =>
+    Promise.all([
+      whoIn(tx, { room, place, present: await livingIn(tx, room.key) }, settings, viewer),
       turnsSince(tx, room.key, since),
-    ]);
-    const [who, mail] = await Promise.all([
-      whoIn(tx, { room, place, present }, settings, viewer),
-      findMessages(
-        tx,
-        room.key,
-        unseen.slice(-MOST_MAIL).map(({ id }) => id),
-      ),
-    ]);
-    return { who, mail, present, left, turns };
-  });
+    ]),
+  );
   const showsWords = seesWords(viewer, settings);
   const shown = (text: string | null): string | null => (showsWords ? text : null);
-  const refined = await refine(who);
-  // What an active agent has taken up since is no longer left behind.
-  const takenUp = new Set(refined.agents.flatMap(({ active, files }) => (active ? files : [])));
-  const leftovers = await Promise.all(
-    left
-      .filter(({ dismissed }) => !dismissed)
-      .map(async (leftover) => {
-        const { name, ending, leftAt, lastWords } = leftover;
-        const files = (await filesLeft(leftover, settings)).map((file) => slashedRelative(place.directory, file));
-        return {
-          name,
-          ending,
-          leftAt,
-          lastWords: shown(lastWords),
-          files: files.filter((file) => !takenUp.has(file)),
-        };
-      }),
-  );
   return {
-    ...refined,
+    ...(await refine(who)),
+    ...(await findNeeds(context, viewer, await findEndangered(context, room.key), room.key)),
+    directory: place.directory,
     path: room.path,
     settingsProblem: settings.problem,
     since,
-    mail,
-    paused: present.filter(isPaused).map(({ name }) => name),
-    leftovers: leftovers.filter(({ files }) => files.length > 0),
     turns: turns.map((turn) => ({
       ...turn,
       prompt: shown(turn.prompt),
@@ -121,6 +84,10 @@ export async function digestOfRoom(context: Context, key: number, since: number,
   return digestOf(context, room, placeOfRoom(room), since, viewer);
 }
 
+export function filesOf({ directory, paths }: NeedOf<'left' | 'lost'>, digest: Digest): string[] {
+  return paths.map((path) => slashedRelative(digest.directory, resolve(directory, path)));
+}
+
 /** The tasks that were done in a digest's time, the oldest first. */
 export function doneIn({ tasks, since }: Digest): ListedTask[] {
   return tasks
@@ -138,7 +105,7 @@ export async function allDigests(context: Context, since: number, viewer: Viewer
       digest.agents.some(({ active }) => active) ||
       digest.tasks.some(({ finishedAt }) => finishedAt === null || finishedAt >= since) ||
       digest.overlaps.length > 0 ||
-      digest.mail.length + digest.leftovers.length + digest.turns.length > 0
+      digest.needs.length + digest.turns.length > 0
     )
       digests.push(digest);
   }

@@ -15,11 +15,9 @@ import { filesLeft } from '../guard/leftovers.js';
 import { fileOfWork, versionOf } from '../guard/versions.js';
 import { restoreCommand } from '../guard/wording.js';
 import { checkoutId, rootOfCheckout } from '../rooms/scope.js';
+import type { NeedOf } from './need.js';
 
-export type Endangered = { room: number; agent: string; directory: string; paths: string[] } & (
-  | { kind: 'left'; ending: Leftover['ending']; since: number; lastWords: string | null }
-  | { kind: 'lost'; restore: string | null }
-);
+export type Endangered = NeedOf<'left' | 'lost'>;
 
 /** Git is asked at most this often. */
 const RECHECK_MS = 2000;
@@ -103,12 +101,18 @@ async function examine({ settings }: Context, { leftovers, suspects }: Watched):
       agent: name,
       ending,
       since: leftAt,
-      lastWords: settings.keepPrompts ? lastWords : null,
+      lastWords,
       directory,
       paths,
     });
   }
   return found.filter(({ paths }) => paths.length > 0);
+}
+
+export async function findEndangered(context: Context, only?: number): Promise<Endangered[]> {
+  const { leftovers, suspects } = await context.store.read((tx) => readWatched(tx, accountOf(context.settings)));
+  const inScope = ({ room }: { room: number }): boolean => (only ?? room) === room;
+  return examine(context, { leftovers: leftovers.filter(inScope), suspects: suspects.filter(inScope) });
 }
 
 /** Gives what was last found, and looks again in the background, so that a slow git holds up no page. */
@@ -117,10 +121,7 @@ export function endangeredWatcher(context: Context): () => Endangered[] {
   let nextLook = 0;
   async function look(): Promise<void> {
     nextLook = Infinity;
-    found = await context.store
-      .read((tx) => readWatched(tx, accountOf(context.settings)))
-      .then((watched) => examine(context, watched))
-      .catch(() => found);
+    found = await findEndangered(context).catch(() => found);
     nextLook = steadyNow() + RECHECK_MS;
   }
   return () => {

@@ -1,69 +1,122 @@
-// Who waits for the person, in all rooms.
+// What needs the person. `status`, the dashboard's Needs you and its digest all show this one list.
 
 import { groupBy } from '../../base/lists.js';
 import { activityOf } from '../../store/activity.js';
 import type { Agent } from '../../store/agents.js';
 import { findMessages, PERSON, unseenMailOf } from '../../store/mail.js';
-import { getMember } from '../../store/members.js';
-import type { Tx } from '../../store/store.js';
+import { getMember, presentEverywhere } from '../../store/members.js';
+import type { Message } from '../../store/message.js';
+import { getRoom } from '../../store/rooms.js';
+import type { Transactions, Tx } from '../../store/store.js';
+import { roomsWithOpenTasks } from '../../store/tasks.js';
 import { hindranceOf } from '../agents/activity.js';
 import { isPaused, reachOf } from '../agents/wakes.js';
 import type { Settings } from '../config/settings.js';
+import { seesWords, type Viewer } from '../config/viewer.js';
+import { describeStanding, isStuck, listBoard, readBoard } from '../tasks/board.js';
+import { taskId } from '../tasks/wording.js';
+import type { Need, NeedOf } from './need.js';
+import { byWorktrees, listedConflicts } from './overlaps.js';
 import { questionsIn } from './questions.js';
 
 const MOST_MAIL = 100;
 
-export interface PersonsMail {
-  /** The newest that has no answer, the newest first. `waiting`: its sender is in a call that waits for one. */
-  mail: { room: number; id: number; sender: string; content: string; timestamp: number; waiting: boolean }[];
+export interface Needs {
+  /** Mail comes last, the newest first. */
+  needs: Need[];
+  /** That mail in full. */
+  mail: Message[];
+  /** How much older mail is left out. */
   moreMail: number;
-  /** By room, the number of the newest. */
-  mailUpTo: Map<number, number>;
+  /** By room, the number of the newest mail. */
+  mailUpTo: Record<string, number>;
 }
 
-export async function personsMail(tx: Tx): Promise<PersonsMail> {
-  const unseen = await unseenMailOf(tx, PERSON);
-  const byRoom = [...groupBy(unseen, ({ room }) => room)].map(([room, some]) => ({
-    room,
-    ids: some.slice(-MOST_MAIL).map(({ id }) => id),
-  }));
+type InScope = (one: { room: number }) => boolean;
+
+async function mailIn(tx: Tx, inScope: InScope): Promise<Needs> {
+  const unseen = (await unseenMailOf(tx, PERSON)).filter(inScope);
   const lists = await Promise.all(
-    byRoom.map(async ({ room, ids }) => {
+    [...groupBy(unseen, ({ room }) => room)].map(async ([room, some]) => {
+      const ids = some.slice(-MOST_MAIL).map(({ id }) => id);
       const [messages, questions] = await Promise.all([findMessages(tx, room, ids), questionsIn(tx, room)]);
-      return messages.map(({ id, sender, content, timestamp }) => {
+      return messages.map((message) => {
+        const { id, sender, content, timestamp } = message;
         const waiting = questions.some((question) => question.id === id && question.waiting);
-        return { room, id, sender, content, timestamp, waiting };
+        return { message, need: { kind: 'mail' as const, room, id, sender, content, timestamp, waiting } };
       });
     }),
   );
-  const mail = lists
+  const newest = lists
     .flat()
-    .sort((a, b) => b.timestamp - a.timestamp || b.id - a.id)
+    .sort(({ need: a }, { need: b }) => b.timestamp - a.timestamp || b.id - a.id)
     .slice(0, MOST_MAIL);
   return {
-    mail,
-    moreMail: unseen.length - mail.length,
-    mailUpTo: new Map(byRoom.map(({ room, ids }) => [room, Math.max(...ids)])),
+    needs: newest.map(({ need }) => need),
+    mail: newest.map(({ message }) => message),
+    moreMail: unseen.length - newest.length,
+    mailUpTo: Object.fromEntries(unseen.map(({ room, id }) => [room, id])),
   };
 }
 
-export type Stuck = { room: number; agent: string; client: string; directory: string; wakeable: boolean } & (
-  | { kind: 'paused' }
-  | { kind: 'blocked' | 'failed'; detail: string | null; since: number | null }
-);
+async function stuckAgent(tx: Tx, agent: Agent & { room: number }, showsWords: boolean, viewer: Viewer): Promise<Need> {
+  const { room, key, name, client } = agent;
+  const [member, activity] = await Promise.all([getMember(tx, room, key), activityOf(tx, room, key)]);
+  // A message from the person lifts the wake limit, and overrides their own stop.
+  const wakeable = reachOf({ ...agent, wakes: 0, interruption: null }) !== 'idle';
+  const common = { room, agent: name, client, directory: member?.directory ?? agent.directory, wakeable };
+  const kind = agent.trouble;
+  const { detail = null, since = null } = hindranceOf(agent, activity, tx.now, showsWords, viewer) ?? {};
+  return kind ? { ...common, kind, detail, since } : { ...common, kind: 'paused' };
+}
 
-export function stuckAmong(tx: Tx, present: (Agent & { room: number })[], { keepPrompts }: Settings): Promise<Stuck[]> {
-  const stuck = present.filter((agent) => agent.room === agent.ownRoom && (agent.trouble || isPaused(agent)));
-  return Promise.all(
-    stuck.map(async (agent): Promise<Stuck> => {
-      const { room, key, name, client } = agent;
-      const [member, activity] = await Promise.all([getMember(tx, room, key), activityOf(tx, room, key)]);
-      // A message from the person lifts the wake limit, and overrides their own stop.
-      const wakeable = reachOf({ ...agent, wakes: 0, interruption: null }) !== 'idle';
-      const common = { room, agent: name, client, directory: member?.directory ?? agent.directory, wakeable };
-      const kind = agent.trouble;
-      const { detail = null, since = null } = hindranceOf(agent, activity, tx.now, keepPrompts, 'person') ?? {};
-      return kind ? { ...common, kind, detail, since } : { ...common, kind: 'paused' };
-    }),
+async function conflictsIn(tx: Tx, inScope: InScope): Promise<Need[]> {
+  const conflicts = byWorktrees((await listedConflicts(tx)).filter(inScope));
+  return [...groupBy(conflicts, ({ pair }) => pair).values()].map((files) => {
+    const [{ room, agents, sides, defaultBranch }] = files;
+    return { kind: 'conflict', room, agents, sides, defaultBranch, paths: files.map(({ path }) => path) };
+  });
+}
+
+/** For one room, or all. `work` is what is in danger, for which git must be asked first. */
+export async function findNeeds(
+  { store, settings }: { store: Transactions; settings: Settings },
+  viewer: Viewer,
+  work: NeedOf<'left' | 'lost'>[],
+  only?: number,
+): Promise<Needs> {
+  const inScope: InScope = ({ room }) => (only ?? room) === room;
+  const showsWords = seesWords(viewer, settings);
+  const [agents, boards, conflicts, mail] = await store.read((tx) =>
+    Promise.all([
+      presentEverywhere(tx).then((present) =>
+        Promise.all(
+          present
+            .filter((one) => inScope(one) && one.room === one.ownRoom && (one.trouble || isPaused(one)))
+            .map((one) => stuckAgent(tx, one, showsWords, viewer)),
+        ),
+      ),
+      roomsWithOpenTasks(tx).then((rooms) =>
+        Promise.all(rooms.filter(inScope).map(async ({ room }) => readBoard(tx, await getRoom(tx, room)))),
+      ),
+      conflictsIn(tx, inScope),
+      mailIn(tx, inScope),
+    ]),
   );
+  const tasks = (await Promise.all(boards.map((board) => listBoard(board))))
+    .flat()
+    .filter(isStuck)
+    .map(
+      (task): Need => ({
+        kind: 'task',
+        room: task.room,
+        id: taskId(task),
+        title: task.title,
+        why: describeStanding(task),
+      }),
+    );
+  const files = work
+    .filter(inScope)
+    .map((need) => (need.kind === 'left' && !showsWords ? { ...need, lastWords: null } : need));
+  return { ...mail, needs: [...agents, ...tasks, ...files, ...conflicts, ...mail.needs] };
 }

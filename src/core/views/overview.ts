@@ -1,46 +1,34 @@
 import { groupBy } from '../../base/lists.js';
 import { claimsIn, type HeldClaim } from '../../store/claims.js';
-import { placesInLine } from '../../store/line.js';
 import { type Mail, unseenMailIn } from '../../store/mail.js';
 import { agentsPresent, presentEverywhere } from '../../store/members.js';
 import { type Pin, pinsIn } from '../../store/pins.js';
 import { allRooms, type ChatRoom } from '../../store/rooms.js';
 import type { Transactions, Tx } from '../../store/store.js';
+import { placesInLine } from '../../store/waits.js';
 import { isPaused } from '../agents/wakes.js';
 import { namesInLineFor, PLACE_KEPT } from '../claims/line.js';
 import type { Settings } from '../config/settings.js';
 import { type Board, type ListedTask, listBoard, readBoard } from '../tasks/board.js';
 import { tidyIfStale } from '../upkeep/housekeeping.js';
-import { type PersonsMail, personsMail, type Stuck, stuckAmong } from './needs.js';
+import type { NeedOf } from './need.js';
+import { findNeeds, type Needs } from './needs.js';
 import type { WorktreeOverlap } from './overlaps.js';
-import { byWorktrees, listedConflicts, listedOverlaps } from './overlaps.js';
+import { byWorktrees, listedOverlaps } from './overlaps.js';
 import type { OpenQuestion } from './questions.js';
 import { questionsIn } from './questions.js';
 import type { RosterEntry } from './roster.js';
 import { roster } from './roster.js';
 
-export interface AllRooms extends PersonsMail {
+export interface AllRooms extends Needs {
   rooms: (ChatRoom & { agents: string[] })[];
-  stuck: Stuck[];
-  conflicts: WorktreeOverlap[];
   settingsProblem: string | undefined;
 }
 
-async function viewAllRooms(tx: Tx, settings: Settings): Promise<AllRooms> {
-  const [present, rooms, conflicts, mail] = await Promise.all([
-    presentEverywhere(tx),
-    allRooms(tx),
-    listedConflicts(tx),
-    personsMail(tx),
-  ]);
+export async function roomsWithAgents(tx: Tx): Promise<AllRooms['rooms']> {
+  const [present, rooms] = await Promise.all([presentEverywhere(tx), allRooms(tx)]);
   const byRoom = groupBy(present, ({ room }) => room);
-  return {
-    ...mail,
-    rooms: rooms.map((room) => ({ ...room, agents: byRoom.get(room.key)?.map(({ name }) => name) ?? [] })),
-    stuck: await stuckAmong(tx, present, settings),
-    conflicts: byWorktrees(conflicts),
-    settingsProblem: settings.problem,
-  };
+  return rooms.map((room) => ({ ...room, agents: byRoom.get(room.key)?.map(({ name }) => name) ?? [] }));
 }
 
 export interface RoomView {
@@ -90,12 +78,17 @@ export async function viewDashboard(
   store: Transactions,
   settings: Settings,
   room: number | undefined,
+  work: NeedOf<'left' | 'lost'>[],
 ): Promise<{ all: AllRooms; view: RoomView | undefined }> {
   await tidyIfStale({ store, settings });
-  const { all, view } = await store.read(async (tx) => {
-    const all = await viewAllRooms(tx, settings);
-    const shown = all.rooms.find(({ key }) => key === room);
-    return { all, view: shown && (await roomView(tx, shown, settings)) };
+  const needs = await findNeeds({ store, settings }, 'person', work);
+  const { rooms, view } = await store.read(async (tx) => {
+    const rooms = await roomsWithAgents(tx);
+    const shown = rooms.find(({ key }) => key === room);
+    return { rooms, view: shown && (await roomView(tx, shown, settings)) };
   });
-  return { all, view: view && { ...view, tasks: await listBoard(view.board) } };
+  return {
+    all: { ...needs, rooms, settingsProblem: settings.problem },
+    view: view && { ...view, tasks: await listBoard(view.board) },
+  };
 }

@@ -1,5 +1,6 @@
 import { namesAsked, openQuestions } from '../../store/questions.js';
 import type { Tx } from '../../store/store.js';
+import { waitsIn } from '../../store/waits.js';
 import { HUMAN } from '../messages/names.js';
 import { isStillWaiting } from '../rooms/changes.js';
 
@@ -14,9 +15,10 @@ export interface OpenQuestion {
 }
 
 export async function questionsIn(tx: Tx, room: number): Promise<OpenQuestion[]> {
-  return (await openQuestions(tx, room)).flatMap((question) => {
+  const [questions, waits] = await Promise.all([openQuestions(tx, room), waitsIn(tx, room)]);
+  return questions.flatMap((question) => {
     const { id, asker, askerName, excerpt } = question;
-    const waiting = isStillWaiting(question, tx.now);
+    const waiting = waits.some((wait) => wait.question === id && isStillWaiting(wait, tx.now));
     // A script has left when its wait is over. The person never leaves.
     if (asker === null && askerName !== HUMAN && !waiting) return [];
     return { id, asker: askerName, asked: namesAsked(question), excerpt, waiting };

@@ -1,12 +1,10 @@
 import { steadyNow } from '../../base/clock.js';
-import { groupBy } from '../../base/lists.js';
-import { presentEverywhere } from '../../store/members.js';
-import { allRooms } from '../../store/rooms.js';
 import { BOOKKEEPING_MS, tryToWrite } from '../bookkeeping.js';
 import type { Context } from '../config/context.js';
 import { retentionOf } from '../rooms/retention.js';
 import { messageCount } from '../rooms/rooms.js';
 import { tidyHome } from '../upkeep/housekeeping.js';
+import { roomsWithAgents } from './overview.js';
 
 export interface RoomSummary {
   id: string;
@@ -21,14 +19,12 @@ export interface RoomSummary {
 /** By recent activity. */
 export async function listRooms(context: Context): Promise<RoomSummary[]> {
   await tryToWrite(tidyHome(context, steadyNow() + BOOKKEEPING_MS));
-  const [rooms, present] = await context.store.read((tx) => Promise.all([allRooms(tx), presentEverywhere(tx)]));
-  const byRoom = groupBy(present, ({ room }) => room);
-  return rooms.map((room) => ({
+  return (await context.store.read(roomsWithAgents)).map((room) => ({
     id: room.id,
     path: room.path,
     messages: messageCount(room),
     retention: retentionOf(room),
-    agents: byRoom.get(room.key)?.map(({ name }) => name) ?? [],
+    agents: room.agents,
     activeAt: room.activeAt,
   }));
 }

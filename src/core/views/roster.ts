@@ -7,15 +7,14 @@ import { activityIn } from '../../store/activity.js';
 import type { Agent } from '../../store/agents.js';
 import type { Resource } from '../../store/claims.js';
 import { claimsIn } from '../../store/claims.js';
-import { placesInLine } from '../../store/line.js';
 import { PERSON } from '../../store/mail.js';
 import type { NamedMember } from '../../store/members.js';
 import { membersOf } from '../../store/members.js';
 import { namesAsked, openQuestions } from '../../store/questions.js';
 import type { ChatRoom } from '../../store/rooms.js';
-import { seekersIn } from '../../store/seekers.js';
 import type { Tx } from '../../store/store.js';
 import { takenTasks } from '../../store/tasks.js';
+import { type Wait, waitsIn } from '../../store/waits.js';
 import { workInRoom } from '../../store/work.js';
 import type { Hindrance } from '../agents/activity.js';
 import { DOING_LENGTH, hindranceOf } from '../agents/activity.js';
@@ -66,32 +65,23 @@ export interface Roster {
   now: number;
 }
 
-interface Wait {
-  condition: 'waiting';
-  detail: string;
-  since: number | null;
-}
+type Waiting = { condition: 'waiting'; detail: string; since: number };
 
 /** What each agent of a room is in a call that waits for, by its key. */
-async function waitsIn(tx: Tx, room: number, spell: (resource: Resource) => string): Promise<Map<number | null, Wait>> {
-  const [questions, line, seekers] = await Promise.all([
-    openQuestions(tx, room),
-    placesInLine(tx, tx.now),
-    seekersIn(tx, room),
-  ]);
-  const isLive = (waiting: { waitsUntil: number; waiter: string }): boolean => isStillWaiting(waiting, tx.now);
-  const waits = new Map<number | null, Wait>();
-  const add = (agent: number | null, detail: string, since: number | null): void =>
-    void waits.set(agent, { condition: 'waiting', detail, since });
-  for (const { agent, wanted, since } of seekers.filter(isLive))
-    add(agent, wanted === null ? 'a task' : `the task ${taskId({ id: wanted })}`, since);
-  for (const { agent, resources, since } of line.filter((place) => place.room === room && isLive(place)))
-    add(agent, `the claim on ${someLabels(resources.map(spell))}`, since);
-  for (const question of questions.filter(isLive)) {
-    const from = someNames(namesAsked(question), 5) || 'the room';
-    add(question.asker, `an answer to #${question.id} from ${from}`, question.askedAt);
+async function waitingIn(
+  tx: Tx,
+  room: number,
+  spell: (resource: Resource) => string,
+): Promise<Map<number | null, Waiting>> {
+  const [questions, waits] = await Promise.all([openQuestions(tx, room), waitsIn(tx, room)]);
+  function detailOf({ kind, task, resources, question }: Wait): string {
+    if (kind === 'task') return task === null ? 'a task' : `the task ${taskId({ id: task })}`;
+    if (kind === 'claim') return `the claim on ${someLabels(resources.map(spell))}`;
+    const asked = questions.filter(({ id }) => id === question).flatMap(namesAsked);
+    return `an answer to #${question} from ${someNames(asked, 5) || 'the room'}`;
   }
-  return waits;
+  const live = waits.filter((wait) => isStillWaiting(wait, tx.now));
+  return new Map(live.map((wait) => [wait.agent, { condition: 'waiting', detail: detailOf(wait), since: wait.since }]));
 }
 
 /**
@@ -107,7 +97,7 @@ export async function roster(tx: Tx, room: number, settings: Settings, viewer: V
     lapsedHolders(tx),
     activityIn(tx, room),
     workInRoom(tx, room),
-    waitsIn(tx, room, spell),
+    waitingIn(tx, room, spell),
     takenTasks(tx, room),
   ]);
   const [claims, work] = [groupBy(held, ({ agent }) => agent), groupBy(allWork, ({ agent }) => agent)];

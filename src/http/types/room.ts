@@ -6,7 +6,7 @@
 //   POST /api/rooms/KEY/tasks/reopen   {id, version?} -> {}, and the same for tasks/cancel and tasks/done
 //   POST /api/rooms/KEY/pins           {text} -> {id}
 //   POST /api/rooms/KEY/pins/remove    {id} -> {}
-import type { OverlapSides } from './overview.js';
+import type { OverlapSides } from '../../core/views/need.js';
 
 export interface ApiAgent {
   name: string;

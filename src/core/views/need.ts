@@ -1,0 +1,45 @@
+// One thing that needs the person. The dashboard's page imports this, so it imports nothing.
+
+/** Two worktrees, or one and the default branch. */
+export interface OverlapSides {
+  /** A name for each side: its first agent's, or the default branch's. */
+  agents: [string, string];
+  /** All the agents of each side. The default branch has none. */
+  sides: [string[], string[]];
+  /** Its name, if it is the second side. */
+  defaultBranch: string | null;
+}
+
+/** By which the person finds an agent's terminal. */
+export interface Terminal {
+  agent: string;
+  client: string;
+  directory: string;
+}
+
+export type Need = { room: number } & (
+  | { kind: 'mail'; id: number; sender: string; content: string; timestamp: number; waiting: boolean }
+  /** `wakeable`: a message from the person reaches it without a prompt. */
+  | ({ kind: 'paused'; wakeable: boolean } & Terminal)
+  | ({ kind: 'blocked' | 'failed'; detail: string | null; since: number | null; wakeable: boolean } & Terminal)
+  /** No agent will take it until the person acts. */
+  | { kind: 'task'; id: string; title: string; why: string }
+  /** Uncommitted files of a session that has ended. Paths are relative to `directory`. */
+  | {
+      kind: 'left';
+      agent: string;
+      ending: 'killed' | 'ended' | 'silent';
+      since: number;
+      lastWords: string | null;
+      directory: string;
+      paths: string[];
+    }
+  /** `restore` is the command that brings them back, if there are copies. */
+  | { kind: 'lost'; agent: string; directory: string; paths: string[]; restore: string | null }
+  | ({ kind: 'conflict'; paths: string[] } & OverlapSides)
+);
+
+export type NeedOf<Kind extends Need['kind']> = Extract<Need, { kind: Kind }>;
+
+export const needsOfKind = <Kind extends Need['kind']>(needs: Need[], kind: Kind): NeedOf<Kind>[] =>
+  needs.filter((need): need is NeedOf<Kind> => need.kind === kind);
