@@ -14,7 +14,7 @@ const entryPoints = {
   'hooks/main': 'src/hooks/main.ts',
   'pg/main': 'src/pg/main.ts',
   'shell/main': 'src/shell/main.ts',
-  // The file that `setup opencode` writes imports this path, so it must not change.
+  // An OpenCode plugin file that is out of date imports this path, and could not say to run `setup` again without it.
   'plugin/main': 'src/clients/opencode/plugin.ts',
   'pi/main': 'src/clients/pi/extension.ts',
 };

@@ -1,5 +1,6 @@
 // Where a program is. Given a bare name, Windows looks in the current directory first, and so does a PATH with an empty
 // or relative entry. That directory is a project, which may hold anything, so whatever we start is named by its path.
+// The package `which` follows those rules, and so is of no use here.
 
 import { accessSync, constants, statSync } from 'node:fs';
 import { basename, delimiter, isAbsolute, join } from 'node:path';
@@ -27,7 +28,7 @@ function find(command: string, names: string[]): string | undefined {
     .find(isExecutable);
 }
 
-/** A command that is a path already stays as it is. The result may be a batch file: start it with `system.invocation`. */
+/** A command that is a path already stays as it is. The result may be a batch file: start it with cross-spawn. */
 export function findOnPath(command: string): string | undefined {
   return find(command, system.programNames(command));
 }

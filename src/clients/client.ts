@@ -137,6 +137,8 @@ export interface Client extends ClientProfile {
   watchesBell?: true;
   /** Its hooks around tools call our server, so they do nothing in a session that has the server turned off. */
   toolHooksNeedServer?: true;
+  /** It shows the person a hook's line only at the end of a turn. */
+  showsLinesLate?: true;
   /** It runs no hook while its model polls a command that is still running. */
   pollsWithoutHooks?: true;
   /** It shows its model no more than the first line of a server's instructions, so the briefing carries the rest. */

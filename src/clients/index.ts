@@ -13,6 +13,7 @@ import {
 } from './client.js';
 import { codex } from './codex/hooks.js';
 import { codexSetup } from './codex/setup.js';
+import { textOf } from './common.js';
 import { copilot } from './copilot/hooks.js';
 import { copilotSetup } from './copilot/setup.js';
 import { cursor } from './cursor/hooks.js';
@@ -45,12 +46,10 @@ export const CLIENT_ARGUMENTS = [SUBAGENT_ARGUMENT, ...CLIENTS.flatMap(({ addedA
 
 /** Every client is asked, since a call's own marks say more than the name under which its client connected. */
 export function callerOf(meta: Payload = {}, args: Payload = {}, hookSession?: string): Caller {
-  // A plugin that was loaded before an upgrade stamps `true`, and no id.
-  const stamp = args[SUBAGENT_ARGUMENT];
   const caller = CLIENTS.map(({ readCall }) => readCall?.(meta, args, hookSession)).find(Boolean);
   return {
     session: caller?.session ?? hookSession,
-    subagent: stamp ? String(stamp) : caller?.subagent,
+    subagent: textOf(args[SUBAGENT_ARGUMENT]) ?? caller?.subagent,
     fromScript: caller?.fromScript,
   };
 }

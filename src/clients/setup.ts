@@ -12,7 +12,7 @@ export interface Surroundings {
 }
 
 /** Goes up when a version needs other entries than the one before. Hook commands carry it as `--entries`. */
-export const ENTRIES_VERSION = '2';
+export const ENTRIES_VERSION = '3';
 
 /** Portable entries start with this. */
 export const IS_INSTALLED = `command -v ${SERVER_NAME} >/dev/null`;

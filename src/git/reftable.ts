@@ -1,4 +1,5 @@
 // Reads HEAD from a reftable, git's binary store of refs. Git's own documentation of the format is "technical/reftable".
+// Asking git would add a process to each hook and call.
 import { join } from 'node:path';
 import { peek, readPart } from '../base/files.js';
 

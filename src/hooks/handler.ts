@@ -192,7 +192,7 @@ async function respond(
   const line = [
     lineForPerson(turn),
     turn.warning,
-    isFirst && outdatedLine(client.id, session.directory),
+    (isFirst || (moment.showsLine && client.showsLinesLate)) && outdatedLine(client.id, session.directory),
     isFirst && (await gitLine(session.directory, late)),
   ]
     .filter(Boolean)

@@ -5,7 +5,7 @@ import { SETUPS } from '../clients/index.js';
 import { ENTRIES_VERSION, IS_INSTALLED } from '../clients/setup.js';
 
 /** Whether a client's file of hooks runs this program by entries that an earlier version's `setup` wrote. */
-export function isOutdated(file: string, program: string): boolean {
+function isOutdated(file: string, program: string): boolean {
   const text = peek(file) ?? '';
   const isOurs = text.includes(JSON.stringify(program).slice(1, -1)) || text.includes(IS_INSTALLED);
   return isOurs && Number(/--entries\W+(\d+)/.exec(text)?.[1] ?? 1) < Number(ENTRIES_VERSION);

@@ -1,17 +1,14 @@
 // Who may use the dashboard's routes. A browser sends a host's cookies to all of its ports, a project's development
 // server included. So only programs get a cookie: the page keeps the secret itself, and sends it in a header.
 import type { Context, MiddlewareHandler } from 'hono';
-import { deleteCookie, getCookie, setCookie } from 'hono/cookie';
+import { getCookie, setCookie } from 'hono/cookie';
 import { HTTPException } from 'hono/http-exception';
 import { isSecret } from './secret.js';
 import { SECRET_HEADER, WRONG_SECRET } from './types/access.js';
 
-const COOKIE_PREFIX = 'agent-messaging-';
-const COOKIE_PATH = '/api';
-
 /** Cookies are kept by host alone, and several stores may be served on one. */
 function cookieName(c: Context): string {
-  return COOKIE_PREFIX + (/:(\d+)$/.exec(c.req.header('host') ?? '')?.[1] ?? 'default');
+  return `agent-messaging-${/:(\d+)$/.exec(c.req.header('host') ?? '')?.[1] ?? 'default'}`;
 }
 
 /** `Accept` and `Sec-Fetch-Mode` would not tell, because HTTP libraries send them too. Older browsers send only the last two. */
@@ -30,22 +27,13 @@ export function signIn(secret: string, secure: boolean): MiddlewareHandler {
     if (isBrowser(c)) return isRight ? next() : c.redirect(`/?${WRONG_SECRET}`, 303);
     if (!isRight)
       throw new HTTPException(401, { message: 'That secret is wrong. Open the address that `serve` printed.' });
-    setCookie(c, cookieName(c), secret, { httpOnly: true, sameSite: 'Strict', secure, path: COOKIE_PATH });
+    setCookie(c, cookieName(c), secret, { httpOnly: true, sameSite: 'Strict', secure, path: '/api' });
     return c.redirect('/', 303);
   };
 }
 
-/** The first release gave browsers a cookie for each port that it was served on. Other stores' cookies stay. */
-function removeCookies(c: Context, secret: string): void {
-  for (const [name, value] of Object.entries(getCookie(c))) {
-    if (name === cookieName(c) || (name.startsWith(COOKIE_PREFIX) && isSecret(value, secret)))
-      deleteCookie(c, name, { path: COOKIE_PATH });
-  }
-}
-
 export function secretHoldersOnly(secret: string): MiddlewareHandler {
   return async (c, next) => {
-    if (isBrowser(c)) removeCookies(c, secret);
     if (!isSecret(isBrowser(c) ? c.req.header(SECRET_HEADER) : getCookie(c, cookieName(c)), secret)) {
       throw new HTTPException(401, {
         message: 'Open the address that `agent-messaging serve` printed: it holds the secret.',

@@ -57,7 +57,7 @@ export function createApp(context: Context, { secret, secure, originOf, web, sto
         ),
   );
   app.notFound((c) => c.json({ error: 'There is no such route.' }, 404));
-  app.use(safetyHeaders);
+  app.use(...safetyHeaders);
   // Before the check of the host, since a load balancer asks under its own name for us. It tells nothing of the rooms.
   app.get('/health', (c) =>
     pingStore(context).then(

@@ -1,19 +1,27 @@
 import type { MiddlewareHandler } from 'hono';
 import { HTTPException } from 'hono/http-exception';
+import { secureHeaders } from 'hono/secure-headers';
 
-const HEADERS = {
-  'Content-Security-Policy':
-    "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
-  'X-Content-Type-Options': 'nosniff',
-  'Referrer-Policy': 'same-origin',
-  'Cross-Origin-Resource-Policy': 'same-origin',
-  'Cache-Control': 'no-store',
-};
+const [NONE, SELF] = [["'none'"], ["'self'"]];
 
-export const safetyHeaders: MiddlewareHandler = async (c, next) => {
-  await next();
-  for (const [name, value] of Object.entries(HEADERS)) c.header(name, value);
-};
+export const safetyHeaders: MiddlewareHandler[] = [
+  secureHeaders({
+    contentSecurityPolicy: {
+      defaultSrc: NONE,
+      scriptSrc: SELF,
+      styleSrc: SELF,
+      connectSrc: SELF,
+      imgSrc: SELF,
+      baseUri: NONE,
+      formAction: NONE,
+      frameAncestors: NONE,
+    },
+    referrerPolicy: 'same-origin',
+    // It would hold for every port of the host, and lock the person out of a development server without TLS.
+    strictTransportSecurity: false,
+  }),
+  (c, next) => next().then(() => c.header('Cache-Control', 'no-store')),
+];
 
 /** Whether a Host header names us, and if so, the one origin whose pages may call us under that name. */
 export type OriginOf = (host: string) => string | undefined;

@@ -19,7 +19,7 @@ async function run(
 ): Promise<Outcome> {
   const client = CLIENTS.find(({ id }) => id === input.client) ?? CLIENTS.find(({ name }) => name === clientName);
   if (!client) throw new Error('there is no such client');
-  const read = eventOf(client, { session_id: input.session, ...input });
+  const read = eventOf(client, input);
   if (!read) return NOTHING;
   const { connection, subagent, scripts } = sessions.connect({ ...client, name: clientName }, meta, {}, read);
   const event = { ...read, subagent: read.subagent || subagent };

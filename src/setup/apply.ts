@@ -25,7 +25,7 @@ function put(file: string, text: string | undefined, ledger: Ledger): void {
     ledger.tidy(dirname(file));
   } else {
     ledger.makeFolder(dirname(file));
-    replaceFile(file, text);
+    replaceFile(file, text, { flush: true });
   }
 }
 

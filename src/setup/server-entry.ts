@@ -10,8 +10,6 @@ export interface Registered {
   /** The command and its arguments. Empty for a server that is reached by URL. */
   words: string[];
   env: Record<string, unknown>;
-  /** The variables that the client is asked to hand on from its own environment. */
-  passedOn: unknown[];
   switchedOff: boolean;
 }
 
@@ -24,7 +22,6 @@ export function registeredIn(file: ConfigFile, client: ClientSetup): Registered 
   return {
     words: [entry.command, entry.args].flat().filter((word) => typeof word === 'string'),
     env: isRecord(env) ? env : {},
-    passedOn: Array.isArray(entry.env_vars) ? entry.env_vars : [],
     switchedOff: entry.enabled === false || entry.disabled === true,
   };
 }
@@ -62,11 +59,6 @@ export function addServer(file: ConfigFile, client: ClientSetup, launch: Launch)
   }
   if (Object.keys(launch.env).length > 0 || envKey in old) wanted[envKey] = launch.env;
   file.add(pathOf(client), wanted);
-}
-
-/** The variables that `setup` would have the client hand on, and that the entry does not name. */
-export function withheldVariables(client: ClientSetup, launch: Launch, { passedOn }: Registered): unknown[] {
-  return [client.server.entry(serverCommand(launch)).env_vars ?? []].flat().filter((name) => !passedOn.includes(name));
 }
 
 export function removeServer(file: ConfigFile, client: ClientSetup): void {

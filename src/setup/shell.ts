@@ -1,4 +1,7 @@
-export type Shell = 'sh' | 'powershell';
+import { posixWord } from '../base/quoting.js';
+import type { HookCommand } from '../clients/setup.js';
+
+type Shell = HookCommand['shell'];
 
 /** The one in which clients run a hook's command on this system. */
 export const HOOK_SHELL: Shell = process.platform === 'win32' ? 'powershell' : 'sh';
@@ -7,18 +10,17 @@ export const HOOK_SHELL: Shell = process.platform === 'win32' ? 'powershell' : '
 const AFTER_DOLLAR = /(?<=\$)(?=[\w{])/;
 
 const QUOTES: Record<Shell, (word: string) => string> = {
-  sh: (word) => `'${word.replaceAll("'", "'\\''").split(AFTER_DOLLAR).join("''")}'`,
+  sh: (word) => posixWord(word).split(AFTER_DOLLAR).join("''"),
   powershell(word) {
+    if (/^(--?[a-z]+|\w[\w-]*)$/.test(word)) return word;
     // PowerShell takes typographic quotes for plain ones.
     const parts = word.split(AFTER_DOLLAR).map((part) => `'${part.replace(/['\u2018-\u201b]/g, '$&$&')}'`);
     return parts.length > 1 ? `(${parts.join('+')})` : parts.join('');
   },
 };
 
-const PLAIN: Record<Shell, RegExp> = { sh: /^[\w/.:@+=,-]+$/, powershell: /^(--?[a-z]+|\w[\w-]*)$/ };
-
 export function shellCommand(words: string[], shell = HOOK_SHELL): string {
-  const line = words.map((word) => (PLAIN[shell].test(word) ? word : QUOTES[shell](word))).join(' ');
+  const line = words.map(QUOTES[shell]).join(' ');
   return shell === 'powershell' && line.includes("'") ? `& ${line}` : line;
 }
 

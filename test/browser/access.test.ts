@@ -72,7 +72,7 @@ test('the secret is in no address but the printed one, and outlives a reload', a
   expect(tab.requests.filter((url) => url.includes(secretOf(tab.server)))).toEqual([tab.server.url]);
 });
 
-test('a server on another port gets no secret, and old cookies are removed', async ({ world, browser }) => {
+test('a server on another port gets no secret', async ({ world, browser }) => {
   await world.agent();
   const dashboard = await startDashboard(world);
   const received = [];
@@ -80,8 +80,6 @@ test('a server on another port gets no secret, and old cookies are removed', asy
   await once(other.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => void other.close());
   const context = await freshBrowser(browser);
-  const old = { value: secretOf(dashboard), domain: '127.0.0.1', path: '/api', httpOnly: true, sameSite: 'Strict' };
-  await context.addCookies([dashboard.port, '7447'].map((port) => ({ ...old, name: `agent-messaging-${port}` })));
 
   const page = await visit(context, dashboard.url);
   await page.getByRole('log').waitFor();

@@ -2,8 +2,7 @@
 import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect } from 'vitest';
-import { until } from '../support/world.js';
-import { clientsOf, playClient, readConfig } from './support/clients.js';
+import { clientsOf, linesOfTurn, readConfig } from './support/clients.js';
 import { CHECKOUT, RELEASES } from './support/releases.js';
 import { test } from './support/test.js';
 
@@ -52,53 +51,33 @@ describe.for(RELEASES)('what the setup of $name wrote', (release) => {
   const { folder } = release;
   const clients = clientsOf(release);
 
-  async function upgraded(machine, client, envOf = () => ({})) {
+  // Cursor has no way to show the person a line.
+  test.for(clients.filter((id) => id !== 'cursor'))('makes %s say to run setup again', async (client, { machine }) => {
     const world = machine(folder);
-    const env = envOf(world);
-    await world.cli(['setup', client], { env });
+    await world.cli(['setup', client]);
     world.upgrade();
-    const peer = await world.agent({ env });
-    return { world, peer, session: await playClient(world, client) };
-  }
-
-  test.for(clients)(
-    'brings %s its mail once, keeps it going, and denies a claimed edit',
-    async (client, { machine }) => {
-      const { world, peer, session } = await upgraded(machine, client);
-      expect(await world.json('who'), 'Its hooks and its server are one agent').toHaveLength(2);
-
-      await peer.send('Rebase first', { to: [session.name] });
-      expect(await session.afterTool()).toContain('Rebase first');
-      expect(await session.afterTool()).not.toContain('Rebase first');
-
-      await peer.call('claim', { resources: ['taken.ts'] });
-      expect(await session.edit(join(world.project, 'taken.ts'))).toContain(peer.name);
-      expect(await session.edit(join(world.project, 'free.ts'))).toBeUndefined();
-
-      await peer.send('One more thing', { to: [session.name] });
-      expect(await session.stop()).toBeTruthy();
-      expect(await session.call('wait_for_messages', { timeout_seconds: 0 })).toContain('One more thing');
-    },
-  );
-
-  test.for(clients)('brings %s its mail from a store in another folder', async (client, { machine }) => {
-    const { peer, session } = await upgraded(machine, client, (world) => ({
-      AGENT_MESSAGING_HOME: join(world.root, 'my store'),
-    }));
-    await peer.send('Rebase first', { to: [session.name] });
-    expect(await session.afterTool()).toContain('Rebase first');
+    await expect
+      .poll(await linesOfTurn(world, client), { timeout: 15_000 })
+      .toContain(`Run \`agent-messaging setup ${client}\` again.`);
   });
 
-  test.for(clients.filter((id) => ['claude', 'opencode', 'pi'].includes(id)))(
-    'wakes an idle %s',
-    async (client, { machine }) => {
-      const { peer, session } = await upgraded(machine, client);
-      expect(await session.stop()).toBeUndefined();
-      await peer.send('Wake up', { to: [session.name] });
-      await until(session.woken, 'the wake');
-      expect(await session.prompt()).toContain('Wake up');
-    },
-  );
+  test('fails doctor, which says to run setup again, until that is done', async ({ machine }) => {
+    const world = machine(folder);
+    await world.cli(['setup', ...clients]);
+    world.upgrade();
+    const checks = async () => JSON.parse((await world.run(['doctor', '--json'])).stdout);
+    const ofClients = async () => (await checks()).filter(({ name }) => clients.includes(name));
+    const found = await ofClients();
+    expect(found.map(({ name }) => name).sort()).toEqual(clients.toSorted());
+    for (const { name, ...check } of found)
+      expect(check).toEqual({
+        status: 'fail',
+        detail: expect.stringContaining('out of date'),
+        fix: `Run \`agent-messaging setup ${name}\`.`,
+      });
+    await world.cli(['setup', ...clients]);
+    expect((await ofClients()).filter(({ status }) => status === 'fail')).toEqual([]);
+  });
 
   describe.for(SCOPES)('for $scope', ({ flags, root }) => {
     const setup = (world, ...more) => world.cli(['setup', ...clients, ...flags, ...more]);

@@ -135,15 +135,15 @@ test.for([
   expect(await doctor(world)).toMatchObject({ code: 1, failed });
 });
 
-test('an entry for Codex that hands on too few variables is a warning, which setup mends', async ({ world }) => {
+test('an entry for Codex that hands on too few variables is a failure, which setup mends', async ({ world }) => {
   await run(world, ['setup', 'codex']);
   const file = join(world.home, '.codex/config.toml');
   const complete = readFileSync(file, 'utf8');
   writeFileSync(file, complete.replace(/"CODEX_HOME",\s*/, ''));
-  const warned = [
-    { detail: expect.stringContaining('does not get CODEX_HOME'), fix: expect.stringContaining('setup codex') },
+  const failed = [
+    { detail: expect.stringContaining(`out of date in ${file}`), fix: expect.stringContaining('setup codex') },
   ];
-  expect(await doctor(world)).toMatchObject({ code: 0, warned });
+  expect(await doctor(world)).toMatchObject({ code: 1, failed });
   await run(world, ['setup', 'codex']);
   expect(readFileSync(file, 'utf8')).toContain('"CODEX_HOME"');
 });

@@ -174,17 +174,17 @@ test('--local names --portable, which is refused without it', async ({ world }) 
   });
 });
 
-test("an earlier version's entries work, and doctor and one line at the start say to run setup", async ({ world }) => {
+test('doctor and one line at the start say to run setup when entries are out of date', async ({ world }) => {
   await world.cli(['setup', 'gemini']);
   const start = async () => (await entriesIn(world, world.home, {}).hook('SessionStart')).stdout;
   expect(await start()).toBe('');
   const file = join(world.home, '.gemini/settings.json');
-  writeFileSync(file, readFileSync(file, 'utf8').replaceAll(' --entries 2', ''));
+  writeFileSync(file, readFileSync(file, 'utf8').replaceAll(/ --entries \d+/g, ''));
   expect(JSON.parse(await start()).systemMessage).toBe(
     'agent-messaging: this version has newer entries. Run `agent-messaging setup gemini` again.',
   );
   expect((await entriesIn(world, world.home, {}).hook('AfterTool')).stdout).toBe('');
-  expect(await world.cli(['doctor'])).toMatch(/warn +gemini: .*out of date.*\n.*agent-messaging setup gemini/);
+  expect((await world.run(['doctor'])).stdout).toMatch(/FAIL +gemini: .*out of date.*\n.*agent-messaging setup gemini/);
   await world.cli(['setup', 'gemini']);
   expect(await start()).toBe('');
 });
@@ -228,7 +228,7 @@ test("portable files keep the person's variables, refuse a waker, and are known 
     'does not go with portable files',
   );
   const file = join(world.project, '.gemini/settings.json');
-  const settings = JSON.parse(readFileSync(file, 'utf8').replaceAll('--entries 2', '--entries 1'));
+  const settings = JSON.parse(readFileSync(file, 'utf8').replaceAll(/--entries \d+/g, '--entries 1'));
   settings.mcpServers['agent-messaging'].env = { NODE_EXTRA_CA_CERTS: '/etc/ssl/corp.pem' };
   settings.hooks.AfterTool[0].hooks[0].shell = 'powershell';
   writeFileSync(file, JSON.stringify(settings));

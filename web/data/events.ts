@@ -1,25 +1,13 @@
+import { EventSourceParserStream } from 'eventsource-parser/stream';
+
 export interface ServerEvent {
-  name: string;
+  name: string | undefined;
   data: string;
 }
 
-function parse(block: string): ServerEvent {
-  const lines = block.split('\n');
-  const field = (name: string): string =>
-    lines
-      .filter((line) => line.startsWith(`${name}: `))
-      .map((line) => line.slice(name.length + 2))
-      .join('\n');
-  return { name: field('event'), data: field('data') };
-}
-
-/** Reads server-sent events as our server writes them. EventSource would do, but it cannot send a header. */
+/** EventSource would do, but it cannot send a header. */
 export async function* readEvents(body: NonNullable<Response['body']>): AsyncGenerator<ServerEvent> {
-  const reader = body.pipeThrough(new TextDecoderStream()).getReader();
-  let rest = '';
-  for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
-    const blocks = (rest + chunk.value).split('\n\n');
-    rest = blocks.pop() ?? '';
-    yield* blocks.map(parse);
-  }
+  const reader = body.pipeThrough(new TextDecoderStream()).pipeThrough(new EventSourceParserStream()).getReader();
+  for (let next = await reader.read(); !next.done; next = await reader.read())
+    yield { name: next.value.event, data: next.value.data };
 }

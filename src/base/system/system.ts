@@ -7,12 +7,6 @@ export interface ProcessInfo {
   suspended: boolean;
 }
 
-export interface Invocation {
-  command: string;
-  args: string[];
-  windowsVerbatimArguments?: boolean;
-}
-
 /** What differs between operating systems. Paths do not: `realPath` has each system spell them as its disk does. */
 export interface System {
   /** Whether `inspect` knows anything. */
@@ -29,6 +23,4 @@ export interface System {
   machineId(): string | undefined;
   /** The names that a command's file may have. The first needs no shell. */
   programNames(command: string): string[];
-  /** How to start a program so that its arguments reach it as text. */
-  invocation(program: string, args: string[]): Invocation;
 }

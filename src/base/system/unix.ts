@@ -13,6 +13,5 @@ export function unixSystem(inspect: System['inspect']): System {
     pidSpace: (machine) => machine,
     machineId: () => undefined,
     programNames: (command) => [command],
-    invocation: (command, args) => ({ command, args }),
   };
 }

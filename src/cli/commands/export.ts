@@ -36,7 +36,7 @@ export const exportCommand: CommandFactory = (context) =>
       const json = JSON.stringify(room, null, 2);
       if (file === '-') print(escapeControls(json));
       else {
-        replaceFile(file, /\.gz$/i.test(file) ? gzipSync(json) : `${json}\n`);
+        replaceFile(file, /\.gz$/i.test(file) ? gzipSync(json) : `${json}\n`, { flush: true });
         print(
           `Exported ${figure(room.messages.length)} message(s) to ${visible(file)}${andPlans(room.tasks?.length, room.pins?.length)}`,
         );

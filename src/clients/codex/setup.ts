@@ -68,9 +68,10 @@ export const codexSetup: ClientSetup = {
     list: (command) => [
       toolHook('codex', 'SessionStart', ['source']),
       toolHook('codex', 'UserPromptSubmit', ['prompt']),
-      // The shell has an entry of its own, so that the one for edits stays as earlier versions wrote it, and trusted.
-      { ...toolHook('codex', 'PreToolUse', TOOL_FIELDS), matcher: codex.tools.edit.join('|') },
-      { ...toolHook('codex', 'PreToolUse', TOOL_FIELDS), matcher: codex.tools.shell.join('|') },
+      {
+        ...toolHook('codex', 'PreToolUse', TOOL_FIELDS),
+        matcher: [...codex.tools.edit, ...codex.tools.shell].join('|'),
+      },
       toolHook('codex', 'PermissionRequest', TOOL_FIELDS),
       toolHook('codex', 'PostToolUse', ['tool_name']),
       toolHook('codex', 'Stop', ['last_assistant_message']),

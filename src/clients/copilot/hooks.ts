@@ -74,6 +74,7 @@ export const copilot: Client = {
   // After /new one process runs several sessions, each with a server of its own.
   link: 'session',
   hidesInstructions: true,
+  showsLinesLate: true,
   shellVariables: ['COPILOT_AGENT_SESSION_ID', 'COPILOT_CLI'],
   // A hook's input has Claude Code's name for a tool, where there is one.
   tools: {

@@ -3,11 +3,6 @@ import { CAREFUL_LIMITS, USUAL_WAIT_SECONDS } from '../client.js';
 import { readCommonFields, textOf } from '../common.js';
 import { cursorWorkspace } from './workspace.js';
 
-const IGNORED = [
-  // Earlier versions set it up. A chat's end is not the agent's: all chats of a window share its server.
-  'sessionEnd',
-];
-
 /** Denies by itself, which holds when Cursor misses the output of a hook that ended quickly. */
 const DENY = 2;
 
@@ -45,7 +40,6 @@ export const cursor: Client = {
 
   readHook(payload) {
     const [root] = Array.isArray(payload.workspace_roots) ? payload.workspace_roots : [];
-    if (IGNORED.includes(String(payload.hook_event_name))) return undefined;
     const [own, parent] = [payload.conversation_id ?? payload.session_id, textOf(payload.parent_agent_id)];
     const event = readCommonFields(
       // A subagent has a conversation of its own.

@@ -3,6 +3,7 @@ import { type ClientSetup, placeholder, SERVER_NAME } from '../setup.js';
 import { cursor } from './hooks.js';
 import { WORKSPACE_VARIABLE } from './workspace.js';
 
+/** Not `sessionEnd`. A chat's end is not the agent's: all chats of a window share its server. */
 const EVENTS = ['sessionStart', 'beforeSubmitPrompt', 'postToolUse', 'afterAgentResponse', 'stop'];
 const CHECKED_TOOLS = [...cursor.tools.edit, ...cursor.tools.shell];
 

@@ -2,7 +2,7 @@
 
 import type { Client } from '../client.js';
 import { USUAL_WAIT_SECONDS } from '../client.js';
-import { PLUGIN_EVENTS, readCommonFields, textOf, writeForPlugin } from '../common.js';
+import { isInSight, PLUGIN_EVENTS, readCommonFields, textOf, writeForPlugin } from '../common.js';
 
 export const opencode: Client = {
   id: 'opencode',
@@ -24,8 +24,9 @@ export const opencode: Client = {
   },
   readHook(payload) {
     const event = readCommonFields(payload, PLUGIN_EVENTS);
-    // The plugin says what it would show, since one that was loaded before an upgrade shows nothing.
-    return { ...event, shows: { line: payload.shows_line === true, title: payload.shows_title === true } };
+    // If mail prevents a stop, the prompt that follows says who wrote.
+    const line = isInSight(event) && event.kind !== 'stop' && event.cause !== 'compact';
+    return { ...event, shows: { line, title: payload.shows_title === true } };
   },
   writeHook: writeForPlugin,
 };

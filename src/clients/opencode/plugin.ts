@@ -89,9 +89,8 @@ export function createPlugin(hookCommand: string[]): (host: Host) => Promise<Hoo
       });
     }
 
-    /** Not for a stop: if mail prevents that, the prompt that follows says who wrote. */
     async function hookInSight(name: string, id: string, fields: Payload): Promise<HookResult> {
-      const result = await hook(name, id, { ...fields, shows_line: true, shows_title: titles.isFree(id) });
+      const result = await hook(name, id, { ...fields, shows_title: titles.isFree(id) });
       const { line: message, title } = result;
       const body = { message, variant: 'info', duration: TOAST_MS };
       if (message) show(() => screenIsSteady.then(() => client.tui.showToast({ body })));

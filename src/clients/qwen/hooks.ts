@@ -38,6 +38,7 @@ export const qwen: Client = {
   variables: { directory: 'QWEN_PROJECT_DIR' },
   shellVariables: ['QWEN_CODE_SESSION_ID', 'QWEN_CODE'],
   tools: { edit: ['write_file', 'edit', 'notebook_edit'], shell: ['run_shell_command', 'monitor'] },
+  showsLinesLate: true,
   waker: qwenWaker,
   // There is no socket without a terminal, or if the person has turned it off.
   get watchesBell() {

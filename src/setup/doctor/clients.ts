@@ -3,10 +3,8 @@ import { isAbsolute, join } from 'node:path';
 import { explain } from '../../base/errors.js';
 import { absolutePath, realPath } from '../../base/paths.js';
 import { findOnPath } from '../../base/programs.js';
-import { someNames } from '../../base/text.js';
 import { pluginFile } from '../../clients/index.js';
-import type { ClientSetup, Command, Surroundings } from '../../clients/setup.js';
-import { isOutdated } from '../../hooks/outdated.js';
+import type { ClientSetup, Surroundings } from '../../clients/setup.js';
 import { recogniser } from '../hook-entries.js';
 import { isPortable, type Launch } from '../launch.js';
 import type { Ledger } from '../ledger.js';
@@ -14,7 +12,7 @@ import { isInstalled } from '../machine.js';
 import { findsAnotherCopy } from '../node-finder.js';
 import { plan } from '../plan.js';
 import { scopesOf, setUpTwice } from '../scopes.js';
-import { findRegistered, type Registered, serverFile, withheldVariables } from '../server-entry.js';
+import { findRegistered, type Registered, serverFile } from '../server-entry.js';
 import { shellCommand } from '../shell.js';
 import type { Check } from './check.js';
 import { findObstacle } from './obstacles.js';
@@ -71,19 +69,8 @@ async function examine(
     program: exam.launch.program,
     env: entry.env,
   };
-  // An entry that only hands on fewer variables still works for most people.
-  const { entry: wanted } = client.server;
-  const withheld = withheldVariables(client, launch, entry);
-  const asItIs = (start: Command): Record<string, unknown> => ({
-    ...wanted(start),
-    ...(withheld.length > 0 && { env_vars: entry.passedOn }),
-  });
-  const lenient = { ...client, server: { ...client.server, entry: asItIs } };
-  const stale = plan('add', lenient, where, launch, exam.ledger).map((change) => change.file);
-  const isOfEarlierVersion = isOutdated(client.files(where).hooks, launch.program);
-  if (stale.length > 0 && !isOfEarlierVersion)
-    return { status: 'fail', detail: `missing or out of date in ${stale.join(' and ')}`, fix };
-
+  const stale = plan('add', client, where, launch, exam.ledger).map((change) => change.file);
+  if (stale.length > 0) return { status: 'fail', detail: `missing or out of date in ${stale.join(' and ')}`, fix };
   if (entry.switchedOff)
     return {
       status: 'fail',
@@ -99,18 +86,6 @@ async function examine(
   const problem = await roundTrip(where.project ? { ...exam.launch, node: process.execPath, env: {} } : launch, client);
   if (problem)
     return { status: 'fail', detail: problem, fix: `${fix} If it stays, check the entry's variables in ${file}.` };
-  if (isOfEarlierVersion)
-    return {
-      status: 'warn',
-      detail: `${client.files(where).hooks} is out of date: it works, but lacks what this version adds`,
-      fix,
-    };
-  if (withheld.length > 0)
-    return {
-      status: 'warn',
-      detail: `${file} is out of date: the server does not get ${someNames(withheld.map(String), 3)}`,
-      fix,
-    };
   return obstacle ?? { status: 'ok', detail: `set up in ${file}; its server and hook answer` };
 }
 

@@ -2,7 +2,7 @@
 // because the plugin's commands inherit its environment, and with it the home.
 import { pathToFileURL } from 'node:url';
 
-const client = { session: { promptAsync: async (request) => process.send({ prompted: request }) } };
+const client = { tui: { showToast: async ({ body }) => process.send({ shown: body.message }) } };
 const plugins = Object.values(await import(pathToFileURL(process.argv[2])));
 const loaded = await Promise.all(plugins.map((plugin) => plugin({ client, directory: process.cwd() })));
 
