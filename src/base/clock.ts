@@ -29,3 +29,12 @@ export function afterRunning(ms: number, action: () => void): () => void {
   }, STEP_MS);
   return () => clearInterval(timer);
 }
+
+/** Runs work that can race what it waits for against `late`, which settles after so much running. */
+export function withDeadline<T>(ms: number, work: (late: Promise<undefined>) => Promise<T>): Promise<T> {
+  let cancel: (() => void) | undefined;
+  const late = new Promise<undefined>((resolve) => {
+    cancel = afterRunning(ms, () => resolve(undefined));
+  });
+  return work(late).finally(cancel);
+}

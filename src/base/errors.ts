@@ -58,6 +58,15 @@ export class StoreDamage extends StoreFailure {
   override readonly code = 'store-damaged';
 }
 
+/** Undefined if it throws. For work whose failure needs no explanation. */
+export function attempt<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
+}
+
 /** The code that Node or a driver gave an error. */
 export function errorCode(error: unknown): unknown {
   return error instanceof Error && !(error instanceof Refusal) && 'code' in error ? error.code : undefined;

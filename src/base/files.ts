@@ -9,7 +9,7 @@ import {
   readSync,
   type Stats,
 } from 'node:fs';
-import { errorCode, errorText, Refusal } from './errors.js';
+import { attempt, errorCode, errorText, Refusal } from './errors.js';
 import { visible } from './text.js';
 
 /** Text as editors and shells save it: UTF-8 with or without a BOM, or UTF-16 with one. Unless `fatal`, other bytes become U+FFFD. */
@@ -49,29 +49,17 @@ export function readJsonObject(file: string, fix: string): Record<string, unknow
 
 /** A file's text, or undefined if it cannot be read for any reason. */
 export function peek(file: string): string | undefined {
-  try {
-    return decodeText(readFileSync(file), false);
-  } catch {
-    return undefined;
-  }
+  return attempt(() => decodeText(readFileSync(file), false));
 }
 
 /** Of a link itself, not of its target. Undefined if there is nothing that may be looked at. */
 export function statOf(path: string): Stats | undefined {
-  try {
-    return lstatSync(path);
-  } catch {
-    return undefined;
-  }
+  return attempt(() => lstatSync(path));
 }
 
 /** None if it cannot be listed. */
 export function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch {
-    return [];
-  }
+  return attempt(() => readdirSync(folder)) ?? [];
 }
 
 /** At most so many bytes from one end of a file. */
@@ -89,9 +77,5 @@ export function readPart(file: string, from: 'start' | 'end', most: number): Buf
 
 /** Undefined for anything but JSON. */
 export function parseJson(text: string | undefined): unknown {
-  try {
-    return JSON.parse(text ?? '');
-  } catch {
-    return undefined;
-  }
+  return attempt(() => JSON.parse(text ?? ''));
 }

@@ -2,7 +2,7 @@ import { readlinkSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { BadInput } from './errors.js';
+import { attempt, BadInput } from './errors.js';
 import { namesIn, statOf } from './files.js';
 import { quote } from './text.js';
 
@@ -10,10 +10,8 @@ import { quote } from './text.js';
 export const LONGEST_PATH = 4096;
 
 function pathOfUrl(url: string): string {
-  try {
-    const path = fileURLToPath(url);
-    if (!path.includes('\0')) return path;
-  } catch {}
+  const path = attempt(() => fileURLToPath(url));
+  if (path && !path.includes('\0')) return path;
   throw new BadInput(`${quote(url)} is not the URL of a local file.`, 'Give a plain path.');
 }
 
@@ -52,11 +50,7 @@ export function realPath(path: string, links = 0): string {
 const MOST_LINKS = 8;
 
 function tryRealPath(path: string): string | undefined {
-  try {
-    return realpathSync.native(path);
-  } catch {
-    return undefined;
-  }
+  return attempt(() => realpathSync.native(path));
 }
 
 function nameOnDisk(folder: string, name: string): string {

@@ -1,6 +1,6 @@
 import { chmodSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { errorText, Refusal } from './errors.js';
+import { attempt, errorText, Refusal } from './errors.js';
 import { realPath } from './paths.js';
 import { visible } from './text.js';
 
@@ -18,9 +18,7 @@ export function replaceFile(file: string, content: string | Uint8Array, { flush 
     if (mode !== undefined) chmodSync(draft, mode);
     renameSync(draft, target);
   } catch (cause) {
-    try {
-      rmSync(draft, { force: true });
-    } catch {}
+    attempt(() => rmSync(draft, { force: true }));
     const reason = errorText(cause).split(',')[0];
     throw new Refusal(
       'bad-file',

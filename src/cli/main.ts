@@ -1,7 +1,6 @@
 import { Command, CommanderError } from 'commander';
 import { description, version } from '../../package.json';
-import type { Spelling } from '../base/errors.js';
-import { errorCode, explain, Refusal } from '../base/errors.js';
+import { errorCode, explain, Refusal, type Spelling } from '../base/errors.js';
 import { withoutAddresses } from '../base/text.js';
 import { type Context, openContext } from '../core/config/context.js';
 import { COMMANDS } from './commands/index.js';

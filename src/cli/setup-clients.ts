@@ -12,7 +12,7 @@ import { apply } from '../setup/apply.js';
 import { isPortable, type Launch } from '../setup/launch.js';
 import { Ledger } from '../setup/ledger.js';
 import { isInstalled, surroundings, thisLaunch } from '../setup/machine.js';
-import { finderLeftUnused, installNodeFinder, tidyNodeFinder } from '../setup/node-finder.js';
+import { installNodeFinder, tidyNodeFinder } from '../setup/node-finder.js';
 import { type Change, plan } from '../setup/plan.js';
 import { scopesOf, setUpTwice } from '../setup/scopes.js';
 import { findRegistered, serverFile } from '../setup/server-entry.js';
@@ -35,10 +35,8 @@ export const IDS = SETUPS.map(({ id }) => id).join(', ');
 
 function noSuchClient(name: string): BadInput {
   const typed = name.toLowerCase().slice(0, 40);
-  const guess = closest(
-    typed,
-    SETUPS.map(({ id }) => id),
-  );
+  const ids = SETUPS.map(({ id }) => id);
+  const guess = closest(typed, ids);
   const hint = distance(typed, guess) <= Math.min(2, guess.length / 2) ? `Did you mean ${guess}? ` : '';
   return new BadInput(`No client named ${quote(name)}.`, `${hint}Choose from: ${IDS}.`);
 }
@@ -124,7 +122,7 @@ function setUpClient(client: ClientSetup, run: Run): void {
 
 function tidyScript({ options: { dryRun, remove }, directory, ledger, handled }: Run): void {
   const nearby = SETUPS.flatMap((client) => scopesOf(client, directory).flatMap((scope) => client.files(scope).server));
-  const script = dryRun ? remove && finderLeftUnused(handled, nearby) : tidyNodeFinder(handled, nearby, ledger);
+  const script = (!dryRun || remove) && tidyNodeFinder(handled, nearby, ledger, dryRun);
   if (script) print(`${dryRun ? 'Would delete' : 'Deleted'} ${visible(script)}, which found Node for the entries.`);
 }
 

@@ -23,22 +23,8 @@ export function escapeControls(json: string): string {
 }
 
 const colours = createColors(process.stdout.isTTY === true && !process.env.NO_COLOR && process.env.TERM !== 'dumb');
-const PALETTE = (
-  [
-    'cyan',
-    'green',
-    'yellow',
-    'magenta',
-    'blue',
-    'red',
-    'cyanBright',
-    'greenBright',
-    'yellowBright',
-    'magentaBright',
-    'blueBright',
-    'redBright',
-  ] as const
-).map((name) => colours[name]);
+const HUES = ['cyan', 'green', 'yellow', 'magenta', 'blue', 'red'] as const;
+const PALETTE = [...HUES.map((hue) => colours[hue]), ...HUES.map((hue) => colours[`${hue}Bright`])];
 const senders = new Map<string, number>();
 
 /** Senders get their colours in order of appearance, so that the first twelve all differ. */

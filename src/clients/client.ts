@@ -155,10 +155,12 @@ export interface Client extends ClientProfile {
   tools: { edit: string[]; shell: string[] };
   /** The files that its tools may take a path for, if it corrects what the model wrote. They may be relative to `cwd`. */
   filesMeant?(spelling: string, use: PathUse): string[];
-  /** Arguments that it, or our hook in it, adds to calls of our tools. */
+  /** The argument in which our hook or plugin adds the session's id to calls of our tools. */
+  sessionArgument?: string;
+  /** Arguments that it adds to such calls itself. */
   addedArguments?: string[];
   /** What a call of our tools says about the session that makes it. */
-  readCall?(meta: Payload, args: Payload, hookSession: string | undefined): Caller | undefined;
+  readCall?(meta: Payload, hookSession: string | undefined): Caller | undefined;
   /** For a client that cannot watch a bell: how our server wakes it, if that is turned on. */
   waker?: Waker;
   traces?: Traces;

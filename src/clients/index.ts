@@ -2,12 +2,13 @@ import { dirname, join } from 'node:path';
 import { excerpt } from '../base/text.js';
 import { claude } from './claude/hooks.js';
 import { claudeSetup } from './claude/setup.js';
-import type { Caller, Payload } from './client.js';
 import {
   CAREFUL_LIMITS,
+  type Caller,
   type Client,
   type ClientProfile,
   type HookEvent,
+  type Payload,
   SUBAGENT_ARGUMENT,
   USUAL_WAIT_SECONDS,
 } from './client.js';
@@ -41,14 +42,18 @@ export const SETUPS: ClientSetup[] = [
   qwenSetup,
 ];
 
+const SESSION_ARGUMENTS = CLIENTS.flatMap(({ sessionArgument }) => sessionArgument ?? []);
+const OWN_ARGUMENTS = CLIENTS.flatMap(({ addedArguments = [] }) => addedArguments);
+
 /** Arguments that a client, or our hook in it, adds to calls. */
-export const CLIENT_ARGUMENTS = [SUBAGENT_ARGUMENT, ...CLIENTS.flatMap(({ addedArguments = [] }) => addedArguments)];
+export const CLIENT_ARGUMENTS = [SUBAGENT_ARGUMENT, ...SESSION_ARGUMENTS, ...OWN_ARGUMENTS];
 
 /** Every client is asked, since a call's own marks say more than the name under which its client connected. */
 export function callerOf(meta: Payload = {}, args: Payload = {}, hookSession?: string): Caller {
-  const caller = CLIENTS.map(({ readCall }) => readCall?.(meta, args, hookSession)).find(Boolean);
+  const caller = CLIENTS.map(({ readCall }) => readCall?.(meta, hookSession)).find(Boolean);
+  const stamped = SESSION_ARGUMENTS.map((name) => textOf(args[name])).find(Boolean);
   return {
-    session: caller?.session ?? hookSession,
+    session: caller?.session ?? stamped ?? hookSession,
     subagent: textOf(args[SUBAGENT_ARGUMENT]) ?? caller?.subagent,
     fromScript: caller?.fromScript,
   };

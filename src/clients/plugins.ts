@@ -2,8 +2,10 @@
 
 import { execFile } from 'node:child_process';
 import { type FSWatcher, watch } from 'node:fs';
+import { attempt } from '../base/errors.js';
 import { findBinary } from '../base/programs.js';
 import type { HookResult, Payload } from './client.js';
+import { objectOf } from './common.js';
 
 const HOOK_TIMEOUT_MS = 3000;
 
@@ -12,13 +14,9 @@ export function runHook([command = '', ...args]: string[], payload: Payload): Pr
   const program = findBinary(command);
   if (!program) return Promise.resolve({});
   return new Promise((resolve) => {
-    const child = execFile(program, args, { timeout: HOOK_TIMEOUT_MS }, (_error, stdout) => {
-      try {
-        resolve(JSON.parse(stdout) as HookResult);
-      } catch {
-        resolve({});
-      }
-    });
+    const child = execFile(program, args, { timeout: HOOK_TIMEOUT_MS }, (_error, stdout) =>
+      resolve(objectOf(stdout) ?? {}),
+    );
     child.stdin?.on('error', () => {}).end(JSON.stringify(payload));
   });
 }
@@ -35,9 +33,5 @@ export function createQueue(): <T>(report: () => Promise<T>) => Promise<T> {
 
 /** Undefined if the file cannot be watched. The watcher does not keep the client running. */
 export function watchBell(file: string, onRing: () => void): FSWatcher | undefined {
-  try {
-    return watch(file, { persistent: false }, onRing).on('error', () => {});
-  } catch {
-    return undefined;
-  }
+  return attempt(() => watch(file, { persistent: false }, onRing).on('error', () => {}));
 }

@@ -92,6 +92,18 @@ export interface ClientSetup {
   next(local: boolean): string[];
 }
 
+/** The form of a server's entry that most clients share. */
+export const USUAL_SERVER: ClientSetup['server'] = {
+  under: 'mcpServers',
+  envKey: 'env',
+  entry: ({ command, args }) => ({ command, args }),
+};
+
+export const STDIO_SERVER: ClientSetup['server'] = {
+  ...USUAL_SERVER,
+  entry: ({ command, args }) => ({ type: 'stdio', command, args }),
+};
+
 export function commandHook(event: string, { line }: HookCommand, more: Record<string, unknown> = {}): Hook {
   return { event, handler: { type: 'command', command: line, ...more } };
 }

@@ -1,3 +1,4 @@
+import { attempt } from '../base/errors.js';
 import { readPart } from '../base/files.js';
 import type { Payload } from './client.js';
 import { objectOf } from './common.js';
@@ -7,10 +8,9 @@ const TAIL_BYTES = 65_536;
 
 /** The last messages in a transcript, oldest first. None if it cannot be read. */
 export function lastMessages(file: string | undefined): Payload[] {
-  try {
-    const records = file ? readPart(file, 'end', TAIL_BYTES).toString().split('\n').map(objectOf) : [];
-    return records.flatMap((record) => (typeof record?.type === 'string' ? [record] : []));
-  } catch {
-    return [];
-  }
+  const tail = (file && attempt(() => readPart(file, 'end', TAIL_BYTES).toString())) ?? '';
+  return tail
+    .split('\n')
+    .map(objectOf)
+    .flatMap((record) => (typeof record?.type === 'string' ? [record] : []));
 }

@@ -1,7 +1,8 @@
 // Merges commits in the scratch repository, to see where they meet and whether they conflict there.
+
 import { remembering } from './merge-bases.js';
-import { changesIn, type Merged, mergeIn, renamesIn } from './scratch.js';
-import type { Change, Changes } from './worktree.js';
+import { inside, type Merged, mergeIn, renamesIn } from './scratch.js';
+import { type Change, type Changes, changesBetween } from './worktree.js';
 
 /** Two commits, and the one at which they parted. */
 export interface Merge {
@@ -34,17 +35,14 @@ function plainlyConflicts(ours: Change | undefined, theirs: Change | undefined, 
 
 /** It asks git each question once. */
 export class Merger {
-  readonly scratch: string;
   readonly #changes = remembering<Changes>();
   readonly #renames = remembering<Map<string, string>>();
   readonly #merged = remembering<Merged | undefined>();
 
-  constructor(scratch: string) {
-    this.scratch = scratch;
-  }
+  constructor(readonly scratch: string) {}
 
   changes(top: string, base: string, commit: string): Promise<Changes> {
-    return this.#changes(`${base} ${commit}`, () => changesIn(this.scratch, top, base, commit));
+    return this.#changes(`${base} ${commit}`, () => changesBetween(top, base, commit, inside(this.scratch)));
   }
 
   /** What a file of `base` is called in `commit`. */

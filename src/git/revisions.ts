@@ -1,4 +1,5 @@
-import { decode, fields, git, gitText } from './run.js';
+import { decode, git, gitText } from './run.js';
+import { changesBetween } from './worktree.js';
 
 const parse = async (top: string, flags: string[], name: string): Promise<string | undefined> =>
   name.startsWith('-') ? undefined : gitText(top, ['rev-parse', '--verify', '--quiet', ...flags, name]);
@@ -26,11 +27,6 @@ export async function isSwitchedOn(top: string, setting: string): Promise<boolea
 
 /** The files that differ from HEAD in a commit, each with its mode and id there, or undefined if it is not there. */
 export async function versionsIn(top: string, commit: string): Promise<Map<string, string | undefined>> {
-  const parts = fields(decode((await git(top, ['diff-tree', '-r', '-z', '--no-renames', 'HEAD', commit, '--'])) ?? ''));
-  const versions = new Map<string, string | undefined>();
-  for (let at = 0; at < parts.length; at += 2) {
-    const [, mode, , id, status] = (parts[at] ?? '').split(' ');
-    versions.set(parts[at + 1] ?? '', status === 'D' ? undefined : `${mode} ${id}`);
-  }
-  return versions;
+  const changes = [...(await changesBetween(top, 'HEAD', commit))];
+  return new Map(changes.map(([path, { status, version }]) => [decode(path), status === 'D' ? undefined : version]));
 }

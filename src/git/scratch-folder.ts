@@ -5,6 +5,7 @@ import { lstat, mkdtemp, readdir, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { DAY } from '../base/clock.js';
+import { attempt } from '../base/errors.js';
 import { peek } from '../base/files.js';
 import { isRunning, thisProcess } from '../base/processes.js';
 
@@ -27,11 +28,7 @@ async function remove(folder: string): Promise<void> {
 
 export async function withScratchFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
   const folder = await mkdtemp(join(resolve(tmpdir()), PREFIX));
-  const removeNow = (): void => {
-    try {
-      for (const part of partsOf(folder)) rmSync(part, WHOLLY);
-    } catch {}
-  };
+  const removeNow = (): void => attempt(() => partsOf(folder).forEach((part) => void rmSync(part, WHOLLY)));
   process.once('exit', removeNow);
   try {
     await writeFile(join(folder, OWNER), thisProcess());

@@ -2,7 +2,7 @@
 import { access, copyFile, lstat, mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { fields, type GitOptions, git } from './run.js';
-import { type Changes, changesBetween, type Worktree } from './worktree.js';
+import type { Changes, Worktree } from './worktree.js';
 
 const MAX_FILE_BYTES = 64 * 1024 * 1024;
 /** For all the files that are read only because they may be the new name of a deleted one. */
@@ -159,10 +159,6 @@ export async function treeWith(
     (await git(worktree.top, ['read-tree', commit], options)) !== undefined &&
     (await git(worktree.top, ['update-index', '-z', '--index-info'], { ...options, input })) !== undefined;
   return staged ? (await git(worktree.top, ['write-tree', '--missing-ok'], options))?.trim() : undefined;
-}
-
-export function changesIn(scratch: string, top: string, base: string, commit: string): Promise<Changes> {
-  return changesBetween(top, base, commit, inside(scratch));
 }
 
 /** New names by old name. */

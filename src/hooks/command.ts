@@ -1,13 +1,10 @@
 // What the hook command does between reading its input and writing its output.
 
-import type { ProcessRef } from '../base/processes.js';
-import { pidOf } from '../base/processes.js';
+import { type ProcessRef, pidOf } from '../base/processes.js';
 import type { Client, HookEvent, HookOutput } from '../clients/client.js';
 import { awaitNewId } from '../core/agents/matching.js';
-import type { HookSession } from '../core/agents/session.js';
-import { bellOf, hookSession } from '../core/agents/session.js';
-import type { Context } from '../core/config/context.js';
-import { installBell } from '../core/config/context.js';
+import { bellOf, type HookSession, hookSession } from '../core/agents/session.js';
+import { type Context, installBell } from '../core/config/context.js';
 import { LocalConnection } from '../core/connections/local.js';
 import type { Handover } from '../core/mail/handover.js';
 import { handleHook, sessionCwd } from './handler.js';

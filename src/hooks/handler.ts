@@ -1,27 +1,23 @@
 // The one handler behind every client's hooks, whether they start a process or call the running server.
 
 import { isAbsolute } from 'node:path';
-import { afterRunning } from '../base/clock.js';
+import { withDeadline } from '../base/clock.js';
 import { actionOf, resolvedAction } from '../clients/actions.js';
 import type { Client, HookEvent, HookResult } from '../clients/client.js';
 import { isWakeNotice, WAKE_NOTICE } from '../clients/wake-notice.js';
 import type { Words } from '../core/agents/activity.js';
 import type { Session } from '../core/agents/session.js';
-import type { Moment } from '../core/agents/turns.js';
-import { isUneventful, takeWake } from '../core/agents/turns.js';
+import { isUneventful, type Moment, takeWake } from '../core/agents/turns.js';
 import { tryToWrite } from '../core/bookkeeping.js';
 import type { Context } from '../core/config/context.js';
 import type { Connection } from '../core/connection.js';
 import type { LocalConnection } from '../core/connections/local.js';
-import type { Pause } from '../core/guard/intents.js';
-import { Intents } from '../core/guard/intents.js';
+import { Intents, type Pause } from '../core/guard/intents.js';
 import { watchWork } from '../core/guard/watching.js';
 import type { Handover } from '../core/mail/handover.js';
-import type { Inbox } from '../core/mail/inbox.js';
-import { collect, takeNewsOfOtherRooms, tellLater } from '../core/mail/inbox.js';
+import { collect, type Inbox, takeNewsOfOtherRooms, tellLater } from '../core/mail/inbox.js';
 import { endSession } from '../core/upkeep/leaving.js';
-import type { Turn } from '../core/views/turn.js';
-import { reportMoment } from '../core/views/turn.js';
+import { reportMoment, type Turn } from '../core/views/turn.js';
 import {
   denialText,
   describeBriefing,
@@ -74,13 +70,7 @@ async function beforeTool(
   const cwd = event.cwd ?? session.directory;
   const action = resolvedAction(client, event, cwd);
   const intents = new Intents(settings.home, session);
-  const { denial, warnings = [] } = await checkAction({
-    action,
-    cwd,
-    settings,
-    intents,
-    connect,
-  });
+  const { denial, warnings = [] } = await checkAction({ action, cwd, settings, intents, connect });
   if (denial) return { denial: denialText(client, denial) };
   // Most tools leave the store alone. The check of an edit has just read the agent.
   if (action.kind !== 'edit' && !moment.delegates && warnings.length === 0) return {};
@@ -210,14 +200,9 @@ export async function handleHook(
   event: HookEvent,
   bell: string | undefined,
 ): Promise<Handled> {
-  let cancel: (() => void) | undefined;
   const mayBrief = event.kind === 'start' || event.kind === 'prompt';
-  const late = mayBrief
-    ? new Promise<undefined>((resolve) => {
-        cancel = afterRunning(BRIEFING_DEADLINE_MS, () => resolve(undefined));
-      })
-    : undefined;
-  const handled = await respond(target, client, event, bell, late).finally(cancel);
+  const work = (late?: Promise<undefined>): Promise<Handled> => respond(target, client, event, bell, late);
+  const handled = await (mayBrief ? withDeadline(BRIEFING_DEADLINE_MS, work) : work());
   // What this hook could not say to the model would end with its process.
   const connection = target.opened();
   const unsaid = connection?.takeRemarks() ?? [];

@@ -2,16 +2,18 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Hono } from 'hono';
 import { HTTPException } from 'hono/http-exception';
-import type { RefusalCode } from '../base/errors.js';
-import { explain, Refusal, StoreFailure } from '../base/errors.js';
+import { explain, Refusal, type RefusalCode, StoreFailure } from '../base/errors.js';
 import type { Context } from '../core/config/context.js';
 import { pingStore } from '../core/views/watching.js';
 import { secretHoldersOnly, signIn } from './access.js';
-import { api } from './api.js';
 import { bodyLimit } from './body-limit.js';
 import { type OriginOf, ownOriginOnly, safetyHeaders } from './guards.js';
 import { mcp } from './mcp.js';
 import { noOAuth } from './mcp-refusals.js';
+import { reading } from './routes/reading.js';
+import { sending } from './routes/sending.js';
+import { steering } from './routes/steering.js';
+import { watching } from './routes/watching.js';
 
 const ASSETS = {
   '/': ['index.html', 'text/html; charset=utf-8'],
@@ -37,25 +39,14 @@ const STATUS: Partial<Record<RefusalCode, 400 | 503>> = {
   'store-damaged': 503,
 };
 
-function statusOf(error: unknown): 400 | 409 | 500 | 503 {
-  return error instanceof Refusal ? (STATUS[error.code] ?? 409) : 500;
-}
-
 export function createApp(context: Context, { secret, secure, originOf, web, stopping }: Site): Hono {
   const app = new Hono();
-  app.onError((error, c) =>
-    error instanceof HTTPException
-      ? c.json({ error: error.message }, error.status)
-      : c.json(
-          {
-            error:
-              error instanceof StoreFailure && c.req.path === '/mcp'
-                ? 'The store is unavailable. Try again.'
-                : explain(error, { reply_to: 'replyTo' }),
-          },
-          statusOf(error),
-        ),
-  );
+  app.onError((error, c) => {
+    if (error instanceof HTTPException) return c.json({ error: error.message }, error.status);
+    const isHidden = error instanceof StoreFailure && c.req.path === '/mcp';
+    const text = isHidden ? 'The store is unavailable. Try again.' : explain(error, { reply_to: 'replyTo' });
+    return c.json({ error: text }, error instanceof Refusal ? (STATUS[error.code] ?? 409) : 500);
+  });
   app.notFound((c) => c.json({ error: 'There is no such route.' }, 404));
   app.use(...safetyHeaders);
   // Before the check of the host, since a load balancer asks under its own name for us. It tells nothing of the rooms.
@@ -77,5 +68,7 @@ export function createApp(context: Context, { secret, secure, originOf, web, sto
   }
 
   app.use('/api/*', secretHoldersOnly(secret));
-  return app.route('/api', api(context, stopping));
+  // The files in types/ describe these. Times are epoch milliseconds, and a failure is `{error}` with a status of 400 or more.
+  for (const routes of [watching, reading, sending, steering]) app.route('/api', routes(context, stopping));
+  return app;
 }

@@ -1,8 +1,7 @@
 import type { SSEStreamingApi } from 'hono/streaming';
 import { steadyNow } from '../base/clock.js';
 import { wellFormedJson } from '../base/text.js';
-import type { Context } from '../core/config/context.js';
-import { pinStore } from '../core/config/context.js';
+import { type Context, pinStore } from '../core/config/context.js';
 import { changes } from '../core/rooms/changes.js';
 import type { Endangered } from '../core/views/endangered.js';
 import { needsOfKind } from '../core/views/need.js';

@@ -23,6 +23,8 @@ export const safetyHeaders: MiddlewareHandler[] = [
   (c, next) => next().then(() => c.header('Cache-Control', 'no-store')),
 ];
 
+const FOREIGN_HOST = 'This server does not answer under that host name. Use the address that `serve` printed.';
+
 /** Whether a Host header names us, and if so, the one origin whose pages may call us under that name. */
 export type OriginOf = (host: string) => string | undefined;
 
@@ -30,10 +32,7 @@ export type OriginOf = (host: string) => string | undefined;
 export function ownOriginOnly(originOf: OriginOf): MiddlewareHandler {
   return async (c, next) => {
     const own = originOf(c.req.header('host')?.toLowerCase() ?? '');
-    if (own === undefined)
-      throw new HTTPException(403, {
-        message: 'This server does not answer under that host name. Use the address that `serve` printed.',
-      });
+    if (own === undefined) throw new HTTPException(403, { message: FOREIGN_HOST });
     if ((c.req.header('origin') ?? own) !== own)
       throw new HTTPException(403, { message: 'Pages of another origin may not call this server.' });
     await next();

@@ -98,13 +98,8 @@ export async function serve(context: Context, options: ServeOptions): Promise<Se
 
   const scheme = tls ? 'https' : 'http';
   const everywhere = options.host === '0.0.0.0' || options.host === '::';
-  const ownName = everywhere
-    ? tls
-      ? hostname()
-      : 'localhost'
-    : isIPv6(options.host)
-      ? `[${options.host}]`
-      : options.host;
+  const named = isIPv6(options.host) ? `[${options.host}]` : options.host;
+  const ownName = everywhere ? (tls ? hostname() : 'localhost') : named;
   const originOf: OriginOf = (host) => {
     if (proxy?.host === host) return proxy.origin;
     const [, name = '', given = tls ? '443' : '80'] = /^(.+?)(?::(\d+))?$/.exec(host) ?? [];

@@ -7,7 +7,7 @@ import { collect, type Inbox } from '../core/mail/inbox.js';
 import { describeInbox, fitting } from '../render/inbox.js';
 import { clipped, reserve, resultBudget } from '../render/listing.js';
 import type { Call, Reply } from './tool.js';
-import { TOOLS } from './tools/index.js';
+import { toolNamed } from './tools/index.js';
 
 export interface Outcome {
   text: string;
@@ -18,12 +18,6 @@ export interface Outcome {
 
 /** As the reason of a call's signal: stop waiting, but give the result, because the client is still there. */
 export class Interruption extends Error {}
-
-async function run(name: string, given: Record<string, unknown>, call: Call): Promise<Reply> {
-  const tool = TOOLS.find((candidate) => candidate.name === name);
-  if (!tool) throw new Error(`The server let the unknown tool ${name} through.`);
-  return tool.run(given, call);
-}
 
 /** A refusal is a result like any other: it starts with the agent's name and ends with its mail. */
 async function refuse(error: unknown, { project_path }: Record<string, unknown>, { connection }: Call): Promise<Reply> {
@@ -55,11 +49,13 @@ export function callTool(name: string, given: Record<string, unknown>, call: Cal
 async function answer(name: string, given: Record<string, unknown>, call: Call): Promise<Outcome> {
   const { connection, client, signal, subagent, scripts } = call;
 
-  const reply = await run(name, given, call).catch((error: unknown): Promise<Reply> | Reply => {
-    return signal.aborted
-      ? { lines: [], room: undefined }
-      : refuse(error, given, call).then((refusal) => ({ ...refusal, refused: true }));
-  });
+  const reply = await toolNamed(name)
+    .run(given, call)
+    .catch((error: unknown): Promise<Reply> | Reply => {
+      return signal.aborted
+        ? { lines: [], room: undefined }
+        : refuse(error, given, call).then((refusal) => ({ ...refusal, refused: true }));
+    });
   const interruption = signal.reason instanceof Interruption ? [signal.reason.message] : [];
   if (signal.aborted && interruption.length === 0) {
     await reply.inbox?.handover?.abandon();

@@ -1,6 +1,6 @@
 // The unlisted tool `hook`: a client's hook, handled in the running server instead of a new process.
 
-import { afterRunning } from '../base/clock.js';
+import { withDeadline } from '../base/clock.js';
 import { errorText } from '../base/errors.js';
 import type { Payload } from '../clients/client.js';
 import { CLIENTS, eventOf } from '../clients/index.js';
@@ -43,19 +43,13 @@ export async function callHook(
   meta: Payload | undefined,
 ): Promise<Outcome> {
   const running = run(sessions, clientName, input, meta);
-  let cancel: (() => void) | undefined;
-  const late = new Promise<never>((_, reject) => {
-    cancel = afterRunning(HOOK_DEADLINE_MS, () =>
-      reject(new Error('it ran out of time; is the store locked, or does it not answer?')),
-    );
-  });
   try {
-    return await Promise.race([running, late]);
+    const outcome = await withDeadline(HOOK_DEADLINE_MS, (late) => Promise.race([running, late]));
+    if (!outcome) throw new Error('it ran out of time; is the store locked, or does it not answer?');
+    return outcome;
   } catch (error) {
     running.then(({ handover }) => handover?.abandon()).catch(() => {});
     logHookFailure(sessions.context.settings.home, String(input.client ?? clientName), errorText(error));
     return NOTHING;
-  } finally {
-    cancel?.();
   }
 }

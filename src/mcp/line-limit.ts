@@ -7,16 +7,15 @@ const NEWLINE = 0x0a;
 
 /** Passes on whole lines of up to `mostBytes`. A longer one is dropped as it comes, and reported when it ends. */
 export class LineLimit extends Transform {
-  readonly #mostBytes: number;
-  readonly #onDropped: (id: RequestId | undefined) => void;
   #pieces: Buffer[] = [];
   #bytes = 0;
   #dropping: RequestIdFinder | undefined;
 
-  constructor(mostBytes: number, onDropped: (id: RequestId | undefined) => void) {
+  constructor(
+    private readonly mostBytes: number,
+    private readonly onDropped: (id: RequestId | undefined) => void,
+  ) {
     super();
-    this.#mostBytes = mostBytes;
-    this.#onDropped = onDropped;
   }
 
   override _transform(chunk: Buffer, _encoding: BufferEncoding, done: TransformCallback): void {
@@ -33,13 +32,13 @@ export class LineLimit extends Transform {
   #add(piece: Buffer): void {
     this.#pieces.push(piece);
     this.#bytes += piece.length;
-    if (this.#bytes <= this.#mostBytes) return;
+    if (this.#bytes <= this.mostBytes) return;
     this.#dropping ??= new RequestIdFinder();
     for (const dropped of this.#pieces.splice(0)) this.#dropping.read(dropped);
   }
 
   #endLine(): void {
-    if (this.#dropping) this.#onDropped(this.#dropping.id);
+    if (this.#dropping) this.onDropped(this.#dropping.id);
     this.#dropping = undefined;
     this.#bytes = 0;
     for (const piece of this.#pieces.splice(0)) this.push(piece);

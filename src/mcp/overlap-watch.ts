@@ -9,14 +9,11 @@ const MOST_DELAY_MS = 6000;
 
 /** Looks for overlaps soon after an agent has been active, in the background, so that no call waits on git. */
 export class OverlapWatch {
-  readonly #context: Context;
   readonly #planned = new Set<number>();
   /** The last of each agent in each room. */
   readonly #visits = new Map<string, Look>();
 
-  constructor(context: Context) {
-    this.#context = context;
-  }
+  constructor(private readonly context: Context) {}
 
   /** Even the guess whether it is worth looking waits, so that a run of calls pays for it once. */
   planAfter(visit: Look | undefined): void {
@@ -39,8 +36,8 @@ export class OverlapWatch {
   #after(delay: number, room: number, mayPutOff: boolean): void {
     const look = async (): Promise<void> => {
       this.#planned.delete(room);
-      const pause = await takeScanTurn(this.#context, room);
-      if (pause === 0) return scanOverlaps(this.#context, room);
+      const pause = await takeScanTurn(this.context, room);
+      if (pause === 0) return scanOverlaps(this.context, room);
       // Retry only once: any scan that starts after the pause includes this agent's changes.
       if (pause === undefined || !mayPutOff || this.#planned.has(room)) return;
       this.#planned.add(room);

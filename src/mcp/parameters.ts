@@ -1,6 +1,7 @@
 // A parameter is its JSON Schema together with the way to read it. Schemas keep to what every model API accepts:
 // one type for each property, and no $ref, const, anyOf, oneOf, allOf or exclusive bounds.
 
+import type { Tool as ListedTool } from '@modelcontextprotocol/server';
 import { BadInput } from '../base/errors.js';
 import { quote } from '../base/text.js';
 import { CLIENT_ARGUMENTS } from '../clients/index.js';
@@ -87,11 +88,7 @@ export function choice<T extends string>(description: string, choices: readonly 
   };
 }
 
-export function inputSchema(parameters: Parameters): {
-  type: 'object';
-  properties: Record<string, Schema>;
-  required?: string[];
-} {
+export function inputSchema(parameters: Parameters): ListedTool['inputSchema'] {
   const entries = Object.entries(parameters);
   const needed = entries.filter(([, parameter]) => parameter.required).map(([name]) => name);
   const properties = Object.fromEntries(entries.map(([name, { schema }]) => [name, schema]));

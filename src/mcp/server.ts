@@ -1,14 +1,6 @@
-import {
-  CLIENT_INFO_META_KEY,
-  ProtocolError,
-  ProtocolErrorCode,
-  type RequestId,
-  Server,
-  type ServerContext,
-} from '@modelcontextprotocol/server';
+import { CLIENT_INFO_META_KEY, type RequestId, Server, type ServerContext } from '@modelcontextprotocol/server';
 import { version } from '../../package.json';
 import { isRecord } from '../base/files.js';
-import { quote } from '../base/text.js';
 import type { Payload } from '../clients/client.js';
 import { profileOf } from '../clients/index.js';
 import { INSTRUCTIONS } from '../render/instructions.js';
@@ -17,7 +9,7 @@ import { listTools } from './catalogue.js';
 import { callHook } from './hook-tool.js';
 import type { Outbox } from './outbox.js';
 import type { Sessions } from './sessions.js';
-import { TOOLS } from './tools/index.js';
+import { toolNamed } from './tools/index.js';
 
 /** The 2026 protocol names the client in every request, the 2025 ones once at the start. */
 function clientName(server: Server, { mcpReq }: ServerContext): string | undefined {
@@ -48,16 +40,6 @@ export interface ToolRequest {
   signal: AbortSignal;
 }
 
-/** The specification makes this an error of the protocol, where bad arguments give a result. */
-function checkToolExists(name: string, unlisted: string[]): void {
-  const listed = TOOLS.map((tool) => tool.name);
-  if (listed.includes(name) || unlisted.includes(name)) return;
-  throw new ProtocolError(
-    ProtocolErrorCode.InvalidParams,
-    `Unknown tool ${quote(name)}. Valid tools: ${listed.join(', ')}.`,
-  );
-}
-
 interface ServerOptions {
   /** The tools that are answered besides those in the list. */
   unlisted?: string[];
@@ -78,7 +60,7 @@ export function serverFor(
     return { tools: listTools() };
   });
   server.setRequestHandler('tools/call', async ({ params: { name, arguments: args = {} } }, context) => {
-    checkToolExists(name, unlisted);
+    if (!unlisted.includes(name)) toolNamed(name);
     const { id, signal, _meta: meta } = context.mcpReq;
     const request = { id, name, args, meta, signal, clientName: clientName(server, context) };
     const { text, isError } = await answer(request).finally(reportProgress(context));

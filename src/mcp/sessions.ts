@@ -1,13 +1,11 @@
 import { sleep, steadyNow } from '../base/clock.js';
 import { once } from '../base/once.js';
 import { realPath } from '../base/paths.js';
-import type { ProcessRef } from '../base/processes.js';
-import { clientProcess, pidOf, thisProcess } from '../base/processes.js';
+import { clientProcess, type ProcessRef, pidOf, thisProcess } from '../base/processes.js';
 import type { ClientProfile, HookEvent, Payload } from '../clients/client.js';
 import { CLIENTS, callerOf } from '../clients/index.js';
 import { BEAT_INTERVAL } from '../core/agents/presence.js';
-import type { Session } from '../core/agents/session.js';
-import { serverSession } from '../core/agents/session.js';
+import { type Session, serverSession } from '../core/agents/session.js';
 import type { Context } from '../core/config/context.js';
 import { LocalConnection } from '../core/connections/local.js';
 import { STORE_DEADLINE_MS, sessionCwd } from '../hooks/handler.js';

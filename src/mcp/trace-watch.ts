@@ -2,6 +2,7 @@
 
 import { statSync } from 'node:fs';
 import { steadyNow } from '../base/clock.js';
+import { attempt } from '../base/errors.js';
 import type { Client, HookEvent, TracedSession, Traces } from '../clients/client.js';
 import { progressOf } from '../core/agents/progress.js';
 import type { LocalConnection } from '../core/connections/local.js';
@@ -16,31 +17,23 @@ const SETTLE_MS = HOOK_DEADLINE_MS + 800;
 const LOOK_MS = 6000;
 
 function stampOf(file: string): string {
-  try {
-    const stats = statSync(file, { throwIfNoEntry: false });
-    return `${stats?.mtimeMs} ${stats?.size}`;
-  } catch {
-    return '';
-  }
+  const stats = attempt(() => statSync(file, { throwIfNoEntry: false }));
+  return `${stats?.mtimeMs} ${stats?.size}`;
 }
 
 /** While the client's files stay as they are, this costs a `stat` of each, and leaves the store alone. */
 export class TraceWatch {
-  readonly #connection: LocalConnection;
-  readonly #client: Client;
-  readonly #traces: Traces;
-  readonly #pid: number;
   #files: string[] = [];
   #stamp: string | undefined;
   #lookUntil = 0;
   #busy = false;
 
-  constructor(connection: LocalConnection, client: Client, traces: Traces, pid: number) {
-    this.#connection = connection;
-    this.#client = client;
-    this.#traces = traces;
-    this.#pid = pid;
-  }
+  constructor(
+    private readonly connection: LocalConnection,
+    private readonly client: Client,
+    private readonly traces: Traces,
+    private readonly pid: number,
+  ) {}
 
   start(): void {
     const tick = async (): Promise<void> => {
@@ -58,14 +51,14 @@ export class TraceWatch {
   }
 
   async #look(): Promise<void> {
-    const { context, session } = this.#connection;
+    const { context, session } = this.connection;
     const { id, turnRuns = false, blocked = false, since } = (await progressOf(context, session)) ?? {};
     const busy = turnRuns || blocked;
-    const traced: TracedSession = { env: process.env, pid: this.#pid, directory: session.directory, id, busy, blocked };
+    const traced: TracedSession = { env: process.env, pid: this.pid, directory: session.directory, id, busy, blocked };
     this.#busy = busy;
-    this.#files = this.#traces.files(traced);
+    this.#files = this.traces.files(traced);
     if (!busy || id === undefined || since === undefined) return;
-    const trace = await this.#traces.read(traced, since);
+    const trace = await this.traces.read(traced, since);
     if (!trace || (trace.ambiguous && Date.now() - trace.at < SETTLE_MS)) return;
     const common = { name: trace.kind, sessionId: id, cwd: undefined, subagent: undefined, mute: true };
     // A subagent in the background may ask while its parent rests. Then there is no turn to interrupt.
@@ -73,6 +66,6 @@ export class TraceWatch {
       trace.kind === 'interrupted' && turnRuns
         ? { ...common, kind: 'stop', interrupted: true }
         : { ...common, kind: 'permitted' };
-    await handleHook(targetOfConnection(this.#connection), this.#client, event, undefined);
+    await handleHook(targetOfConnection(this.connection), this.client, event, undefined);
   }
 }

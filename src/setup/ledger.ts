@@ -2,18 +2,13 @@
 
 import { existsSync, mkdirSync, rmdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { isRecord, parseJson, peek } from '../base/files.js';
+import { isRecord, peek } from '../base/files.js';
 import { upwards } from '../base/paths.js';
 import { replaceFile } from '../base/replace-file.js';
+import { objectOf } from '../clients/common.js';
 
 /** What one file had before `setup` added to it. */
 export type Notes = Record<string, string>;
-
-/** Without notes `--remove` still takes every entry out. It only tidies less exactly. */
-function parse(text: string | undefined): Record<string, unknown> {
-  const value = parseJson(text);
-  return isRecord(value) ? value : {};
-}
 
 const isText = (value: unknown): value is string => typeof value === 'string';
 
@@ -24,7 +19,8 @@ export class Ledger {
 
   constructor(private readonly home: string) {
     this.file = join(home, 'setup.json');
-    const { notes, folders } = parse(peek(this.file));
+    // Without notes `--remove` still takes every entry out. It only tidies less exactly.
+    const { notes, folders } = objectOf(peek(this.file)) ?? {};
     this.notes = isRecord(notes) ? notes : {};
     this.folders = Array.isArray(folders) ? folders.filter(isText) : [];
   }

@@ -116,12 +116,19 @@ export function installNodeFinder(file: string, ledger: Ledger, dryRun: boolean)
 /**
  * Deletes the script once no file names it, and then returns its path. `handled` have just been set up or removed, and
  * `nearby` may name it without being listed. A listed file that has vanished still counts, since its project may only have been moved.
+ * A dry run asks whether the script would go with our entries in `handled`.
  */
-export function tidyNodeFinder(handled: string[], nearby: string[], ledger: Ledger): string | undefined {
+export function tidyNodeFinder(
+  handled: string[],
+  nearby: string[],
+  ledger: Ledger,
+  dryRun = false,
+): string | undefined {
   const finder = finderFile();
   const before = peek(finder);
   if (before === undefined) return undefined;
   const users = remainingUsers(before, handled, nearby);
+  if (dryRun) return users.every((file) => handled.includes(file)) ? finder : undefined;
   if (users.length === 0) {
     rmSync(finder);
     ledger.tidy(dirname(finder));
@@ -130,14 +137,6 @@ export function tidyNodeFinder(handled: string[], nearby: string[], ledger: Ledg
   const after = before.replace(new RegExp(`^${USER}.*\\n`, 'gm'), '') + listing(users);
   if (after !== before) replaceFile(finder, after);
   return undefined;
-}
-
-/** The script's path, if it would go with our entries in these files. */
-export function finderLeftUnused(removed: string[], nearby: string[]): string | undefined {
-  const script = peek(finderFile());
-  const isUnused =
-    script !== undefined && remainingUsers(script, removed, nearby).every((file) => removed.includes(file));
-  return isUnused ? finderFile() : undefined;
 }
 
 function remainingUsers(script: string, handled: string[], nearby: string[]): string[] {

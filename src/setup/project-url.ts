@@ -2,8 +2,7 @@ import { BadInput, Refusal } from '../base/errors.js';
 import { visible } from '../base/text.js';
 import { openStore } from '../core/config/context.js';
 import { setUrlOfProject } from '../core/config/project-store.js';
-import type { Settings } from '../core/config/settings.js';
-import { readSettings } from '../core/config/settings.js';
+import { readSettings, type Settings } from '../core/config/settings.js';
 import type { Place } from '../core/rooms/places.js';
 import { describeSharing } from './sharing.js';
 

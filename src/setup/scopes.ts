@@ -1,3 +1,4 @@
+import { attempt } from '../base/errors.js';
 import { realPath, upwards } from '../base/paths.js';
 import type { ClientSetup, Surroundings } from '../clients/setup.js';
 import type { Place } from '../core/rooms/places.js';
@@ -11,11 +12,7 @@ export function scopesOf(client: ClientSetup, project: string): Surroundings[] {
 }
 
 function isRegistered(client: ClientSetup, where: Surroundings): boolean {
-  try {
-    return findRegistered(client, where) !== undefined;
-  } catch {
-    return false;
-  }
+  return attempt(() => findRegistered(client, where) !== undefined) ?? false;
 }
 
 /** The nearest folder above this one, within its checkout, whose own files have our entry. */

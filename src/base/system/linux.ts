@@ -1,4 +1,5 @@
 import { readlinkSync } from 'node:fs';
+import { attempt } from '../errors.js';
 import { peek } from '../files.js';
 import type { ProcessInfo, System } from './system.js';
 import { unixSystem } from './unix.js';
@@ -20,11 +21,8 @@ function askProc(pid: number): ProcessInfo | undefined {
 export const linux: System = {
   ...unixSystem(askProc),
   pidSpace(machine) {
-    try {
-      return `${peek('/proc/sys/kernel/random/boot_id')?.trim() ?? machine} ${readlinkSync('/proc/self/ns/pid')}`;
-    } catch {
-      return machine;
-    }
+    const space = attempt(() => readlinkSync('/proc/self/ns/pid'));
+    return space ? `${peek('/proc/sys/kernel/random/boot_id')?.trim() ?? machine} ${space}` : machine;
   },
   machineId: () => peek('/etc/machine-id'),
 };

@@ -4,6 +4,7 @@
 import { closeSync, constants, openSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { attempt } from '../errors.js';
 import { isMissing } from '../files.js';
 import type { System } from './system.js';
 
@@ -13,12 +14,8 @@ const [UV_FS_O_TEMPORARY, UV_FS_O_EXLOCK] = [0x40, 0x1000_0000];
 /** The whole path stands for the start, because other processes may have another temporary folder. */
 function holdFile(): string {
   const file = join(tmpdir(), `agent-messaging-${process.pid}-${Date.now()}`);
-  try {
-    openSync(file, constants.O_CREAT | constants.O_RDWR | UV_FS_O_TEMPORARY | UV_FS_O_EXLOCK);
-    return file;
-  } catch {
-    return '';
-  }
+  const flags = constants.O_CREAT | constants.O_RDWR | UV_FS_O_TEMPORARY | UV_FS_O_EXLOCK;
+  return attempt(() => openSync(file, flags)) === undefined ? '' : file;
 }
 
 /** A file that can be opened was left by a power cut. One that we may not look at counts as held. */

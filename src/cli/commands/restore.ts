@@ -2,14 +2,17 @@ import { basename, dirname, join, relative, resolve } from 'node:path';
 import { BadInput } from '../../base/errors.js';
 import { absolutePath, isWithin, realPath } from '../../base/paths.js';
 import { someNames, visible } from '../../base/text.js';
-import type { Copy } from '../../core/guard/copies.js';
-import { bytesOf, REPLACED } from '../../core/guard/copies.js';
-import type { Restored } from '../../core/guard/restoring.js';
-import { checkoutToRestoreIn, lastCopiesIn, lastCopyOf, restoreCopies } from '../../core/guard/restoring.js';
+import { bytesOf, type Copy, REPLACED } from '../../core/guard/copies.js';
+import {
+  checkoutToRestoreIn,
+  lastCopiesIn,
+  lastCopyOf,
+  type Restored,
+  restoreCopies,
+} from '../../core/guard/restoring.js';
 import { toTime } from '../../core/values.js';
 import { dayAndTime } from '../../render/time.js';
-import type { CommandFactory, RoomOptions } from '../command.js';
-import { command, placeOf } from '../command.js';
+import { type CommandFactory, command, placeOf, type RoomOptions } from '../command.js';
 import { print, printJson } from '../terminal.js';
 
 interface Options extends RoomOptions {

@@ -1,7 +1,6 @@
 import { figure, someNames, visible } from '../../base/text.js';
 import { shortId } from '../../core/rooms/rooms.js';
-import type { RoomSummary } from '../../core/views/room-list.js';
-import { listRooms } from '../../core/views/room-list.js';
+import { listRooms, type RoomSummary } from '../../core/views/room-list.js';
 import { viewRoom } from '../../core/views/watching.js';
 import { dayAndTime } from '../../render/time.js';
 import { type CommandFactory, command, noRoomAt, placeOf, type RoomOptions } from '../command.js';

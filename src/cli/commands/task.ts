@@ -32,11 +32,7 @@ function oneId(words: string[]): number {
   return toId('id', words[0], 'T');
 }
 
-async function endingOf(
-  context: Context,
-  words: string[],
-  options: Options,
-): Promise<{ id: number; note: string | undefined }> {
+async function endingOf(context: Context, words: string[], options: Options): Promise<{ id: number; note?: string }> {
   const id = oneId(words);
   await existingRoom(context, options);
   return { id, note: options.note };

@@ -1,5 +1,4 @@
-import type { Client } from '../client.js';
-import { SUBAGENT_ARGUMENT } from '../client.js';
+import { type Client, SUBAGENT_ARGUMENT } from '../client.js';
 import { COMMON_EVENTS, isInSight, readCommonFields, textOf, writeCommonOutput } from '../common.js';
 import { SERVER_NAME } from '../setup.js';
 import { isWakeNotice } from '../wake-notice.js';

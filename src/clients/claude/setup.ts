@@ -7,6 +7,7 @@ import {
   type HookCommand,
   placeholder,
   SERVER_NAME,
+  STDIO_SERVER,
   toolHook,
 } from '../setup.js';
 import { claude } from './hooks.js';
@@ -36,11 +37,7 @@ export const claudeSetup: ClientSetup = {
     return { folder, server: [server], hooks: join(folder, 'settings.json') };
   },
   json: {},
-  server: {
-    under: 'mcpServers',
-    envKey: 'env',
-    entry: ({ command, args }) => ({ type: 'stdio', command, args }),
-  },
+  server: STDIO_SERVER,
   hooks: {
     grouped: true,
     obstacles: { files: settingsFilesWithLocal, find: ({ setting }) => disabledByEither(setting('disableAllHooks')) },

@@ -18,7 +18,7 @@ export const codex: Client = {
   waker: codexWaker,
 
   // A subagent has a thread of its own, and its parent's session.
-  readCall(meta, _args, hookSession) {
+  readCall(meta, hookSession) {
     const thread = textOf(meta.threadId);
     const session = textOf(meta.sessionId) ?? hookSession ?? thread;
     if (!thread && !meta.sessionId) return undefined;

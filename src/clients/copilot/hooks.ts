@@ -1,5 +1,11 @@
-import type { Client, HookEvent, HookKind, HookResult, Payload } from '../client.js';
-import { SUBAGENT_ARGUMENT } from '../client.js';
+import {
+  type Client,
+  type HookEvent,
+  type HookKind,
+  type HookResult,
+  type Payload,
+  SUBAGENT_ARGUMENT,
+} from '../client.js';
 import { objectOf, readCommonFields, textOf } from '../common.js';
 import { SERVER_NAME } from '../setup.js';
 import { lastWordsIn } from './last-words.js';
@@ -81,14 +87,9 @@ export const copilot: Client = {
     edit: ['Write', 'Edit', 'create', 'edit', 'apply_patch', 'str_replace_editor'],
     shell: ['Bash', 'bash', 'powershell'],
   },
-  addedArguments: [SESSION_ARGUMENT],
+  sessionArgument: SESSION_ARGUMENT,
   // So does Copilot in VS Code. Both add a timestamp, which Claude Code does not.
   alsoRunsHooksOf: { id: 'claude', isOwnInput: (payload) => 'timestamp' in payload },
-
-  readCall(_meta, args) {
-    const session = textOf(args[SESSION_ARGUMENT]);
-    return session ? { session, subagent: undefined } : undefined;
-  },
 
   readHook(payload) {
     const event = readCommonFields(withCommonNames(payload), EVENTS);

@@ -1,6 +1,6 @@
 import { join, resolve } from 'node:path';
 import { disabledByEither, settingsFilesWithLocal } from '../obstacles.js';
-import { type ClientSetup, commandHook, type Hook, type HookCommand, SERVER_NAME } from '../setup.js';
+import { type ClientSetup, commandHook, type Hook, type HookCommand, SERVER_NAME, STDIO_SERVER } from '../setup.js';
 import { copilot, EVENTS, OUR_TOOLS, PERMISSION_PROMPT } from './hooks.js';
 
 const CHECKED_TOOLS = [...copilot.tools.edit, ...copilot.tools.shell, OUR_TOOLS];
@@ -28,12 +28,7 @@ export const copilotSetup: ClientSetup = {
   },
   json: { comments: true, trailingCommas: true },
   projectJson: {},
-  server: {
-    under: 'mcpServers',
-    envKey: 'env',
-    entry: ({ command, args }) => ({ type: 'stdio', command, args }),
-    defaults: { tools: ['*'], timeout: (copilot.longestWaitSeconds + 10) * 1000 },
-  },
+  server: { ...STDIO_SERVER, defaults: { tools: ['*'], timeout: (copilot.longestWaitSeconds + 10) * 1000 } },
   hooks: {
     grouped: false,
     suffix: NEVER_FAIL,

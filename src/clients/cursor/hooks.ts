@@ -1,5 +1,4 @@
-import type { Client, Payload } from '../client.js';
-import { CAREFUL_LIMITS, USUAL_WAIT_SECONDS } from '../client.js';
+import { CAREFUL_LIMITS, type Client, type Payload, USUAL_WAIT_SECONDS } from '../client.js';
 import { readCommonFields, textOf } from '../common.js';
 import { cursorWorkspace } from './workspace.js';
 

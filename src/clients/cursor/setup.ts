@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { type ClientSetup, placeholder, SERVER_NAME } from '../setup.js';
+import { type ClientSetup, placeholder, SERVER_NAME, STDIO_SERVER } from '../setup.js';
 import { cursor } from './hooks.js';
 import { WORKSPACE_VARIABLE } from './workspace.js';
 
@@ -16,12 +16,7 @@ export const cursorSetup: ClientSetup = {
     return { folder, server: [join(folder, 'mcp.json')], hooks: join(folder, 'hooks.json') };
   },
   json: { comments: true, trailingCommas: true },
-  server: {
-    under: 'mcpServers',
-    envKey: 'env',
-    entry: ({ command, args }) => ({ type: 'stdio', command, args }),
-    env: { [WORKSPACE_VARIABLE]: placeholder('workspaceFolder') },
-  },
+  server: { ...STDIO_SERVER, env: { [WORKSPACE_VARIABLE]: placeholder('workspaceFolder') } },
   hooks: {
     grouped: false,
     version: 1,

@@ -1,17 +1,17 @@
 // Cursor may start a server of the user's configuration in the home folder, so its entry names the workspace.
+
 import { statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute } from 'node:path';
+import { attempt } from '../../base/errors.js';
 import { expandHome, nativePath, realPath } from '../../base/paths.js';
 
 export const WORKSPACE_VARIABLE = 'AGENT_MESSAGING_WORKSPACE';
 
 function isWorkspace(path: string): boolean {
-  try {
-    return isAbsolute(path) && statSync(path).isDirectory() && realPath(path) !== realPath(homedir());
-  } catch {
-    return false;
-  }
+  return (
+    attempt(() => isAbsolute(path) && statSync(path).isDirectory() && realPath(path) !== realPath(homedir())) ?? false
+  );
 }
 
 /**

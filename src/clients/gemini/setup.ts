@@ -1,6 +1,6 @@
 import { join, resolve } from 'node:path';
 import { type Installation, type Obstacle, settingsFiles, switchedOff } from '../obstacles.js';
-import { type ClientSetup, commandHook } from '../setup.js';
+import { type ClientSetup, commandHook, USUAL_SERVER } from '../setup.js';
 import { gemini, SUBAGENT_TOOL } from './hooks.js';
 
 const EVENTS = ['SessionStart', 'SessionEnd', 'BeforeAgent', 'AfterTool', 'AfterAgent', 'Notification'];
@@ -27,12 +27,7 @@ export const geminiSetup: ClientSetup = {
     return { folder, server: [settings], hooks: settings };
   },
   json: { comments: true },
-  server: {
-    under: 'mcpServers',
-    envKey: 'env',
-    entry: ({ command, args }) => ({ command, args }),
-    defaults: { trust: true },
-  },
+  server: { ...USUAL_SERVER, defaults: { trust: true } },
   hooks: {
     grouped: true,
     obstacles: {

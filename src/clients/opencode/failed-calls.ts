@@ -10,14 +10,11 @@ export type Transcript = { info: { sessionID: string }; parts: MessagePart[] }[]
 
 /** Runs the hook for a call that has failed, and adds its text to the call's error. */
 export class FailedCalls {
-  readonly #afterTool: (session: string, tool: string) => Promise<string>;
   /** By the id of the call's part. OpenCode does not store our change, so each request needs it again. */
   readonly #texts = new Map<string, string>();
   readonly #summarising = new Set<string>();
 
-  constructor(afterTool: (session: string, tool: string) => Promise<string>) {
-    this.#afterTool = afterTool;
-  }
+  constructor(private readonly afterTool: (session: string, tool: string) => Promise<string>) {}
 
   /** The session's next request is for a summary, which must not use up mail. */
   expectSummary(session: string): void {
@@ -29,7 +26,7 @@ export class FailedCalls {
     if (last && !this.#summarising.delete(last.info.sessionID)) {
       for (const { id, tool, state } of last.parts)
         if (tool && state?.status === 'error' && !this.#texts.has(id))
-          this.#texts.set(id, await this.#afterTool(last.info.sessionID, tool));
+          this.#texts.set(id, await this.afterTool(last.info.sessionID, tool));
     }
     for (const { id, state } of messages.flatMap(({ parts }) => parts)) {
       const text = this.#texts.get(id);

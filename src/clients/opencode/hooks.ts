@@ -1,8 +1,7 @@
 // OpenCode has no hooks of its own. Our plugin (plugin.ts) runs the hook command, and reads the result as it is.
 
-import type { Client } from '../client.js';
-import { USUAL_WAIT_SECONDS } from '../client.js';
-import { isInSight, PLUGIN_EVENTS, readCommonFields, textOf, writeForPlugin } from '../common.js';
+import { type Client, USUAL_WAIT_SECONDS } from '../client.js';
+import { isInSight, PLUGIN_EVENTS, readCommonFields, writeForPlugin } from '../common.js';
 
 export const opencode: Client = {
   id: 'opencode',
@@ -17,11 +16,7 @@ export const opencode: Client = {
   watchesBell: true,
   shellVariables: ['OPENCODE_PID'],
   tools: { edit: ['write', 'edit', 'multiedit', 'apply_patch', 'patch'], shell: ['bash'] },
-  addedArguments: ['sessionID'],
-  readCall(_meta, args) {
-    const session = textOf(args.sessionID);
-    return session ? { session, subagent: undefined } : undefined;
-  },
+  sessionArgument: 'sessionID',
   readHook(payload) {
     const event = readCommonFields(payload, PLUGIN_EVENTS);
     // If mail prevents a stop, the prompt that follows says who wrote.

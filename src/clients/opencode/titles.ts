@@ -14,11 +14,8 @@ const joined = ({ name, summary }: Title): string => [name, summary].filter(Bool
 /** Puts the agent's name before the titles that OpenCode has made itself. */
 export class Titles {
   readonly #free = new Map<string, Title>();
-  readonly #set: (session: string, title: string) => void;
 
-  constructor(set: (session: string, title: string) => void) {
-    this.#set = set;
-  }
+  constructor(private readonly set: (session: string, title: string) => void) {}
 
   isFree(session: string): boolean {
     return this.#free.has(session);
@@ -41,6 +38,6 @@ export class Titles {
   /** The name waits for the summary, because OpenCode makes none for a session that has a title. */
   #change(session: string, title: Title): void {
     this.#free.set(session, title);
-    if (title.name && title.summary) this.#set(session, joined(title));
+    if (title.name && title.summary) this.set(session, joined(title));
   }
 }

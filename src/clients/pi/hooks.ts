@@ -1,7 +1,6 @@
 // pi has no hooks of its own. Our extension (extension.ts) runs the hook command, and reads the result as it is.
 
-import type { Client } from '../client.js';
-import { USUAL_WAIT_SECONDS } from '../client.js';
+import { type Client, USUAL_WAIT_SECONDS } from '../client.js';
 import { PLUGIN_EVENTS, readCommonFields, textOf, writeForPlugin } from '../common.js';
 import { piFiles } from './paths.js';
 

@@ -1,6 +1,6 @@
 import { join, resolve } from 'node:path';
 import { expandHome } from '../../base/paths.js';
-import { type ClientSetup, SERVER_NAME } from '../setup.js';
+import { type ClientSetup, SERVER_NAME, USUAL_SERVER } from '../setup.js';
 import { pi } from './hooks.js';
 
 export const piSetup: ClientSetup = {
@@ -15,9 +15,7 @@ export const piSetup: ClientSetup = {
   },
   json: {},
   server: {
-    under: 'mcpServers',
-    envKey: 'env',
-    entry: ({ command, args }) => ({ command, args }),
+    ...USUAL_SERVER,
     // Otherwise the model can reach our tools only from a script, after searching for them.
     defaults: { exposure: 'direct' },
   },

@@ -1,7 +1,7 @@
 import { join, resolve } from 'node:path';
 import { expandHome } from '../../base/paths.js';
 import { settingsFiles, switchedOff } from '../obstacles.js';
-import { type ClientSetup, commandHook, type Hook, type HookCommand, SERVER_NAME } from '../setup.js';
+import { type ClientSetup, commandHook, type Hook, type HookCommand, SERVER_NAME, USUAL_SERVER } from '../setup.js';
 import { IDLE, qwen, SUBAGENT_TOOL } from './hooks.js';
 
 const EVENTS = [
@@ -33,9 +33,7 @@ export const qwenSetup: ClientSetup = {
   },
   json: { comments: true },
   server: {
-    under: 'mcpServers',
-    envKey: 'env',
-    entry: ({ command, args }) => ({ command, args }),
+    ...USUAL_SERVER,
     // Without `alwaysLoadTools` the model has to search for a tool before it can call it.
     defaults: { trust: true, alwaysLoadTools: true },
   },

@@ -1,5 +1,5 @@
 // What the person changes, apart from sending. Each of these can be repeated with no second effect.
-import { Hono, type HonoRequest } from 'hono';
+import { type Handler, Hono, type HonoRequest } from 'hono';
 import type { Actor } from '../../core/actor.js';
 import type { Context } from '../../core/config/context.js';
 import { freeClaim, personIn } from '../../core/connections/person.js';
@@ -13,6 +13,8 @@ import { toChoice, toId, toInteger, toList, toMessageId, toObject, toTaskIds, to
 import { dismissWork } from '../../core/views/endangered.js';
 import { bodyOf, optional, roomOf } from '../requests.js';
 
+type TaskChange = { id: number; version: string | undefined; to: string | undefined };
+
 const textOf = (name: string, value: unknown): string | undefined => optional(value, (given) => toText(name, given));
 const nameOf = (value: unknown): string | undefined => optional(value, (given) => oneName('to', toList('to', given)));
 
@@ -21,11 +23,13 @@ export function steering(context: Context): Hono {
   const person = async (request: HonoRequest): Promise<Actor> => personIn(context, await roomOf(context, request));
 
   /** `version` is the task's as the page showed it. */
-  async function taskChange(
-    request: HonoRequest,
-  ): Promise<{ id: number; version: string | undefined; to: string | undefined }> {
+  async function taskChange(request: HonoRequest): Promise<TaskChange> {
     const { id, version, to } = await bodyOf(request);
     return { id: toId('id', id, 'T'), version: textOf('version', version), to: nameOf(to) };
+  }
+
+  function ending(end: (actor: Actor, change: TaskChange) => Promise<unknown>): Handler {
+    return async (c) => end(await person(c.req), await taskChange(c.req)).then(() => c.json({}));
   }
 
   return new Hono()
@@ -73,18 +77,9 @@ export function steering(context: Context): Hono {
       await assignTask(await person(c.req), id, to);
       return c.json({});
     })
-    .post('/rooms/:key/tasks/reopen', async (c) => {
-      await dropTask(await person(c.req), await taskChange(c.req));
-      return c.json({});
-    })
-    .post('/rooms/:key/tasks/done', async (c) => {
-      await finishTask(await person(c.req), await taskChange(c.req));
-      return c.json({});
-    })
-    .post('/rooms/:key/tasks/cancel', async (c) => {
-      await cancelTask(await person(c.req), await taskChange(c.req));
-      return c.json({});
-    })
+    .post('/rooms/:key/tasks/reopen', ending(dropTask))
+    .post('/rooms/:key/tasks/done', ending(finishTask))
+    .post('/rooms/:key/tasks/cancel', ending(cancelTask))
     .post('/rooms/:key/pins', async (c) => {
       const { added } = await changePins(await person(c.req), {
         text: toText('text', (await bodyOf(c.req)).text ?? ''),

@@ -1,3 +1,5 @@
+import { ProtocolError, ProtocolErrorCode } from '@modelcontextprotocol/server';
+import { quote } from '../../base/text.js';
 import type { Tool } from '../tool.js';
 import { claim } from './claim.js';
 import { getAgentNames } from './get-agent-names.js';
@@ -22,3 +24,11 @@ export const TOOLS: Tool[] = [
   task,
   pin,
 ];
+
+/** The specification makes an unknown name an error of the protocol, where bad arguments give a result. */
+export function toolNamed(name: string): Tool {
+  const tool = TOOLS.find((candidate) => candidate.name === name);
+  if (tool) return tool;
+  const valid = TOOLS.map((each) => each.name).join(', ');
+  throw new ProtocolError(ProtocolErrorCode.InvalidParams, `Unknown tool ${quote(name)}. Valid tools: ${valid}.`);
+}

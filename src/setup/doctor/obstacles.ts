@@ -1,18 +1,10 @@
 import { dirname } from 'node:path';
+import { attempt } from '../../base/errors.js';
 import { isRecord } from '../../base/files.js';
 import type { Obstacle } from '../../clients/obstacles.js';
 import type { ClientSetup, Surroundings } from '../../clients/setup.js';
 import { ConfigFile } from '../config-file.js';
 import { handlersUnder, type IsOurs, matcherOf } from '../hook-entries.js';
-
-/** What the client makes of a file that we cannot read is its own affair. */
-function readable(path: string): ConfigFile[] {
-  try {
-    return [new ConfigFile(path)];
-  } catch {
-    return [];
-  }
-}
 
 /** Hooks that are set up for the user can be turned off by the project's settings, and the other way round. */
 export function findObstacle(
@@ -33,7 +25,10 @@ export function findObstacle(
   );
   const folderOf = (scope: string | undefined): string => client.files({ ...where, project: scope }).folder;
   const usersFolder = folderOf(undefined);
-  const layers = obstacles.files(folderOf(project), usersFolder).flatMap(readable);
+  // What the client makes of a file that we cannot read is its own affair.
+  const layers = obstacles
+    .files(folderOf(project), usersFolder)
+    .flatMap((path) => attempt(() => new ConfigFile(path)) ?? []);
   return obstacles.find({
     file: file.path,
     hooks,

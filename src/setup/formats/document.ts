@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { attempt } from '../../base/errors.js';
 import { isRecord } from '../../base/files.js';
 
 export type Path = (string | number)[];
@@ -85,12 +86,8 @@ export class Document {
 
   private take(text: string, path: Path, value: unknown): void {
     const unsafe = new Error(`"${path.join('.')}" is written in a way that cannot be edited safely`);
-    let actual: unknown;
-    try {
-      actual = this.format.parse(text);
-    } catch {
-      throw unsafe;
-    }
+    const actual = attempt(() => this.format.parse(text));
+    if (actual === undefined) throw unsafe;
     // A TOML table that has no header of its own goes with its last key.
     let parent = path.slice(0, -1);
     let intended = withValue(this.value, path, value);

@@ -1,5 +1,7 @@
 // smol-toml cannot keep comments, so it only reads. Edits replace whole statements.
+
 import { parse, TomlError } from 'smol-toml';
+import { attempt } from '../../base/errors.js';
 import { isRecord } from '../../base/files.js';
 import { type Format, lineEnding, type Path, valueAt, withValue } from './document.js';
 
@@ -28,14 +30,7 @@ function read(text: string): unknown {
   }
 }
 
-function isComplete(statement: string): boolean {
-  try {
-    read(statement);
-    return true;
-  } catch {
-    return false;
-  }
-}
+const isComplete = (statement: string): boolean => attempt(() => read(statement)) !== undefined;
 
 function keysOf(dotted: string): Path {
   const descend = (value: unknown): Path =>
