@@ -1,6 +1,6 @@
 // Writes docs/tools.md from the tool definitions. With --check, fails if the file is out of date instead.
 import { readFileSync, writeFileSync } from 'node:fs';
-import { listTools } from '../src/mcp/catalogue.js';
+import { listTools } from '../src/mcp/tools/index.js';
 import { INSTRUCTIONS } from '../src/render/instructions.js';
 
 const FILE = 'docs/tools.md';

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { WAKE_NOTICE } from '../../src/clients/wake-notice.js';
-import { recentHookFailures } from '../../src/hooks/failures.js';
+import { WAKE_NOTICE } from '../../src/clients/client.js';
+import { recentHookFailures } from '../../src/hooks/failure-log.js';
 import { startProxy } from '../../test/support/proxy.js';
 import { HookedSession } from '../../test/support/session.js';
 import { until, type World } from '../../test/support/world.js';

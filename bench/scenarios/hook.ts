@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { recentHookFailures } from '../../src/hooks/failures.js';
+import { recentHookFailures } from '../../src/hooks/failure-log.js';
 import { PROGRAM, type World } from '../../test/support/world.js';
 import { compare, seconds } from '../support/measure.js';
 import { inWorld, type Row, type Scenario } from '../support/scenario.js';

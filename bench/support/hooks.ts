@@ -1,4 +1,4 @@
-import { recentHookFailures } from '../../src/hooks/failures.js';
+import { recentHookFailures } from '../../src/hooks/failure-log.js';
 import { type HookedSession, startSession } from '../../test/support/session.js';
 import type { World } from '../../test/support/world.js';
 

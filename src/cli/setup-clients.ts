@@ -4,23 +4,23 @@ import { closest, distance } from 'fastest-levenshtein';
 import { BadInput, errorText, explain, Refusal } from '../base/errors.js';
 import { findOnPath } from '../base/programs.js';
 import { quote, visible } from '../base/text.js';
+import type { ClientSetup, ConfigScope } from '../clients/client-setup.js';
 import { SETUPS } from '../clients/index.js';
-import type { ClientSetup, Surroundings } from '../clients/setup.js';
 import type { Context } from '../core/config/context.js';
 import type { RoomMode } from '../core/rooms/places.js';
 import { apply } from '../setup/apply.js';
+import { isInstalled, surroundings, thisLaunch } from '../setup/installed.js';
 import { isPortable, type Launch } from '../setup/launch.js';
 import { Ledger } from '../setup/ledger.js';
-import { isInstalled, surroundings, thisLaunch } from '../setup/machine.js';
 import { installNodeFinder, tidyNodeFinder } from '../setup/node-finder.js';
-import { type Change, plan } from '../setup/plan.js';
+import { type FileChange, plan } from '../setup/plan.js';
+import { describeSharing } from '../setup/room-settings.js';
 import { scopesOf, setUpTwice } from '../setup/scopes.js';
 import { findRegistered, serverFile } from '../setup/server-entry.js';
-import { describeSharing } from '../setup/sharing.js';
 import { placeOf, type RoomOptions } from './command.js';
 import { note, print } from './terminal.js';
 
-export interface Options extends RoomOptions {
+export interface SetupOptions extends RoomOptions {
   local?: boolean;
   portable?: boolean;
   dryRun?: boolean;
@@ -41,7 +41,7 @@ function noSuchClient(name: string): BadInput {
   return new BadInput(`No client named ${quote(name)}.`, `${hint}Choose from: ${IDS}.`);
 }
 
-export function chooseClients(names: string[], { remove }: Options): ClientSetup[] {
+export function chooseClients(names: string[], { remove }: SetupOptions): ClientSetup[] {
   const named = names.map((name) => {
     const client = SETUPS.find(({ id }) => id === name.toLowerCase());
     if (!client) throw noSuchClient(name);
@@ -53,11 +53,11 @@ export function chooseClients(names: string[], { remove }: Options): ClientSetup
 }
 
 /** The flag `--wake-<id>`, if it was given. */
-function wakeFlag({ id }: ClientSetup, options: Options): boolean | undefined {
+function wakeFlag({ id }: ClientSetup, options: SetupOptions): boolean | undefined {
   return options[`wake${id.charAt(0).toUpperCase()}${id.slice(1)}`];
 }
 
-function launchFor(client: ClientSetup, launch: Launch, options: Options): Launch {
+function launchFor(client: ClientSetup, launch: Launch, options: SetupOptions): Launch {
   const wanted = wakeFlag(client, options);
   if (client.wakeVariable === undefined || wanted === undefined || options.remove) return launch;
   const [name = client.id] = client.commands;
@@ -71,13 +71,13 @@ function launchFor(client: ClientSetup, launch: Launch, options: Options): Launc
   return { ...launch, env: { ...launch.env, [client.wakeVariable]: program } };
 }
 
-function describe({ file, before, after, what }: Change, { dryRun, remove }: Options): string {
+function describe({ file, before, after, what }: FileChange, { dryRun, remove }: SetupOptions): string {
   const verb = before === undefined ? 'create' : after === undefined ? 'delete' : 'change';
   const parts = after === undefined ? 'it held nothing else' : `${remove ? 'minus ' : ''}${what.join(', ')}`;
   return `  ${dryRun ? `would ${verb}` : `${verb}d`} ${visible(file)}: ${parts}`;
 }
 
-function report(client: ClientSetup, changes: Change[], options: Options): string[] {
+function report(client: ClientSetup, changes: FileChange[], options: SetupOptions): string[] {
   if (changes.length === 0) return [`${client.title}: ${options.remove ? 'nothing to remove' : 'already set up'}`];
   const next = options.remove ? [] : client.next(options.local === true);
   return [
@@ -89,9 +89,9 @@ function report(client: ClientSetup, changes: Change[], options: Options): strin
 
 /** What one run of the command is for, and what it has done so far. */
 interface Run {
-  options: Options;
+  options: SetupOptions;
   directory: string;
-  where: Surroundings;
+  where: ConfigScope;
   launch: Launch;
   ledger: Ledger;
   hasChanged: boolean;
@@ -150,7 +150,7 @@ function advise({ settings }: Context, { options, hasOwnPaths }: Run): void {
   print('`agent-messaging doctor` checks the result.');
 }
 
-export function setUpClients(context: Context, names: string[], options: Options): void {
+export function setUpClients(context: Context, names: string[], options: SetupOptions): void {
   const clients = chooseClients(names, options);
   const unnamed = WAKEABLE.find((client) => wakeFlag(client, options) && !clients.includes(client));
   if (unnamed) {

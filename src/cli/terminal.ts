@@ -1,6 +1,14 @@
 import { createColors } from 'picocolors';
 import { visible, wellFormedJson } from '../base/text.js';
+import { CLIENTS } from '../clients/index.js';
+import type { Context } from '../core/config/context.js';
+import type { Viewer } from '../core/config/viewer.js';
+import { messageJson } from '../core/messages/json.js';
 import { HUMAN, SYSTEM } from '../core/messages/names.js';
+import { receiptsFor } from '../core/messages/receipts.js';
+import type { Message } from '../core/types.js';
+import { receiptStyle } from '../render/inbox.js';
+import { type MessageStyle, transcriber } from '../render/message.js';
 
 export function print(...lines: string[]): void {
   if (lines.length > 0) process.stdout.write(`${lines.join('\n')}\n`);
@@ -33,4 +41,26 @@ export function paintSender(name: string): string {
   if (name === HUMAN) return colours.bold(name);
   if (!senders.has(name)) senders.set(name, senders.size);
   return PALETTE[(senders.get(name) ?? 0) % PALETTE.length]?.(name) ?? name;
+}
+
+/** The last two are conventions that other clients follow. */
+const AGENT_SHELL_VARIABLES = [...CLIENTS.flatMap(({ shellVariables }) => shellVariables), 'AI_AGENT', 'AGENT'];
+
+/** Who reads a command's output. A terminal proves nothing: some clients run commands in one, and people use pipes. */
+export function viewerOf(env: NodeJS.ProcessEnv): Viewer {
+  return AGENT_SHELL_VARIABLES.some((name) => env[name]) ? 'agent' : 'person';
+}
+
+/** Prints messages whole: as a transcript with receipts, or as one JSON object a line. */
+export function messagePrinter(
+  { store }: Context,
+  json: boolean | undefined,
+): (room: number, messages: Message[]) => Promise<void> {
+  const style: MessageStyle = { paintSender };
+  const transcribe = transcriber(style);
+  return async (room, messages) => {
+    if (json) return messages.map(messageJson).forEach(printJson);
+    style.labels = receiptStyle(await receiptsFor(store, room, messages)).labels;
+    for (const message of messages) print(transcribe(message));
+  };
 }

@@ -1,6 +1,7 @@
 // The parts of the hook format that several clients share.
 
-import { isRecord, parseJson } from '../base/files.js';
+import { attempt } from '../base/errors.js';
+import { isRecord, parseJson, readPart } from '../base/files.js';
 import { LONGEST_PATH, nativePath } from '../base/paths.js';
 import { quote } from '../base/text.js';
 import type { HookEvent, HookKind, HookOutput, HookResult, Payload } from './client.js';
@@ -91,4 +92,16 @@ export const PLUGIN_EVENTS: Record<string, HookKind> = {
 /** A plugin of ours reads the result as it is. */
 export function writeForPlugin(_event: HookEvent, result: HookResult): HookOutput {
   return { json: Object.values(result).some(Boolean) ? { ...result } : undefined };
+}
+
+/** A transcript grows without bound, and only its end tells how a turn ended. */
+const TAIL_BYTES = 65_536;
+
+/** The last messages in a transcript, oldest first. None if it cannot be read. */
+export function lastMessages(file: string | undefined): Payload[] {
+  const tail = (file && attempt(() => readPart(file, 'end', TAIL_BYTES).toString())) ?? '';
+  return tail
+    .split('\n')
+    .map(objectOf)
+    .flatMap((record) => (typeof record?.type === 'string' ? [record] : []));
 }

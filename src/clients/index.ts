@@ -12,6 +12,7 @@ import {
   SUBAGENT_ARGUMENT,
   USUAL_WAIT_SECONDS,
 } from './client.js';
+import type { ClientSetup } from './client-setup.js';
 import { codex } from './codex/hooks.js';
 import { codexSetup } from './codex/setup.js';
 import { textOf } from './common.js';
@@ -27,7 +28,6 @@ import { pi } from './pi/hooks.js';
 import { piSetup } from './pi/setup.js';
 import { qwen } from './qwen/hooks.js';
 import { qwenSetup } from './qwen/setup.js';
-import type { ClientSetup } from './setup.js';
 
 export const CLIENTS: Client[] = [claude, codex, gemini, opencode, cursor, copilot, pi, qwen];
 

@@ -1,7 +1,7 @@
 import { branchIn } from './checkout.js';
 import { isMerged } from './revisions.js';
 import { gitText } from './run.js';
-import type { Worktree } from './worktree.js';
+import type { WorktreeState } from './worktree.js';
 
 export interface DefaultBranch {
   /** Such as `main`, or `origin/main` if that has commits which `main` lacks. */
@@ -12,7 +12,7 @@ export interface DefaultBranch {
 const [LOCAL, REMOTE] = ['refs/heads/', 'refs/remotes/origin/'];
 
 /** The branch on which work lands. It is read from what was last fetched. */
-export async function defaultBranchOf({ top, repository }: Worktree): Promise<DefaultBranch | undefined> {
+export async function defaultBranchOf({ top, repository }: WorktreeState): Promise<DefaultBranch | undefined> {
   const ask = async (...args: string[]): Promise<string> => (await gitText(top, args)) ?? '';
   const [remoteHead, configured] = await Promise.all([
     ask('symbolic-ref', '--quiet', `${REMOTE}HEAD`),

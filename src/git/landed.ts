@@ -1,5 +1,5 @@
 // A squash, a rebase or a cherry-pick lands a change without its commit, so it is recognised by its content.
-import type { Merge } from './merging.js';
+import type { MergeCommits } from './merger.js';
 import { decode, fields, git } from './run.js';
 import { inside } from './scratch.js';
 
@@ -40,7 +40,7 @@ function parsePatches(output: string, paths: string[]): Patch[] {
 export async function landedUpTo(
   scratch: string | undefined,
   top: string,
-  { base, ours, theirs }: Merge,
+  { base, ours, theirs }: MergeCommits,
   allPaths: string[],
 ): Promise<Map<string, string>> {
   const paths = allPaths.slice(0, MOST_PATHS);

@@ -1,7 +1,7 @@
 // Files that several worktrees have created, such as build output that is not ignored. Two versions of one have no common
 // ancestor, so their hashes tell whether they conflict. Each is hashed once, and neither copied nor merged for each pair.
 import { hashFiles, unionMerged } from './scratch.js';
-import type { Worktree } from './worktree.js';
+import type { WorktreeState } from './worktree.js';
 
 const MAX_READS = 5000;
 /** The object ids of no content, in SHA-1 and SHA-256. */
@@ -17,11 +17,11 @@ export interface NewFile {
   mayMerge: boolean;
 }
 
-const createdIn = ({ uncommitted }: Worktree): string[] =>
+const createdIn = ({ uncommitted }: WorktreeState): string[] =>
   [...uncommitted].flatMap(([path, { status }]) => (status === 'A' ? path : []));
 
 /** For each uncommitted new file, the number of worktrees that have it. */
-export function countNewFiles(worktrees: Worktree[]): Map<string, number> {
+export function countNewFiles(worktrees: WorktreeState[]): Map<string, number> {
   const counts = new Map<string, number>();
   for (const worktree of worktrees) {
     for (const path of createdIn(worktree)) counts.set(path, (counts.get(path) ?? 0) + 1);
@@ -32,7 +32,7 @@ export function countNewFiles(worktrees: Worktree[]): Map<string, number> {
 /** Those of a worktree's new files that another has too. */
 export async function readNewFiles(
   scratch: string,
-  worktree: Worktree,
+  worktree: WorktreeState,
   counts: Map<string, number>,
 ): Promise<Map<string, NewFile>> {
   const rarestFirst = createdIn(worktree)

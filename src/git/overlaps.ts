@@ -1,7 +1,7 @@
 // Names are compared first. Only the files that both sides may have changed are then read, and merged in a scratch repository.
 import { defaultBranchOf } from './default-branch.js';
 import { type Diff, diffOf } from './diffs.js';
-import { Merger } from './merging.js';
+import { Merger } from './merger.js';
 import { countNewFiles, readNewFiles } from './new-files.js';
 import { decode } from './run.js';
 import { createScratch, snapshot } from './scratch.js';

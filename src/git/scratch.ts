@@ -2,7 +2,7 @@
 import { access, copyFile, lstat, mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { fields, type GitOptions, git } from './run.js';
-import type { Changes, Worktree } from './worktree.js';
+import type { Changes, WorktreeState } from './worktree.js';
 
 const MAX_FILE_BYTES = 64 * 1024 * 1024;
 /** For all the files that are read only because they may be the new name of a deleted one. */
@@ -16,12 +16,12 @@ const IDENTITY = {
 };
 
 /** The uncommitted files whose content is needed. */
-export interface Wanted {
+export interface WantedFiles {
   shared: Set<string>;
   maybeRenamed: Set<string>;
 }
 
-export async function createScratch(scratch: string, { repository, head }: Worktree): Promise<void> {
+export async function createScratch(scratch: string, { repository, head }: WorktreeState): Promise<void> {
   for (const folder of ['objects/info', 'refs', 'info']) await mkdir(join(scratch, folder), { recursive: true });
   const objects = join(repository, 'objects').replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n');
   await writeFile(join(scratch, 'objects/info/alternates'), `"${objects}"\n`);
@@ -45,7 +45,7 @@ export function inside(scratch: string): GitOptions {
 }
 
 /** Nothing for what git could not add. */
-async function sizeOf({ top, uncommitted }: Worktree, path: string): Promise<number | undefined> {
+async function sizeOf({ top, uncommitted }: WorktreeState, path: string): Promise<number | undefined> {
   const file = Buffer.concat([Buffer.from(`${top}/`), Buffer.from(path, 'latin1')]);
   try {
     const stats = await lstat(file);
@@ -57,7 +57,7 @@ async function sizeOf({ top, uncommitted }: Worktree, path: string): Promise<num
   }
 }
 
-async function filesToRead(worktree: Worktree, { shared, maybeRenamed }: Wanted): Promise<string[]> {
+async function filesToRead(worktree: WorktreeState, { shared, maybeRenamed }: WantedFiles): Promise<string[]> {
   const paths = [...new Set([...shared, ...maybeRenamed])].filter(
     (path) => worktree.uncommitted.get(path)?.status !== 'D',
   );
@@ -72,7 +72,7 @@ async function filesToRead(worktree: Worktree, { shared, maybeRenamed }: Wanted)
 }
 
 /** For commands that read a worktree's files. The real repository's settings apply, as they decide line endings and file modes. */
-function staging(scratch: string, { withoutFilters }: Worktree): GitOptions {
+function staging(scratch: string, { withoutFilters }: WorktreeState): GitOptions {
   return {
     ...withoutFilters,
     env: {
@@ -95,7 +95,7 @@ const asInput = (paths: string[]): string => paths.map((path) => `${path}\0`).jo
 /** The mode and object id that each file would have in a commit. No content is stored. */
 export async function hashFiles(
   scratch: string,
-  worktree: Worktree,
+  worktree: WorktreeState,
   paths: string[],
 ): Promise<Map<string, string> | undefined> {
   const options = staging(scratch, worktree);
@@ -119,7 +119,11 @@ export async function unionMerged(scratch: string, top: string, paths: string[])
 }
 
 /** A commit on top of the worktree's own, with its deletions and the wanted files as they are now. */
-export async function snapshot(scratch: string, worktree: Worktree, wanted: Wanted): Promise<string | undefined> {
+export async function snapshot(
+  scratch: string,
+  worktree: WorktreeState,
+  wanted: WantedFiles,
+): Promise<string | undefined> {
   const { top, head, uncommitted } = worktree;
   const deleted = [...uncommitted].flatMap(([path, { status }]) => (status === 'D' ? path : []));
   const present = await filesToRead(worktree, wanted);
@@ -138,7 +142,7 @@ export async function snapshot(scratch: string, worktree: Worktree, wanted: Want
 
 export async function commitTree(
   scratch: string,
-  worktree: Worktree,
+  worktree: WorktreeState,
   tree: string,
   parent: string,
 ): Promise<string | undefined> {
@@ -149,7 +153,7 @@ export async function commitTree(
 /** A commit's tree, with other versions of some files. */
 export async function treeWith(
   scratch: string,
-  worktree: Worktree,
+  worktree: WorktreeState,
   commit: string,
   changes: Changes,
 ): Promise<string | undefined> {

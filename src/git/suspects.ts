@@ -1,10 +1,10 @@
 // Compares names alone, to find the files whose content must be read.
 import { giveWay } from '../base/clock.js';
 import { mergeBases, remembering } from './merge-bases.js';
-import { meetingPaths } from './merging.js';
+import { meetingPaths } from './merger.js';
 import { compareNewFiles, type NewFile } from './new-files.js';
-import type { Wanted } from './scratch.js';
-import { type Changes, changesBetween, type Worktree } from './worktree.js';
+import type { WantedFiles } from './scratch.js';
+import { type Changes, changesBetween, type WorktreeState } from './worktree.js';
 
 export const MAX_OVERLAPS_PER_PAIR = 200;
 /** A file that more worktrees than this have created is most likely generated, and a few examples of those say enough. */
@@ -13,9 +13,9 @@ const MAX_GENERATED_PER_PAIR = 10;
 const MAX_SHARED_READS = 5000;
 const MAX_RENAME_READS = 500;
 
-export interface Side extends Worktree {
+export interface Side extends WorktreeState {
   newFiles: Map<string, NewFile>;
-  wanted: Wanted;
+  wanted: WantedFiles;
   snapshot?: string;
 }
 

@@ -1,9 +1,9 @@
 // Tells a worktree's own changes from those that are on the default branch.
 import { once } from '../base/once.js';
 import { landedUpTo } from './landed.js';
-import type { Merge, Merger } from './merging.js';
+import type { MergeCommits, Merger } from './merger.js';
 import { commitTree, treeWith } from './scratch.js';
-import type { Changes, Worktree } from './worktree.js';
+import type { Changes, WorktreeState } from './worktree.js';
 
 /** A worktree's work, held against the default branch. */
 export interface Unlanded {
@@ -12,7 +12,7 @@ export interface Unlanded {
   fork: string;
   tip: string;
   /** With the default branch as `theirs`. The base includes what has landed of the worktree's changes to files in conflict. */
-  merge: Merge;
+  merge: MergeCommits;
   /** The paths that conflict with the default branch. */
   conflicts: string[];
   /** The same work as a commit on the default branch's tip. Undefined if git cannot merge. */
@@ -20,7 +20,12 @@ export interface Unlanded {
 }
 
 /** The same two trees, as if they had parted after the changes to these files that have landed. */
-async function pastLanded(merger: Merger, worktree: Worktree, merge: Merge, paths: string[]): Promise<Merge> {
+async function pastLanded(
+  merger: Merger,
+  worktree: WorktreeState,
+  merge: MergeCommits,
+  paths: string[],
+): Promise<MergeCommits> {
   const { scratch } = merger;
   const landed: Changes = new Map();
   for (const [path, commit] of await landedUpTo(scratch, worktree.top, merge, paths)) {
@@ -36,9 +41,9 @@ async function pastLanded(merger: Merger, worktree: Worktree, merge: Merge, path
 }
 
 /** `plain` is the merge of the worktree's snapshot with the default branch's tip. */
-export async function unlandedOf(merger: Merger, worktree: Worktree, plain: Merge): Promise<Unlanded> {
+export async function unlandedOf(merger: Merger, worktree: WorktreeState, plain: MergeCommits): Promise<Unlanded> {
   const { top } = worktree;
-  const conflictsOf = async (merge: Merge): Promise<string[]> =>
+  const conflictsOf = async (merge: MergeCommits): Promise<string[]> =>
     [...(await merger.overlaps(top, merge))].flatMap(([path, conflict]) => (conflict ? path : []));
   // A merge drops a change that both sides have. It only stumbles where one of them has changed those lines again.
   const suspects = await conflictsOf(plain);

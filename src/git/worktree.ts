@@ -3,15 +3,15 @@ import { realpath } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { decode, fields, type GitOptions, git } from './run.js';
 
-export interface Change {
+export interface PathChange {
   /** Git's letter: A, D, M, T or U. */
   status: string;
   /** The new mode and object id. */
   version: string;
 }
-export type Changes = Map<string, Change>;
+export type Changes = Map<string, PathChange>;
 
-export interface Worktree {
+export interface WorktreeState {
   top: string;
   repository: string;
   head: string;
@@ -44,7 +44,7 @@ export async function filtersOff(top: string): Promise<GitOptions> {
 }
 
 /** Nothing when this is not the top of a worktree with a commit. */
-export async function readWorktree(top: string): Promise<Worktree | undefined> {
+export async function readWorktree(top: string): Promise<WorktreeState | undefined> {
   const facts = await git(top, ['rev-parse', '--show-cdup', '--git-common-dir', '--verify', 'HEAD']);
   const [, shared, head] = /^\n(.+)\n([0-9a-f]{40,64})\n$/s.exec(decode(facts ?? '')) ?? [];
   if (!shared || !head) return undefined;

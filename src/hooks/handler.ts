@@ -3,8 +3,7 @@
 import { isAbsolute } from 'node:path';
 import { withDeadline } from '../base/clock.js';
 import { actionOf, resolvedAction } from '../clients/actions.js';
-import type { Client, HookEvent, HookResult } from '../clients/client.js';
-import { isWakeNotice, WAKE_NOTICE } from '../clients/wake-notice.js';
+import { type Client, type HookEvent, type HookResult, isWakeNotice, WAKE_NOTICE } from '../clients/client.js';
 import type { Words } from '../core/agents/activity.js';
 import type { Session } from '../core/agents/session.js';
 import { isUneventful, type Moment, takeWake } from '../core/agents/turns.js';
@@ -28,8 +27,7 @@ import {
   splitForHook,
 } from '../render/hook.js';
 import { checkAction } from './checks.js';
-import { gitLine } from './git-line.js';
-import { outdatedLine } from './outdated.js';
+import { gitLine, outdatedLine } from './start-lines.js';
 
 /** A hook lets its agent go on within 2 seconds. This leaves time for a process to start and to end. */
 export const HOOK_DEADLINE_MS = 1700;

@@ -14,8 +14,8 @@ import { CLIENTS, eventOf, pluginFile } from '../clients/index.js';
 import { scanOverlaps, takeScanTurn } from '../core/claims/overlaps.js';
 import { type Context, openContext } from '../core/config/context.js';
 import type { LocalConnection } from '../core/connections/local.js';
-import { answerHook } from './command.js';
-import { logHookFailure } from './failures.js';
+import { answerHook } from './answer.js';
+import { logHookFailure } from './failure-log.js';
 import { HOOK_DEADLINE_MS, STORE_DEADLINE_MS } from './handler.js';
 import { readPayload, writeLine } from './pipes.js';
 

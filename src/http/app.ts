@@ -5,15 +5,14 @@ import { HTTPException } from 'hono/http-exception';
 import { explain, Refusal, type RefusalCode, StoreFailure } from '../base/errors.js';
 import type { Context } from '../core/config/context.js';
 import { pingStore } from '../core/views/watching.js';
-import { secretHoldersOnly, signIn } from './access.js';
 import { bodyLimit } from './body-limit.js';
 import { type OriginOf, ownOriginOnly, safetyHeaders } from './guards.js';
 import { mcp } from './mcp.js';
 import { noOAuth } from './mcp-refusals.js';
-import { reading } from './routes/reading.js';
-import { sending } from './routes/sending.js';
+import { reading, sending } from './routes/conversation.js';
+import { watching } from './routes/live.js';
 import { steering } from './routes/steering.js';
-import { watching } from './routes/watching.js';
+import { secretHoldersOnly, signIn } from './sign-in.js';
 
 const ASSETS = {
   '/': ['index.html', 'text/html; charset=utf-8'],

@@ -6,10 +6,10 @@ import type { Handover } from '../core/mail/handover.js';
 import { collect, type Inbox } from '../core/mail/inbox.js';
 import { describeInbox, fitting } from '../render/inbox.js';
 import { clipped, reserve, resultBudget } from '../render/listing.js';
-import type { Call, Reply } from './tool.js';
+import type { Reply, ToolContext } from './tool.js';
 import { toolNamed } from './tools/index.js';
 
-export interface Outcome {
+export interface ToolOutcome {
   text: string;
   isError: boolean;
   /** To be confirmed once the text has gone out. */
@@ -20,7 +20,11 @@ export interface Outcome {
 export class Interruption extends Error {}
 
 /** A refusal is a result like any other: it starts with the agent's name and ends with its mail. */
-async function refuse(error: unknown, { project_path }: Record<string, unknown>, { connection }: Call): Promise<Reply> {
+async function refuse(
+  error: unknown,
+  { project_path }: Record<string, unknown>,
+  { connection }: ToolContext,
+): Promise<Reply> {
   if (!(error instanceof Refusal)) process.stderr.write(`${error instanceof Error ? error.stack : error}\n`);
   const lines = [explain(error)];
   if (error instanceof StoreFailure) return { lines, room: undefined, storeFailed: true };
@@ -31,7 +35,7 @@ async function refuse(error: unknown, { project_path }: Record<string, unknown>,
 async function unseenAfter(
   lines: string[],
   { room, shown, storeFailed }: Reply,
-  { connection, client, subagent, scripts }: Call,
+  { connection, client, subagent, scripts }: ToolContext,
 ): Promise<Inbox | undefined> {
   if (!connection.agent || storeFailed) return undefined;
   const { store, awaited } = connection;
@@ -42,11 +46,11 @@ async function unseenAfter(
   );
 }
 
-export function callTool(name: string, given: Record<string, unknown>, call: Call): Promise<Outcome> {
+export function callTool(name: string, given: Record<string, unknown>, call: ToolContext): Promise<ToolOutcome> {
   return answer(name, given, call).finally(() => call.connection.awaited.delete(call));
 }
 
-async function answer(name: string, given: Record<string, unknown>, call: Call): Promise<Outcome> {
+async function answer(name: string, given: Record<string, unknown>, call: ToolContext): Promise<ToolOutcome> {
   const { connection, client, signal, subagent, scripts } = call;
 
   const reply = await toolNamed(name)

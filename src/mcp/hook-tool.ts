@@ -4,19 +4,19 @@ import { withDeadline } from '../base/clock.js';
 import { errorText } from '../base/errors.js';
 import type { Payload } from '../clients/client.js';
 import { CLIENTS, eventOf } from '../clients/index.js';
-import { logHookFailure } from '../hooks/failures.js';
+import { logHookFailure } from '../hooks/failure-log.js';
 import { HOOK_DEADLINE_MS, handleHook, targetOfConnection } from '../hooks/handler.js';
-import type { Outcome } from './call.js';
+import type { ToolOutcome } from './call.js';
 import type { Sessions } from './sessions.js';
 
-const NOTHING: Outcome = { text: '{}', isError: false };
+const NOTHING: ToolOutcome = { text: '{}', isError: false };
 
 async function run(
   sessions: Sessions,
   clientName: string,
   input: Payload,
   meta: Payload | undefined,
-): Promise<Outcome> {
+): Promise<ToolOutcome> {
   const client = CLIENTS.find(({ id }) => id === input.client) ?? CLIENTS.find(({ name }) => name === clientName);
   if (!client) throw new Error('there is no such client');
   const read = eventOf(client, input);
@@ -41,7 +41,7 @@ export async function callHook(
   clientName: string,
   input: Payload,
   meta: Payload | undefined,
-): Promise<Outcome> {
+): Promise<ToolOutcome> {
   const running = run(sessions, clientName, input, meta);
   try {
     const outcome = await withDeadline(HOOK_DEADLINE_MS, (late) => Promise.race([running, late]));

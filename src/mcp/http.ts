@@ -10,7 +10,7 @@ import type { Context } from '../core/config/context.js';
 import { REVOKED, TokenConnection } from '../core/connections/token.js';
 import { announceCancellation } from '../core/connections/token-news.js';
 import { findToken, type Token } from '../core/connections/tokens.js';
-import { callTool, Interruption, type Outcome } from './call.js';
+import { callTool, Interruption, type ToolOutcome } from './call.js';
 import { Outbox } from './outbox.js';
 import { Scripts } from './scripts.js';
 import { serverFor, type ToolRequest } from './server.js';
@@ -107,7 +107,7 @@ export class TokenSession {
     return control !== undefined && this.#running.delete(control);
   }
 
-  async #call({ name, args, meta }: ToolRequest, client: ClientProfile, signal: AbortSignal): Promise<Outcome> {
+  async #call({ name, args, meta }: ToolRequest, client: ClientProfile, signal: AbortSignal): Promise<ToolOutcome> {
     const { context, awaited } = this.#connection;
     if (this.#connection.client !== client.name)
       this.#connection = new TokenConnection(context, this.#token, client.name, awaited);

@@ -4,12 +4,11 @@ import { isRecord } from '../base/files.js';
 import type { Payload } from '../clients/client.js';
 import { profileOf } from '../clients/index.js';
 import { INSTRUCTIONS } from '../render/instructions.js';
-import { callTool, type Outcome } from './call.js';
-import { listTools } from './catalogue.js';
+import { callTool, type ToolOutcome } from './call.js';
 import { callHook } from './hook-tool.js';
 import type { Outbox } from './outbox.js';
 import type { Sessions } from './sessions.js';
-import { toolNamed } from './tools/index.js';
+import { listTools, toolNamed } from './tools/index.js';
 
 /** The 2026 protocol names the client in every request, the 2025 ones once at the start. */
 function clientName(server: Server, { mcpReq }: ServerContext): string | undefined {
@@ -48,7 +47,7 @@ interface ServerOptions {
 
 /** Uses the SDK's low-level server, because the high-level one refuses sloppy arguments before we could read them. */
 export function serverFor(
-  answer: (request: ToolRequest) => Promise<Outcome>,
+  answer: (request: ToolRequest) => Promise<ToolOutcome>,
   { unlisted = [], onList }: ServerOptions = {},
 ): Server {
   const server = new Server(

@@ -12,7 +12,7 @@ import { STORE_DEADLINE_MS, sessionCwd } from '../hooks/handler.js';
 import { OverlapWatch } from './overlap-watch.js';
 import { Scripts } from './scripts.js';
 import { TraceWatch } from './trace-watch.js';
-import { Wakers } from './waker.js';
+import { Wakers } from './wakers.js';
 
 const FIRST_ATTACH_PAUSE_MS = 250;
 

@@ -5,7 +5,7 @@ import type { Part } from '../core/mail/parts.js';
 import { type Arguments, type Parameter, type Parameters, readArguments, text } from './parameters.js';
 import type { Scripts } from './scripts.js';
 
-export interface Call {
+export interface ToolContext {
   connection: Connection;
   client: ClientProfile;
   /** The id of the subagent that calls. It acts as its parent, but its results must not use up the parent's mail. */
@@ -16,7 +16,7 @@ export interface Call {
 }
 
 /** Whether unseen mail should end the call's wait for a claim or an answer. */
-export function heedsMail({ subagent, scripts }: Call): boolean {
+export function heedsMail({ subagent, scripts }: ToolContext): boolean {
   return !subagent && !scripts?.hasLeftMail;
 }
 
@@ -40,11 +40,11 @@ interface Definition<P extends Parameters> {
   /** `read` changes nothing that others see, `set` may be repeated to the same effect, `add` may not. */
   effect: 'read' | 'set' | 'add';
   parameters: P;
-  run(args: Arguments<P & { project_path: Parameter<string> }>, call: Call): Promise<Reply>;
+  run(args: Arguments<P & { project_path: Parameter<string> }>, call: ToolContext): Promise<Reply>;
 }
 
 export interface Tool extends Omit<Definition<Parameters>, 'run'> {
-  run(given: Record<string, unknown>, call: Call): Promise<Reply>;
+  run(given: Record<string, unknown>, call: ToolContext): Promise<Reply>;
 }
 
 export function defineTool<P extends Parameters>(definition: Definition<P>): Tool {

@@ -1,12 +1,12 @@
 import { accessSync, constants, lstatSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { replaceFile } from '../base/replace-file.js';
-import { about, readText } from './config-file.js';
+import { about, readText } from './client-file.js';
 import type { Ledger } from './ledger.js';
-import type { Change } from './plan.js';
+import type { FileChange } from './plan.js';
 
 /** Replacing a file needs only its folder, and would get round a read-only mode or cut a link. */
-function checkWritable({ file, before }: Change): void {
+function checkWritable({ file, before }: FileChange): void {
   if (readText(file) !== before) throw new Error('another program is changing it');
   if (before === undefined) {
     if (lstatSync(file, { throwIfNoEntry: false })) throw new Error('it is a link to a file that does not exist');
@@ -30,9 +30,9 @@ function put(file: string, text: string | undefined, ledger: Ledger): void {
 }
 
 /** Writes all of one client's changes, or none. */
-export function apply(changes: Change[], ledger: Ledger): void {
+export function apply(changes: FileChange[], ledger: Ledger): void {
   for (const change of changes) about(change.file, () => checkWritable(change));
-  const done: Change[] = [];
+  const done: FileChange[] = [];
   try {
     for (const change of changes) {
       about(change.file, () => put(change.file, change.after, ledger));

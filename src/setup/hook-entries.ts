@@ -1,6 +1,6 @@
 import { isRecord } from '../base/files.js';
-import { type Hook, SERVER_NAME } from '../clients/setup.js';
-import type { ConfigFile } from './config-file.js';
+import { type Hook, SERVER_NAME } from '../clients/client-setup.js';
+import type { ConfigFile } from './client-file.js';
 import type { Path } from './formats/document.js';
 import { shellWords } from './shell.js';
 

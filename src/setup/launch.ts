@@ -7,7 +7,7 @@ import {
   type HookCommand,
   IS_INSTALLED,
   SERVER_NAME,
-} from '../clients/setup.js';
+} from '../clients/client-setup.js';
 import { HOOK_SHELL, shellCommand } from './shell.js';
 
 export interface Launch {

@@ -10,7 +10,7 @@ import { errorText, Refusal } from '../base/errors.js';
 import { peek } from '../base/files.js';
 import { replaceFile } from '../base/replace-file.js';
 import { visible } from '../base/text.js';
-import { SERVER_NAME } from '../clients/setup.js';
+import { SERVER_NAME } from '../clients/client-setup.js';
 import type { Ledger } from './ledger.js';
 import { shellCommand } from './shell.js';
 

@@ -1,13 +1,13 @@
 // Works out the new text of each of a client's files. Nothing is written here.
 import { BadInput } from '../base/errors.js';
-import type { ClientSetup, HookCommand, Surroundings } from '../clients/setup.js';
-import { about, ConfigFile, readText } from './config-file.js';
+import type { ClientSetup, ConfigScope, HookCommand } from '../clients/client-setup.js';
+import { about, ConfigFile, readText } from './client-file.js';
 import { type IsOurs, placesOfOthers, recogniser, syncHooks } from './hook-entries.js';
 import { hookCommand, isPortable, type Launch, PLUGIN_HEADING, pluginSource } from './launch.js';
 import type { Ledger, Notes } from './ledger.js';
 import { addServer, type Registered, registeredIn, removeServer, serverFile } from './server-entry.js';
 
-export interface Change {
+export interface FileChange {
   file: string;
   /** Undefined stands for no file. */
   before: string | undefined;
@@ -46,7 +46,7 @@ function removeHooks(file: ConfigFile, { grouped, allow }: JsonHooks, isOurs: Is
   if (file.notes[ADDED_VERSION] && !hasHooks) file.take(['version']);
 }
 
-function pluginChange(file: string, text: string | undefined): Change {
+function pluginChange(file: string, text: string | undefined): FileChange {
   const before = readText(file);
   const isForeign =
     before?.trim() && !before.includes(PLUGIN_HEADING) && !before.includes('export const AgentMessaging');
@@ -76,10 +76,10 @@ function mergedLaunch(client: ClientSetup, launch: Launch, old: Registered | und
 export function plan(
   action: 'add' | 'remove',
   client: ClientSetup,
-  where: Surroundings,
+  where: ConfigScope,
   launch: Launch,
   ledger: Ledger,
-): Change[] {
+): FileChange[] {
   const adding = action === 'add';
   const open = (path: string): ConfigFile =>
     about(path, () => {
@@ -87,7 +87,7 @@ export function plan(
       if (adding) file.checkReadable((where.project && client.projectJson) || client.json);
       return file;
     });
-  const changeOf = (file: ConfigFile, what: string[]): Change => ({
+  const changeOf = (file: ConfigFile, what: string[]): FileChange => ({
     file: file.path,
     before: file.before,
     after: file.after(),

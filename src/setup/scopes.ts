@@ -1,17 +1,17 @@
 import { attempt } from '../base/errors.js';
 import { realPath, upwards } from '../base/paths.js';
-import type { ClientSetup, Surroundings } from '../clients/setup.js';
+import type { ClientSetup, ConfigScope } from '../clients/client-setup.js';
 import type { Place } from '../core/rooms/places.js';
-import { surroundings } from './machine.js';
+import { surroundings } from './installed.js';
 import { findRegistered } from './server-entry.js';
 
 /** The user's configuration and the project's. In the home directory the two are one. */
-export function scopesOf(client: ClientSetup, project: string): Surroundings[] {
+export function scopesOf(client: ClientSetup, project: string): ConfigScope[] {
   const [user, local] = [surroundings(), surroundings(project)];
   return realPath(client.files(user).hooks) === realPath(client.files(local).hooks) ? [user] : [user, local];
 }
 
-function isRegistered(client: ClientSetup, where: Surroundings): boolean {
+function isRegistered(client: ClientSetup, where: ConfigScope): boolean {
   return attempt(() => findRegistered(client, where) !== undefined) ?? false;
 }
 

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { isRecord } from '../base/files.js';
-import { type ClientSetup, SERVER_NAME, type Surroundings } from '../clients/setup.js';
-import { about, ConfigFile } from './config-file.js';
+import { type ClientSetup, type ConfigScope, SERVER_NAME } from '../clients/client-setup.js';
+import { about, ConfigFile } from './client-file.js';
 import type { Path } from './formats/document.js';
 import { type Launch, serverCommand } from './launch.js';
 
@@ -31,13 +31,13 @@ function readRegistered(path: string, client: ClientSetup): Registered | undefin
 }
 
 /** The file that has our entry, or else the one that it should go into. */
-export function serverFile(client: ClientSetup, where: Surroundings): string {
+export function serverFile(client: ClientSetup, where: ConfigScope): string {
   const { server } = client.files(where);
   const existing = server.filter((path) => existsSync(path));
   return existing.find((path) => readRegistered(path, client)) ?? existing[0] ?? server.at(-1) ?? '';
 }
 
-export function findRegistered(client: ClientSetup, where: Surroundings): Registered | undefined {
+export function findRegistered(client: ClientSetup, where: ConfigScope): Registered | undefined {
   return readRegistered(serverFile(client, where), client);
 }
 

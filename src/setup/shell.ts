@@ -1,5 +1,5 @@
 import { posixWord } from '../base/quoting.js';
-import type { HookCommand } from '../clients/setup.js';
+import type { HookCommand } from '../clients/client-setup.js';
 
 type Shell = HookCommand['shell'];
 

@@ -1,7 +1,7 @@
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { recentHookFailures } from '../../src/hooks/failures.js';
+import { recentHookFailures } from '../../src/hooks/failure-log.js';
 import { TOOLS } from '../../src/mcp/tools/index.js';
 import { startSession } from '../support/session.js';
 import { PROGRAM, until } from '../support/world.js';

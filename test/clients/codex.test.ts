@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { recentHookFailures } from '../../src/hooks/failures.js';
+import { recentHookFailures } from '../../src/hooks/failure-log.js';
 import { installCodex } from './support/codex.js';
 import { test } from './support/sandbox.js';
 import {

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { WAKE_NOTICE } from '../../src/clients/wake-notice.js';
+import { WAKE_NOTICE } from '../../src/clients/client.js';
 import { until } from '../support/world.js';
 import { OpenCode } from './support/opencode.js';
 import { test } from './support/sandbox.js';

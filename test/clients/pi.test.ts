@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { WAKE_NOTICE } from '../../src/clients/wake-notice.js';
-import { recentHookFailures } from '../../src/hooks/failures.js';
+import { WAKE_NOTICE } from '../../src/clients/client.js';
+import { recentHookFailures } from '../../src/hooks/failure-log.js';
 import { startSession } from '../support/session.js';
 import { worker } from '../support/work.js';
 import { PROGRAM, until } from '../support/world.js';

@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { recentHookFailures } from '../../src/hooks/failures.js';
+import { recentHookFailures } from '../../src/hooks/failure-log.js';
 import { startSession } from '../support/session.js';
 import { worker } from '../support/work.js';
 import { PROGRAM, until } from '../support/world.js';

@@ -3,7 +3,7 @@ import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
 import { expect } from 'vitest';
-import { recentHookFailures } from '../../src/hooks/failures.js';
+import { recentHookFailures } from '../../src/hooks/failure-log.js';
 import { until } from '../support/world.js';
 import { installClaude } from './support/claude.js';
 import { installCodex } from './support/codex.js';

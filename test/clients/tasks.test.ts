@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { WAKE_NOTICE } from '../../src/clients/wake-notice.js';
+import { WAKE_NOTICE } from '../../src/clients/client.js';
 import { startSession } from '../support/session.js';
 import { shell } from '../support/work.js';
 import { installClaude } from './support/claude.js';

@@ -20,7 +20,7 @@ import { locate } from '../../src/core/rooms/places.js';
 import { importRoomFile } from '../../src/core/upkeep/archiving.js';
 import { currentBranch, findCheckout } from '../../src/git/checkout.js';
 import { handleHook, targetOfConnection } from '../../src/hooks/handler.js';
-import { about, ConfigFile } from '../../src/setup/config-file.js';
+import { about, ConfigFile } from '../../src/setup/client-file.js';
 import { Ledger } from '../../src/setup/ledger.js';
 import { FIXTURE, FIXTURE_JSON, save } from '../support/room-files.js';
 import { test } from '../support/test.js';

@@ -12,7 +12,7 @@ import { LIMITS } from '../../src/core/limits.js';
 import { mentions } from '../../src/core/messages/mentions.js';
 import { locate } from '../../src/core/rooms/places.js';
 import { parseTime } from '../../src/core/values.js';
-import { ConfigFile } from '../../src/setup/config-file.js';
+import { ConfigFile } from '../../src/setup/client-file.js';
 import { readCommand } from '../../src/shell/read.js';
 import { save } from '../support/room-files.js';
 

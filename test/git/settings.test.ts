@@ -7,7 +7,7 @@ import { git } from '../../src/git/run.js';
 import { createScratch, inside } from '../../src/git/scratch.js';
 import { uncommittedVersions } from '../../src/git/uncommitted.js';
 import { readWorktree } from '../../src/git/worktree.js';
-import { gitLine } from '../../src/hooks/git-line.js';
+import { gitLine } from '../../src/hooks/start-lines.js';
 import { installForeignGit, numbered } from '../support/foreign-git.js';
 import { SimulatedSession } from '../support/simulated-session.js';
 import { test } from '../support/test.js';

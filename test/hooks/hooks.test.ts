@@ -1,8 +1,8 @@
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { DatabaseSync } from '@photostructure/sqlite';
 import { expect } from 'vitest';
-import { WAKE_NOTICE } from '../../src/clients/wake-notice.js';
-import { recentHookFailures } from '../../src/hooks/failures.js';
+import { WAKE_NOTICE } from '../../src/clients/client.js';
+import { recentHookFailures } from '../../src/hooks/failure-log.js';
 import { startSession } from '../support/session.js';
 import { headings, idsIn, range, sqliteTest, test } from '../support/test.js';
 import { until } from '../support/world.js';

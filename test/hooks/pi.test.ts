@@ -3,9 +3,9 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, vi } from 'vitest';
+import { WAKE_NOTICE } from '../../src/clients/client.js';
 import { createPlugin } from '../../src/clients/pi/extension.js';
 import { piSetup } from '../../src/clients/pi/setup.js';
-import { WAKE_NOTICE } from '../../src/clients/wake-notice.js';
 import { test } from '../support/test.js';
 import { PROGRAM, until } from '../support/world.js';
 

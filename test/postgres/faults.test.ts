@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { expect } from 'vitest';
-import { recentHookFailures } from '../../src/hooks/failures.js';
+import { recentHookFailures } from '../../src/hooks/failure-log.js';
 import { PASSWORD, psql, startPostgres } from '../support/postgres.js';
 import { startSession } from '../support/session.js';
 import { Simulation } from '../support/simulation.js';

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { expect } from 'vitest';
 import { SETUPS } from '../../src/clients/index.js';
-import { logHookFailure } from '../../src/hooks/failures.js';
+import { logHookFailure } from '../../src/hooks/failure-log.js';
 import { test } from '../support/test.js';
 
 const run = (world, args, env) => world.run(args, { env: { PATH: world.folder('bin'), ...env } });

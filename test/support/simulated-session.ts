@@ -3,7 +3,7 @@
 import { realPath } from '../../src/base/paths.js';
 import { processRef } from '../../src/base/processes.js';
 import { CLIENTS, eventOf, profileOf } from '../../src/clients/index.js';
-import { answerHook } from '../../src/hooks/command.js';
+import { answerHook } from '../../src/hooks/answer.js';
 import { callTool } from '../../src/mcp/call.js';
 import { callHook } from '../../src/mcp/hook-tool.js';
 import { Sessions } from '../../src/mcp/sessions.js';

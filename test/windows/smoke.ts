@@ -8,7 +8,7 @@ import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { test as nodeTest } from 'node:test';
 import { fileURLToPath, pathToFileURL } from 'node:url';
-import { codexWaker } from '../../src/clients/codex/waker.js';
+import { codexWaker } from '../../src/clients/codex/queue.js';
 import { shellWords } from '../../src/setup/shell.js';
 import { until, World } from '../support/world.js';
 

@@ -1,8 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { posix } from 'node:path';
 import { steadyNow } from '../clock.js';
-import type { ProcessInfo, System } from './system.js';
-import { unixSystem } from './unix.js';
+import { type ProcessInfo, type System, unixSystem } from './system.js';
 
 /** One flag for each column, because some versions of `ps` take all that follows `=` for the column's heading. */
 const COLUMNS = ['ppid', 'state', 'lstart', 'comm'].flatMap((column) => ['-o', `${column}=`]);

@@ -1,8 +1,7 @@
 import { readlinkSync } from 'node:fs';
 import { attempt } from '../errors.js';
 import { peek } from '../files.js';
-import type { ProcessInfo, System } from './system.js';
-import { unixSystem } from './unix.js';
+import { type ProcessInfo, type System, unixSystem } from './system.js';
 
 function askProc(pid: number): ProcessInfo | undefined {
   const stat = peek(`/proc/${pid}/stat`);

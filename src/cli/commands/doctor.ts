@@ -1,5 +1,5 @@
 import { visible } from '../../base/text.js';
-import type { Check } from '../../setup/doctor/check.js';
+import type { Check } from '../../setup/doctor/clients.js';
 import { diagnose } from '../../setup/doctor/index.js';
 import { type CommandFactory, command, placeOf, type RoomOptions } from '../command.js';
 import { print, printJson } from '../terminal.js';

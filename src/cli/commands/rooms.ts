@@ -1,5 +1,6 @@
 import { figure, someNames, visible } from '../../base/text.js';
 import { shortId } from '../../core/rooms/rooms.js';
+import { initRoom } from '../../core/upkeep/init.js';
 import { listRooms, type RoomSummary } from '../../core/views/room-list.js';
 import { viewRoom } from '../../core/views/watching.js';
 import { dayAndTime } from '../../render/time.js';
@@ -30,3 +31,17 @@ export const rooms: CommandFactory = (context) =>
         print('No rooms yet. A room appears when an agent first calls a tool, or when you send a message.');
       else print(...list.map(describeRoom));
     });
+
+export const init: CommandFactory = (context) =>
+  command('init', 'make this directory and all below it one room', [
+    'agent-messaging init',
+    'agent-messaging init --project ~/shop',
+  ]).action(async (options: RoomOptions) => {
+    const { marker, written, remarks } = await initRoom(context(), placeOf(context(), options));
+    print(
+      written
+        ? `Wrote ${visible(marker)}. This directory and all below it are now one room. Commit the file to share the room with other clones.`
+        : `${visible(marker)} already makes this directory one room.`,
+      ...remarks,
+    );
+  });

@@ -3,8 +3,7 @@ import { matcher } from '../../core/messages/searching.js';
 import { toInteger, toMessageId } from '../../core/values.js';
 import { viewRoom } from '../../core/views/watching.js';
 import { type CommandFactory, choiceOf, command, noRoomAt, placeOf, type RoomOptions, roomOption } from '../command.js';
-import { messagePrinter } from '../messages.js';
-import { note } from '../terminal.js';
+import { messagePrinter, note } from '../terminal.js';
 
 interface Options extends RoomOptions {
   from?: string;

@@ -1,6 +1,6 @@
 import { toInteger } from '../../core/values.js';
 import { viewRoom } from '../../core/views/watching.js';
-import type { ServeOptions } from '../../http/serve.js';
+import type { ServeOptions } from '../../http/listener.js';
 import { type CommandFactory, command, placeOf, type RoomOptions } from '../command.js';
 import { note, print } from '../terminal.js';
 
@@ -19,7 +19,7 @@ export const serve: CommandFactory = (context) =>
     .action(async (options: RoomOptions & ServeOptions) => {
       const room = options.project ? await viewRoom(context(), placeOf(context(), options)) : undefined;
       const stopped = new Promise((resolve) => process.once('SIGINT', resolve).once('SIGTERM', resolve));
-      const serving = await (await import('../../http/serve.js')).serve(context(), options);
+      const serving = await (await import('../../http/listener.js')).serve(context(), options);
       print(`Open ${serving.address}${room ? `#/rooms/${room.key}` : ''}`);
       note(
         `Serving the store at ${context().store.location}.`,

@@ -1,14 +1,13 @@
 import { readFileSync } from 'node:fs';
-import type { Command } from 'commander';
+import { Argument, type Command } from 'commander';
 import { BadInput } from '../../base/errors.js';
-import { SETUPS } from '../../clients/index.js';
+import { CLIENTS, SETUPS } from '../../clients/index.js';
 import { ROOM_MODES } from '../../core/rooms/places.js';
 import { toChoice } from '../../core/values.js';
-import { isInstalled } from '../../setup/machine.js';
-import { LOCAL, setProjectUrl } from '../../setup/project-url.js';
-import { setRoomMode } from '../../setup/room-mode.js';
+import { isInstalled } from '../../setup/installed.js';
+import { LOCAL, setProjectUrl, setRoomMode } from '../../setup/room-settings.js';
 import { type CommandFactory, command, placeOf } from '../command.js';
-import { chooseClients, IDS, type Options, setUpClients, WAKEABLE } from '../setup-clients.js';
+import { chooseClients, IDS, type SetupOptions, setUpClients, WAKEABLE } from '../setup-clients.js';
 import { note, print } from '../terminal.js';
 
 function withWakeFlags(setup: Command): Command {
@@ -49,7 +48,7 @@ export const setup: CommandFactory = (context) =>
       '--url <address>',
       `put this project on PostgreSQL; - reads the address from standard input, and ${LOCAL} undoes it`,
     )
-    .action(async (names: string[], options: Options) => {
+    .action(async (names: string[], options: SetupOptions) => {
       if (options.rooms && options.remove)
         throw new BadInput('--rooms and --remove do not go together.', 'To go back, use --rooms directory.');
       if (options.portable && !options.local)
@@ -70,3 +69,17 @@ export const setup: CommandFactory = (context) =>
         return note(`Found no client to set up. To add one, name it: ${IDS}.`);
       setUpClients(context(), names, options);
     });
+
+/** Only its help and its usage errors. src/index.ts runs a hook without loading the other commands. */
+export const hook: CommandFactory = () =>
+  command(
+    'hook',
+    "what setup points a client's hooks at; reads the event on standard input",
+    ['agent-messaging hook claude < event.json'],
+    'the directory, if the event names none',
+  )
+    .addArgument(new Argument('<client>').choices(CLIENTS.map(({ id }) => id)))
+    .option('--home <dir>', 'the store, for clients that filter AGENT_MESSAGING_HOME out')
+    .action((_client: string, _options: unknown, self) =>
+      self.error('error: name the client first, as in `agent-messaging hook claude`'),
+    );

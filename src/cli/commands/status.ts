@@ -9,10 +9,8 @@ import { needsOfKind } from '../../core/views/need.js';
 import { whoAt } from '../../core/views/who.js';
 import { describeSplit } from '../../render/agents.js';
 import { describeDigest } from '../../render/digest.js';
-import type { CommandFactory, RoomOptions } from '../command.js';
-import { command, noRoomAt, placeOf } from '../command.js';
-import { paintSender, print, printJson } from '../terminal.js';
-import { viewerOf } from '../viewer.js';
+import { type CommandFactory, command, noRoomAt, placeOf, type RoomOptions } from '../command.js';
+import { paintSender, print, printJson, viewerOf } from '../terminal.js';
 
 interface Options extends RoomOptions {
   since: string;

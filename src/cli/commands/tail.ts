@@ -2,8 +2,7 @@ import { select } from '../../core/messages/reading.js';
 import { toInteger } from '../../core/values.js';
 import { follow, viewRoom } from '../../core/views/watching.js';
 import { type CommandFactory, choiceOf, command, noRoomAt, placeOf, type RoomOptions, roomOption } from '../command.js';
-import { messagePrinter } from '../messages.js';
-import { note } from '../terminal.js';
+import { messagePrinter, note } from '../terminal.js';
 
 interface Options extends RoomOptions {
   lines: number;

@@ -23,7 +23,7 @@ interface Options extends RoomOptions {
   json?: boolean;
 }
 
-type Change = (context: Context, words: string[], options: Options) => Promise<{ task: Task; lines: string[] }>;
+type TaskAction = (context: Context, words: string[], options: Options) => Promise<{ task: Task; lines: string[] }>;
 
 const assigneeOf = ({ to }: Options): string | undefined => (to === undefined ? undefined : oneName('to', [to]));
 
@@ -38,7 +38,7 @@ async function endingOf(context: Context, words: string[], options: Options): Pr
   return { id, note: options.note };
 }
 
-const CHANGES: Record<string, Change> = {
+const CHANGES: Record<string, TaskAction> = {
   async add(context, words, options) {
     const given = {
       ...options,

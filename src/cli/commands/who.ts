@@ -4,8 +4,7 @@ import { describeAgent, describeSplit } from '../../render/agents.js';
 import { describeLines, describeOverlaps, describePersonClaims } from '../../render/claims.js';
 import { describeQuestions } from '../../render/questions.js';
 import { type CommandFactory, command, placeOf, type RoomOptions } from '../command.js';
-import { paintSender, print, printJson } from '../terminal.js';
-import { viewerOf } from '../viewer.js';
+import { paintSender, print, printJson, viewerOf } from '../terminal.js';
 
 const MOST_AWAY = 5;
 

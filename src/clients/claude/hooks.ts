@@ -1,8 +1,7 @@
-import { type Client, SUBAGENT_ARGUMENT } from '../client.js';
+import { type Client, isWakeNotice, SUBAGENT_ARGUMENT } from '../client.js';
+import { SERVER_NAME } from '../client-setup.js';
 import { COMMON_EVENTS, isInSight, readCommonFields, textOf, writeCommonOutput } from '../common.js';
-import { SERVER_NAME } from '../setup.js';
-import { isWakeNotice } from '../wake-notice.js';
-import { claudeTraces } from './traces.js';
+import { claudeTraces } from './status-file.js';
 
 /** With `asyncRewake`, this exit code starts a turn with the hook's standard error. */
 const REWAKE = 2;

@@ -1,5 +1,4 @@
 import { join, resolve } from 'node:path';
-import { disabledByEither, settingsFilesWithLocal } from '../obstacles.js';
 import {
   type ClientSetup,
   commandHook,
@@ -9,7 +8,8 @@ import {
   SERVER_NAME,
   STDIO_SERVER,
   toolHook,
-} from '../setup.js';
+} from '../client-setup.js';
+import { disabledByEither, settingsFilesWithLocal } from '../obstacles.js';
 import { claude } from './hooks.js';
 
 const TOOL_FIELDS = ['agent_id', 'tool_name'];

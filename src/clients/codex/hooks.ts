@@ -1,6 +1,6 @@
 import type { Client } from '../client.js';
 import { COMMON_EVENTS, isInSight, readCommonFields, textOf, writeCommonOutput } from '../common.js';
-import { codexWaker } from './waker.js';
+import { codexWaker } from './queue.js';
 
 export const codex: Client = {
   id: 'codex',

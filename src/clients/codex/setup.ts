@@ -1,9 +1,9 @@
 import { join, resolve } from 'node:path';
+import { type ClientSetup, commandHook, toolHook } from '../client-setup.js';
 import { switchedOff } from '../obstacles.js';
-import { type ClientSetup, commandHook, toolHook } from '../setup.js';
 import { codex } from './hooks.js';
+import { codexWaker } from './queue.js';
 import { untrustedHooks } from './trust.js';
-import { codexWaker } from './waker.js';
 
 /** Codex gives a server only the variables that are named. */
 const PASSED_ON = [

@@ -6,8 +6,8 @@ import {
   type Payload,
   SUBAGENT_ARGUMENT,
 } from '../client.js';
+import { SERVER_NAME } from '../client-setup.js';
 import { objectOf, readCommonFields, textOf } from '../common.js';
-import { SERVER_NAME } from '../setup.js';
 import { lastWordsIn } from './last-words.js';
 
 /** Under these names, and not under its own, Copilot says in a hook's input which event it is. */

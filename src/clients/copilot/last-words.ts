@@ -1,8 +1,7 @@
 // Copilot's stop hook names only the transcript, which Copilot writes in the background and so a moment later.
 
 import type { Payload } from '../client.js';
-import { objectOf, textOf } from '../common.js';
-import { lastMessages } from '../transcript.js';
+import { lastMessages, objectOf, textOf } from '../common.js';
 
 const PAUSE_MS = 40;
 const MOST_LOOKS = 12;

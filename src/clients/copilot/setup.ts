@@ -1,6 +1,13 @@
 import { join, resolve } from 'node:path';
+import {
+  type ClientSetup,
+  commandHook,
+  type Hook,
+  type HookCommand,
+  SERVER_NAME,
+  STDIO_SERVER,
+} from '../client-setup.js';
 import { disabledByEither, settingsFilesWithLocal } from '../obstacles.js';
-import { type ClientSetup, commandHook, type Hook, type HookCommand, SERVER_NAME, STDIO_SERVER } from '../setup.js';
 import { copilot, EVENTS, OUR_TOOLS, PERMISSION_PROMPT } from './hooks.js';
 
 const CHECKED_TOOLS = [...copilot.tools.edit, ...copilot.tools.shell, OUR_TOOLS];

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { type ClientSetup, placeholder, SERVER_NAME, STDIO_SERVER } from '../setup.js';
+import { type ClientSetup, placeholder, SERVER_NAME, STDIO_SERVER } from '../client-setup.js';
 import { cursor } from './hooks.js';
 import { WORKSPACE_VARIABLE } from './workspace.js';
 

@@ -1,8 +1,7 @@
 import { isRecord } from '../../base/files.js';
 import type { Client, HookEvent, Payload } from '../client.js';
-import { isInSight, readCommonFields, textOf, writeCommonOutput } from '../common.js';
-import { lastMessages } from '../transcript.js';
-import { geminiFiles } from './paths.js';
+import { isInSight, lastMessages, readCommonFields, textOf, writeCommonOutput } from '../common.js';
+import { geminiFiles } from './path-correction.js';
 import { geminiTraces } from './traces.js';
 
 export const SUBAGENT_TOOL = 'invoke_agent';

@@ -1,6 +1,6 @@
 import { join, resolve } from 'node:path';
+import { type ClientSetup, commandHook, USUAL_SERVER } from '../client-setup.js';
 import { type Installation, type Obstacle, settingsFiles, switchedOff } from '../obstacles.js';
-import { type ClientSetup, commandHook, USUAL_SERVER } from '../setup.js';
 import { gemini, SUBAGENT_TOOL } from './hooks.js';
 
 const EVENTS = ['SessionStart', 'SessionEnd', 'BeforeAgent', 'AfterTool', 'AfterAgent', 'Notification'];

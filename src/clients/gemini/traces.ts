@@ -5,8 +5,7 @@ import { homedir, tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { namesIn, peek } from '../../base/files.js';
 import type { Trace, TracedSession, Traces } from '../client.js';
-import { objectOf, textOf } from '../common.js';
-import { lastMessages } from '../transcript.js';
+import { lastMessages, objectOf, textOf } from '../common.js';
 
 const CANCELLED = ['Request cancelled.', 'User cancelled the request.'];
 /** Each shell command gets a temporary folder, whose name is in its command line. */

@@ -1,5 +1,5 @@
 import { join, resolve } from 'node:path';
-import { type ClientSetup, SERVER_NAME } from '../setup.js';
+import { type ClientSetup, SERVER_NAME } from '../client-setup.js';
 import { opencode } from './hooks.js';
 
 export const opencodeSetup: ClientSetup = {

@@ -4,12 +4,12 @@ import type { FSWatcher } from 'node:fs';
 import { setTimeout as pause } from 'node:timers/promises';
 import { actionOf } from '../actions.js';
 import type { HookResult, Payload } from '../client.js';
+import { SERVER_NAME } from '../client-setup.js';
 import { textOf } from '../common.js';
 import { createQueue, runHook, watchBell } from '../plugins.js';
-import { SERVER_NAME } from '../setup.js';
-import type { Context, CustomMessage, Message, Pi } from './api.js';
+import type { CustomMessage, Pi, PiContext, PiMessage } from './extension-api.js';
 import { pi as client } from './hooks.js';
-import { runningVersion } from './paths.js';
+import { runningVersion } from './path-tidying.js';
 
 const IDLE_POLL_MS = 200;
 /** pi's reasons for a start, in the hooks' words. Any other continues a conversation. */
@@ -17,7 +17,7 @@ const SOURCES: Record<string, string> = { startup: 'startup', new: 'clear' };
 
 const hidden = (content: string): CustomMessage => ({ customType: SERVER_NAME, content, display: false });
 
-function wordsOf(message: Message | undefined): string | undefined {
+function wordsOf(message: PiMessage | undefined): string | undefined {
   const content = message?.content ?? [];
   return textOf(typeof content === 'string' ? content : content.flatMap(({ text }) => textOf(text) ?? []).join('\n'));
 }
@@ -34,15 +34,15 @@ export function createPlugin(command: string[]): (pi: Pi) => void {
     let needsBriefing = true;
     let hasRung = false;
     let isAsking = false;
-    let turn: { isPromptReported: boolean; answer?: Message; lastWords?: string | undefined } | undefined;
+    let turn: { isPromptReported: boolean; answer?: PiMessage; lastWords?: string | undefined } | undefined;
 
-    async function hook(name: string, context: Context, fields: Payload = {}): Promise<HookResult> {
+    async function hook(name: string, context: PiContext, fields: Payload = {}): Promise<HookResult> {
       if (hasEnded) return {};
       const session = { session_id: context.sessionManager.getSessionId(), cwd: context.cwd };
       return inOrder(() => runHook(command, { hook_event_name: name, ...session, ...fields }));
     }
 
-    async function hookInSight(name: string, context: Context, fields: Payload): Promise<HookResult> {
+    async function hookInSight(name: string, context: PiContext, fields: Payload): Promise<HookResult> {
       if (hasEnded) return {};
       const result = await hook(name, context, { ...fields, has_ui: context.hasUI });
       if (hasEnded) return {};
@@ -52,7 +52,7 @@ export function createPlugin(command: string[]): (pi: Pi) => void {
     }
 
     /** The room may take the agent for idle while pi still ends a turn or compacts. */
-    async function wakeIfDue(context: Context): Promise<void> {
+    async function wakeIfDue(context: PiContext): Promise<void> {
       if (hasRung) return;
       hasRung = true;
       while (!hasEnded && !context.isIdle()) await pause(IDLE_POLL_MS, undefined, { ref: false });
@@ -62,7 +62,7 @@ export function createPlugin(command: string[]): (pi: Pi) => void {
     }
 
     /** For a turn that has had no prompt to carry the briefing: one that mail started, or that was compacted on the way. */
-    async function briefMidTurn(context: Context): Promise<string | undefined> {
+    async function briefMidTurn(context: PiContext): Promise<string | undefined> {
       if (!needsBriefing) return undefined;
       needsBriefing = false;
       return (await hook('SessionStart', context, { source: 'compact' })).context;

@@ -2,7 +2,7 @@
 
 import { type Client, USUAL_WAIT_SECONDS } from '../client.js';
 import { PLUGIN_EVENTS, readCommonFields, textOf, writeForPlugin } from '../common.js';
-import { piFiles } from './paths.js';
+import { piFiles } from './path-tidying.js';
 
 export const pi: Client = {
   id: 'pi',

@@ -1,6 +1,6 @@
 import { join, resolve } from 'node:path';
 import { expandHome } from '../../base/paths.js';
-import { type ClientSetup, SERVER_NAME, USUAL_SERVER } from '../setup.js';
+import { type ClientSetup, SERVER_NAME, USUAL_SERVER } from '../client-setup.js';
 import { pi } from './hooks.js';
 
 export const piSetup: ClientSetup = {

@@ -1,7 +1,7 @@
 import type { Client, HookEvent, Payload } from '../client.js';
 import { COMMON_EVENTS, isInSight, readCommonFields, textOf, writeCommonOutput } from '../common.js';
 import { isCancelledBatch, isCancelledRequest } from './interruption.js';
-import { qwenWaker } from './waker.js';
+import { qwenWaker } from './socket.js';
 
 export const SUBAGENT_TOOL = 'agent';
 /** The type of the notification that follows every turn. */

@@ -2,8 +2,7 @@
 
 import { isRecord } from '../../base/files.js';
 import type { Payload } from '../client.js';
-import { objectOf, textOf } from '../common.js';
-import { lastMessages } from '../transcript.js';
+import { lastMessages, objectOf, textOf } from '../common.js';
 
 /** Qwen ends the turn when the person has cancelled every call of a batch. */
 export function isCancelledBatch({ tool_calls: calls }: Payload): boolean {

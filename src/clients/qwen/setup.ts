@@ -1,7 +1,14 @@
 import { join, resolve } from 'node:path';
 import { expandHome } from '../../base/paths.js';
+import {
+  type ClientSetup,
+  commandHook,
+  type Hook,
+  type HookCommand,
+  SERVER_NAME,
+  USUAL_SERVER,
+} from '../client-setup.js';
 import { settingsFiles, switchedOff } from '../obstacles.js';
-import { type ClientSetup, commandHook, type Hook, type HookCommand, SERVER_NAME, USUAL_SERVER } from '../setup.js';
 import { IDLE, qwen, SUBAGENT_TOOL } from './hooks.js';
 
 const EVENTS = [

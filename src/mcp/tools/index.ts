@@ -1,15 +1,14 @@
-import { ProtocolError, ProtocolErrorCode } from '@modelcontextprotocol/server';
+import { type Tool as ListedTool, ProtocolError, ProtocolErrorCode } from '@modelcontextprotocol/server';
 import { quote } from '../../base/text.js';
+import { inputSchema } from '../parameters.js';
 import type { Tool } from '../tool.js';
-import { claim } from './claim.js';
-import { getAgentNames } from './get-agent-names.js';
-import { heartbeat } from './heartbeat.js';
-import { pin } from './pin.js';
+import { claim, release } from './claim-tools.js';
+import { pin } from './pin-tool.js';
 import { readMessages } from './read-messages.js';
-import { release } from './release.js';
+import { getAgentNames, heartbeat } from './roster-tools.js';
 import { searchMessages } from './search-messages.js';
 import { sendMessage } from './send-message.js';
-import { task } from './task.js';
+import { task } from './task-tool.js';
 import { waitForMessages } from './wait-for-messages.js';
 
 export const TOOLS: Tool[] = [
@@ -31,4 +30,24 @@ export function toolNamed(name: string): Tool {
   if (tool) return tool;
   const valid = TOOLS.map((each) => each.name).join(', ');
   throw new ProtocolError(ProtocolErrorCode.InvalidParams, `Unknown tool ${quote(name)}. Valid tools: ${valid}.`);
+}
+
+// What a client shows its model. Every agent pays for these bytes in every request.
+
+/** Without this, some clients keep a tool from their model until it searches for it. */
+const LOAD_AT_ONCE = { 'anthropic/alwaysLoad': true };
+
+export function listTools(): ListedTool[] {
+  return TOOLS.map(({ name, description, effect, parameters }) => ({
+    name,
+    description,
+    inputSchema: inputSchema(parameters),
+    annotations: {
+      readOnlyHint: effect === 'read',
+      destructiveHint: false,
+      idempotentHint: effect !== 'add',
+      openWorldHint: false,
+    },
+    _meta: LOAD_AT_ONCE,
+  }));
 }

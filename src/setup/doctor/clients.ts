@@ -1,21 +1,22 @@
 import { existsSync } from 'node:fs';
-import { isAbsolute, join } from 'node:path';
-import { explain } from '../../base/errors.js';
+import { dirname, isAbsolute, join } from 'node:path';
+import { attempt, explain } from '../../base/errors.js';
+import { isRecord } from '../../base/files.js';
 import { absolutePath, realPath } from '../../base/paths.js';
 import { findOnPath } from '../../base/programs.js';
+import type { ClientSetup, ConfigScope } from '../../clients/client-setup.js';
 import { pluginFile } from '../../clients/index.js';
-import type { ClientSetup, Surroundings } from '../../clients/setup.js';
-import { recogniser } from '../hook-entries.js';
+import type { Obstacle } from '../../clients/obstacles.js';
+import { ConfigFile } from '../client-file.js';
+import { handlersUnder, type IsOurs, matcherOf, recogniser } from '../hook-entries.js';
+import { isInstalled } from '../installed.js';
 import { isPortable, type Launch } from '../launch.js';
 import type { Ledger } from '../ledger.js';
-import { isInstalled } from '../machine.js';
 import { findsAnotherCopy } from '../node-finder.js';
 import { plan } from '../plan.js';
 import { scopesOf, setUpTwice } from '../scopes.js';
 import { findRegistered, type Registered, serverFile } from '../server-entry.js';
 import { shellCommand } from '../shell.js';
-import type { Check } from './check.js';
-import { findObstacle } from './obstacles.js';
 import { roundTrip } from './round-trip.js';
 
 export const REINSTALL = 'Install agent-messaging again, with Node 20 or later, and run `agent-messaging setup`.';
@@ -32,7 +33,7 @@ export interface Examination {
 
 type Finding = Omit<Check, 'name'>;
 
-function runSetup(client: ClientSetup, { project }: Surroundings, ...flags: string[]): string {
+function runSetup(client: ClientSetup, { project }: ConfigScope, ...flags: string[]): string {
   const local = project ? ['--local', '--project', project] : [];
   return `Run \`${shellCommand(['agent-messaging', 'setup', client.id, ...flags, ...local])}\`.`;
 }
@@ -44,7 +45,7 @@ function missingPath(paths: unknown[]): string | undefined {
 
 async function examine(
   client: ClientSetup,
-  where: Surroundings,
+  where: ConfigScope,
   entry: Registered,
   exam: Examination,
 ): Promise<Finding> {
@@ -89,12 +90,7 @@ async function examine(
   return obstacle ?? { status: 'ok', detail: `set up in ${file}; its server and hook answer` };
 }
 
-function otherStore(
-  client: ClientSetup,
-  where: Surroundings,
-  { env, words }: Registered,
-  exam: Examination,
-): Finding[] {
+function otherStore(client: ClientSetup, where: ConfigScope, { env, words }: Registered, exam: Examination): Finding[] {
   // Portable entries use the store that the client's own environment names.
   if (isPortable(words)) return [];
   const named = env.AGENT_MESSAGING_HOME;
@@ -107,7 +103,7 @@ function otherStore(
   return [{ status: 'warn', detail, fix }];
 }
 
-async function checkScope(client: ClientSetup, where: Surroundings, exam: Examination): Promise<Finding[]> {
+async function checkScope(client: ClientSetup, where: ConfigScope, exam: Examination): Promise<Finding[]> {
   try {
     const entry = findRegistered(client, where);
     if (entry?.words.length === 0) return [{ status: 'skip', detail: 'its entry has no command to check' }];
@@ -130,4 +126,51 @@ export async function checkClient(client: ClientSetup, exam: Examination): Promi
   }
   const twice = setUpTwice(client, exam.project);
   return twice ? [...checks, { name: client.id, status: 'warn', ...twice }] : checks;
+}
+
+/** One line of `doctor`'s report. Only `fail` makes it exit with 1. */
+export interface Check {
+  name: string;
+  status: 'ok' | 'skip' | 'warn' | 'fail';
+  detail: string;
+  /** How to mend it. Every warning and failure has one. */
+  fix?: string;
+}
+
+/** Hooks that are set up for the user can be turned off by the project's settings, and the other way round. */
+export function findObstacle(
+  client: ClientSetup,
+  where: ConfigScope,
+  project: string,
+  isOurs: IsOurs,
+): Obstacle | undefined {
+  if ('plugin' in client.hooks || !client.hooks.obstacles) return undefined;
+  const { grouped, obstacles } = client.hooks;
+  const file = new ConfigFile(client.files(where).hooks);
+  const hooks = Object.keys(file.document.get(['hooks']) ?? {}).flatMap((event) =>
+    handlersUnder(file, event, grouped, isOurs).flatMap((path) => {
+      const handler = file.document.get(path);
+      const position = path.filter((key) => typeof key === 'number');
+      return isRecord(handler) ? { event, position, matcher: matcherOf(file, path), handler } : [];
+    }),
+  );
+  const folderOf = (scope: string | undefined): string => client.files({ ...where, project: scope }).folder;
+  const usersFolder = folderOf(undefined);
+  // What the client makes of a file that we cannot read is its own affair.
+  const layers = obstacles
+    .files(folderOf(project), usersFolder)
+    .flatMap((path) => attempt(() => new ConfigFile(path)) ?? []);
+  return obstacles.find({
+    file: file.path,
+    hooks,
+    setting: (...path) =>
+      layers
+        .map((layer) => ({
+          name: path.join('.'),
+          file: layer.path,
+          isUsers: dirname(layer.path) === usersFolder,
+          value: layer.document.get(path),
+        }))
+        .filter(({ value }) => value !== undefined),
+  });
 }

@@ -1,8 +1,8 @@
 import { DAY } from '../../base/clock.js';
 import { explain, Refusal } from '../../base/errors.js';
 import { someNames } from '../../base/text.js';
+import type { ClientSetup } from '../../clients/client-setup.js';
 import { SETUPS } from '../../clients/index.js';
-import type { ClientSetup } from '../../clients/setup.js';
 import type { Context } from '../../core/config/context.js';
 import { vanishedProjects } from '../../core/config/project-store.js';
 import { readSettings } from '../../core/config/settings.js';
@@ -10,14 +10,13 @@ import type { Place } from '../../core/rooms/places.js';
 import { examineGit } from '../../core/upkeep/git-health.js';
 import { examineStore } from '../../core/upkeep/health.js';
 import { viewNeighbourhood } from '../../core/views/watching.js';
-import { recentHookFailures } from '../../hooks/failures.js';
-import { WITHOUT_GIT } from '../../hooks/git-line.js';
+import { recentHookFailures } from '../../hooks/failure-log.js';
+import { WITHOUT_GIT } from '../../hooks/start-lines.js';
+import { isInstalled, thisLaunch } from '../installed.js';
 import type { Launch } from '../launch.js';
 import { Ledger } from '../ledger.js';
-import { isInstalled, thisLaunch } from '../machine.js';
 import { setUpAbove } from '../scopes.js';
-import type { Check } from './check.js';
-import { checkClient, type Examination, REINSTALL } from './clients.js';
+import { type Check, checkClient, type Examination, REINSTALL } from './clients.js';
 import { roundTrip } from './round-trip.js';
 
 const RECENT_MS = 7 * DAY;

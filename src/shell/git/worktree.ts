@@ -10,7 +10,7 @@ import { listStashes, type Stash } from '../../git/stashes.js';
 import { INTENDED, listFiles, uncommittedVersions, type Versions } from '../../git/uncommitted.js';
 import type { Budget } from '../budget.js';
 import type { Effect, Offer } from '../effects.js';
-import { commandLine } from '../quoting.js';
+import { commandLine } from '../unknown.js';
 
 /** What a worktree needs of the scene that holds it. */
 interface Scene {

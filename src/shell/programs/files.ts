@@ -3,10 +3,9 @@ import { basename, dirname, join } from 'node:path';
 import { isWithin, upwards } from '../../base/paths.js';
 import { type Options, readOptions } from '../options.js';
 import { type Call, changer, DONE, FAILED, type Outcome, type Program, UNSURE } from '../program.js';
-import { commandLine } from '../quoting.js';
 import { remove } from '../removal.js';
 import { MOST_WRITES, type Scene } from '../scene.js';
-import { isKnown } from '../unknown.js';
+import { commandLine, isKnown } from '../unknown.js';
 
 function makeFolders({ disk }: Scene, path: string): void {
   for (const folder of [...upwards(path)].reverse()) if (!disk.kind(folder)) disk.set(folder, 'folder');

@@ -1,5 +1,5 @@
 import { describe, expect } from 'vitest';
-import { WAKE_NOTICE } from '../../../src/clients/wake-notice.js';
+import { WAKE_NOTICE } from '../../../src/clients/client.js';
 import { tidy } from '../../../src/core/upkeep/housekeeping.js';
 import { dumpStore } from '../../support/stores.js';
 import { test } from '../../support/test.js';

@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { recentHookFailures } from '../../../src/hooks/failures.js';
+import { recentHookFailures } from '../../../src/hooks/failure-log.js';
 import { headings, test } from '../../support/test.js';
 
 const MINUTE = 60_000;

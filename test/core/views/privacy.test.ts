@@ -1,9 +1,9 @@
 import { expect } from 'vitest';
 import { COMMANDS } from '../../../src/cli/commands/index.js';
-import { viewerOf } from '../../../src/cli/viewer.js';
+import { viewerOf } from '../../../src/cli/terminal.js';
 import { PLUGIN_EVENTS } from '../../../src/clients/common.js';
 import { CLIENTS, eventOf } from '../../../src/clients/index.js';
-import { listTools } from '../../../src/mcp/catalogue.js';
+import { listTools } from '../../../src/mcp/tools/index.js';
 import { follow, startDashboard } from '../../support/dashboard.js';
 import { createToken, httpAgent } from '../../support/http.js';
 import { SimulatedSession } from '../../support/simulated-session.js';

@@ -6,7 +6,7 @@ import { resolve } from 'node:path';
 import { Refusal } from '../base/errors.js';
 import { realPath } from '../base/paths.js';
 import { findOnPath } from '../base/programs.js';
-import type { ClientSetup, Surroundings } from '../clients/setup.js';
+import type { ClientSetup, ConfigScope } from '../clients/client-setup.js';
 import type { Settings } from '../core/config/settings.js';
 import type { Launch } from './launch.js';
 import { nodeForEntries } from './node-finder.js';
@@ -20,7 +20,7 @@ function rootCertificate(): Record<string, string> {
   return root ? { PGSSLROOTCERT: root === 'system' ? root : resolve(root) } : {};
 }
 
-export function surroundings(project?: string): Surroundings {
+export function surroundings(project?: string): ConfigScope {
   return { env: process.env, userHome: homedir(), project };
 }
 

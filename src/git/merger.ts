@@ -2,10 +2,10 @@
 
 import { remembering } from './merge-bases.js';
 import { inside, type Merged, mergeIn, renamesIn } from './scratch.js';
-import { type Change, type Changes, changesBetween } from './worktree.js';
+import { type Changes, changesBetween, type PathChange } from './worktree.js';
 
 /** Two commits, and the one at which they parted. */
-export interface Merge {
+export interface MergeCommits {
   base: string;
   ours: string;
   theirs: string;
@@ -28,7 +28,7 @@ export function meetingPaths(ours: Changes, theirs: Changes): Set<string> {
 }
 
 /** What can be told without a merge: both added the file, or one deleted what the other changed. */
-function plainlyConflicts(ours: Change | undefined, theirs: Change | undefined, renamed: boolean): boolean {
+function plainlyConflicts(ours: PathChange | undefined, theirs: PathChange | undefined, renamed: boolean): boolean {
   if (!ours || !theirs || ours.version === theirs.version || renamed) return false;
   return ours.status === 'A' || ours.status === 'D' || theirs.status === 'D';
 }
@@ -53,12 +53,12 @@ export class Merger {
   }
 
   /** The attributes of the worktree at `top` apply. */
-  merged(top: string, { ours, theirs }: Merge): Promise<Merged | undefined> {
+  merged(top: string, { ours, theirs }: MergeCommits): Promise<Merged | undefined> {
     return this.#merged(`${ours} ${theirs}`, () => mergeIn(this.scratch, top, [ours, theirs]));
   }
 
   /** The paths that the two have changed differently, in order, each with whether it conflicts. */
-  async overlaps(top: string, merge: Merge): Promise<Map<string, boolean>> {
+  async overlaps(top: string, merge: MergeCommits): Promise<Map<string, boolean>> {
     const { base, ours, theirs } = merge;
     const [ourChanges, theirChanges] = [await this.changes(top, base, ours), await this.changes(top, base, theirs)];
     const overlaps = new Map<string, boolean>();

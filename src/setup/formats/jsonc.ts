@@ -3,7 +3,7 @@
 // The path has no extension, because the build leaves every import of a main.js unbundled.
 
 import { getNodeValue, type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser/lib/esm/main';
-import type { Leniency } from '../../clients/setup.js';
+import type { Leniency } from '../../clients/client-setup.js';
 import { type Format, lineEnding, type Path, withValue } from './document.js';
 
 const COMMENT = /\/\/[^\r\n]*|\/\*[\s\S]*?\*\//g;

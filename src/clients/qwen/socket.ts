@@ -1,7 +1,7 @@
 // The format is published as cross-session-protocol.md in Qwen Code's package.
 
 import type { Waker } from '../client.js';
-import { SERVER_NAME } from '../setup.js';
+import { SERVER_NAME } from '../client-setup.js';
 
 const TIMEOUT_MS = 20_000;
 

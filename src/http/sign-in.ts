@@ -1,9 +1,14 @@
 // Who may use the dashboard's routes. A browser sends a host's cookies to all of its ports, a project's development
 // server included. So only programs get a cookie: the page keeps the secret itself, and sends it in a header.
+
+import { createHash, randomBytes, timingSafeEqual } from 'node:crypto';
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Context, MiddlewareHandler } from 'hono';
 import { getCookie, setCookie } from 'hono/cookie';
 import { HTTPException } from 'hono/http-exception';
-import { isSecret } from './secret.js';
+import { peek } from '../base/files.js';
+import { replaceFile } from '../base/replace-file.js';
 import { SECRET_HEADER, WRONG_SECRET } from './types/access.js';
 
 /** Cookies are kept by host alone, and several stores may be served on one. */
@@ -41,4 +46,20 @@ export function secretHoldersOnly(secret: string): MiddlewareHandler {
     }
     await next();
   };
+}
+
+/** Kept on disk, so that an open page goes on after a restart. Deleting the file makes a new one. */
+export function dashboardSecret(home: string): string {
+  const file = join(home, 'dashboard-secret');
+  const kept = peek(file)?.trim() ?? '';
+  if (/^[\w-]{43}$/.test(kept)) return kept;
+  const secret = randomBytes(32).toString('base64url');
+  mkdirSync(home, { recursive: true, mode: 0o700 });
+  replaceFile(file, secret);
+  return secret;
+}
+
+export function isSecret(given: string | undefined, secret: string): boolean {
+  const digest = (text: string): Buffer => createHash('sha256').update(text).digest();
+  return given !== undefined && timingSafeEqual(digest(given), digest(secret));
 }

@@ -1,14 +1,20 @@
-import { Hono } from 'hono';
+import { Hono, type HonoRequest } from 'hono';
 import { BadInput } from '../../base/errors.js';
 import type { Context } from '../../core/config/context.js';
 import { sendToRoom } from '../../core/connections/person.js';
+import { LIMITS } from '../../core/limits.js';
 import { previewSend } from '../../core/mail/preview.js';
 import { type Address, cleanNames } from '../../core/messages/addressing.js';
+import { findMatches, type SearchResult, select } from '../../core/messages/reading.js';
+import { receiptsFor } from '../../core/messages/receipts.js';
+import { searchBoxMatcher } from '../../core/messages/searching.js';
 import { MistypedName } from '../../core/messages/unknown-names.js';
-import { toChoice, toList, toMessageId, toText } from '../../core/values.js';
+import { toChoice, toInteger, toList, toMessageId, toText } from '../../core/values.js';
 import { ALREADY_SENT, describePreview, describeSent } from '../../render/sent.js';
 import { bodyOf, optional, roomOf } from '../requests.js';
+import type { MessagePage } from '../types/messages.js';
 import type { Posted, Previewed } from '../types/sending.js';
+import { apiMessage } from '../views.js';
 
 function draftOf({ content, replyTo, to, quiet }: Record<string, unknown>): Address {
   const draft = {
@@ -51,5 +57,30 @@ export function sending(context: Context): Hono {
         },
       );
       return c.json(previewed);
+    });
+}
+
+export function reading(context: Context): Hono {
+  const { store } = context;
+
+  async function page(room: number, { messages, more, warning }: SearchResult): Promise<MessagePage> {
+    const receipts = await receiptsFor(store, room, messages);
+    return { messages: messages.map((message) => apiMessage(message, receipts)), more, warning };
+  }
+
+  const bound = (request: HonoRequest, name: string): number | undefined =>
+    optional(request.query(name), (value) => toMessageId(name, value));
+  const count = (request: HonoRequest): number =>
+    optional(request.query('count'), (value) => toInteger('count', value, 1, LIMITS.count)) ?? 50;
+
+  return new Hono()
+    .get('/rooms/:key/messages', async (c) => {
+      const [room, after] = [await roomOf(context, c.req), bound(c.req, 'after')];
+      const span = { after, before: bound(c.req, 'before'), from: after === undefined ? 'newest' : 'oldest' } as const;
+      return c.json(await page(room, await select(store, room, span, count(c.req))));
+    })
+    .get('/rooms/:key/search', async (c) => {
+      const [room, matches] = [await roomOf(context, c.req), searchBoxMatcher(c.req.query('query') ?? '')];
+      return c.json(await page(room, await findMatches(store, room, bound(c.req, 'before'), count(c.req), matches)));
     });
 }

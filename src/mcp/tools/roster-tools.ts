@@ -1,4 +1,5 @@
-import { someNames } from '../../base/text.js';
+import { someNames, visible } from '../../base/text.js';
+import { setStatus } from '../../core/agents/status.js';
 import type { RosterEntry } from '../../core/views/roster.js';
 import { whoForAgent } from '../../core/views/who.js';
 import { describeAgent, describeSplit } from '../../render/agents.js';
@@ -7,6 +8,7 @@ import { bodyBudget, fitLines } from '../../render/listing.js';
 import { describePins } from '../../render/pins.js';
 import { describeQuestions } from '../../render/questions.js';
 import { summariseTasks } from '../../render/tasks.js';
+import { text } from '../parameters.js';
 import { defineTool } from '../tool.js';
 
 export const getAgentNames = defineTool({
@@ -48,5 +50,16 @@ export const getAgentNames = defineTool({
       ...describeSplit(split, 'project_path'),
     ];
     return { room, lines: fitLines(lines, bodyBudget(client), 'The command `agent-messaging who` shows all.') };
+  },
+});
+
+export const heartbeat = defineTool({
+  name: 'heartbeat',
+  description: 'Set the status that others see when you take up a task. Not needed to stay active.',
+  effect: 'set',
+  parameters: { status: text('One line: what you are working on. "-" clears it.') },
+  async run(args, { connection }) {
+    const { room, status } = await setStatus(connection, args.project_path, args.status);
+    return { room, lines: [`Heartbeat recorded.${status ? ` Your status: ${visible(status)}` : ''}`] };
   },
 });

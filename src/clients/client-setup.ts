@@ -4,7 +4,7 @@ import type { Installation, Obstacle } from './obstacles.js';
 export const SERVER_NAME = 'agent-messaging';
 
 /** Where a client's files are looked for. */
-export interface Surroundings {
+export interface ConfigScope {
   env: NodeJS.ProcessEnv;
   userHome: string;
   /** The project's directory with `--local`, and undefined for the user's own configuration. */
@@ -50,7 +50,7 @@ export interface ClientSetup {
   /** If `--wake-<id>` turns waking on: the variable of the server's entry that gets the path of the client's command. */
   wakeVariable?: string;
   /** `server` lists the files that may hold the entry. The last is made if none exists. */
-  files(where: Surroundings): { folder: string; server: string[]; hooks: string };
+  files(where: ConfigScope): { folder: string; server: string[]; hooks: string };
   json: Leniency;
   /** For a project's files, if it reads those another way. */
   projectJson?: Leniency;

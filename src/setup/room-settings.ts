@@ -1,10 +1,12 @@
+// The part of `setup` that changes our own settings: where a room is kept, what it covers, and what it shares.
+import { existsSync } from 'node:fs';
 import { BadInput, Refusal } from '../base/errors.js';
 import { visible } from '../base/text.js';
+import { changeConfig, configFile } from '../core/config/config-file.js';
 import { openStore } from '../core/config/context.js';
 import { setUrlOfProject } from '../core/config/project-store.js';
 import { readSettings, type Settings } from '../core/config/settings.js';
-import type { Place } from '../core/rooms/places.js';
-import { describeSharing } from './sharing.js';
+import type { Place, RoomMode } from '../core/rooms/places.js';
 
 export const LOCAL = 'local';
 
@@ -30,4 +32,21 @@ export async function setProjectUrl(settings: Settings, place: Place, url: strin
       ? ['For clones on other machines to share the room, run `agent-messaging init` and commit its file.']
       : []),
   ];
+}
+
+/** Returns what to say. */
+export function setRoomMode({ home }: Settings, rooms: RoomMode, dryRun: boolean): string {
+  if (dryRun) return `Would make each ${rooms} one room.`;
+  const isFirstUse = !existsSync(home);
+  changeConfig(home, { rooms });
+  if (isFirstUse) return `Each ${rooms} is now one room.`;
+  return `Each ${rooms} is now one room, unless a file from \`init\` says otherwise. Agents move at their next call, and every history is kept.`;
+}
+
+export function describeSharing({ keepPrompts, sharePrompts, home }: Settings): string {
+  const what = 'The first line of each prompt, the start of each answer and blocked commands';
+  const setting = (value: boolean): string => `"sharePrompts": ${value} in ${visible(configFile(home))}`;
+  if (sharePrompts) return `${what} are kept for 7 days and shown in the room. ${setting(false)} changes that.`;
+  if (!keepPrompts) return `${what} are not kept or shown. ${setting(true)} changes that.`;
+  return `${what} are kept for 7 days and shown to you, but to no agent. ${setting(true)} shares them, and false keeps none.`;
 }

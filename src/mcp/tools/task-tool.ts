@@ -18,7 +18,7 @@ import {
   listTasks,
 } from '../../render/tasks.js';
 import { type Arguments, choice, id, list, name, seconds, text } from '../parameters.js';
-import { type Call, defineTool, heedsMail, type Reply } from '../tool.js';
+import { defineTool, heedsMail, type Reply, type ToolContext } from '../tool.js';
 
 const MOST_FINISHED = 10;
 
@@ -57,7 +57,7 @@ function checkArguments(action: Action, { id: named, title, after, resources, to
   if (stray) throw new BadInput(`${stray} is only for action "add".`, fix, { argument: stray });
 }
 
-const ACTIONS: Record<Action, (given: Given, call: Call) => Promise<Reply>> = {
+const ACTIONS: Record<Action, (given: Given, call: ToolContext) => Promise<Reply>> = {
   async list(given, { connection, client }) {
     const { room, tasks } = await tasksForAgent(connection, given.project_path);
     if (!given.id)

@@ -13,7 +13,7 @@ import type { Context } from '../core/config/context.js';
 import { pingStore } from '../core/views/watching.js';
 import { createApp } from './app.js';
 import type { OriginOf } from './guards.js';
-import { dashboardSecret } from './secret.js';
+import { dashboardSecret } from './sign-in.js';
 
 export interface ServeOptions {
   host: string;

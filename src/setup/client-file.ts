@@ -2,9 +2,9 @@ import { lstatSync, readFileSync, statSync } from 'node:fs';
 import { errorText, Refusal } from '../base/errors.js';
 import { isMissing } from '../base/files.js';
 import { visible } from '../base/text.js';
-import type { Leniency } from '../clients/setup.js';
+import type { Leniency } from '../clients/client-setup.js';
 import { Document, lineEnding, type Path } from './formats/document.js';
-import { checkReadable, emptyInside, isBlank, json, withInside } from './formats/json.js';
+import { checkReadable, emptyInside, isBlank, json, withInside } from './formats/jsonc.js';
 import { toml } from './formats/toml.js';
 import type { Notes } from './ledger.js';
 

@@ -2,7 +2,7 @@
 
 import type { Payload } from '../client.js';
 
-export interface Context {
+export interface PiContext {
   cwd: string;
   /** False for `pi -p`, which exits when its turn ends. */
   hasUI: boolean;
@@ -19,7 +19,7 @@ export interface CustomMessage {
   display: boolean;
 }
 
-export interface Message {
+export interface PiMessage {
   role: string;
   content?: string | Payload[];
   stopReason?: string;
@@ -44,7 +44,7 @@ export interface Settling {
   continue: boolean;
 }
 
-type Handler<Event, Result = void> = (event: Event, context: Context) => Promise<Result>;
+type Handler<Event, Result = void> = (event: Event, context: PiContext) => Promise<Result>;
 
 export interface Handlers {
   session_start: Handler<{ reason: string }>;
@@ -52,7 +52,7 @@ export interface Handlers {
   session_shutdown: Handler<{ reason: string }>;
   /** A turn that a custom message starts has no prompt. */
   before_agent_start: Handler<{ prompt?: string }, { message: CustomMessage } | undefined>;
-  message_end: Handler<{ message: Message }>;
+  message_end: Handler<{ message: PiMessage }>;
   tool_call: Handler<ToolCall, { block: true; reason: string } | undefined>;
   tool_result: Handler<ToolCall & ToolResult, ToolResult | undefined>;
   ui_prompt_start: Handler<unknown>;

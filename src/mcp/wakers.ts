@@ -1,12 +1,11 @@
 import { errorText } from '../base/errors.js';
 import { pidOf } from '../base/processes.js';
-import type { Client } from '../clients/client.js';
-import { WAKE_NOTICE } from '../clients/wake-notice.js';
+import { type Client, WAKE_NOTICE } from '../clients/client.js';
 import { progressOf } from '../core/agents/progress.js';
 import { bellOf, type Session } from '../core/agents/session.js';
 import { takeWake } from '../core/agents/turns.js';
 import type { Context } from '../core/config/context.js';
-import { logHookFailure } from '../hooks/failures.js';
+import { logHookFailure } from '../hooks/failure-log.js';
 
 /** The server watches the bell for those of its sessions whose client cannot, if that is turned on. */
 export class Wakers {
