@@ -52,7 +52,8 @@ test.for([
   ['cursor', 'afterAgentResponse', { text: 'Done' }, { lastWords: 'Done' }],
   ['opencode', 'PermissionReplied', {}, { kind: 'permitted' }],
   ['opencode', 'StopFailure', { error: 'No credit' }, { kind: 'failure', error: 'No credit' }],
-  ['opencode', 'UserPromptSubmit', {}, { shows: { line: false, title: false } }],
+  ['opencode', 'UserPromptSubmit', {}, { shows: { line: true, title: false } }],
+  ['opencode', 'Stop', {}, { shows: { line: false, title: false } }],
 ])("%s's %s is understood", ([id, event, fields, expected]) => {
   expect(read(id, event, fields)).toMatchObject(expected);
 });

@@ -238,21 +238,19 @@ test('setting up both the user and the project gives a warning', async ({ world 
   expect((await succeed(world, ['claude'])).stderr).toContain('hooks may run twice');
 });
 
-test('new entries for Codex move none of those that are there, and leave the one for edits as it is', async ({
-  world,
-}) => {
+test("new entries for Codex take the place of ours, and move none of the person's", async ({ world }) => {
   const ours = (event, ...fields) => {
     const filled = ['session_id', ...fields].map((field) => [field, `\${${field}}`]);
     const input = { client: 'codex', hook_event_name: event, ...Object.fromEntries(filled) };
     return { type: 'mcp_tool', server: NAME, tool: 'hook', input };
   };
   const theirs = { type: 'command', command: 'theirs' };
-  const edits = { matcher: 'apply_patch', hooks: [ours('PreToolUse', 'cwd', 'tool_name', 'tool_input'), theirs] };
+  const edits = { matcher: 'apply_patch', hooks: [ours('PreToolUse', 'cwd', 'tool_name', 'tool_input')] };
   const hooks = { PreToolUse: [edits, { hooks: [theirs] }], Stop: [{ hooks: [ours('Stop')] }, { hooks: [theirs] }] };
   write(world.home, { '.codex/hooks.json': { hooks } });
   await succeed(world, ['codex']);
   const { PreToolUse, Stop } = read(world.home, '.codex/hooks.json').hooks;
-  expect(PreToolUse).toEqual([...hooks.PreToolUse, { matcher: 'Bash', hooks: [edits.hooks[0]] }]);
+  expect(PreToolUse).toEqual([{ ...edits, matcher: 'apply_patch|Bash' }, { hooks: [theirs] }]);
   expect(Stop).toEqual([{ hooks: [ours('Stop', 'cwd', 'last_assistant_message')] }, { hooks: [theirs] }]);
 });
 
