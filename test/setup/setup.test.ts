@@ -190,7 +190,7 @@ test('the store reaches server and hooks as text, with no Node on PATH, and a na
     'hook',
     'gemini',
     '--entries',
-    '2',
+    '3',
     '--home',
     store,
   ]);
