@@ -28,7 +28,7 @@ function find(command: string, names: string[]): string | undefined {
     .find(isExecutable);
 }
 
-/** A command that is a path already stays as it is. The result may be a batch file: start it with cross-spawn. */
+/** A command that is a path already stays as it is. The result may be a batch file: start it with `system.invocation`. */
 export function findOnPath(command: string): string | undefined {
   return find(command, system.programNames(command));
 }

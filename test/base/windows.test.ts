@@ -34,3 +34,11 @@ test.for([
 test('an agent whose server runs stays, however long it is silent', () => {
   expect(hasEnded(agent({ server: inUse }), 1000 * MINUTE)).toBe(false);
 });
+
+test('a program that is no batch file is started without a shell', () => {
+  expect(windows.invocation('C:\\codex.exe', ['"%PATH%"'])).toEqual({ command: 'C:\\codex.exe', args: ['"%PATH%"'] });
+});
+
+test.for(['a"b', '%PATH%', 'a\nb'])('a batch file is not given %j', (word) => {
+  expect(() => windows.invocation('C:\\codex.CMD', [word])).toThrow('would not take');
+});

@@ -248,9 +248,7 @@ test(
       '--thread=a&b',
       '--message=[mail] one, two | (three) > four\\',
     ]);
-    await codexWaker.wake(program, '%PATH%', 'say "a&b"');
-    assert.deepEqual(JSON.parse(readFileSync(record, 'utf8')), ['queue', '--thread=%PATH%', '--message=say "a&b"']);
-    await assert.rejects(codexWaker.wake(program, 'a\nb', 'mail'), /line breaks/);
+    await assert.rejects(codexWaker.wake(program, '%PATH%', 'mail'), /would not take/);
   },
   WINDOWS,
 );

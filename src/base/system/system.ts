@@ -7,6 +7,12 @@ export interface ProcessInfo {
   suspended: boolean;
 }
 
+export interface Invocation {
+  command: string;
+  args: string[];
+  windowsVerbatimArguments?: boolean;
+}
+
 /** What differs between operating systems. Paths do not: `realPath` has each system spell them as its disk does. */
 export interface System {
   /** Whether `inspect` knows anything. */
@@ -23,6 +29,8 @@ export interface System {
   machineId(): string | undefined;
   /** The names that a command's file may have. The first needs no shell. */
   programNames(command: string): string[];
+  /** How to start a program so that its arguments reach it as text. */
+  invocation(program: string, args: string[]): Invocation;
 }
 
 /** What Linux and macOS share, given each one's way to ask about a process. */
@@ -38,5 +46,6 @@ export function unixSystem(inspect: System['inspect']): System {
     pidSpace: (machine) => machine,
     machineId: () => undefined,
     programNames: (command) => [command],
+    invocation: (command, args) => ({ command, args }),
   };
 }

@@ -4,9 +4,10 @@
 import { closeSync, constants, openSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { attempt } from '../errors.js';
+import { attempt, BadInput } from '../errors.js';
 import { isMissing } from '../files.js';
-import type { System } from './system.js';
+import { quote } from '../text.js';
+import type { Invocation, System } from './system.js';
 
 /** libuv's flags, for which Node has no names. Windows deletes such a file when its process ends, however it ends. */
 const [UV_FS_O_TEMPORARY, UV_FS_O_EXLOCK] = [0x40, 0x1000_0000];
@@ -28,6 +29,24 @@ function isHeld(file: string): boolean {
   }
 }
 
+/** Between quotes cmd.exe takes all as text but these, and a batch file reads its arguments a second time. */
+const NOT_TEXT = /["%\r\n]/;
+
+/** Refuses a `%`, which cross-spawn passes on with a trick that Wine's cmd.exe expands all the same. */
+function invocation(program: string, args: string[]): Invocation {
+  if (!/\.(cmd|bat)$/i.test(program)) return { command: program, args };
+  const words = [program, ...args].map((word) => {
+    if (NOT_TEXT.test(word))
+      throw new BadInput(`cmd.exe would not take ${quote(word)} as text.`, "Name the program's .exe file instead.");
+    return `"${word.replace(/\\+$/, '$&$&')}"`;
+  });
+  return {
+    command: process.env.ComSpec || join(process.env.SystemRoot ?? 'C:\\Windows', 'System32', 'cmd.exe'),
+    args: ['/d', '/v:off', '/s', '/c', `"${words.join(' ')}"`],
+    windowsVerbatimArguments: true,
+  };
+}
+
 export const windows: System = {
   showsProcesses: false,
   inspect: () => undefined,
@@ -36,4 +55,5 @@ export const windows: System = {
   pidSpace: (machine) => machine,
   machineId: () => undefined,
   programNames: (command) => (/\.(exe|cmd|bat)$/i.test(command) ? [command] : [`${command}.exe`, `${command}.cmd`]),
+  invocation,
 };
