@@ -92,7 +92,7 @@ function numberedSettings(env: NodeJS.ProcessEnv): Setting[] {
 }
 
 /** The settings named in `emptied` come after the person's, and so win. */
-export function gitEnvironment(emptied: string[]): NodeJS.ProcessEnv {
+function gitEnvironment(emptied: string[]): NodeJS.ProcessEnv {
   const settings = [...numberedSettings(process.env), ...emptied.map((name): Setting => [name, ''])];
   return {
     ...Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED.test(name))),

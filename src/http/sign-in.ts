@@ -59,7 +59,7 @@ export function dashboardSecret(home: string): string {
   return secret;
 }
 
-export function isSecret(given: string | undefined, secret: string): boolean {
+function isSecret(given: string | undefined, secret: string): boolean {
   const digest = (text: string): Buffer => createHash('sha256').update(text).digest();
   return given !== undefined && timingSafeEqual(digest(given), digest(secret));
 }

@@ -138,12 +138,7 @@ export interface Check {
 }
 
 /** Hooks that are set up for the user can be turned off by the project's settings, and the other way round. */
-export function findObstacle(
-  client: ClientSetup,
-  where: ConfigScope,
-  project: string,
-  isOurs: IsOurs,
-): Obstacle | undefined {
+function findObstacle(client: ClientSetup, where: ConfigScope, project: string, isOurs: IsOurs): Obstacle | undefined {
   if ('plugin' in client.hooks || !client.hooks.obstacles) return undefined;
   const { grouped, obstacles } = client.hooks;
   const file = new ConfigFile(client.files(where).hooks);
