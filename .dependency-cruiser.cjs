@@ -87,7 +87,7 @@ module.exports = {
     {
       name: 'one-sqlite-driver-file',
       severity: 'error',
-      from: { pathNot: '^src/store/sqlite/connection' },
+      from: { pathNot: '^src/store/sqlite/database' },
       to: { path: '@photostructure/sqlite' },
     },
   ],

@@ -7,7 +7,7 @@ import { placeAt } from '../core/config/settings.js';
 import { personAt } from '../core/connections/person.js';
 import type { Place } from '../core/rooms/places.js';
 import type { ChatRoom } from '../core/types.js';
-import { type RoomChoice, viewRoom } from '../core/views/watching.js';
+import { type RoomChoice, viewRoom } from '../core/views/room-views.js';
 import { note } from './terminal.js';
 
 export type CommandFactory = (context: () => Context) => Command;

@@ -1,7 +1,6 @@
-import type { Agent, Ending } from '../store/agents.js';
+import type { Agent, Ending, PastSession } from '../store/agents.js';
 import type { Member } from '../store/members.js';
 import type { ChatRoom } from '../store/rooms.js';
-import type { PastSession } from '../store/sessions.js';
 import type { Tx } from '../store/store.js';
 import type { Place } from './rooms/places.js';
 

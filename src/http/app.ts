@@ -4,7 +4,7 @@ import { Hono } from 'hono';
 import { HTTPException } from 'hono/http-exception';
 import { explain, Refusal, type RefusalCode, StoreFailure } from '../base/errors.js';
 import type { Context } from '../core/config/context.js';
-import { pingStore } from '../core/views/watching.js';
+import { pingStore } from '../core/views/room-views.js';
 import { bodyLimit } from './body-limit.js';
 import { type OriginOf, ownOriginOnly, safetyHeaders } from './guards.js';
 import { mcp } from './mcp.js';

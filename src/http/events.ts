@@ -7,7 +7,7 @@ import type { Endangered } from '../core/views/endangered.js';
 import { needsOfKind } from '../core/views/need.js';
 import { overlapRefresher } from '../core/views/overlap-refresh.js';
 import { viewDashboard } from '../core/views/overview.js';
-import { pingStore } from '../core/views/watching.js';
+import { pingStore } from '../core/views/room-views.js';
 import { board, overview, roomState } from './views.js';
 
 const PING_MS = 15_000;

@@ -10,7 +10,7 @@ import { getRequestListener } from '@hono/node-server';
 import { BadInput, errorCode, errorText, Refusal } from '../base/errors.js';
 import { quote, visible } from '../base/text.js';
 import type { Context } from '../core/config/context.js';
-import { pingStore } from '../core/views/watching.js';
+import { pingStore } from '../core/views/room-views.js';
 import { createApp } from './app.js';
 import type { OriginOf } from './guards.js';
 import { dashboardSecret } from './sign-in.js';

@@ -1,6 +1,6 @@
 // From what the rules know to what the page is sent.
 
-import type { Receipts } from '../core/messages/receipts.js';
+import type { Receipts } from '../core/messages/selecting.js';
 import { pinId } from '../core/pins/pins.js';
 import { messageCount } from '../core/rooms/rooms.js';
 import { columnOf, type ListedTask } from '../core/tasks/board.js';
@@ -11,7 +11,7 @@ import { type Digest, doneIn } from '../core/views/digest.js';
 import type { AllRooms, RoomView } from '../core/views/overview.js';
 import type { ApiMessage } from './types/messages.js';
 import type { Overview } from './types/overview.js';
-import type { ApiAgent, ApiDigest, ApiTask, Board, RoomState } from './types/room.js';
+import type { ApiAgent, ApiBoard, ApiDigest, ApiTask, RoomState } from './types/room.js';
 
 export function apiMessage(message: Message, receipts: Receipts): ApiMessage {
   const { id, origin, sender, content, timestamp, type, metadata, to, replyTo, author } = message;
@@ -119,7 +119,7 @@ function apiTask(task: ListedTask): ApiTask {
   };
 }
 
-export function board({ room, tasks }: RoomView): Board {
+export function board({ room, tasks }: RoomView): ApiBoard {
   return { key: room.key, tasks: tasks.map(apiTask) };
 }
 

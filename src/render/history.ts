@@ -1,7 +1,6 @@
 import type { Budget } from '../base/budget.js';
 import { figure } from '../base/text.js';
-import type { Selection } from '../core/messages/reading.js';
-import { isNotice } from '../core/messages/reading.js';
+import { isNotice, type Selection } from '../core/messages/selecting.js';
 import type { Message } from '../core/types.js';
 import { fitListing, type Listing, partThatFits } from './listing.js';
 import { type MessageStyle, transcriber } from './message.js';

@@ -1,7 +1,7 @@
 import type { Budget } from '../base/budget.js';
 import { figure, quoted } from '../base/text.js';
 import type { Inbox, Wanted } from '../core/mail/inbox.js';
-import type { Receipts } from '../core/messages/receipts.js';
+import type { Receipts } from '../core/messages/selecting.js';
 import type { Agent } from '../core/types.js';
 import { fitMessages, SMALLEST_PART } from './listing.js';
 import { type MessageStyle, transcriber } from './message.js';

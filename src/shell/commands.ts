@@ -7,17 +7,17 @@ import { parseScript } from './syntax.js';
 import { UNKNOWN } from './unknown.js';
 import { argumentsOf, inputOf, type Surroundings, textOf, withHome, writtenBy } from './words.js';
 
-export interface Place {
+export interface Position {
   scene: Scene;
   shell: Shell;
   input: string;
   depth: number;
   /** It is a condition, whose failure does not end a shell under `set -e`. */
   tested: boolean;
-  follow(node: SyntaxNode, place: Place): Promise<Outcome>;
+  follow(node: SyntaxNode, place: Position): Promise<Outcome>;
 }
 
-export function surroundings(place: Place): Surroundings {
+export function surroundings(place: Position): Surroundings {
   const { shell, scene } = place;
   return {
     shell,
@@ -29,8 +29,8 @@ export function surroundings(place: Place): Surroundings {
 
 export async function redirected(
   redirects: readonly Redirection[],
-  place: Place,
-  run: (place: Place) => Promise<Outcome>,
+  place: Position,
+  run: (place: Position) => Promise<Outcome>,
 ): Promise<Outcome> {
   const { scene, shell } = place;
   let { input } = place;
@@ -49,7 +49,7 @@ export async function redirected(
   return keepsOutput ? outcome : { ...outcome, output: '' };
 }
 
-async function followInner(inner: Inner, place: Place): Promise<Outcome> {
+async function followInner(inner: Inner, place: Position): Promise<Outcome> {
   if ('words' in inner) return followProgram(inner.words, place);
   place.scene.budget.spend('characters', inner.script.length * 10);
   const script = parseScript(inner.script, inner.windows);
@@ -58,7 +58,7 @@ async function followInner(inner: Inner, place: Place): Promise<Outcome> {
   return UNSURE;
 }
 
-async function followProgram([name, ...args]: string[], place: Place): Promise<Outcome> {
+async function followProgram([name, ...args]: string[], place: Position): Promise<Outcome> {
   if (name === undefined) return DONE;
   const { scene, shell, input } = place;
   scene.budget.spend('commands');
@@ -71,7 +71,7 @@ async function followProgram([name, ...args]: string[], place: Place): Promise<O
   return outcome;
 }
 
-async function followWords(words: string[], place: Place): Promise<Outcome> {
+async function followWords(words: string[], place: Position): Promise<Outcome> {
   const { shell } = place;
   const body = shell.functions.get(words[0] ?? '');
   if (!body) return followProgram(words, place);
@@ -97,7 +97,7 @@ function setVariables({ variables }: Shell, settings: Settings): Settings {
   return before;
 }
 
-export async function followCommand(command: Command | string[], place: Place): Promise<Outcome> {
+export async function followCommand(command: Command | string[], place: Position): Promise<Outcome> {
   if (Array.isArray(command)) return followProgram(command, place);
   const { shell } = place;
   const around = surroundings(place);

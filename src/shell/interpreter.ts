@@ -1,7 +1,7 @@
 // Follows a script's flow. Where only running it would tell which way it goes, both ways count.
 import type { AndOr, For, If, ParsedScript, Pipeline, SyntaxNode, TestExpression, While } from 'unbash';
 import { OverBudget } from './budget.js';
-import { followCommand, type Place, redirected, surroundings } from './commands.js';
+import { followCommand, type Position, redirected, surroundings } from './commands.js';
 import type { Effect } from './effects.js';
 import { DONE, type Outcome, type Shell, subshell, UNSURE } from './program.js';
 import { Scene } from './scene.js';
@@ -24,7 +24,7 @@ export async function predict(script: ParsedScript, cwd: string): Promise<Effect
 const joined = (first: Outcome, { ok, output }: Outcome): Outcome => ({ ok, output: first.output + output });
 const negated = (outcome: Outcome): Outcome => (outcome.ok === undefined ? outcome : { ...outcome, ok: !outcome.ok });
 
-async function inTurn(nodes: readonly SyntaxNode[], place: Place): Promise<Outcome> {
+async function inTurn(nodes: readonly SyntaxNode[], place: Position): Promise<Outcome> {
   let outcome = DONE;
   for (const node of nodes) {
     if (place.shell.leaving) break;
@@ -34,7 +34,7 @@ async function inTurn(nodes: readonly SyntaxNode[], place: Place): Promise<Outco
 }
 
 /** For a part that may not run. Whatever it changes in the shell is unknown afterwards. */
-async function perhaps(place: Place, part: (place: Place) => Promise<Outcome>): Promise<Outcome> {
+async function perhaps(place: Position, part: (place: Position) => Promise<Outcome>): Promise<Outcome> {
   const [{ shell }, copy] = [place, subshell(place.shell)];
   await part({ ...place, shell: copy });
   if (copy.leaving) return UNSURE;
@@ -44,7 +44,7 @@ async function perhaps(place: Place, part: (place: Place) => Promise<Outcome>): 
   return UNSURE;
 }
 
-async function andOr({ commands, operators }: AndOr, place: Place): Promise<Outcome> {
+async function andOr({ commands, operators }: AndOr, place: Position): Promise<Outcome> {
   let outcome = DONE;
   for (const [at, command] of commands.entries()) {
     const needs = operators[at - 1] !== '||';
@@ -57,7 +57,7 @@ async function andOr({ commands, operators }: AndOr, place: Place): Promise<Outc
   return outcome;
 }
 
-async function pipeline({ commands, prefixes }: Pipeline, place: Place): Promise<Outcome> {
+async function pipeline({ commands, prefixes }: Pipeline, place: Position): Promise<Outcome> {
   const negations = prefixes.filter(({ type }) => type === 'Negation').length;
   let outcome: Outcome = { ok: true, output: place.input };
   for (const command of commands) {
@@ -67,7 +67,7 @@ async function pipeline({ commands, prefixes }: Pipeline, place: Place): Promise
   return negations % 2 ? negated(outcome) : outcome;
 }
 
-async function branch(node: If, place: Place, from = 0): Promise<Outcome> {
+async function branch(node: If, place: Position, from = 0): Promise<Outcome> {
   const arm = from === 0 ? node : node.elif[from - 1];
   if (!arm) return node.else ? follow(node.else, place) : DONE;
   const { ok } = await follow(arm.clause, { ...place, tested: true });
@@ -82,7 +82,7 @@ function endsLoop(shell: Shell): boolean {
   return leaving !== undefined && leaving !== 'continue';
 }
 
-async function forEach(name: string, values: string[], body: SyntaxNode, place: Place): Promise<Outcome> {
+async function forEach(name: string, values: string[], body: SyntaxNode, place: Position): Promise<Outcome> {
   let outcome = DONE;
   for (const value of values) {
     place.shell.variables.set(name, value);
@@ -92,13 +92,13 @@ async function forEach(name: string, values: string[], body: SyntaxNode, place: 
   return outcome;
 }
 
-async function forLoop({ name, wordlist, body }: For, place: Place): Promise<Outcome> {
+async function forLoop({ name, wordlist, body }: For, place: Position): Promise<Outcome> {
   const values = wordlist ? [] : [[UNKNOWN]];
   for (const word of wordlist ?? []) values.push(await argumentsOf(word, surroundings(place)));
   return forEach(name.value, values.flat(), body, place);
 }
 
-async function whileLoop({ kind, clause, body }: While, place: Place): Promise<Outcome> {
+async function whileLoop({ kind, clause, body }: While, place: Position): Promise<Outcome> {
   const first = clause.commands[0]?.command;
   const words = first?.type === 'Command' && first.name ? [first.name, ...first.args].map(plainText) : [];
   const name = /^read (?:-r )?(\w+)$/.exec(words.join(' '))?.[1];
@@ -108,7 +108,7 @@ async function whileLoop({ kind, clause, body }: While, place: Place): Promise<O
   return ok === (kind === 'until') ? DONE : perhaps(place, (maybe) => follow(body, maybe));
 }
 
-async function test(expression: TestExpression, place: Place): Promise<Outcome> {
+async function test(expression: TestExpression, place: Position): Promise<Outcome> {
   if (expression.type === 'TestNot' && expression.negations.length === 1)
     return negated(await test(expression.operand, place));
   if (expression.type !== 'TestUnary') return UNSURE;
@@ -116,7 +116,7 @@ async function test(expression: TestExpression, place: Place): Promise<Outcome> 
   return followCommand(['test', expression.operator, operand], place);
 }
 
-async function follow(node: SyntaxNode, outer: Place): Promise<Outcome> {
+async function follow(node: SyntaxNode, outer: Position): Promise<Outcome> {
   const place = { ...outer, depth: outer.depth + 1 };
   if (place.depth > DEEPEST) throw new OverBudget('The command is nested too deeply to follow.');
   const { shell, scene } = place;

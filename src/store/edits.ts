@@ -1,6 +1,5 @@
 // Who has lately edited which file, as hooks report it.
-import type { Agent } from './agents.js';
-import { AGENT, AGENTS } from './agents.js';
+import { AGENT, AGENTS, type Agent } from './agents.js';
 import type { Tx } from './store.js';
 
 export interface Edit {

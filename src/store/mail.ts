@@ -1,10 +1,8 @@
 // Who a message is mail for, and whether they have seen it. It changes after sending, so it lives outside the history.
 
-import type { Agent } from './agents.js';
-import { type MessageRow, messageOf } from './damage.js';
-import type { Message } from './message.js';
-import { getMessages } from './paging.js';
-import type { PastSession } from './sessions.js';
+import type { Agent, PastSession } from './agents.js';
+import { type Message, type MessageRow, messageOf } from './history/message.js';
+import { getMessages } from './history/paging.js';
 import { columns, insert } from './sql.js';
 import type { Tx } from './store.js';
 

@@ -1,4 +1,4 @@
-import { columns, insert, insertReturning, required, update } from './sql.js';
+import { columns, insertReturning, required, update } from './sql.js';
 import type { Tx } from './store.js';
 
 export interface ChatRoom {
@@ -89,18 +89,6 @@ export function deleteUnusedRooms(tx: Tx, quietSince: number): Promise<void> {
      AND NOT EXISTS (SELECT 1 FROM members WHERE room = rooms.key AND present = 1)`,
     quietSince,
   );
-}
-
-export async function wasImported(tx: Tx, room: number, digest: string): Promise<boolean> {
-  return (await tx.get('SELECT 1 FROM imports WHERE room = $1 AND digest = $2', room, digest)) !== undefined;
-}
-
-export function recordImport(tx: Tx, room: number, digest: string): Promise<void> {
-  return insert(tx, 'imports', { room, digest });
-}
-
-export function deleteImports(tx: Tx, room: number): Promise<void> {
-  return tx.run('DELETE FROM imports WHERE room = $1', room);
 }
 
 export async function hasRoom(tx: Tx, key: number): Promise<boolean> {

@@ -1,3 +1,4 @@
+import { StoreFailure } from '../base/errors.js';
 export type Value = string | number | Uint8Array | null;
 
 /** What can be watched: a room by its key, or a session by the name of its bell. */
@@ -70,3 +71,40 @@ export interface StoreAddress {
 
 /** The part of a store that work with known keys needs. */
 export type Transactions = Pick<Store, 'read' | 'write' | 'watch' | 'pollMs'>;
+
+/** Drops writes and rings, so that a read can ask what a rule would do. Later queries do not see what was dropped. */
+export function dryRun(tx: Tx): Tx {
+  return {
+    get now() {
+      return tx.now;
+    },
+    machine: tx.machine,
+    all: tx.all.bind(tx),
+    get: tx.get.bind(tx),
+    precondition: tx.precondition.bind(tx),
+    run: async () => {},
+    lock: () => {},
+    changed: () => {},
+  };
+}
+
+/** For work that holds keys between transactions: it refuses once the store that those keys came from is gone. */
+export function pinStore(store: Store): Transactions {
+  const { epoch, pollMs } = store;
+  const sameStore = (): void => {
+    if (store.epoch !== epoch)
+      throw new StoreFailure(`The store at ${store.location} was deleted or replaced meanwhile.`, 'Try again.');
+  };
+  const guarded =
+    <T>(work: (tx: Tx) => Promise<T>) =>
+    (tx: Tx): Promise<T> => {
+      tx.precondition(sameStore);
+      return work(tx);
+    };
+  return {
+    pollMs,
+    read: (work, ...rest) => store.read(guarded(work), ...rest),
+    write: (work, ...rest) => store.write(guarded(work), ...rest),
+    watch: (topic, onChange) => store.watch(topic, onChange),
+  };
+}

@@ -3,7 +3,7 @@ import { DAY, MINUTE } from '../../src/base/clock.js';
 import { previewSend } from '../../src/core/mail/preview.js';
 import { messagesLifecycle } from '../../src/core/messages/lifecycle.js';
 import { describePreview } from '../../src/render/sent.js';
-import { dryRun } from '../../src/store/dry-run.js';
+import { dryRun } from '../../src/store/store.js';
 import { startDashboard } from '../support/dashboard.js';
 import { range, test } from '../support/test.js';
 

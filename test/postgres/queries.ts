@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import ts from 'typescript';
 
-/** Its own files hold the SQL that both stores share. */
-const FOLDER = 'src/store';
+/** Their own files hold the SQL that both stores share. */
+const FOLDERS = ['src/store', 'src/store/history'];
 const SQL = /\b(SELECT|INSERT|UPDATE|DELETE|WHERE|AND|JOIN|ORDER BY)\b/;
 /** The functions of sql.ts, which write a statement for the table that they are given. */
 const WRITERS = { insert: 'INSERT INTO', insertReturning: 'INSERT INTO', update: 'UPDATE' };
@@ -48,9 +48,11 @@ async function statementsIn(log) {
 
 export async function requireAllQueries(log) {
   const statements = await statementsIn(log);
-  const queries = readdirSync(FOLDER).flatMap((name) => (name.endsWith('.ts') ? queriesIn(join(FOLDER, name)) : []));
+  const queries = FOLDERS.flatMap((folder) =>
+    readdirSync(folder).flatMap((name) => (name.endsWith('.ts') ? queriesIn(join(folder, name)) : [])),
+  );
   const left = queries.filter(({ parts }) => !statements.some((text) => parts.every((part) => text.includes(part))));
-  console.log(`PostgreSQL ran ${queries.length - left.length} of the ${queries.length} queries in ${FOLDER}.`);
+  console.log(`PostgreSQL ran ${queries.length - left.length} of the ${queries.length} shared queries.`);
   if (left.length === 0) return;
   // A run that broke off leaves most of them, which would bury its cause.
   const first = left.slice(0, 10).map(({ place, parts }) => `${place}: ${parts.join('…')}`);

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect } from 'vitest';
-import { append, dropBefore } from '../../src/store/history.js';
-import { scan } from '../../src/store/paging.js';
+import { append, dropBefore } from '../../src/store/history/appending.js';
+import { scan } from '../../src/store/history/paging.js';
 import { getRoom, insertRoom } from '../../src/store/rooms.js';
 import { range, test } from '../support/test.js';
 

@@ -1,6 +1,6 @@
 import { useEffect, useState } from 'preact/hooks';
 import type { Overview } from '../../src/http/types/overview.js';
-import type { Board, RoomState } from '../../src/http/types/room.js';
+import type { ApiBoard, RoomState } from '../../src/http/types/room.js';
 import { credentials } from './access.js';
 import { parameters } from './api.js';
 import { readEvents, type ServerEvent } from './events.js';
@@ -18,7 +18,7 @@ interface Live {
   connection: Connection;
   overview?: Overview | undefined;
   room?: RoomState | undefined;
-  board?: Board | undefined;
+  board?: ApiBoard | undefined;
 }
 
 function changeOf({ name, data }: ServerEvent): Partial<Live> {

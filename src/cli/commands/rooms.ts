@@ -2,7 +2,7 @@ import { figure, someNames, visible } from '../../base/text.js';
 import { shortId } from '../../core/rooms/rooms.js';
 import { initRoom } from '../../core/upkeep/init.js';
 import { listRooms, type RoomSummary } from '../../core/views/room-list.js';
-import { viewRoom } from '../../core/views/watching.js';
+import { viewRoom } from '../../core/views/room-views.js';
 import { dayAndTime } from '../../render/time.js';
 import { type CommandFactory, command, noRoomAt, placeOf, type RoomOptions } from '../command.js';
 import { print, printJson } from '../terminal.js';

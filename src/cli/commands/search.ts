@@ -1,7 +1,7 @@
-import { findMatches } from '../../core/messages/reading.js';
 import { matcher } from '../../core/messages/searching.js';
+import { findMatches } from '../../core/messages/selecting.js';
 import { toInteger, toMessageId } from '../../core/values.js';
-import { viewRoom } from '../../core/views/watching.js';
+import { viewRoom } from '../../core/views/room-views.js';
 import { type CommandFactory, choiceOf, command, noRoomAt, placeOf, type RoomOptions, roomOption } from '../command.js';
 import { messagePrinter, note } from '../terminal.js';
 

@@ -1,5 +1,5 @@
 import { toInteger } from '../../core/values.js';
-import { viewRoom } from '../../core/views/watching.js';
+import { viewRoom } from '../../core/views/room-views.js';
 import type { ServeOptions } from '../../http/listener.js';
 import { type CommandFactory, command, placeOf, type RoomOptions } from '../command.js';
 import { note, print } from '../terminal.js';

@@ -1,6 +1,6 @@
-import { select } from '../../core/messages/reading.js';
+import { select } from '../../core/messages/selecting.js';
 import { toInteger } from '../../core/values.js';
-import { follow, viewRoom } from '../../core/views/watching.js';
+import { follow, viewRoom } from '../../core/views/room-views.js';
 import { type CommandFactory, choiceOf, command, noRoomAt, placeOf, type RoomOptions, roomOption } from '../command.js';
 import { messagePrinter, note } from '../terminal.js';
 

@@ -2,11 +2,18 @@
 
 import { MINUTE } from '../../base/clock.js';
 import { firstLine, oneLine } from '../../base/one-line.js';
-import type { Activity, FinishedTurn } from '../../store/activity.js';
-import { activityOf, deleteTurnFiles, insertTurn, putActivity, turnFilesOf } from '../../store/activity.js';
+import {
+  type Activity,
+  activityOf,
+  deleteTurnFiles,
+  type FinishedTurn,
+  insertTurn,
+  putActivity,
+  turnFilesOf,
+} from '../../store/activity.js';
 import type { Agent } from '../../store/agents.js';
 import type { Tx } from '../../store/store.js';
-import type { Viewer } from '../config/viewer.js';
+import type { Viewer } from '../config/settings.js';
 
 export const DOING_LENGTH = 120;
 const LAST_WORDS_LENGTH = 300;

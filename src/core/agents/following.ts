@@ -5,8 +5,7 @@ import { realPath } from '../../base/paths.js';
 import { checkoutWithin } from '../../git/checkout.js';
 import type { Agent } from '../../store/agents.js';
 import type { Member } from '../../store/members.js';
-import type { Place } from '../rooms/places.js';
-import { inCheckout } from '../rooms/places.js';
+import { inCheckout, type Place } from '../rooms/places.js';
 import { checkoutId, rootOfCheckout } from '../rooms/scope.js';
 
 /** Where a member works: where its hook says, or else where it last was. A place that is gone or outside the repository does not count. */

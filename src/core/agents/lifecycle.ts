@@ -1,13 +1,17 @@
 import { DAY } from '../../base/clock.js';
 import { visible } from '../../base/text.js';
 import { deleteActivityBefore, deleteTurnFiles, forgetActivity, moveActivity } from '../../store/activity.js';
-import { deleteAgentsGoneBefore } from '../../store/agents.js';
+import {
+  deleteAgentsGoneBefore,
+  deleteSessionsReplacedBefore,
+  dropStanding,
+  type Standing,
+  updateSession,
+} from '../../store/agents.js';
 import { claimsOf } from '../../store/claims.js';
 import { agentsPresent, getMember, membershipsOf, membersOf, updateMember } from '../../store/members.js';
 import { addNote, deleteNotesOf, deleteNotesSeenBefore } from '../../store/notes.js';
 import { getRoom } from '../../store/rooms.js';
-import type { Standing } from '../../store/sessions.js';
-import { deleteSessionsReplacedBefore, dropStanding, updateSession } from '../../store/sessions.js';
 import { hasToken, moveTokens } from '../../store/tokens.js';
 import type { Lifecycle } from '../lifecycle.js';
 import { standingAfter } from '../messages/chatter.js';

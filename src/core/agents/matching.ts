@@ -1,9 +1,7 @@
 // Which agent a session already has. The rules are tried in order, and the first that fits an agent decides.
-import type { Agent } from '../../store/agents.js';
-import { activeAgents, updateAgent } from '../../store/agents.js';
+import { type Agent, activeAgents, updateAgent } from '../../store/agents.js';
 import type { Tx } from '../../store/store.js';
-import type { HookSession, ServerSession, Session } from './session.js';
-import { hasNoServer } from './session.js';
+import { type HookSession, hasNoServer, type ServerSession, type Session } from './session.js';
 
 interface Rule<S> {
   name: string;

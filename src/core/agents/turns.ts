@@ -6,8 +6,7 @@ import type { Tx } from '../../store/store.js';
 import type { Context } from '../config/context.js';
 import type { Words } from './activity.js';
 import { activeAgentOf } from './matching.js';
-import type { Session } from './session.js';
-import { hasNoServer } from './session.js';
+import { hasNoServer, type Session } from './session.js';
 import { isDueForWake, resetWakes, spendWake } from './wakes.js';
 
 export interface Moment {

@@ -1,6 +1,6 @@
+import { salvage } from '../../store/history/paging.js';
 import { unseenMailIn } from '../../store/mail.js';
 import type { ChatRoom } from '../../store/rooms.js';
-import { salvage } from '../../store/salvage.js';
 import type { Context } from '../config/context.js';
 import { type MessageJson, messageJson } from '../messages/json.js';
 import { SYSTEM } from '../messages/names.js';

@@ -1,8 +1,9 @@
 import { createHash } from 'node:crypto';
-import { append } from '../../store/history.js';
-import type { NewMessage } from '../../store/message.js';
-import { scan } from '../../store/paging.js';
-import { type ChatRoom, getRoom, recordImport, updateRoom, wasImported } from '../../store/rooms.js';
+import { append } from '../../store/history/appending.js';
+import type { NewMessage } from '../../store/history/message.js';
+import { scan } from '../../store/history/paging.js';
+import { recordImport } from '../../store/request-keys.js';
+import { type ChatRoom, getRoom, updateRoom } from '../../store/rooms.js';
 import type { Tx } from '../../store/store.js';
 import { livingIn } from '../agents/presence.js';
 import type { Settings } from '../config/settings.js';
@@ -48,8 +49,7 @@ export async function addRoomFile(
   }));
   // Remembering the whole file keeps it from coming back after its messages have been pruned.
   const digest = entries.reduce((hash, { print }) => hash.update(print), createHash('sha256')).digest('hex');
-  if (await wasImported(tx, room.key, digest)) return 0;
-  await recordImport(tx, room.key, digest);
+  if (!(await recordImport(tx, room.key, digest))) return 0;
 
   await settleRetention(tx, room, await livingIn(tx, room.key), settings.retention);
   const before = await getRoom(tx, room.key);

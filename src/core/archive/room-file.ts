@@ -7,7 +7,7 @@ import { createGunzip, gunzipSync } from 'node:zlib';
 import { errorCode, errorText, Refusal } from '../../base/errors.js';
 import { decodeText, isMissing, isRecord } from '../../base/files.js';
 import { figure, visible } from '../../base/text.js';
-import { MESSAGE_TYPES, type NewMessage } from '../../store/message.js';
+import { MESSAGE_TYPES, type NewMessage } from '../../store/history/message.js';
 import { LIMITS } from '../limits.js';
 import { isDeeperThan } from '../messages/limits.js';
 import { parseTime } from '../values.js';

@@ -9,17 +9,13 @@ import { hasEnded } from '../agents/presence.js';
 import type { Connection, Visit } from '../connection.js';
 import { checkShortText, LIMITS } from '../limits.js';
 import { keepTrying, waitingFor } from '../rooms/changes.js';
-import type { Scope } from '../rooms/scope.js';
-import { checkoutId, lockScope, positionOf, scopeOf } from '../rooms/scope.js';
-import type { Compare } from './comparing.js';
-import { Comparer } from './comparing.js';
+import { checkoutId, lockScope, positionOf, type Scope, scopeOf } from '../rooms/scope.js';
+import { type Compare, Comparer } from './comparing.js';
 import { needleOf } from './conflicts.js';
 import { lapseClaims } from './lapsing.js';
-import type { InLine } from './line.js';
-import { advanceLine, lineOf, namesInLineFor, readFreedom } from './line.js';
+import { advanceLine, type InLine, lineOf, namesInLineFor, readFreedom } from './line.js';
 import { parseResources, rebase } from './resources.js';
-import type { Scoped, ScopedClaim } from './scoped.js';
-import { claimsInScope, scoped } from './scoped.js';
+import { claimsInScope, type Scoped, type ScopedClaim, scoped } from './scoped.js';
 
 /** Locks the scope's rooms, so that what this returns stays true. */
 export async function liveClaims(tx: Tx, scope: Scope): Promise<ScopedClaim[]> {

@@ -1,7 +1,6 @@
 // When two resources conflict.
 import type { Resource } from '../../store/claims.js';
-import type { Meter } from './globs.js';
-import { globTokens, intersect } from './globs.js';
+import { globTokens, intersect, type Meter } from './globs.js';
 
 /** The part before the first wildcard. */
 function stem({ kind, pattern }: Resource): string {

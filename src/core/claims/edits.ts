@@ -9,13 +9,11 @@ import { timeOfLeaving } from '../agents/presence.js';
 import { BOOKKEEPING_MS, tryToWrite } from '../bookkeeping.js';
 import { accountOf } from '../config/context.js';
 import type { Connection, Peek } from '../connection.js';
-import type { Scope } from '../rooms/scope.js';
-import { checkoutOfRoom, isInCheckout, scopeOf } from '../rooms/scope.js';
+import { checkoutOfRoom, isInCheckout, type Scope, scopeOf } from '../rooms/scope.js';
 import { conflicts } from './conflicts.js';
 import { hasLapsed, lapsedHolders } from './lapsing.js';
 import { fileResource, inRoom, rebase } from './resources.js';
-import type { ScopedClaim } from './scoped.js';
-import { claimsInScope, scoped } from './scoped.js';
+import { claimsInScope, type ScopedClaim, scoped } from './scoped.js';
 
 const RECENT = 10 * MINUTE;
 /** A run of edits to one file is recorded this often at most. */

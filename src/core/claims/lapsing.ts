@@ -3,8 +3,7 @@
 import { HOUR, MINUTE } from '../../base/clock.js';
 import { groupBy, someLabels } from '../../base/lists.js';
 import { type Agent, bringTimesBack } from '../../store/agents.js';
-import type { Claim } from '../../store/claims.js';
-import { claimsOf, deleteClaim, quietHolders } from '../../store/claims.js';
+import { type Claim, claimsOf, deleteClaim, quietHolders } from '../../store/claims.js';
 import { addNote } from '../../store/notes.js';
 import type { Tx } from '../../store/store.js';
 import { timeOfLeaving } from '../agents/presence.js';

@@ -1,9 +1,7 @@
 import { DAY } from '../../base/clock.js';
-import type { Claim } from '../../store/claims.js';
-import { claimId, claimsIn, claimsOf, countClaims, deleteClaim, putClaim } from '../../store/claims.js';
+import { type Claim, claimId, claimsIn, claimsOf, countClaims, deleteClaim, putClaim } from '../../store/claims.js';
 import { deleteEditsBefore } from '../../store/edits.js';
-import type { Member } from '../../store/members.js';
-import { membersOf } from '../../store/members.js';
+import { type Member, membersOf } from '../../store/members.js';
 import { addNote } from '../../store/notes.js';
 import { deleteOverlapsOf, deleteOverlapsOfAgentsGoneBy, setOverlapsUntold } from '../../store/overlaps.js';
 import type { Tx } from '../../store/store.js';

@@ -2,17 +2,14 @@
 
 import { MINUTE } from '../../base/clock.js';
 import { someLabels } from '../../base/lists.js';
-import type { Claim } from '../../store/claims.js';
-import { claimId, claimsIn } from '../../store/claims.js';
+import { type Claim, claimId, claimsIn } from '../../store/claims.js';
 import { addNote } from '../../store/notes.js';
 import { getRoom } from '../../store/rooms.js';
 import type { Tx } from '../../store/store.js';
 import { type AgentsWait, placesInLine, updateWait } from '../../store/waits.js';
 import { isStillWaiting } from '../rooms/changes.js';
-import type { Scope } from '../rooms/scope.js';
-import { lockScope, scopeOf } from '../rooms/scope.js';
-import type { Scoped } from './scoped.js';
-import { isVisibleFrom, labelsFor, scoped } from './scoped.js';
+import { lockScope, type Scope, scopeOf } from '../rooms/scope.js';
+import { isVisibleFrom, labelsFor, type Scoped, scoped } from './scoped.js';
 
 export const PLACE_KEPT = 10 * MINUTE;
 

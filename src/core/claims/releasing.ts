@@ -14,17 +14,14 @@ import { asRecipient } from '../messages/addressing.js';
 import { findByName } from '../messages/names.js';
 import type { Recipient } from '../messages/posting.js';
 import { unknownAgent } from '../messages/unknown-names.js';
-import type { Scope } from '../rooms/scope.js';
-import { baseOf, scopeOf } from '../rooms/scope.js';
+import { baseOf, type Scope, scopeOf } from '../rooms/scope.js';
 import { checkClaimLimit, liveClaims } from './claiming.js';
-import type { Compare } from './comparing.js';
-import { Comparer } from './comparing.js';
+import { type Compare, Comparer } from './comparing.js';
 import { needleOf } from './conflicts.js';
 import { endClaims, lapseClaims } from './lapsing.js';
 import { advanceLine } from './line.js';
 import { parseResources } from './resources.js';
-import type { ScopedClaim } from './scoped.js';
-import { labelsFor, scoped } from './scoped.js';
+import { labelsFor, type ScopedClaim, scoped } from './scoped.js';
 
 export interface ReleaseRequest {
   /** All of the agent's, if not given. */

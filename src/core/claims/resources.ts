@@ -9,8 +9,7 @@ import { fold, quote, visible } from '../../base/text.js';
 import { checkoutWithin } from '../../git/checkout.js';
 import type { Resource } from '../../store/claims.js';
 import { checkShortText, LIMITS } from '../limits.js';
-import type { Place } from '../rooms/places.js';
-import { inCheckout } from '../rooms/places.js';
+import { inCheckout, type Place } from '../rooms/places.js';
 
 const NAME = /^(?!file:\/\/)[a-z]{2,}:/;
 

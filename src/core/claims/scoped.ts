@@ -1,12 +1,10 @@
 // Resources and claims of several rooms, brought into one frame.
 
 import { posix } from 'node:path';
-import type { HeldClaim, Resource } from '../../store/claims.js';
-import { claimsIn } from '../../store/claims.js';
+import { claimsIn, type HeldClaim, type Resource } from '../../store/claims.js';
 import { getMember } from '../../store/members.js';
 import type { Tx } from '../../store/store.js';
-import type { Scope, ScopeRoom } from '../rooms/scope.js';
-import { baseOf, positionOf, rootOfCheckout } from '../rooms/scope.js';
+import { baseOf, positionOf, rootOfCheckout, type Scope, type ScopeRoom } from '../rooms/scope.js';
 import { rebase } from './resources.js';
 
 /** `pattern` can be compared with any other of its scope, and `label` is as the reader can pass it back. */

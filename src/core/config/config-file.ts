@@ -17,5 +17,5 @@ export function changeConfig(home: string, changes: Record<string, unknown>): vo
   const config = readConfig(home);
   mkdirSync(home, { recursive: true, mode: 0o700 });
   if (config) chmodSync(file, 0o600);
-  replaceFile(file, `${JSON.stringify({ ...config, ...changes }, null, 2)}\n`);
+  replaceFile(file, `${JSON.stringify({ ...config, ...changes }, null, 2)}\n`, { flush: true });
 }

@@ -1,8 +1,7 @@
 import { useMachineName } from '../../base/processes.js';
 import { createBell } from '../../store/bells.js';
 import { openStore } from '../../store/open.js';
-import { pinStore } from '../../store/pinned.js';
-import type { Store, StoreOptions } from '../../store/store.js';
+import { pinStore, type Store, type StoreOptions } from '../../store/store.js';
 import { readSettings, type Settings } from './settings.js';
 
 /** All that the rules need from outside. The clock is the store's. */

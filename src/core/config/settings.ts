@@ -2,8 +2,7 @@ import { homedir, userInfo } from 'node:os';
 import { join, resolve } from 'node:path';
 import { peek } from '../../base/files.js';
 import { absolutePath } from '../../base/paths.js';
-import type { Place, RoomMode } from '../rooms/places.js';
-import { locate } from '../rooms/places.js';
+import { locate, type Place, type RoomMode } from '../rooms/places.js';
 import { configFile } from './config-file.js';
 import { type LiveValues, liveSettings } from './live-settings.js';
 import { machineName } from './machine.js';
@@ -98,4 +97,12 @@ export function readSettings(
 /** The place of a path, under these settings. */
 export function placeAt({ cwd, rooms }: Settings, spelling: string, from = cwd, argument?: string): Place {
   return locate(spelling, from, { rooms: rooms(), argument });
+}
+
+/** Whom a view is for. Whatever a model may come to read is for an `agent`. */
+export type Viewer = 'person' | 'agent';
+
+/** Whether the viewer is shown prompts, last words and blocked commands. */
+export function seesWords(viewer: Viewer, settings: Settings): boolean {
+  return viewer === 'person' ? settings.keepPrompts : settings.sharePrompts;
 }

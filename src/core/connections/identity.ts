@@ -1,16 +1,24 @@
 // Which agent a session is.
 
 import { isRunning } from '../../base/processes.js';
-import type { Agent, SessionFacts } from '../../store/agents.js';
-import { allAgents, insertAgent, insertSession, reviveSession, updateAgent } from '../../store/agents.js';
-import type { PastSession } from '../../store/sessions.js';
-import { dropStanding, findPastSession, updateSession } from '../../store/sessions.js';
+import {
+  type Agent,
+  allAgents,
+  dropStanding,
+  findPastSession,
+  insertAgent,
+  insertSession,
+  type PastSession,
+  reviveSession,
+  type SessionFacts,
+  updateAgent,
+  updateSession,
+} from '../../store/agents.js';
 import type { Tx } from '../../store/store.js';
 import { matchSession } from '../agents/matching.js';
 import { byAbsence, freeName, requestName } from '../agents/naming.js';
 import { timeOfLeaving } from '../agents/presence.js';
-import type { Session } from '../agents/session.js';
-import { hasNoServer } from '../agents/session.js';
+import { hasNoServer, type Session } from '../agents/session.js';
 import { lapseClaimsOf } from '../claims/lapsing.js';
 import { accountOf, TOKEN_ACCOUNT } from '../config/context.js';
 import type { Settings } from '../config/settings.js';

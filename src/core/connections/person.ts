@@ -4,19 +4,17 @@ import { BadInput } from '../../base/errors.js';
 import { shellWord } from '../../base/quoting.js';
 import { quote, visible } from '../../base/text.js';
 import { allAgents } from '../../store/agents.js';
+import { insertKey, madeWithKey } from '../../store/request-keys.js';
 import { getRoom } from '../../store/rooms.js';
-import { insertSendKey, sentWithKey } from '../../store/send-keys.js';
 import type { Tx } from '../../store/store.js';
 import type { Actor } from '../actor.js';
 import { openPreparedRoom, prepareOpening } from '../archive/opening.js';
 import { Comparer } from '../claims/comparing.js';
-import type { Freed } from '../claims/releasing.js';
-import { freeConflicting, freePattern } from '../claims/releasing.js';
+import { type Freed, freeConflicting, freePattern } from '../claims/releasing.js';
 import { parseResources } from '../claims/resources.js';
 import type { Context } from '../config/context.js';
 import type { Settings } from '../config/settings.js';
-import type { Draft, Sender, Sent } from '../mail/sending.js';
-import { sendIn } from '../mail/sending.js';
+import { type Draft, type Sender, type Sent, sendIn } from '../mail/sending.js';
 import { THE_PERSON } from '../messages/addressing.js';
 import { checkMessage } from '../messages/limits.js';
 import { findByName, HUMAN, isGivenName, nameProblem } from '../messages/names.js';
@@ -94,11 +92,11 @@ export function sendToRoom(
   checkMessage(draft.content, draft.metadata);
   return store.write(
     async (tx) => {
-      const repeats = sendKey === undefined ? undefined : await sentWithKey(tx, key, sendKey);
+      const repeats = sendKey === undefined ? undefined : await madeWithKey(tx, key, sendKey);
       if (repeats !== undefined) return { repeats };
       const present = await dropEndedIn(tx, key);
       const sent = await sendIn(tx, { room: await getRoom(tx, key), present }, personSender(settings), draft, settings);
-      if (sendKey !== undefined) await insertSendKey(tx, key, sendKey, sent.message.id);
+      if (sendKey !== undefined) await insertKey(tx, key, sendKey, sent.message.id);
       return sent;
     },
     [key],

@@ -1,7 +1,6 @@
 // Finding a session's agent and room by reading alone.
 
-import type { Agent } from '../../store/agents.js';
-import { allAgents } from '../../store/agents.js';
+import { type Agent, allAgents } from '../../store/agents.js';
 import { agentsPresent, getMember } from '../../store/members.js';
 import { getRoom } from '../../store/rooms.js';
 import type { Tx } from '../../store/store.js';

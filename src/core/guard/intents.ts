@@ -7,8 +7,7 @@ import { namesIn, parseJson, peek, statOf } from '../../base/files.js';
 import type { Agent } from '../../store/agents.js';
 import type { Work } from '../../store/work.js';
 import type { Place } from '../rooms/places.js';
-import type { Version } from './versions.js';
-import { fileOfWork, versionOf } from './versions.js';
+import { fileOfWork, type Version, versionOf } from './versions.js';
 
 export interface Intent {
   /** The file that holds it. */

@@ -11,12 +11,15 @@ import { findCheckout } from '../../git/checkout.js';
 import { hasCommitSince } from '../../git/status.js';
 import { activityOf } from '../../store/activity.js';
 import type { Agent } from '../../store/agents.js';
-import type { Resource } from '../../store/claims.js';
-import { claimsOf } from '../../store/claims.js';
-import type { Leftover } from '../../store/leftovers.js';
-import { advanceLeftover, deleteLeftover, pendingLeftovers, putLeftover } from '../../store/leftovers.js';
-import type { Member } from '../../store/members.js';
-import { presentInRepositories } from '../../store/members.js';
+import { claimsOf, type Resource } from '../../store/claims.js';
+import {
+  advanceLeftover,
+  deleteLeftover,
+  type Leftover,
+  pendingLeftovers,
+  putLeftover,
+} from '../../store/leftovers.js';
+import { type Member, presentInRepositories } from '../../store/members.js';
 import type { Transactions, Tx } from '../../store/store.js';
 import { tasksHeldBy } from '../../store/tasks.js';
 import { workOf } from '../../store/work.js';

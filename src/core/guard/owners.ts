@@ -3,29 +3,22 @@
 import { dirname } from 'node:path';
 import { groupBy } from '../../base/lists.js';
 import { isWithin, slashedRelative } from '../../base/paths.js';
-import type { Checkout } from '../../git/checkout.js';
-import { checkoutWithin } from '../../git/checkout.js';
+import { type Checkout, checkoutWithin } from '../../git/checkout.js';
 import { wasCommitted } from '../../git/status.js';
-import type { Agent } from '../../store/agents.js';
-import { activeAgents } from '../../store/agents.js';
-import type { Work } from '../../store/work.js';
-import { workIn } from '../../store/work.js';
+import { type Agent, activeAgents } from '../../store/agents.js';
+import { type Work, workIn } from '../../store/work.js';
 import { hasEnded } from '../agents/presence.js';
 import { conflicts } from '../claims/conflicts.js';
 import { hasLapsed, lapsedHolders } from '../claims/lapsing.js';
 import { fileResource } from '../claims/resources.js';
-import type { ScopedClaim } from '../claims/scoped.js';
-import { claimsInScope, scoped } from '../claims/scoped.js';
+import { claimsInScope, type ScopedClaim, scoped } from '../claims/scoped.js';
 import { accountOf } from '../config/context.js';
 import type { Settings } from '../config/settings.js';
 import type { Connection } from '../connection.js';
 import { THE_PERSON } from '../messages/addressing.js';
-import type { Place } from '../rooms/places.js';
-import { inCheckout } from '../rooms/places.js';
-import type { Scope } from '../rooms/scope.js';
-import { checkoutId, isInCheckout, rootOfCheckout, scopeOf } from '../rooms/scope.js';
-import type { Intent } from './intents.js';
-import { Intents } from './intents.js';
+import { inCheckout, type Place } from '../rooms/places.js';
+import { checkoutId, isInCheckout, rootOfCheckout, type Scope, scopeOf } from '../rooms/scope.js';
+import { type Intent, Intents } from './intents.js';
 import { fileOfWork, isCommitted, versionOf } from './versions.js';
 
 /** An active agent, or the person, whose work is what they have claimed. */

@@ -13,8 +13,7 @@ import { isInGit, wasCommitted } from '../../git/status.js';
 import type { Settings } from '../config/settings.js';
 import { sameName } from '../messages/names.js';
 import type { Place } from '../rooms/places.js';
-import type { Copy } from './copies.js';
-import { allCopies, bytesOf, copiesOf, REPLACED, saveCopy } from './copies.js';
+import { allCopies, bytesOf, type Copy, copiesOf, REPLACED, saveCopy } from './copies.js';
 import { contentOf } from './versions.js';
 
 export interface Wish {

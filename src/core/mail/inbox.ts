@@ -4,10 +4,16 @@
 import { sleep, steadyNow } from '../../base/clock.js';
 import { isRunning, thisProcess } from '../../base/processes.js';
 import type { Agent } from '../../store/agents.js';
-import type { Mail } from '../../store/mail.js';
-import { announceMailOutside, countUnseenMail, findMessages, type MailCount, unseenMail } from '../../store/mail.js';
+import type { Message } from '../../store/history/message.js';
+import {
+  announceMailOutside,
+  countUnseenMail,
+  findMessages,
+  type Mail,
+  type MailCount,
+  unseenMail,
+} from '../../store/mail.js';
 import { getMember, type Member, nameHoldersIn, updateMember } from '../../store/members.js';
-import type { Message } from '../../store/message.js';
 import { addNote, type Note, unseenNotes } from '../../store/notes.js';
 import { type ChatRoom, getRoom } from '../../store/rooms.js';
 import type { Tx } from '../../store/store.js';
@@ -21,7 +27,7 @@ import {
   seenBy,
   unseenChatterCount,
 } from '../messages/chatter.js';
-import { markEarlierSenders } from '../messages/senders.js';
+import { markEarlierSenders } from '../messages/selecting.js';
 import { type Delivery, Handover } from './handover.js';
 import { advance, keyOfMessage, keyOfNote, type Part, progressOf, storedProgress } from './parts.js';
 import { refersTo } from './questions.js';

@@ -1,7 +1,6 @@
 // What would become of a message from the person, if it were sent now.
 
-import { dryRun } from '../../store/dry-run.js';
-import type { Tx } from '../../store/store.js';
+import { dryRun, type Tx } from '../../store/store.js';
 import { livingIn } from '../agents/presence.js';
 import { isPaused } from '../agents/wakes.js';
 import type { Context } from '../config/context.js';

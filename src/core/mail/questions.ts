@@ -1,15 +1,14 @@
 import { steadyNow } from '../../base/clock.js';
 import { someNames } from '../../base/text.js';
+import type { Message } from '../../store/history/message.js';
 import { countUnseenMail, PERSON, unseenMail } from '../../store/mail.js';
-import type { Message } from '../../store/message.js';
-import type { Question } from '../../store/questions.js';
-import { forwardingOf, namesAsked, openQuestions } from '../../store/questions.js';
+import { forwardingOf, namesAsked, openQuestions, type Question } from '../../store/questions.js';
 import type { Transactions, Tx } from '../../store/store.js';
 import { endWaitForAnswer } from '../../store/waits.js';
 import { livingIn } from '../agents/presence.js';
 import type { Addressing } from '../messages/addressing.js';
 import { HUMAN } from '../messages/names.js';
-import { select } from '../messages/reading.js';
+import { select } from '../messages/selecting.js';
 import { changes } from '../rooms/changes.js';
 
 /** `room` is where the question is by now: `init` may have moved it. */

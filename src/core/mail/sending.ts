@@ -1,15 +1,13 @@
 import { excerpt } from '../../base/text.js';
 import { activityIn } from '../../store/activity.js';
 import type { Agent } from '../../store/agents.js';
+import type { Message, MessageType, NewMessage } from '../../store/history/message.js';
 import { leaveMailForNext, PERSON, setSeen } from '../../store/mail.js';
-import type { Message, MessageType, NewMessage } from '../../store/message.js';
 import { closeQuestion, insertQuestion } from '../../store/questions.js';
 import type { Tx } from '../../store/store.js';
 import { insertWait } from '../../store/waits.js';
-import type { Hindrance } from '../agents/activity.js';
-import { hindranceOf } from '../agents/activity.js';
-import type { Split } from '../agents/split.js';
-import { findSplit } from '../agents/split.js';
+import { type Hindrance, hindranceOf } from '../agents/activity.js';
+import { findSplit, type Split } from '../agents/split.js';
 import { mayBeWoken, notePersonWrote, type Reach, reachOf, ringBell } from '../agents/wakes.js';
 import type { Settings } from '../config/settings.js';
 import type { Connection, Visit } from '../connection.js';

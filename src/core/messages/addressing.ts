@@ -1,16 +1,16 @@
 // Whose mail a message is.
 
 import { BadInput } from '../../base/errors.js';
+import type { Message, NewMessage } from '../../store/history/message.js';
 import { findMessages, PERSON } from '../../store/mail.js';
 import { membersOf, type NamedMember, presentInRepositories } from '../../store/members.js';
-import type { Message, NewMessage } from '../../store/message.js';
 import { renumbered } from '../../store/questions.js';
 import type { Tx } from '../../store/store.js';
 import { LIMITS } from '../limits.js';
 import { mentions } from './mentions.js';
 import { EVERYONE, findByName, HUMAN, sameName } from './names.js';
 import type { Recipient } from './posting.js';
-import { requireMessage } from './reading.js';
+import { requireMessage } from './selecting.js';
 import { addressee, mistypedName, nearMisses, remarkOnMiss, unknownAgent } from './unknown-names.js';
 
 export interface Address {

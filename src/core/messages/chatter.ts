@@ -1,9 +1,9 @@
 // Chatter has no row for each reader. A room counts its chatter, and a member counts the part that it need not be
 // given any more, so that the unseen part is a subtraction. `seen` holds which numbers have been dealt with.
 import { inRanges, type Ranges, unite } from '../../base/ranges.js';
+import type { Message, NewMessage } from '../../store/history/message.js';
+import { scan } from '../../store/history/paging.js';
 import type { Member } from '../../store/members.js';
-import type { Message, NewMessage } from '../../store/message.js';
-import { scan } from '../../store/paging.js';
 import type { ChatRoom } from '../../store/rooms.js';
 import type { Tx } from '../../store/store.js';
 

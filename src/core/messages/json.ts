@@ -1,4 +1,4 @@
-import type { Message, MessageType } from '../../store/message.js';
+import type { Message, MessageType } from '../../store/history/message.js';
 
 /** A message as programs get it, from `--json` and in room files. */
 export interface MessageJson {

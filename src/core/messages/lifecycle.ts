@@ -1,7 +1,6 @@
-import { DAY } from '../../base/clock.js';
-import { dropBefore } from '../../store/history.js';
+import { dropBefore } from '../../store/history/appending.js';
 import { membersOf, updateMember } from '../../store/members.js';
-import { expireSendKeys } from '../../store/send-keys.js';
+import { expireKeys } from '../../store/request-keys.js';
 import type { Lifecycle } from '../lifecycle.js';
 import { caughtUp } from './chatter.js';
 
@@ -11,5 +10,5 @@ export const messagesLifecycle: Lifecycle = {
     for (const member of await membersOf(tx, room.key))
       await updateMember(tx, member, { ...caughtUp(room), lease: null });
   },
-  tidy: (tx) => expireSendKeys(tx, tx.now - 30 * DAY),
+  tidy: expireKeys,
 };

@@ -1,9 +1,8 @@
-import { append } from '../../store/history.js';
+import { append } from '../../store/history/appending.js';
+import type { Message, NewMessage } from '../../store/history/message.js';
 import { insertMail } from '../../store/mail.js';
 import { countChatter } from '../../store/members.js';
-import type { Message, NewMessage } from '../../store/message.js';
-import type { ChatRoom } from '../../store/rooms.js';
-import { updateRoom } from '../../store/rooms.js';
+import { type ChatRoom, updateRoom } from '../../store/rooms.js';
 import type { Tx } from '../../store/store.js';
 import { prune } from '../rooms/retention.js';
 import { isChatter } from './chatter.js';

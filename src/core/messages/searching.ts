@@ -1,6 +1,6 @@
 import { BadInput } from '../../base/errors.js';
 import { fold } from '../../base/text.js';
-import type { Message } from '../../store/message.js';
+import type { Message } from '../../store/history/message.js';
 import { checkShortText } from '../limits.js';
 import { sameName } from './names.js';
 

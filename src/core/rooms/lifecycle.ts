@@ -1,5 +1,6 @@
 import { DAY } from '../../base/clock.js';
-import { deleteImports, deleteUnusedRooms, updateRoom } from '../../store/rooms.js';
+import { deleteImports } from '../../store/request-keys.js';
+import { deleteUnusedRooms, updateRoom } from '../../store/rooms.js';
 import type { Lifecycle } from '../lifecycle.js';
 
 export const roomsLifecycle: Lifecycle = {

@@ -1,5 +1,5 @@
 import type { Agent } from '../../store/agents.js';
-import { dropBefore } from '../../store/history.js';
+import { dropBefore } from '../../store/history/appending.js';
 import { setAside } from '../../store/mail.js';
 import { type ChatRoom, updateRoom } from '../../store/rooms.js';
 import type { Tx } from '../../store/store.js';

@@ -3,10 +3,8 @@
 import { join, posix, sep } from 'node:path';
 import { groupBy } from '../../base/lists.js';
 import { slashedRelative } from '../../base/paths.js';
-import type { Checkout } from '../../git/checkout.js';
-import { findCheckout, inMainWorktree } from '../../git/checkout.js';
-import type { Member, RoomInRepository } from '../../store/members.js';
-import { roomsInRepositories } from '../../store/members.js';
+import { type Checkout, findCheckout, inMainWorktree } from '../../git/checkout.js';
+import { type Member, type RoomInRepository, roomsInRepositories } from '../../store/members.js';
 import type { ChatRoom } from '../../store/rooms.js';
 import type { Tx } from '../../store/store.js';
 import type { Place } from './places.js';

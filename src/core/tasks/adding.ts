@@ -1,7 +1,7 @@
 import { BadInput, Refusal } from '../../base/errors.js';
 import { membersOf } from '../../store/members.js';
+import { insertKey, madeWithKey } from '../../store/request-keys.js';
 import { takeNumber } from '../../store/rooms.js';
-import { insertSendKey, sentWithKey } from '../../store/send-keys.js';
 import type { Tx } from '../../store/store.js';
 import { countUnfinished, insertTask, type Task, tasksIn, tasksTitled, updateTask } from '../../store/tasks.js';
 import type { Actor } from '../actor.js';
@@ -83,7 +83,7 @@ export async function addTask(actor: Actor, given: NewTask): Promise<{ task: Tas
   const parsedIn = await actor.place();
   const parsed = parseResources(parsedIn, given.resources ?? []);
   return changeTasks(actor, async (tx, { by, room, place }) => {
-    const repeats = key && (await sentWithKey(tx, room.key, key));
+    const repeats = key && (await madeWithKey(tx, room.key, key));
     if (repeats) return { task: await requireTask(tx, room.key, repeats), isNew: false };
     await checkOrder(tx, room.key, prerequisites);
     const draft: Task = {
@@ -109,7 +109,7 @@ export async function addTask(actor: Actor, given: NewTask): Promise<{ task: Tas
     const task = { ...draft, id: await takeNumber(tx, room.key, 'last_task') };
     await insertTask(tx, task);
     await checkTaskLimit(tx, room.key);
-    if (key) await insertSendKey(tx, room.key, key, task.id);
+    if (key) await insertKey(tx, room.key, key, task.id);
     return { task, isNew: true };
   });
 }

@@ -1,7 +1,7 @@
 import { StoreDamage } from '../../base/errors.js';
 import { figure, visible } from '../../base/text.js';
+import { salvage } from '../../store/history/paging.js';
 import { allRooms } from '../../store/rooms.js';
-import { salvage } from '../../store/salvage.js';
 import type { Context } from '../config/context.js';
 
 export function describeLoss(lost: number[]): string {

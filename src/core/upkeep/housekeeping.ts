@@ -3,6 +3,7 @@ import { processExists } from '../../base/processes.js';
 import { activeAgents } from '../../store/agents.js';
 import { deleteBellsBefore } from '../../store/bells.js';
 import { pendingLeftovers } from '../../store/leftovers.js';
+import { getRoom } from '../../store/rooms.js';
 import type { Transactions, Tx } from '../../store/store.js';
 import { hasEnded } from '../agents/presence.js';
 import { pidOfBell } from '../agents/session.js';
@@ -10,9 +11,10 @@ import { BOOKKEEPING_MS, tryToWrite } from '../bookkeeping.js';
 import { lapsedHolders } from '../claims/lapsing.js';
 import type { Context } from '../config/context.js';
 import type { Settings } from '../config/settings.js';
-import { pruneCopies } from '../guard/copies.js';
+import { deleteCopiesOfRoom, pruneCopies, roomTag } from '../guard/copies.js';
 import { deleteIntentsBefore } from '../guard/intents.js';
 import { handOnLeftovers } from '../guard/leftovers.js';
+import { messageCount } from '../rooms/rooms.js';
 import { CONCEPTS } from './concepts.js';
 import { dropEnded } from './leaving.js';
 
@@ -55,4 +57,16 @@ export async function tidyHome({ store, settings }: Context, deadline?: number):
   deleteIntentsBefore(settings.home, Date.now() - 7 * DAY);
   pruneCopies(settings.home);
   deleteBellsBefore(settings.home, Date.now() - 7 * DAY, isInUse);
+}
+
+/** Deletes a room's history, tasks and pins, and this machine's copies of its agents' work, and returns how many messages that was. The room itself stays. */
+export async function forgetRoom({ store, settings }: Context, key: number): Promise<number> {
+  const deleted = await store.write(async (tx) => {
+    const room = await getRoom(tx, key);
+    for (const concept of CONCEPTS) await concept.roomForgotten?.(tx, room);
+    tx.changed(key);
+    return messageCount(room);
+  });
+  deleteCopiesOfRoom(settings.home, roomTag(store, key));
+  return deleted;
 }

@@ -1,9 +1,7 @@
 import { groupBy } from '../../base/lists.js';
 import { quoted } from '../../base/text.js';
-import type { Agent, Ending } from '../../store/agents.js';
-import { updateAgent } from '../../store/agents.js';
-import type { Member } from '../../store/members.js';
-import { agentsPresent, getMember, membershipsOf, updateMember } from '../../store/members.js';
+import { type Agent, type Ending, updateAgent } from '../../store/agents.js';
+import { agentsPresent, getMember, type Member, membershipsOf, updateMember } from '../../store/members.js';
 import { addNote } from '../../store/notes.js';
 import type { Tx } from '../../store/store.js';
 import { activeAgentOf } from '../agents/matching.js';

@@ -4,15 +4,12 @@ import { presentInRepositories } from '../../store/members.js';
 import { type Pin, pinsIn } from '../../store/pins.js';
 import type { Tx } from '../../store/store.js';
 import { type Task, takenTasks } from '../../store/tasks.js';
-import type { Split } from '../agents/split.js';
-import { findSplit } from '../agents/split.js';
+import { findSplit, type Split } from '../agents/split.js';
 import type { Settings } from '../config/settings.js';
 import type { Visit } from '../connection.js';
 import { isHeldBy } from '../tasks/holding.js';
-import type { OpenQuestion } from './questions.js';
-import { questionsIn } from './questions.js';
-import type { RosterEntry } from './roster.js';
-import { roster } from './roster.js';
+import { type OpenQuestion, questionsIn } from './questions.js';
+import { type RosterEntry, roster } from './roster.js';
 
 /** What a model is told when its session starts, and again when it has lost its context. */
 export interface Briefing {

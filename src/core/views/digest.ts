@@ -2,14 +2,12 @@
 
 import { resolve } from 'node:path';
 import { slashedRelative } from '../../base/paths.js';
-import type { FinishedTurn } from '../../store/activity.js';
-import { turnsSince } from '../../store/activity.js';
-import type { ChatRoom } from '../../store/rooms.js';
-import { allRooms, getRoom } from '../../store/rooms.js';
+import { type FinishedTurn, turnsSince } from '../../store/activity.js';
+import { allRooms, type ChatRoom, getRoom } from '../../store/rooms.js';
 import { errorFor } from '../agents/activity.js';
 import { livingIn } from '../agents/presence.js';
 import type { Context } from '../config/context.js';
-import { seesWords, type Viewer } from '../config/viewer.js';
+import { seesWords, type Viewer } from '../config/settings.js';
 import type { Place } from '../rooms/places.js';
 import { placeOfRoom } from '../rooms/rooms.js';
 import type { ListedTask } from '../tasks/board.js';
@@ -18,9 +16,8 @@ import { findEndangered } from './endangered.js';
 import type { NeedOf } from './need.js';
 import { findNeeds, type Needs } from './needs.js';
 import { refreshOverlaps } from './overlap-refresh.js';
-import { viewRoom } from './watching.js';
-import type { Who } from './who.js';
-import { refine, whoIn } from './who.js';
+import { viewRoom } from './room-views.js';
+import { refine, type Who, whoIn } from './who.js';
 
 export interface Digest extends Who, Needs {
   path: string;

@@ -3,16 +3,15 @@
 import { groupBy } from '../../base/lists.js';
 import { activityOf } from '../../store/activity.js';
 import type { Agent } from '../../store/agents.js';
+import type { Message } from '../../store/history/message.js';
 import { findMessages, PERSON, unseenMailOf } from '../../store/mail.js';
 import { getMember, presentEverywhere } from '../../store/members.js';
-import type { Message } from '../../store/message.js';
 import { getRoom } from '../../store/rooms.js';
 import type { Transactions, Tx } from '../../store/store.js';
 import { roomsWithOpenTasks } from '../../store/tasks.js';
 import { hindranceOf } from '../agents/activity.js';
 import { isPaused, reachOf } from '../agents/wakes.js';
-import type { Settings } from '../config/settings.js';
-import { seesWords, type Viewer } from '../config/viewer.js';
+import { type Settings, seesWords, type Viewer } from '../config/settings.js';
 import { describeStanding, isStuck, listBoard, readBoard } from '../tasks/board.js';
 import { taskId } from '../tasks/wording.js';
 import type { Need, NeedOf } from './need.js';

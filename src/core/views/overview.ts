@@ -13,12 +13,9 @@ import { type Board, type ListedTask, listBoard, readBoard } from '../tasks/boar
 import { tidyIfStale } from '../upkeep/housekeeping.js';
 import type { NeedOf } from './need.js';
 import { findNeeds, type Needs } from './needs.js';
-import type { WorktreeOverlap } from './overlaps.js';
-import { byWorktrees, listedOverlaps } from './overlaps.js';
-import type { OpenQuestion } from './questions.js';
-import { questionsIn } from './questions.js';
-import type { RosterEntry } from './roster.js';
-import { roster } from './roster.js';
+import { byWorktrees, listedOverlaps, type WorktreeOverlap } from './overlaps.js';
+import { type OpenQuestion, questionsIn } from './questions.js';
+import { type RosterEntry, roster } from './roster.js';
 
 export interface AllRooms extends Needs {
   rooms: (ChatRoom & { agents: string[] })[];

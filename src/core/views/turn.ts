@@ -1,19 +1,15 @@
-import type { Agent } from '../../store/agents.js';
-import { updateAgent } from '../../store/agents.js';
+import { type Agent, updateAgent } from '../../store/agents.js';
 import { countClaims } from '../../store/claims.js';
 import { findMessages, unseenMailOf } from '../../store/mail.js';
 import type { Tx } from '../../store/store.js';
 import { workOf } from '../../store/work.js';
 import { cutTurn, recordActivity } from '../agents/activity.js';
-import type { Moment } from '../agents/turns.js';
-import { isAroundTool, isUneventful, noteMoment } from '../agents/turns.js';
+import { isAroundTool, isUneventful, type Moment, noteMoment } from '../agents/turns.js';
 import type { Settings } from '../config/settings.js';
 import type { Connection, Visit } from '../connection.js';
 import type { Watched } from '../guard/intents.js';
-import type { Unseen } from '../mail/inbox.js';
-import { countUnseen } from '../mail/inbox.js';
-import type { Briefing } from './briefing.js';
-import { takeBriefing } from './briefing.js';
+import { countUnseen, type Unseen } from '../mail/inbox.js';
+import { type Briefing, takeBriefing } from './briefing.js';
 
 export interface Turn extends Watched {
   room: number;

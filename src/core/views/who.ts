@@ -1,23 +1,18 @@
 import { type Pin, pinsIn } from '../../store/pins.js';
 import type { Tx } from '../../store/store.js';
 import { livingIn } from '../agents/presence.js';
-import type { Split } from '../agents/split.js';
-import { findSplit } from '../agents/split.js';
+import { findSplit, type Split } from '../agents/split.js';
 import type { Context } from '../config/context.js';
-import type { Settings } from '../config/settings.js';
-import type { Viewer } from '../config/viewer.js';
+import type { Settings, Viewer } from '../config/settings.js';
 import type { Connection, Peek } from '../connection.js';
 import type { Place } from '../rooms/places.js';
 import { findRoom } from '../rooms/rooms.js';
 import { type Board, type ListedTask, listBoard, readBoard } from '../tasks/board.js';
 import { tidyIfStale } from '../upkeep/housekeeping.js';
 import { recheckConflicts, refreshOverlapsAt } from './overlap-refresh.js';
-import type { NamedOverlap } from './overlaps.js';
-import { listedOverlaps } from './overlaps.js';
-import type { OpenQuestion } from './questions.js';
-import { questionsIn } from './questions.js';
-import type { Line, Roster, RosterEntry } from './roster.js';
-import { linesIn, roster, withTrueFiles } from './roster.js';
+import { listedOverlaps, type NamedOverlap } from './overlaps.js';
+import { type OpenQuestion, questionsIn } from './questions.js';
+import { type Line, linesIn, type Roster, type RosterEntry, roster, withTrueFiles } from './roster.js';
 
 export interface Who {
   room: number | undefined;

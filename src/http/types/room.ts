@@ -65,7 +65,7 @@ export interface ApiTask {
   since: number;
 }
 
-export interface Board {
+export interface ApiBoard {
   key: number;
   tasks: ApiTask[];
 }

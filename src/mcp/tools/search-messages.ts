@@ -1,6 +1,6 @@
 import { whereIs } from '../../core/connection.js';
-import { findMatches, type SearchResult } from '../../core/messages/reading.js';
 import { matcher } from '../../core/messages/searching.js';
+import { findMatches, type SearchResult } from '../../core/messages/selecting.js';
 import { describePage, NOTHING } from '../../render/history.js';
 import { bodyBudget } from '../../render/listing.js';
 import { count, messageId, required, text } from '../parameters.js';

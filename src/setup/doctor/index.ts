@@ -9,7 +9,7 @@ import { readSettings } from '../../core/config/settings.js';
 import type { Place } from '../../core/rooms/places.js';
 import { examineGit } from '../../core/upkeep/git-health.js';
 import { examineStore } from '../../core/upkeep/health.js';
-import { viewNeighbourhood } from '../../core/views/watching.js';
+import { viewNeighbourhood } from '../../core/views/room-views.js';
 import { recentHookFailures } from '../../hooks/failure-log.js';
 import { WITHOUT_GIT } from '../../hooks/start-lines.js';
 import { isInstalled, thisLaunch } from '../installed.js';

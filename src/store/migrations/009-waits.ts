@@ -1,9 +1,9 @@
 import type { Migration } from './migration.js';
 
-/** One table for waits, one for the order of tasks, and the number of the mail that offers a task. */
+/** One table each for waits, the order of tasks and the keys of requests, and the number of the mail that offers a task. */
 export const waits: Migration = {
   breaking: true,
-  statements: ({ key }) => [
+  statements: ({ key, compact }) => [
     `CREATE TABLE waits (
       key ${key},
       kind TEXT NOT NULL,
@@ -31,5 +31,16 @@ export const waits: Migration = {
     'ALTER TABLE questions DROP COLUMN waiter',
     'ALTER TABLE tasks DROP COLUMN prerequisites',
     'ALTER TABLE tasks ADD COLUMN offer_id BIGINT',
+    `CREATE TABLE request_keys (
+      room BIGINT NOT NULL REFERENCES rooms ON DELETE CASCADE,
+      key TEXT NOT NULL,
+      id BIGINT NOT NULL,
+      expires_at BIGINT,
+      PRIMARY KEY (room, key)
+    ) ${compact}`,
+    `INSERT INTO request_keys SELECT room, key, id, sent_at + ${30 * 24 * 3600 * 1000} FROM send_keys`,
+    "INSERT INTO request_keys (room, key, id) SELECT room, 'import ' || digest, 0 FROM imports",
+    'DROP TABLE send_keys',
+    'DROP TABLE imports',
   ],
 };

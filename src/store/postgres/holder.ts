@@ -2,9 +2,9 @@
 import { sha256 } from '../../base/hash.js';
 import { isSuspended, type ProcessRef, processRef, thisProcess } from '../../base/processes.js';
 import { excerpt } from '../../base/text.js';
-import type { LockHolder } from '../lock-holder.js';
-import type { Connection } from './connection.js';
+import type { LockHolder } from '../queue.js';
 import { LOCKS, type Locks } from './locks.js';
+import type { PgSession } from './pg-session.js';
 
 /** The name may have 63 bytes, which is too few for a whole reference. */
 const digest = (ref: ProcessRef): string => sha256(ref).slice(0, 8);
@@ -22,7 +22,7 @@ function holderNamed(name: string): LockHolder[] {
 }
 
 /** Who most likely keeps a write from these locks: a suspended process, or else the oldest writer in its way. */
-export async function findHolder(connection: Connection, locks: Locks): Promise<LockHolder | undefined> {
+export async function findHolder(connection: PgSession, locks: Locks): Promise<LockHolder | undefined> {
   const rows = await connection.query<{ name: string; room: number; exclusive: boolean }>(
     `SELECT application_name AS name, objid::bigint AS room, mode = 'ExclusiveLock' AS exclusive
       FROM pg_locks JOIN pg_stat_activity USING (pid)

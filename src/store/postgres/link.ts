@@ -1,7 +1,7 @@
 import { StoreFailure } from '../../base/errors.js';
 import { Queue } from '../queue.js';
 import { addressProblem } from './address.js';
-import { Connection } from './connection.js';
+import { PgSession } from './pg-session.js';
 
 /** How long a server may take over its greeting, or over BEGIN. Neither waits for a lock. */
 export const GREETING_MS = 5000;
@@ -11,7 +11,7 @@ export class Link {
   readonly queue = new Queue();
   readonly #url: string;
   readonly #patienceMs: number;
-  #connection: Connection | undefined;
+  #connection: PgSession | undefined;
 
   constructor(url: string, patienceMs: number) {
     this.#url = url;
@@ -29,7 +29,7 @@ export class Link {
   }
 
   /** Call it only during a turn in the queue. */
-  async connect(greetingMs = GREETING_MS): Promise<Connection> {
+  async connect(greetingMs = GREETING_MS): Promise<PgSession> {
     if (this.#connection && !this.#connection.lost) return this.#connection;
     const problem = addressProblem(this.#url);
     if (problem)
@@ -38,7 +38,7 @@ export class Link {
         'No other store is used instead.',
       );
     this.#connection = undefined;
-    this.#connection = await Connection.open(this.#url, greetingMs, this.#patienceMs + GREETING_MS);
+    this.#connection = await PgSession.open(this.#url, greetingMs, this.#patienceMs + GREETING_MS);
     return this.#connection;
   }
 

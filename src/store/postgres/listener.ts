@@ -1,6 +1,6 @@
 import type { Topic } from '../store.js';
-import type { Connection } from './connection.js';
 import type { Link } from './link.js';
+import type { PgSession } from './pg-session.js';
 import { channelOf, lastRings } from './rings.js';
 
 /** Between polls, and between attempts to connect. */
@@ -10,7 +10,7 @@ const PAUSE_MS = 500;
 export class Listener {
   readonly #link: Link;
   readonly #watchers = new Map<string, Set<() => void>>();
-  #connection: Connection | undefined;
+  #connection: PgSession | undefined;
   /**
    * The channels that this connection follows, each with its last ring if it is polled.
    * One stays when its last watcher has gone: the next wait usually follows at once.
@@ -60,7 +60,7 @@ export class Listener {
     if (rings) this.#lookLater();
   }
 
-  async #connect(): Promise<Connection> {
+  async #connect(): Promise<PgSession> {
     const connection = await this.#link.connect();
     if (connection !== this.#connection) {
       this.#connection = connection;

@@ -1,7 +1,7 @@
 // The statements that start a transaction. Nobody waits for their answers before sending more.
 import { SCHEMA_STATE, type SchemaState } from '../migrations/index.js';
-import { type Connection, SCHEMA } from './connection.js';
 import { type Locks, lockStatements } from './locks.js';
+import { type PgSession, SCHEMA } from './pg-session.js';
 import type { Pipeline } from './pipeline.js';
 
 /** The server ends the transaction of a process that froze, so that its locks come free. */
@@ -21,7 +21,7 @@ export interface Terms {
   onBlocked(blocked: boolean): void;
 }
 
-export interface Opening extends SchemaState {
+export interface Opened extends SchemaState {
   /** The database's clock when BEGIN arrived, and when the locks were held. */
   started: number;
   now: number;
@@ -39,7 +39,7 @@ export const OPENING = `SELECT ${milliseconds('now()')} AS started, ${millisecon
   FROM (${SCHEMA_STATE}) AS schema`;
 
 /** BEGIN is a message of its own and is answered at once, which tells a wait for a lock from a silent server. */
-export function begin(connection: Connection, pipeline: Pipeline, terms: Terms): Promise<unknown> {
+export function begin(connection: PgSession, pipeline: Pipeline, terms: Terms): Promise<unknown> {
   const reads = terms.locks === 'none';
   const start = [
     `BEGIN ISOLATION LEVEL ${reads ? 'REPEATABLE READ READ ONLY' : 'READ COMMITTED'}`,

@@ -1,14 +1,14 @@
 import type { Value } from '../store.js';
-import type { Connection } from './connection.js';
+import type { PgSession } from './pg-session.js';
 
 /** The statements of one transaction. They are sent at once, and each answer counts only if all before it succeeded. */
 export class Pipeline {
-  readonly #connection: Connection;
+  readonly #connection: PgSession;
   /** Settles when the last statement is answered, with the first failure. Later ones only say that there was one. */
   #answered: Promise<unknown> = Promise.resolve();
   #ended = false;
 
-  constructor(connection: Connection) {
+  constructor(connection: PgSession) {
     this.#connection = connection;
   }
 

@@ -1,6 +1,6 @@
 // A change is announced twice: by NOTIFY, and in a table that is polled by those who cannot LISTEN.
 import type { Topic, Tx } from '../store.js';
-import { type Connection, SCHEMA } from './connection.js';
+import { type PgSession, SCHEMA } from './pg-session.js';
 
 export const RINGS_TABLE =
   'CREATE TABLE IF NOT EXISTS rings (channel TEXT PRIMARY KEY, ring TEXT NOT NULL, at BIGINT NOT NULL)';
@@ -18,7 +18,7 @@ export async function announce(tx: Tx, topics: Set<Topic>, now: number): Promise
 }
 
 /** The last ring of each channel that has had one. It needs no transaction. */
-export async function lastRings(connection: Connection, channels: string[]): Promise<Map<string, string>> {
+export async function lastRings(connection: PgSession, channels: string[]): Promise<Map<string, string>> {
   const rows = await connection.query<{ channel: string; ring: string }>(
     `SELECT channel, ring FROM ${SCHEMA}.rings WHERE channel IN (SELECT json_array_elements_text($1))`,
     [JSON.stringify(channels)],

@@ -2,7 +2,7 @@ import { isOutdated, migrate, SCHEMA_STATE, type SchemaState } from '../migratio
 import type { Dialect } from '../migrations/migration.js';
 import type { Tx } from '../store.js';
 import { COMMITS_TABLE } from './commits.js';
-import { SCHEMA } from './connection.js';
+import { SCHEMA } from './pg-session.js';
 import { RINGS_TABLE } from './rings.js';
 
 const DIALECT: Dialect = {

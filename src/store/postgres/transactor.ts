@@ -2,10 +2,10 @@ import { DAY } from '../../base/clock.js';
 import { isOutdated } from '../migrations/index.js';
 import type { Topic, Tx, Value } from '../store.js';
 import { CommitMarks, deleteMarksBefore } from './commits.js';
-import type { Connection } from './connection.js';
 import { DatabaseFault } from './failures.js';
 import { checkLocked } from './locks.js';
-import { begin, OPENING, type Opening, type Terms } from './opening.js';
+import { begin, OPENING, type Opened, type Terms } from './opening.js';
+import type { PgSession } from './pg-session.js';
 import { Pipeline } from './pipeline.js';
 import { announce, deleteRingsBefore } from './rings.js';
 import { prepareSchema, SchemaDue } from './schema.js';
@@ -48,12 +48,12 @@ export class Transactor {
     this.#clock = clock;
   }
 
-  async run<T>(connection: Connection, terms: Terms, work: (tx: Tx) => Promise<T>, checksClock = true): Promise<T> {
+  async run<T>(connection: PgSession, terms: Terms, work: (tx: Tx) => Promise<T>, checksClock = true): Promise<T> {
     const pipeline = new Pipeline(connection);
     const estimate = Date.now() + this.#offset;
     const fixedTime = this.#clock?.();
     const preconditions: (() => void)[] = [];
-    let opening: Opening | undefined;
+    let opening: Opened | undefined;
     let usedEstimate = false;
 
     void begin(connection, pipeline, terms);
@@ -95,7 +95,7 @@ export class Transactor {
   }
 
   /** Makes the schema, or brings it up to date. */
-  async prepare(connection: Connection, terms: Terms): Promise<void> {
+  async prepare(connection: PgSession, terms: Terms): Promise<void> {
     const pipeline = new Pipeline(connection);
     const alone: Terms = { ...terms, locks: 'all' };
     void begin(connection, pipeline, alone);
@@ -104,8 +104,8 @@ export class Transactor {
     await pipeline.end('COMMIT');
   }
 
-  async #open(connection: Connection): Promise<Opening> {
-    const [opening] = await connection.query<Opening>(OPENING, []).catch((error: unknown) => {
+  async #open(connection: PgSession): Promise<Opened> {
+    const [opening] = await connection.query<Opened>(OPENING, []).catch((error: unknown) => {
       throw error instanceof DatabaseFault && error.missingTable ? new SchemaDue() : error;
     });
     if (!opening || isOutdated(opening, this.#location)) throw new SchemaDue();

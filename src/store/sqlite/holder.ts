@@ -4,7 +4,7 @@ import { statSync } from 'node:fs';
 import { peek } from '../../base/files.js';
 import { isSuspended } from '../../base/processes.js';
 import { findBinary } from '../../base/programs.js';
-import type { LockHolder } from '../lock-holder.js';
+import type { LockHolder } from '../queue.js';
 
 /** The byte of the -shm file that a writer locks, as SQLite's file format has it. */
 const WRITE_LOCK = 120;

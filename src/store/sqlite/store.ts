@@ -3,12 +3,11 @@ import { join } from 'node:path';
 import { sleep, steadyNow } from '../../base/clock.js';
 import { StoreFailure } from '../../base/errors.js';
 import { listen, ring } from '../bells.js';
-import { lockedBy } from '../lock-holder.js';
 import { isOutdated, migrate, SCHEMA_STATE, type SchemaState, touch } from '../migrations/index.js';
 import type { Dialect } from '../migrations/migration.js';
-import { Overdue, Queue } from '../queue.js';
+import { lockedBy, Overdue, Queue } from '../queue.js';
 import type { Store, StoreOptions, Topic, Tx, Value } from '../store.js';
-import { Connection } from './connection.js';
+import { SqliteDatabase } from './database.js';
 import { isBusy, mayBeFull, SQLITE_RECOVERY, withRemedy } from './failures.js';
 import { findHolder } from './holder.js';
 
@@ -39,7 +38,7 @@ export class SqliteStore implements Store {
   readonly location: string;
   readonly #clock: () => number;
   readonly #patienceMs: number;
-  #connection: Connection | undefined;
+  #connection: SqliteDatabase | undefined;
   readonly #file: string;
   /** Keeps transactions in order. A write keeps its turn while it waits for the lock, and then reads overtake it. */
   readonly #queue = new Queue();
@@ -120,7 +119,7 @@ export class SqliteStore implements Store {
   }
 
   async #attempt<T>(begin: Begin, work: (tx: Tx) => Promise<T>): Promise<T> {
-    let connection: Connection;
+    let connection: SqliteDatabase;
     try {
       connection = await this.#connect();
     } catch (error) {
@@ -140,7 +139,7 @@ export class SqliteStore implements Store {
   async #readWithoutSpace<T>(work: (tx: Tx) => Promise<T>, failure: unknown): Promise<T> {
     const bytes = (file: string): number => statSync(file, { throwIfNoEntry: false })?.size ?? 0;
     if (bytes(`${this.#file}-wal`) > 0 || bytes(this.#file) === 0) throw failure;
-    const connection = new Connection(this.#file, true);
+    const connection = new SqliteDatabase(this.#file, true);
     try {
       return await this.#transact(connection, 'BEGIN', async (tx) => {
         if (await this.#needsMigrating(tx)) throw failure;
@@ -161,13 +160,13 @@ export class SqliteStore implements Store {
     return isOutdated(await tx.get<SchemaState>(SCHEMA_STATE), this.location);
   }
 
-  async #connect(): Promise<Connection> {
+  async #connect(): Promise<SqliteDatabase> {
     if (this.#connection?.orphaned) {
       this.#disconnect();
       this.epoch++;
     }
     if (this.#connection) return this.#connection;
-    const connection = new Connection(this.#file);
+    const connection = new SqliteDatabase(this.#file);
     try {
       const outdated = await this.#transact(connection, 'BEGIN', (tx) => this.#needsMigrating(tx));
       if (outdated) await this.#transact(connection, 'BEGIN IMMEDIATE', (tx) => migrate(tx, DIALECT));
@@ -179,11 +178,11 @@ export class SqliteStore implements Store {
     return connection;
   }
 
-  async #transact<T>(connection: Connection, begin: Begin, work: (tx: Tx) => Promise<T>): Promise<T> {
+  async #transact<T>(connection: SqliteDatabase, begin: Begin, work: (tx: Tx) => Promise<T>): Promise<T> {
     const changed = new Set<Topic>();
     let ended = false;
     // When one branch of a Promise.all fails, the others go on. Their statements must not run outside the transaction.
-    const open = (): Connection => {
+    const open = (): SqliteDatabase => {
       if (ended) throw new Error('the transaction has ended');
       return connection;
     };

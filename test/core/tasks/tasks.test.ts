@@ -2,7 +2,7 @@ import { describe, expect } from 'vitest';
 import { MINUTE } from '../../../src/base/clock.js';
 import { addTask } from '../../../src/core/tasks/adding.js';
 import { cancelTask, dropTask, finishTask } from '../../../src/core/tasks/finishing.js';
-import { forgetRoom } from '../../../src/core/upkeep/forgetting.js';
+import { forgetRoom } from '../../../src/core/upkeep/housekeeping.js';
 import { range, test } from '../../support/test.js';
 import { until } from '../../support/world.js';
 

@@ -4,18 +4,18 @@ import { existsSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { sleep } from '../../base/clock.js';
 import { realPath } from '../../base/paths.js';
-import type { Message } from '../../store/message.js';
-import { pinStore } from '../../store/pinned.js';
-import type { ChatRoom } from '../../store/rooms.js';
-import { allRooms } from '../../store/rooms.js';
+import type { Message } from '../../store/history/message.js';
+import { type Pin, pinsIn } from '../../store/pins.js';
+import { allRooms, type ChatRoom } from '../../store/rooms.js';
+import { pinStore } from '../../store/store.js';
 import { livingIn } from '../agents/presence.js';
-import type { Split } from '../agents/split.js';
-import { findSplit } from '../agents/split.js';
+import { findSplit, type Split } from '../agents/split.js';
 import type { Context } from '../config/context.js';
-import { select } from '../messages/reading.js';
+import { select } from '../messages/selecting.js';
 import { changes } from '../rooms/changes.js';
 import type { Place } from '../rooms/places.js';
 import { findRoom, roomByIdPrefix } from '../rooms/rooms.js';
+import { type ListedTask, listBoard, readBoard } from '../tasks/board.js';
 import { tidyIfStale } from '../upkeep/housekeeping.js';
 
 /** A room by its directory, or by the start of its id. */
@@ -85,4 +85,14 @@ export function viewNeighbourhood({ store }: Context, place: Place): Promise<Nei
 /** Throws unless the store can be read. */
 export function pingStore({ store }: Context): Promise<void> {
   return store.read(async () => {});
+}
+
+// A room's tasks and pins, for the person.
+
+export async function viewTasks({ store }: Context, room: ChatRoom, place?: Place): Promise<ListedTask[]> {
+  return listBoard(await store.read((tx) => readBoard(tx, room, place)));
+}
+
+export function viewPins({ store }: Context, room: ChatRoom): Promise<Pin[]> {
+  return store.read((tx) => pinsIn(tx, room.key));
 }

@@ -1,9 +1,9 @@
 // Writes a room's messages. The newest are rows, and older ones are sealed into compressed blocks.
+
+import { type ChatRoom, takeIds, updateRoom } from '../rooms.js';
+import type { Tx } from '../store.js';
 import { BLOCK_MESSAGES, writeBlocks } from './blocks.js';
-import { type MessageRow, parseRow } from './damage.js';
-import type { NewMessage } from './message.js';
-import { type ChatRoom, takeIds, updateRoom } from './rooms.js';
-import type { Tx } from './store.js';
+import { type MessageRow, type NewMessage, parseRow } from './message.js';
 
 /** So many of the newest messages always stay rows, so that everyday reads unpack nothing. */
 const MIN_ROWS = 32;

@@ -15,7 +15,7 @@ const BIGINT = 20;
  * Sends statements without waiting for the answers to earlier ones. It sets nothing that outlasts a transaction, because
  * behind a pooler the session is shared with strangers. Every failure leaves as a DatabaseFault.
  */
-export class Connection {
+export class PgSession {
   readonly #socket = new Socket();
   readonly #watchdog = new Watchdog(this.#socket, () => this.#drop(new Silence()));
   readonly #client: Client;
@@ -42,14 +42,14 @@ export class Connection {
   }
 
   /** The server may be silent for `greetingMs` while we connect, and for `answerMs` over a statement. */
-  static async open(url: string, greetingMs: number, answerMs: number): Promise<Connection> {
+  static async open(url: string, greetingMs: number, answerMs: number): Promise<PgSession> {
     const pg = await loadPg();
     const { attempts, bindsChannel } = connectionPlan(url, pg);
     let fault: DatabaseFault | undefined;
     for (const config of attempts) {
-      let connection: Connection | undefined;
+      let connection: PgSession | undefined;
       try {
-        connection = new Connection(pg, config, answerMs);
+        connection = new PgSession(pg, config, answerMs);
         const client = connection.#client;
         if (bindsChannel) requireChannelBinding(client);
         await connection.#watchdog.expect(client.connect(), greetingMs);

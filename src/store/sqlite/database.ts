@@ -37,7 +37,7 @@ function rowOf(names: string[], values: unknown[]): unknown {
   return row;
 }
 
-export class Connection {
+export class SqliteDatabase {
   readonly #file: string;
   readonly #inode: number;
   readonly #db: DatabaseSyncInstance;

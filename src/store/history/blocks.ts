@@ -1,9 +1,8 @@
 // A block is a run of consecutive messages as one gzipped JSON array. Only history.ts and paging.ts know that blocks exist.
 import { gunzip, gunzipSync, gzipSync } from 'node:zlib';
-import { damagedAt } from './damage.js';
-import type { Message, NewMessage } from './message.js';
-import { insert } from './sql.js';
-import type { Tx } from './store.js';
+import { insert } from '../sql.js';
+import type { Tx } from '../store.js';
+import { damagedAt, type Message, type NewMessage } from './message.js';
 
 export const BLOCK_MESSAGES = 256;
 /** Bounds the time and memory that reading one block takes. */

@@ -1,13 +1,12 @@
 import { Refusal, StoreDamage } from '../../base/errors.js';
-import { findMessages } from '../../store/mail.js';
-import { nameHoldersIn } from '../../store/members.js';
-import type { Message } from '../../store/message.js';
-import { pages, type Span } from '../../store/paging.js';
+import { type Message, sessionOf } from '../../store/history/message.js';
+import { pages, type Span } from '../../store/history/paging.js';
+import { findMessages, type Mail, mailBetween, NEXT_AGENT, PERSON } from '../../store/mail.js';
+import { type NameHolder, nameHoldersIn } from '../../store/members.js';
 import { getRoom } from '../../store/rooms.js';
-import type { Transactions, Tx } from '../../store/store.js';
+import type { Store, Transactions, Tx } from '../../store/store.js';
 import { SYSTEM } from './names.js';
 import type { Matcher } from './searching.js';
-import { markEarlierSenders } from './senders.js';
 
 export interface Selection {
   /** Oldest first. */
@@ -115,4 +114,31 @@ export async function selectConversation(store: Transactions, room: number, coun
     }
   }
   return selectionOf(store, room, found, found.length, 'newest');
+}
+
+/** Marks the messages whose sender's name has passed to another session since. */
+export function markEarlierSenders(agents: NameHolder[], messages: Message[]): Message[] {
+  const holders = new Map(agents.map((agent) => [agent.name, agent]));
+  return messages.map((message) => {
+    const holder = message.origin === 'agent' ? holders.get(message.sender) : undefined;
+    const isSame =
+      !holder || (holder.key === message.agent && (sessionOf(message) ?? holder.session) === holder.session);
+    return isSame ? message : { ...message, fromEarlierSession: true };
+  });
+}
+
+/** For each message that is mail, the agents that it is for. */
+export type Receipts = Map<number, Mail[]>;
+
+export async function receiptsFor(store: Store, room: number, messages: Message[]): Promise<Receipts> {
+  const ids = messages
+    .filter(({ mailFor }) => mailFor)
+    .map(({ id }) => id)
+    .sort((a, b) => a - b);
+  const receipts: Receipts = new Map(ids.map((id) => [id, []]));
+  if (ids.length === 0) return receipts;
+  for (const mail of await store.read((tx) => mailBetween(tx, room, ids[0] ?? 0, ids.at(-1) ?? 0))) {
+    if (mail.agent !== PERSON && mail.agent !== NEXT_AGENT) receipts.get(mail.id)?.push(mail);
+  }
+  return receipts;
 }
