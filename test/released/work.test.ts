@@ -69,6 +69,18 @@ describe.for(onEachStore(releasesSince('b4b3d37')))('a store of $name on $store'
     expect(await world.json('pin', ...copy)).toMatchObject(pins);
   });
 
+  test('does not tell an agent to take the task that it has just taken', async ({ machine }) => {
+    const world = repository(machine);
+    await (await hooked(world)).hook('SessionEnd');
+    for (const title of ['One', 'Two']) await world.cli(['task', 'add', title, '--to', 'Hans']);
+
+    world.upgrade();
+    const hans = await world.server({ env: { AGENT_MESSAGING_NAME: 'Hans' } });
+    const result = await hans.call('task', { action: 'take', id: 'T1' });
+    expect(result).toMatch(/Task taken: T1.*T2 "Two", added by Human, is ready/s);
+    expect(result).not.toContain('T1 "One", added by Human, is ready');
+  });
+
   test("keeps the person's claims until they release them", async ({ machine }) => {
     const world = repository(machine);
     await world.cli(['claim', 'a.ts', 'web/**/*.css', 'port:3000', '--reason', 'my own refactoring']);

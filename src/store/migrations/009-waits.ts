@@ -31,6 +31,11 @@ export const waits: Migration = {
     'ALTER TABLE questions DROP COLUMN waiter',
     'ALTER TABLE tasks DROP COLUMN prerequisites',
     'ALTER TABLE tasks ADD COLUMN offer_id BIGINT',
+    // Until now only its wording tied an offer to its task.
+    `UPDATE tasks SET offer_id = (SELECT MAX(mail.id) FROM mail JOIN messages USING (room, id)
+       WHERE mail.room = tasks.room AND agent = offered_to AND seen_at IS NULL
+       AND body LIKE '{"origin":"notice"%"content":"T' || CAST(tasks.id AS TEXT) || ' %, is ready%')
+     WHERE offered_to IS NOT NULL`,
     `CREATE TABLE request_keys (
       room BIGINT NOT NULL REFERENCES rooms ON DELETE CASCADE,
       key TEXT NOT NULL,
