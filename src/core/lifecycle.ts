@@ -14,6 +14,8 @@ export interface Merge {
   locateIn(directory: string): Place;
   /** What to tell whoever caused it. Handlers add to it. */
   remarks: string[];
+  /** The new number of each message that was posted again, by its old one. */
+  renumbered: Map<number, number>;
 }
 
 /** What a concept does with its own tables when agents and rooms come and go. upkeep/concepts.ts lists them all. */

@@ -23,7 +23,7 @@ import { post } from '../messages/posting.js';
 const MOST_OF_STAND_INS = 20;
 
 /** Nobody reads the old room any more, so its unseen mail and its open questions are posted again in the new one. */
-async function forward(tx: Tx, { from, into }: Merge): Promise<void> {
+async function forward(tx: Tx, { from, into, renumbered }: Merge): Promise<void> {
   const questions = new Map((await openQuestions(tx, from.key)).map((question) => [question.id, question]));
   // Those who have seen a question get it again, because they need its new number to reply.
   const mail = (await mailBetween(tx, from.key, 0, from.lastId)).filter(
@@ -36,6 +36,7 @@ async function forward(tx: Tx, { from, into }: Merge): Promise<void> {
       .map(({ agent, name, session }) => ({ key: agent, name, session, active: true }));
     const to = recipients.length > 0 ? recipients.map(({ name }) => name) : undefined;
     const moved = { room: into.key, id: (await post(tx, into.key, { ...message, to }, recipients)).id };
+    renumbered.set(id, moved.id);
     const question = questions.get(id);
     if (!question) continue;
     await insertQuestion(tx, { ...question, ...moved });

@@ -14,10 +14,10 @@ import { letGo } from './finishing.js';
 import { isUnfinished, reopening, reopenLeft } from './holding.js';
 import { taskId } from './wording.js';
 
-async function moveTasks(tx: Tx, { from, into, remarks }: Merge): Promise<void> {
+async function moveTasks(tx: Tx, { from, into, remarks, renumbered: mail }: Merge): Promise<void> {
   const tasks = (await tasksIn(tx, from.key)).map((task) => ({
     ...task,
-    offerId: null,
+    offerId: mail.get(task.offerId ?? 0) ?? null,
     resources: task.resources.map((resource) => rebase(resource, positionOf(from.path), positionOf(into.path))),
   }));
   const moved = await adoptTasks(tx, into.key, tasks);

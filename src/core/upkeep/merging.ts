@@ -53,8 +53,9 @@ export async function absorbReplacedRooms(
     remarks.push(
       `This room replaces the room of ${visible(from.path)}, whose agents are now here. To read its ${messageCount(from)} message(s): agent-messaging tail --room ${shortId(from)}`,
     );
+    const renumbered = new Map<number, number>();
     for (const concept of CONCEPTS)
-      await concept.roomsMerged?.(tx, { from, into: room, root: place.root, locateIn, remarks });
+      await concept.roomsMerged?.(tx, { from, into: room, root: place.root, locateIn, remarks, renumbered });
     await deleteMembers(tx, from.key);
     tx.changed(from.key);
   }

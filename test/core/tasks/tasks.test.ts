@@ -407,3 +407,14 @@ test('an agent no longer waits for a task that forget has deleted', async ({ sim
   expect(await waiting).toContain('There is no task T2');
   expect(await conditionOf()).toBe(null);
 });
+
+test('an offer that init has moved is withdrawn when the task is taken', async ({ sim, world }) => {
+  world.repository();
+  const cwd = world.folder('shop', 'web');
+  const hans = await sim.agent({ cwd });
+  await addTask(sim.person({ cwd }), { title: 'Cart', to: 'Hans' });
+  await sim.init();
+  const taken = await hans.call('task', { action: 'take' });
+  expect(taken).toContain('Task taken: T1');
+  expect(taken + (await hans.check())).not.toContain('Take it with');
+});
