@@ -45,8 +45,8 @@ async function listed(sim) {
 }
 
 async function dashboard(sim, room) {
-  const { all, view } = await viewDashboard(sim.store, sim.context().settings, room);
-  return { cards: overview(all, []).needs, overlaps: roomState(view).overlaps };
+  const { all, view } = await viewDashboard(sim.store, sim.context().settings, room, []);
+  return { cards: overview(all).needs, overlaps: roomState(view).overlaps };
 }
 
 test('building on a branch that was squash-merged gives no warning', async ({ sim, world }) => {
