@@ -5,7 +5,8 @@ const LAYERS = {
   shell: ['base', 'git'],
   pg: [],
   store: ['base', 'pg'],
-  core: ['base', 'git', 'shell', 'store'],
+  journal: ['base', 'git', 'store'],
+  core: ['base', 'git', 'shell', 'store', 'journal'],
   render: ['base', 'core'],
   clients: ['base'],
   hooks: ['base', 'core', 'render', 'clients'],
@@ -73,7 +74,7 @@ module.exports = {
     {
       name: 'engines-only-behind-the-store',
       severity: 'error',
-      from: { path: '^src/', pathNot: '^src/store/' },
+      from: { path: '^src/', pathNot: '^src/(store|journal)/' },
       to: { path: '^src/store/(sqlite|postgres)/' },
     },
     { name: 'no-cycles', severity: 'error', from: { path: '^src/' }, to: { circular: true } },

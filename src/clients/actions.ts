@@ -19,20 +19,30 @@ export function editedFiles(input: Payload): string[] {
   return [...named, ...patches.flatMap(filesOfPatch)].filter((path) => !path.includes('\0'));
 }
 
+/** Every text in a call's input but its paths. */
+function textIn(value: unknown, depth = 0): string {
+  if (typeof value !== 'object' || value === null || depth > 3) return textOf(value) ?? '';
+  return Object.entries(value)
+    .flatMap(([key, inner]) => (/path$/i.test(key) ? [] : textIn(inner, depth + 1)))
+    .join('\n');
+}
+
 /** What a call of one of a client's own tools would do. */
 export type Action =
-  | { kind: 'edit'; paths: string[] }
+  /** `text` is what it would write and replace, if the call says so. */
+  | { kind: 'edit'; paths: string[]; text?: string | undefined }
   /** `directory` is where the command runs, if the call says so. It may be relative to the session's. */
-  | { kind: 'shell'; command: string; directory: string | undefined }
+  | { kind: 'shell'; command: string; directory: string | undefined; inBackground?: true | undefined }
   | { kind: 'other' };
 
 export function actionOf({ tools }: Pick<Client, 'tools'>, tool = '', input: Payload = {}): Action {
   const isAmong = (names: string[]): boolean => names.some((name) => name.toLowerCase() === tool.toLowerCase());
-  if (isAmong(tools.edit)) return { kind: 'edit', paths: editedFiles(input) };
+  if (isAmong(tools.edit)) return { kind: 'edit', paths: editedFiles(input), text: textIn(input) || undefined };
   const command = isAmong(tools.shell) ? textOf(input.command) : undefined;
   if (command === undefined) return { kind: 'other' };
   const directory = textOf(input.workdir) ?? textOf(input.dir_path) ?? textOf(input.working_directory);
-  return { kind: 'shell', command, directory: directory && nativePath(directory) };
+  const inBackground = input.run_in_background === true || input.is_background === true || undefined;
+  return { kind: 'shell', command, directory: directory && nativePath(directory), inBackground };
 }
 
 /** The same, with each path as the client resolves it. One that is too long for any file is left for the checks to refuse. */

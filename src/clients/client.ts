@@ -29,6 +29,8 @@ export interface HookEvent {
   shows?: { line?: boolean; title?: boolean };
   tool?: string | undefined;
   toolInput?: Payload | undefined;
+  /** The same in the hooks before and after one call, where the client has such an id. */
+  callId?: string | undefined;
   /** The client's version, where its behaviour depends on that. */
   version?: string | undefined;
   /** The tool runs a subagent, whose hooks and calls cannot be told from its parent's. */

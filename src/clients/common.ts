@@ -43,6 +43,7 @@ export function readCommonFields(payload: Payload, kinds: Record<string, HookKin
     error: textOf(payload.error),
     tool: textOf(payload.tool_name),
     toolInput: objectOf(payload.tool_input),
+    callId: textOf(payload.tool_use_id) ?? textOf(payload.tool_call_id),
   };
 }
 

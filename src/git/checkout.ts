@@ -108,3 +108,12 @@ export function worktreeTops({ top, mainTop, repository }: Checkout): string[] {
   });
   return [...new Set([top, mainTop, ...linked])];
 }
+
+/** The tops of the submodules that are checked out, at any depth. */
+export function submodulesOf(top: string): string[] {
+  const listed = existsSync(join(top, '.gitmodules')) ? peek(join(top, '.gitmodules')) : undefined;
+  return [...(listed ?? '').matchAll(/^\s*path\s*=\s*"?(.+?)"?\s*$/gm)]
+    .map(([, path = '']) => join(top, path))
+    .filter((folder) => folder.length > top.length && realPath(folder) === folder && existsSync(join(folder, '.git')))
+    .flatMap((folder) => [folder, ...submodulesOf(folder)]);
+}

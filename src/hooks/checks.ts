@@ -7,10 +7,9 @@ import type { Action } from '../clients/actions.js';
 import { checkEdit } from '../core/claims/edits.js';
 import type { Settings } from '../core/config/settings.js';
 import type { Connection } from '../core/connection.js';
-import type { Intents } from '../core/guard/intents.js';
 import { readShellCommand } from '../core/guard/reading.js';
+import { byCheckout, type Planned, type Recorder } from '../core/guard/recorder.js';
 import { describeDenial, describeEditWarnings } from '../render/claims.js';
-import { describeCommandDenial, describeCommandWarnings } from '../render/guard.js';
 
 export interface Verdict {
   /** Why the action must not happen. */
@@ -24,7 +23,11 @@ export interface ToolUse {
   /** What its paths are relative to. */
   cwd: string;
   settings: Settings;
-  intents: Intents;
+  /** Pairs this hook with the one after the call. */
+  id: string;
+  recorder: Recorder;
+  /** Records that the call starts. A check does this last, and only if it lets the call through. */
+  begin(call: Planned): Promise<void>;
   /** Opens the store, which a check does only when it must. */
   connect(): Promise<Connection>;
 }
@@ -41,26 +44,43 @@ const overlongPaths: Check = async ({ action }) => {
   };
 };
 
-const claimedFiles: Check = async ({ action, cwd, intents, connect }) => {
+const claimedFiles: Check = async ({ action, cwd, id, recorder, connect, begin }) => {
   if (action.kind !== 'edit' || action.paths.length === 0) return undefined;
-  const check = await checkEdit(await connect(), action.paths, cwd);
-  if (check.denied.length === 0)
-    await intents.begin(
-      action.paths.map((path) => realPath(absolutePath(path, cwd))),
-      false,
-    );
+  const writes = action.paths.map((path) => realPath(absolutePath(path, cwd)));
+  await recorder.lookAtFiles(writes);
+  const check = await connect().then((connection) => checkEdit(connection, action.paths, cwd));
+  if (check.denied.length === 0) await begin({ id, kind: 'edit', tops: [], text: action.text, writes });
   return { denial: describeDenial(check), warnings: describeEditWarnings(check) };
 };
 
-const shellCommands: Check = async ({ action, cwd, settings, intents, connect }) => {
+const shellCommands: Check = async ({ action, cwd, id, recorder, begin }) => {
   if (action.kind !== 'shell') return undefined;
-  const reading = await readShellCommand(action.command, resolve(cwd, action.directory ?? '.'));
-  if (reading.onlyReads) return undefined;
-  const { checkCommand } = await import('../core/guard/commands.js');
-  const check = await checkCommand(settings, intents, reading, connect);
-  return (
-    check && (check.isDenied ? { denial: describeCommandDenial(check) } : { warnings: describeCommandWarnings(check) })
+  const start = resolve(cwd, action.directory ?? '.');
+  const { onlyReads, predict, scripts, leavesJob } = await readShellCommand(action.command, start);
+  if (onlyReads) return undefined;
+  const [effects = []] = await Promise.all([predict?.(), recorder.lookAround([start, cwd])]);
+  const writes = effects.flatMap((effect) => (effect.kind === 'write' ? effect.paths : []));
+  const moves = effects.flatMap((effect) =>
+    effect.kind === 'discard'
+      ? effect.paths
+      : effect.kind === 'take-stash'
+        ? effect.taken.flatMap(({ paths }) => paths.map((path) => resolve(effect.top, path)))
+        : [],
   );
+  const sightings = await recorder.lookAround([start, cwd, ...byCheckout([...writes, ...moves]).keys()]);
+  const hides = effects.some(({ kind }) => kind === 'make-stash' || kind === 'stage');
+  await begin({
+    id,
+    kind: 'command',
+    tops: [...sightings.keys()],
+    text: action.command,
+    writes,
+    moves,
+    scripts,
+    hides,
+    leavesJob: leavesJob || action.inBackground === true,
+  });
+  return undefined;
 };
 
 const CHECKS: Check[] = [overlongPaths, claimedFiles, shellCommands];

@@ -11,8 +11,8 @@ import { tryToWrite } from '../core/bookkeeping.js';
 import type { Context } from '../core/config/context.js';
 import type { Connection } from '../core/connection.js';
 import type { LocalConnection } from '../core/connections/local.js';
-import { Intents, type Pause } from '../core/guard/intents.js';
-import { watchWork } from '../core/guard/watching.js';
+import { tellOfWork } from '../core/guard/notices.js';
+import { Recorder } from '../core/guard/recorder.js';
 import type { Handover } from '../core/mail/handover.js';
 import { collect, type Inbox, takeNewsOfOtherRooms, tellLater } from '../core/mail/inbox.js';
 import { endSession } from '../core/upkeep/leaving.js';
@@ -26,6 +26,7 @@ import {
   pickChatter,
   splitForHook,
 } from '../render/hook.js';
+import { callIdOf, pauseOf, recordStart } from './calls.js';
 import { checkAction } from './checks.js';
 import { gitLine, outdatedLine } from './start-lines.js';
 
@@ -60,15 +61,24 @@ export function targetOfConnection(connection: LocalConnection): HookTarget {
 
 /** The check comes first and only reads, so nothing that fails afterwards can let an edit through. */
 async function beforeTool(
-  { context: { settings }, session, connect }: HookTarget,
+  target: HookTarget,
+  recorder: Recorder,
   client: Client,
   event: HookEvent,
   moment: Moment,
 ): Promise<HookResult> {
+  const { context, session, connect } = target;
   const cwd = event.cwd ?? session.directory;
   const action = resolvedAction(client, event, cwd);
-  const intents = new Intents(settings.home, session);
-  const { denial, warnings = [] } = await checkAction({ action, cwd, settings, intents, connect });
+  const { denial, warnings = [] } = await checkAction({
+    action,
+    cwd,
+    id: callIdOf(client, event) ?? '',
+    settings: context.settings,
+    recorder,
+    connect,
+    begin: (call) => recordStart(connect, recorder, call),
+  });
   if (denial) return { denial: denialText(client, denial) };
   // Most tools leave the store alone. The check of an edit has just read the agent.
   if (action.kind !== 'edit' && !moment.delegates && warnings.length === 0) return {};
@@ -79,15 +89,6 @@ async function beforeTool(
   const { now, later } = event.mute ? { now: [], later: warnings } : splitForHook(client, warnings);
   if (later.length > 0) await tellLater(connection, later);
   return event.mute ? {} : { context: hookText(client, agent?.name ?? 'new', now, undefined, false) };
-}
-
-/** A client that names no tool reports a whole batch of them. */
-function pauseOf({ tools }: Client, { kind, tool, subagent }: HookEvent): Pause {
-  if (kind === 'after-tool')
-    return { kind, endsCommand: !tool || tools.shell.includes(tool), endsAll: !tool && !subagent };
-  return subagent
-    ? { kind: 'after-tool', endsCommand: false, endsAll: false }
-    : { kind: kind === 'stop' || kind === 'failure' ? 'turn-end' : 'turn-start' };
 }
 
 function wordsOf(client: Client, { kind, cause, prompt, lastWords, error, tool, toolInput }: HookEvent): Words {
@@ -139,6 +140,10 @@ async function respond(
   const { context, session } = target;
   const { kind } = event;
   if (kind === 'wake') return { result: (await takeWake(context, session)) ? { notice: WAKE_NOTICE } : {} };
+  const recorder = new Recorder(context, session, event.subagent);
+  // This comes first, since it must not wait for the store.
+  const pause = pauseOf(client, event);
+  if (pause) await recorder.pause(pause);
   if (kind === 'end') {
     // After /clear and /resume the same process goes on, and so does its agent.
     const goesOn = session.link !== 'session' && (event.cause === 'clear' || event.cause === 'resume');
@@ -159,16 +164,11 @@ async function respond(
     showsLine: event.shows?.line === true,
     words: wordsOf(client, event),
   };
-  if (kind === 'before-tool') return { result: await beforeTool(target, client, event, moment) };
+  if (kind === 'before-tool') return { result: await beforeTool(target, recorder, client, event, moment) };
   const connection = await target.connect();
   const turn = await reportMoment(connection, moment);
   if (kind === 'permission' || kind === 'permitted') return { result: {} };
-  const hasNote = await watchWork(
-    connection,
-    new Intents(context.settings.home, session),
-    turn,
-    pauseOf(client, event),
-  );
+  const hasNote = await tellOfWork(connection, recorder, turn.agent, turn.place.directory).catch(() => false);
   // Without our server a model that is kept going has no tool with which to fetch its mail.
   const delivers = turn.unseen !== undefined || (turn.keepGoing && turn.agent.serverless);
   const { result, handover }: Handled = delivers
@@ -180,6 +180,7 @@ async function respond(
   const line = [
     lineForPerson(turn),
     turn.warning,
+    ...(moment.showsLine ? recorder.takeTroubles().map((trouble) => `agent-messaging: ${trouble}`) : []),
     (isFirst || (moment.showsLine && client.showsLinesLate)) && outdatedLine(client.id, session.directory),
     isFirst && (await gitLine(session.directory, late)),
   ]

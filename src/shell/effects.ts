@@ -25,6 +25,10 @@ export interface Reading {
   forced: boolean;
   /** Every part of it is known to change no file. A program that we do not know is not. */
   onlyReads: boolean;
+  /** Its here-documents and inline programs, such as that of `python -c`. */
+  scripts: string[];
+  /** It starts something that may outlive it. */
+  leavesJob: boolean;
   /** Set if some part is known to change files. It asks the disk and git, and runs no part of the command. */
   predict: (() => Promise<Effect[]>) | undefined;
 }

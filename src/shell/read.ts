@@ -11,8 +11,9 @@ const FORCED =
 export function readCommand(command: string, cwd: string): Reading {
   const forced = FORCED.test(command);
   const script = parseScript(command, process.platform === 'win32');
-  const nature = script ? survey(script) : 'unknown';
+  const { nature, ...found } = script ? survey(script) : { nature: 'unknown', scripts: [], leavesJob: false };
   return {
+    ...found,
     forced,
     onlyReads: nature === 'reads',
     predict: script && nature === 'changes' ? () => predict(script, cwd) : undefined,

@@ -1,5 +1,6 @@
 // The quick look at a command's text that decides whether the disk and git need be asked at all.
 import { type Command, forEachChild, type ParsedScript, type SyntaxNode } from 'unbash';
+import type { Reading } from './effects.js';
 import type { Nature } from './program.js';
 import { programNamed } from './programs/index.js';
 import { parseScript } from './syntax.js';
@@ -11,7 +12,12 @@ const DEEPEST = 80;
 /** A program that runs another counts as this many levels, because its text is read again. */
 const INNER_LEVELS = 8;
 
-export function survey(script: ParsedScript): Nature {
+/** The options after which interpreters take a program's text. */
+const INLINE = /^(-[a-zA-Z]*[ceEpr]|--eval|--print|eval)$/;
+
+export function survey(script: ParsedScript): Pick<Reading, 'scripts' | 'leavesJob'> & { nature: Nature } {
+  const scripts: string[] = [];
+  let leavesJob = false;
   const found = new Set<Nature | 'unreadable'>();
 
   function visitScript(text: string, windows: boolean | undefined, depth: number): void {
@@ -24,6 +30,7 @@ export function survey(script: ParsedScript): Nature {
   function visitWords([name, ...args]: string[], input: string, depth: number): void {
     if (name === undefined) return;
     const nature = name === UNKNOWN ? 'changes' : (programNamed(name)?.nature(args, input) ?? 'unknown');
+    if (nature === 'unknown') scripts.push(input, ...args.filter((_, at) => INLINE.test(args[at - 1] ?? '')));
     if (depth > DEEPEST) found.add('unreadable');
     else if (typeof nature === 'string') found.add(nature);
     else if ('words' in nature) visitWords(nature.words, input, depth + INNER_LEVELS);
@@ -38,12 +45,13 @@ export function survey(script: ParsedScript): Nature {
   function visit(node: SyntaxNode, depth: number): void {
     if (depth > DEEPEST || (node.type === 'Script' && node.errors?.length)) found.add('unreadable');
     if (found.has('unreadable')) return;
+    if (node.type === 'Statement' && node.background) leavesJob = true;
     if (node.type === 'Command') visitCommand(node, depth);
     if (node.type === 'Redirect' && writtenBy(node)) found.add('changes');
     forEachChild(node, (child) => visit(child, depth + 1));
   }
 
   visit(script, 0);
-  if (found.has('unreadable')) return 'unknown';
-  return found.has('changes') ? 'changes' : found.has('unknown') ? 'unknown' : 'reads';
+  const known = found.has('changes') ? 'changes' : found.has('unknown') ? 'unknown' : 'reads';
+  return { nature: found.has('unreadable') ? 'unknown' : known, scripts, leavesJob };
 }

@@ -13,6 +13,7 @@ import { viewRoom } from '../../src/core/views/room-views.js';
 import { whoAt } from '../../src/core/views/who.js';
 import { callTool } from '../../src/mcp/call.js';
 import { SimulatedSession } from './simulated-session.js';
+import { PROGRAM } from './world.js';
 
 export class Simulation {
   now = Date.UTC(2026, 11, 25, 9, 30);
@@ -32,7 +33,7 @@ export class Simulation {
         throw new Error(warning);
       },
     );
-    return { store: this.store, settings };
+    return { store: this.store, settings: Object.assign(settings, { program: PROGRAM }) };
   }
 
   /** A session of this process, or with `server`, of a process that cannot be checked from here. */

@@ -1,7 +1,9 @@
 import { homedir, userInfo } from 'node:os';
 import { join, resolve } from 'node:path';
 import { peek } from '../../base/files.js';
-import { absolutePath } from '../../base/paths.js';
+import { absolutePath, realPath } from '../../base/paths.js';
+import { findOnPath } from '../../base/programs.js';
+import { shellWord } from '../../base/quoting.js';
 import { locate, type Place, type RoomMode } from '../rooms/places.js';
 import { configFile } from './config-file.js';
 import { type LiveValues, liveSettings } from './live-settings.js';
@@ -12,6 +14,8 @@ import { urlOfProject } from './project-store.js';
 export interface Settings extends Readonly<Omit<LiveValues, 'rooms' | 'sharePrompts'>> {
   home: string;
   cwd: string;
+  /** The file that this program was started from. */
+  program: string;
   login: string;
   machine: string;
   /** The address of the project's PostgreSQL store, not yet checked. Never show it. */
@@ -26,6 +30,8 @@ export interface Settings extends Readonly<Omit<LiveValues, 'rooms' | 'shareProm
   /** Whether agents are shown them too. */
   readonly sharePrompts: boolean;
 }
+
+const usualHome = (): string => join(homedir(), '.agent-messaging');
 
 function loginName(env: NodeJS.ProcessEnv): string {
   try {
@@ -42,7 +48,7 @@ export function readSettings(
   warn: (warning: string) => void,
   project = cwd,
 ): Settings {
-  const home = resolve(absolutePath(env.AGENT_MESSAGING_HOME || join(homedir(), '.agent-messaging'), cwd));
+  const home = resolve(absolutePath(env.AGENT_MESSAGING_HOME || usualHome(), cwd));
   if (
     env.AGENT_MESSAGING_HOME &&
     absolutePath(env.AGENT_MESSAGING_HOME, '/a') !== absolutePath(env.AGENT_MESSAGING_HOME, '/b')
@@ -63,6 +69,7 @@ export function readSettings(
   return {
     home,
     cwd,
+    program: process.argv[1] ?? '',
     login: loginName(env),
     machine: machineName(home),
     url,
@@ -105,4 +112,15 @@ export type Viewer = 'person' | 'agent';
 /** Whether the viewer is shown prompts, last words and blocked commands. */
 export function seesWords(viewer: Viewer, settings: Settings): boolean {
   return viewer === 'person' ? settings.keepPrompts : settings.sharePrompts;
+}
+
+/** A command of ours that runs as printed, also where this program is not on the PATH or the shell does not know its home. */
+export function ownCommand({ program, home }: Settings, args: string[]): string {
+  const [installed, own] = [findOnPath('agent-messaging'), realPath(program)];
+  // On Windows the command is a batch file that starts the program.
+  const isInstalled = installed !== undefined && (realPath(installed) === own || /\.cmd$/i.test(installed));
+  const start = isInstalled ? ['agent-messaging'] : [findOnPath('node') ? 'node' : process.execPath, own];
+  const variable =
+    home === usualHome() || process.platform === 'win32' ? '' : `AGENT_MESSAGING_HOME=${shellWord(home)} `;
+  return variable + [...start, ...args].map(shellWord).join(' ');
 }

@@ -1,147 +1,244 @@
-// Putting saved copies back. It opens no store, so it works inside a client's sandbox.
-
-import { chmodSync, mkdirSync } from 'node:fs';
-import { basename, dirname, join, relative, sep } from 'node:path';
+// What `restore` chooses and does. It needs no store, and in a sandbox it goes by the journal as the last hook left it.
+import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { Refusal } from '../../base/errors.js';
-import { statOf } from '../../base/files.js';
-import { groupBy } from '../../base/lists.js';
-import { isWithin, realPath } from '../../base/paths.js';
-import { replaceFile } from '../../base/replace-file.js';
+import { exactRelative, isWithin } from '../../base/paths.js';
 import { someNames, visible } from '../../base/text.js';
 import { checkoutWithin, findCheckout } from '../../git/checkout.js';
-import { isInGit, wasCommitted } from '../../git/status.js';
-import type { Settings } from '../config/settings.js';
+import { isInGit } from '../../git/status.js';
+import { allLabels, type Journal } from '../../journal/journal.js';
+import { dismissLoss, findLoss, type Loss, openLosses, removalsOf } from '../../journal/losses.js';
+import { type Outcome, restoreRemoval, whyNotWritable, writeVersion } from '../../journal/restoring.js';
+import type { CopyRow, RemovalRow } from '../../journal/tables.js';
+import { readVersion, type Version, versionOf } from '../../journal/versions.js';
+import type { Context } from '../config/context.js';
+import { ownCommand } from '../config/settings.js';
 import { sameName } from '../messages/names.js';
 import type { Place } from '../rooms/places.js';
-import { allCopies, bytesOf, type Copy, copiesOf, REPLACED, saveCopy } from './copies.js';
-import { contentOf } from './versions.js';
+import { freshJournal } from './looks.js';
+
+/** Stands for the author of what `restore` has replaced. */
+export const REPLACED = 'replaced';
 
 export interface Wish {
-  /** Absolute. With none, all the agent's files in the checkout. */
-  files: string[];
   agent?: string | undefined;
   /** Only copies from before this time. */
   before?: number | undefined;
+  loss?: number | undefined;
 }
 
 export interface Restored {
-  copy: Copy;
+  copy: CopyRow;
   /** `same`: the file was like that already. `saved`: what it replaced has a copy now. */
   outcome: 'same' | 'restored' | 'saved';
   /** Other agents whose last copy of the file is different. */
   others: string[];
 }
 
-const HOW_TO_LIST = '`agent-messaging restore --list` shows the copies.';
+/** The journal to restore from, with the way to say what it lacks. */
+export class Shelf {
+  readonly top: string;
+  readonly #context: Context;
+  readonly #journal: Journal | undefined;
 
-/** `--agent` may have been mistyped, so the refusal names those who do have copies. */
-function noCopy(problem: string, copies: Copy[], agent: string | undefined): Refusal {
-  const names = [...new Set(copies.map((copy) => copy.agent))].filter((name) => name !== REPLACED);
-  const isUnknown = agent !== undefined && names.length > 0 && !names.some((name) => sameName(name, agent));
-  const others = isUnknown ? `There are copies by ${someNames(names)}. ` : '';
-  return new Refusal('not-found', visible(problem), `${others}${HOW_TO_LIST}`);
-}
+  private constructor(context: Context, top: string, journal: Journal | undefined) {
+    this.#context = context;
+    this.top = top;
+    this.#journal = journal;
+  }
 
-/** The last copy of each file by each agent in a checkout, the newest first. */
-export function lastCopiesIn(home: string, top: string, { agent, before = Infinity }: Omit<Wish, 'files'>): Copy[] {
-  const wanted = allCopies(home).filter(
-    (copy) => copy.savedAt < before && isWithin(top, copy.path) && (agent === undefined || sameName(copy.agent, agent)),
-  );
-  // A worktree may lie inside another.
-  const last = [...groupBy(wanted, (copy) => `${copy.agent} ${copy.path}`).values()].map(([newest]) => newest);
-  return last.filter(({ ends, path }) => !ends && findCheckout(dirname(path))?.top === top);
-}
+  static async of(context: Context, top: string): Promise<Shelf> {
+    return new Shelf(context, top, await freshJournal(context, top));
+  }
 
-export function lastCopyOf(home: string, file: string, { agent, before = Infinity }: Omit<Wish, 'files'>): Copy {
-  const isWanted = (name: string): boolean => (agent === undefined ? name !== REPLACED : sameName(name, agent));
-  const copies = copiesOf(home, file).filter((one) => !one.ends && one.savedAt < before);
-  const copy = copies.find((one) => isWanted(one.agent));
-  if (copy) return copy;
-  throw noCopy(`There is no copy of ${file}${agent ? ` by ${agent}` : ''}.`, copies, agent);
-}
+  #lacks(problem: string, agent?: string): Refusal {
+    const names = this.#all<CopyRow>('SELECT DISTINCT author FROM copies').flatMap(({ author }) =>
+      author === REPLACED ? [] : author,
+    );
+    const isUnknown = agent !== undefined && names.length > 0 && !names.some((name) => sameName(name, agent));
+    const list = ownCommand(this.#context.settings, [
+      'restore',
+      '--list',
+      ...(existsSync(this.top) ? ['--project', this.top] : []),
+    ]);
+    return new Refusal(
+      'not-found',
+      visible(problem),
+      `${isUnknown ? `There are copies by ${someNames(names)}. ` : ''}To see what there is: ${list}`,
+    );
+  }
 
-/** The nearest thing that exists on the way to a folder, unless that is a folder. */
-function obstacleTo(folder: string): string | undefined {
-  if (!statOf(folder)) return obstacleTo(dirname(folder));
-  return statOf(realPath(folder))?.isDirectory() ? undefined : folder;
-}
+  #all<Row>(sql: string, ...params: (string | number)[]): Row[] {
+    return this.#journal?.tables.all<Row>(sql, ...params) ?? [];
+  }
 
-function checkTarget(top: string, file: string): void {
-  const real = join(realPath(dirname(file)), basename(file));
-  const stats = statOf(file);
-  const obstacle = obstacleTo(dirname(file));
-  const problem =
-    !isWithin(top, real) || relative(top, real).split(sep).includes('.git')
-      ? `lies outside the checkout ${top}, or behind a link that leads out of it`
-      : stats && !stats.isFile()
-        ? 'is a link or a folder, and only files are restored'
-        : obstacle && `cannot be made, because ${obstacle} is not a folder`;
-  if (problem)
+  #copies({ agent, before = Infinity }: Wish, path?: string): CopyRow[] {
+    const sql = 'SELECT * FROM copies WHERE digest IN (SELECT digest FROM blobs)';
+    const rows = path === undefined ? this.#all<CopyRow>(sql) : this.#all<CopyRow>(`${sql} AND path = $1`, path);
+    return rows
+      .filter(({ at, author }) => at < before && (agent === undefined || sameName(author, agent)))
+      .sort((a, b) => b.at - a.at || b.key - a.key);
+  }
+
+  /** The last copy of each file by each author, the newest first. Those whose work has been committed or discarded are left out. */
+  lastCopies(wish: Wish, path?: string): CopyRow[] {
+    const last = new Map<string, CopyRow>();
+    for (const copy of this.#copies(wish, path))
+      if (!last.has(`${copy.author} ${copy.path}`)) last.set(`${copy.author} ${copy.path}`, copy);
+    return [...last.values()].filter(({ isOver }) => !isOver || wish.before !== undefined);
+  }
+
+  /** With those that nobody was told of. */
+  losses({ agent }: Wish, all = false): Loss[] {
+    const losses = this.#journal
+      ? openLosses(this.#journal.tables, all ? ['lost', 'rejected', 'doubted', 'dismissed'] : undefined)
+      : [];
+    return losses.filter(({ owner }) => agent === undefined || sameName(owner, agent));
+  }
+
+  loss(number: number): Loss {
+    const loss = this.#journal && findLoss(this.#journal.tables, number);
+    if (!loss) throw this.#lacks(`There is no loss ${number} in ${this.top}.`);
+    return loss;
+  }
+
+  /** The newest, or if the file has lost work since, the one just before that. */
+  copyOf(path: string, wish: Wish): CopyRow {
+    const copies = this.#copies(wish, path).filter(({ author }) => wish.agent !== undefined || author !== REPLACED);
+    const numbers = wish.loss
+      ? [this.loss(wish.loss).number]
+      : wish.agent || wish.before
+        ? []
+        : this.losses({}, true).map(({ number }) => number);
+    const lost = this.#all<RemovalRow>(
+      'SELECT loss, before FROM removals WHERE path = $1 ORDER BY key DESC',
+      path,
+    ).find(({ loss }) => numbers.includes(loss));
+    const copy = copies.find(({ digest }) => digest === lost?.before) ?? (wish.loss ? undefined : copies[0]);
+    if (!copy)
+      throw this.#lacks(
+        `There is no copy of ${join(this.top, path)}${wish.agent ? ` by ${wish.agent}` : ''}.`,
+        wish.agent,
+      );
+    return copy;
+  }
+
+  bytesOf({ digest, path }: CopyRow): Buffer {
+    const bytes = this.#journal?.tables.blob(digest);
+    if (!bytes)
+      throw new Refusal(
+        'bad-file',
+        visible(`The copy of ${path} is damaged.`),
+        'Nothing was restored. --before reaches an earlier one.',
+      );
+    return bytes;
+  }
+
+  /** Merges the lost work back in: one loss, or all of an agent's that are open. With `paths`, only in those files. */
+  async mend({ loss, agent }: Wish, paths: string[]): Promise<(Outcome & { loss: number })[]> {
+    const losses = loss === undefined ? this.losses({ agent }) : [this.loss(loss)];
+    const journal = this.#journal;
+    if (!journal || losses.length === 0) throw this.#lacks(`${agent} has no open loss in ${this.top}.`, agent);
+    const outcomes = losses.toReversed().flatMap(({ number }) =>
+      removalsOf(journal.tables, number)
+        .filter(({ path }) => paths.length === 0 || paths.includes(path))
+        .map((removal) => ({ ...restoreRemoval(journal, removal), loss: number })),
+    );
+    await freshJournal(this.#context, this.top);
+    return outcomes;
+  }
+
+  async dismiss(number: number): Promise<void> {
+    this.loss(number);
+    await this.#journal?.write((tables) => dismissLoss(tables, number));
+  }
+
+  /** Makes sure that what a copy would replace can be had again. */
+  async #secure(path: string, current: Version | undefined): Promise<'restored' | 'saved'> {
+    if (!current || (await isInGit(this.top, path))) return 'restored';
+    const copy = { path, author: REPLACED, sure: 1, at: Date.now() } as const;
+    const saving =
+      this.#context.settings.saveCopies &&
+      current.bytes &&
+      this.#journal?.write((tables) => tables.addCopy(copy, current, true));
+    if (
+      saving &&
+      (await saving.then(
+        () => true,
+        () => false,
+      ))
+    )
+      return 'saved';
+    if (this.#journal?.tables.blob(current.digest)) return 'restored';
     throw new Refusal(
-      'not-allowed',
-      visible(`${file} ${problem}.`),
-      `Nothing was restored. ${HOW_TO_LIST} --print shows one.`,
+      'conflict',
+      visible(`${join(this.top, path)} has uncommitted changes, and no copy of them can be saved from here.`),
+      'Nothing was restored. Move the file aside first, or use --print to compare.',
     );
+  }
+
+  /** Replaces whole files, or refuses before it has changed any. With no `paths`, all of an agent's. */
+  async replace(wish: Wish, paths: string[]): Promise<Restored[]> {
+    const refuseUnwritable = (path: string): void => {
+      const why = whyNotWritable(this.top, join(this.top, path));
+      if (why)
+        throw new Refusal(
+          'not-allowed',
+          visible(`${join(this.top, path)} ${why}.`),
+          'Nothing was restored. --print shows a copy.',
+        );
+    };
+    paths.forEach(refuseUnwritable);
+    const copies =
+      paths.length > 0
+        ? paths.map((path) => this.copyOf(path, wish))
+        : this.lastCopies(wish).filter(({ isOver }) => !isOver);
+    if (copies.length === 0)
+      throw this.#lacks(`There is no copy of uncommitted work by ${wish.agent} in ${this.top}.`, wish.agent);
+    const plan: (Restored & { version: Version })[] = [];
+    for (const copy of copies) {
+      const { path, digest, mode, author } = copy;
+      refuseUnwritable(path);
+      const [version, current] = [versionOf(this.bytesOf(copy), mode), readVersion(join(this.top, path))];
+      const others = this.lastCopies({}, path).filter(
+        (one) => one.author !== REPLACED && one.author !== author && one.digest !== digest,
+      );
+      const outcome = current?.digest === digest && current.mode === mode ? 'same' : await this.#secure(path, current);
+      plan.push({ copy, version, outcome, others: others.map((one) => one.author) });
+    }
+    for (const { copy, version } of plan.filter(({ outcome }) => outcome !== 'same'))
+      writeVersion(this.top, join(this.top, copy.path), version);
+    await freshJournal(this.#context, this.top);
+    return plan;
+  }
+
+  pathOf(file: string): string {
+    return exactRelative(this.top, file);
+  }
 }
 
-async function choose(home: string, top: string, wish: Wish): Promise<Copy[]> {
-  for (const file of wish.files) checkTarget(top, file);
-  if (wish.files.length > 0) return wish.files.map((file) => lastCopyOf(home, file, wish));
-  const copies: Copy[] = [];
-  for (const copy of lastCopiesIn(home, top, wish)) {
-    // A version that was committed is not lost, and putting it back would undo what came after.
-    if (copy.blob === null || !(await wasCommitted(top, relative(top, copy.path), copy.blob, copy.savedAt)))
-      copies.push(copy);
-  }
-  if (copies.length === 0) {
-    const everyones = lastCopiesIn(home, top, { before: wish.before });
-    throw noCopy(`There is no copy of uncommitted work by ${wish.agent} in ${top}.`, everyones, wish.agent);
-  }
-  for (const { path } of copies) checkTarget(top, path);
-  return copies;
-}
-
-/** Makes sure that what a copy would replace can be had again. */
-async function secure(
-  { home, saveCopies }: Settings,
-  top: string,
-  { path, room }: Copy,
-): Promise<'restored' | 'saved'> {
-  if (!statOf(path) || (await isInGit(top, relative(top, path)))) return 'restored';
-  const content = contentOf(path);
-  if (saveCopies && saveCopy(home, { path, room, agent: REPLACED }, null)) return 'saved';
-  if (content && copiesOf(home, path).some((copy) => !copy.ends && bytesOf(copy).equals(content))) return 'restored';
-  throw new Refusal(
-    'conflict',
-    visible(`${path} has uncommitted changes, and no copy of them can be saved from here.`),
-    'Nothing was restored. Move the file aside first, or use --print to compare.',
+/** The worktrees of the place's repository that have been removed, and still have a journal. */
+export function removedWorktrees({ settings }: Context, { checkout }: Place): string[] {
+  return allLabels(settings.home).flatMap(({ top, repository }) =>
+    repository === checkout?.repository && !existsSync(join(top, '.git')) ? top : [],
   );
 }
 
-/** Restores all of the files, or refuses before it has changed any. */
-export async function restoreCopies(settings: Settings, top: string, wish: Wish): Promise<Restored[]> {
-  const { home } = settings;
-  const plan: Restored[] = [];
-  for (const copy of await choose(home, top, wish)) {
-    const bytes = bytesOf(copy);
-    const last = [...groupBy(copiesOf(home, copy.path), ({ agent }) => agent).values()].map(([newest]) => newest);
-    const others = last.filter(
-      (one) => !one.ends && one.agent !== REPLACED && one.agent !== copy.agent && !bytesOf(one).equals(bytes),
-    );
-    const outcome = contentOf(copy.path)?.equals(bytes) ? 'same' : await secure(settings, top, copy);
-    plan.push({ copy, outcome, others: others.map(({ agent }) => agent) });
+/** The top of the worktree. A file may lie in another worktree of this repository, in a submodule, or for reading, in one that is gone. */
+export function checkoutToRestoreIn(
+  { settings }: Context,
+  { checkout, directory }: Place,
+  file: string | undefined,
+  reads: boolean,
+): string {
+  const own = file === undefined ? undefined : findCheckout(dirname(file));
+  if (file !== undefined && reads) {
+    const tops = allLabels(settings.home).filter(({ top }) => isWithin(top, file) && isWithin(own?.top ?? top, top));
+    const [nearest] = tops.sort((a, b) => b.top.length - a.top.length);
+    if (nearest) return nearest.top;
   }
-  for (const { copy } of plan.filter(({ outcome }) => outcome !== 'same')) {
-    mkdirSync(dirname(copy.path), { recursive: true });
-    replaceFile(copy.path, bytesOf(copy));
-    chmodSync(copy.path, copy.mode);
-  }
-  return plan;
-}
-
-/** The top of the worktree. A notice names files by their absolute paths, which may be in another worktree of this repository. */
-export function checkoutToRestoreIn({ checkout, directory }: Place, [first]: string[]): string {
-  if (checkout) return ((first ? checkoutWithin(checkout.repository, dirname(first)) : undefined) ?? checkout).top;
+  if (checkout && own && isWithin(checkout.top, own.top)) return own.top;
+  if (checkout) return ((file ? checkoutWithin(checkout.repository, dirname(file)) : undefined) ?? checkout).top;
   throw new Refusal(
     'not-found',
     `${visible(directory)} is in no git checkout, and copies are kept only for those.`,

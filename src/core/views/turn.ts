@@ -1,17 +1,17 @@
 import { type Agent, updateAgent } from '../../store/agents.js';
-import { countClaims } from '../../store/claims.js';
 import { findMessages, unseenMailOf } from '../../store/mail.js';
 import type { Tx } from '../../store/store.js';
-import { workOf } from '../../store/work.js';
 import { cutTurn, recordActivity } from '../agents/activity.js';
 import { isAroundTool, isUneventful, type Moment, noteMoment } from '../agents/turns.js';
 import type { Settings } from '../config/settings.js';
 import type { Connection, Visit } from '../connection.js';
-import type { Watched } from '../guard/intents.js';
 import { countUnseen, type Unseen } from '../mail/inbox.js';
+import type { Place } from '../rooms/places.js';
 import { type Briefing, takeBriefing } from './briefing.js';
 
-export interface Turn extends Watched {
+export interface Turn {
+  agent: Agent;
+  place: Place;
   room: number;
   /** Mail should keep the agent from stopping. */
   keepGoing: boolean;
@@ -49,18 +49,15 @@ async function turnOf(tx: Tx, visit: Visit, moment: Moment, keepGoing: boolean, 
   const { agent, room, place, present, member } = visit;
   const heard = isHeard(agent, moment);
   const isWoken = keepGoing || (moment.kind === 'prompt' && moment.words.prompt === undefined);
-  const [briefing, unseen, work, mayHoldClaims, writers] = await Promise.all([
+  const [briefing, unseen, writers] = await Promise.all([
     heard && agent.briefed !== 1 && moment.kind !== 'after-tool' ? takeBriefing(tx, visit, settings) : undefined,
     heard ? countUnseen(tx, agent, room.key, member && { room, member }) : undefined,
-    workOf(tx, agent.key),
-    // Most hooks around a tool never need to know.
-    isAroundTool(moment) || countClaims(tx, agent.key).then((count) => count > 0),
     isWoken && moment.showsLine ? writersTo(tx, agent) : [],
   ]);
   const problem = moment.showsLine && (moment.kind === 'start' || moment.kind === 'prompt') && settings.problem;
   const warning = problem ? `agent-messaging: ${problem}` : undefined;
   const forPerson = { hasCompany: present.length > 1, introduces: introduces(visit, moment), writers, warning };
-  return { agent, room: room.key, keepGoing, briefing, unseen, place, work, mayHoldClaims, ...forPerson };
+  return { agent, room: room.key, keepGoing, briefing, unseen, place, ...forPerson };
 }
 
 /** Records a moment of the agent's turn, and says what is due. Most moments around a tool need only a read. */

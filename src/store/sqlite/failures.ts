@@ -16,6 +16,8 @@ export function isBusy(error: unknown): boolean {
   return BUSY.test(errorText(error));
 }
 
+export const isDamage = (error: unknown): boolean => DAMAGED.test(errorText(error));
+
 /** SQLite reports a -shm file that cannot grow as an I/O error. */
 export function mayBeFull(error: unknown): boolean {
   return /disk is full|disk I\/O error/.test(errorText(error));
@@ -41,6 +43,6 @@ export function withRemedy(error: unknown, folder: string): unknown {
   if (errorCode(error) === undefined && !(error instanceof NoWal)) return error;
   const [, problem, remedy = ''] = REMEDIES.find(([wording]) => wording.test(errorText(error))) ?? [];
   if (!problem) return error;
-  const Failure = DAMAGED.test(errorText(error)) ? StoreDamage : StoreFailure;
+  const Failure = isDamage(error) ? StoreDamage : StoreFailure;
   return new Failure(`The store in ${folder} ${problem} (${errorText(error)}).`, remedy, { cause: error });
 }

@@ -1,0 +1,107 @@
+// Telling an agent what has become of work. These are stored as notes, so they are worded here and not in render/.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { steadyNow } from '../../base/clock.js';
+import { someLabels } from '../../base/lists.js';
+import { slashedRelative } from '../../base/paths.js';
+import { visible } from '../../base/text.js';
+import { type Loss, lossesToTell, setTold } from '../../journal/losses.js';
+import { HUMAN } from '../../journal/weave.js';
+import { type Agent, activeAgents } from '../../store/agents.js';
+import { addNote } from '../../store/notes.js';
+import type { Tx } from '../../store/store.js';
+import { BOOKKEEPING_MS, tryToWrite } from '../bookkeeping.js';
+import { ownCommand, type Settings } from '../config/settings.js';
+import type { Connection } from '../connection.js';
+import { isActive } from './company.js';
+import type { Recorder } from './recorder.js';
+
+/** The command that gets a loss back. Where its worktree is gone, the one that shows its first file. Undefined if there is no copy. */
+export function restoreCommand(
+  settings: Settings,
+  top: string,
+  { number, hasCopy, paths: [first = ''] }: Pick<Loss, 'number' | 'hasCopy' | 'paths'>,
+): string | undefined {
+  if (!hasCopy) return undefined;
+  const start = ['restore', '--loss', String(number)];
+  return ownCommand(
+    settings,
+    existsSync(join(top, '.git')) ? [...start, '--project', top] : [...start, '--print', join(top, first)],
+  );
+}
+
+const listed = (top: string, paths: string[], directory: string): string =>
+  someLabels(
+    paths.map((path) => slashedRelative(directory, join(top, path))),
+    8,
+  );
+
+function describeLoss(settings: Settings, top: string, loss: Loss, me: string, directory: string): string {
+  const { owner, remover, sure, fate } = loss;
+  const [files, command] = [listed(top, loss.paths, directory), restoreCommand(settings, top, loss)];
+  const offer = (when: string): string =>
+    command === undefined
+      ? 'No copy is saved.'
+      : existsSync(join(top, '.git'))
+        ? `${when}: ${command}`
+        : `Its worktree is gone. To see a file as it was: ${command}`;
+  if (owner !== me) {
+    const whose = owner === HUMAN ? "the user's" : `${visible(owner)}'s`;
+    const what = sure
+      ? `You have removed ${whose} uncommitted work in ${files}.`
+      : `While your command ran, ${whose} uncommitted work in ${files} was removed.`;
+    return `${what} ${offer(sure ? 'Unless the user asked for that, put it back' : 'If your command did that unasked, put it back')}`;
+  }
+  if (fate === 'doubted')
+    return `Uncommitted changes in ${files} went with your command. They were only probably yours. ${offer('If they were not, put them back')}`;
+  const start = `Your uncommitted work in ${files} was removed`;
+  if (remover === HUMAN)
+    return `${start}${sure ? ' by the user' : ', probably by the user'}. ${offer('Ask them before you put it back with')}`;
+  if (sure)
+    return `${start} by ${remover === me ? 'another of your subagents' : visible(remover)}. ${offer('To put it back, keeping all later lines')}`;
+  return `${start}. ${offer('Unless you meant that, put it back, keeping all later lines')}`;
+}
+
+/** Leaves the agent a note on each loss that it has yet to hear of. Returns whether it has left one. */
+export async function tellOfWork(
+  connection: Connection,
+  recorder: Recorder,
+  agent: Agent,
+  directory: string,
+): Promise<boolean> {
+  const { name, key, ownRoom } = agent;
+  const { settings } = connection.context;
+  if (ownRoom === null) return false;
+  const leave = (notesOf: (tx: Tx) => Promise<string[]>): Promise<number | undefined> =>
+    tryToWrite(
+      connection.store.write(
+        async (tx) => {
+          const notes = await notesOf(tx);
+          for (const note of notes) await addNote(tx, ownRoom, key, note);
+          return notes.length;
+        },
+        [ownRoom],
+        steadyNow() + BOOKKEEPING_MS,
+      ),
+    );
+  let hasLeft = false;
+  for (const [top, paths] of await recorder.identify(agent)) {
+    const note = `An earlier session of ${name} left uncommitted work in ${listed(top, paths, directory)}. It now counts as probably yours. Do not discard it unasked.`;
+    if (await leave(async () => [note])) hasLeft = true;
+  }
+  for (const journal of await recorder.journals()) {
+    const due = lossesToTell(journal.tables, name);
+    if (due.length === 0) continue;
+    const losses = await journal.write((tables) => setTold(tables, due, name, true)).catch(() => []);
+    const left = await leave(async (tx) => {
+      // An owner that is still there is told itself, and decides.
+      const others = (await activeAgents(tx)).filter((one) => one.name !== name && isActive(one, tx.now));
+      return losses
+        .filter(({ paths, owner }) => paths.length > 0 && !others.some((one) => one.name === owner))
+        .map((loss) => describeLoss(settings, journal.top, loss, name, directory));
+    });
+    if (left === undefined) await journal.write((tables) => setTold(tables, losses, name, false)).catch(() => {});
+    if (left) hasLeft = true;
+  }
+  return hasLeft;
+}

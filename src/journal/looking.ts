@@ -1,0 +1,187 @@
+// A look: ask git what is uncommitted, and record each file that has changed since the last look.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { steadyNow } from '../base/clock.js';
+import { statOf } from '../base/files.js';
+import { figure, quote } from '../base/text.js';
+import { type Dirty, readBlobs, readDirty } from '../git/dirty.js';
+import { type Call, isBrief, mentions } from './attribution.js';
+import { callOf, callRows, endCalls, isAbandoned } from './calls.js';
+import type { Journal } from './journal.js';
+import { settleLosses } from './losses.js';
+import { pruneIfDue } from './pruning.js';
+import { type Company, Recording, type Sight, UNKNOWN_COMPANY } from './recording.js';
+import type { FileRow, Tables } from './tables.js';
+import { linesOf, MOST_BYTES, stampOf, versionOf } from './versions.js';
+
+const MOST_FILES = 5000;
+const LEAST_MS = 300;
+
+export interface Look {
+  /** Only these files. */
+  paths?: string[] | undefined;
+  keepsContent: boolean;
+  /** Asked only when a change may be the person's. Undefined if it cannot say in time. */
+  company(): Promise<Company | undefined>;
+  /** On the clock of `steadyNow`. What is not recorded by then is left to the next look. */
+  deadline: number;
+}
+
+export interface Looked {
+  /** Uncommitted files whose present state is not in the journal. */
+  unrecorded: string[];
+  /** For the person. */
+  troubles: string[];
+}
+
+type Known = Pick<FileRow, 'path' | 'stamp' | 'head' | 'lookedAt'>;
+
+function knownFiles(tables: Tables, paths: string[] | undefined): Map<string, Known> {
+  const sql = 'SELECT path, stamp, head, lookedAt FROM files';
+  const rows = paths
+    ? paths.flatMap((path) => tables.all<Known>(`${sql} WHERE path = $1`, path))
+    : tables.all<Known>(sql);
+  return new Map(rows.map((row) => [row.path, row]));
+}
+
+const names = (calls: Call[], path: string): boolean =>
+  calls.some((call) => call.writes.has(path) || (call.mentions.size > 0 && mentions(call, path)));
+
+/** By path, what HEAD has. Undefined for a file that git now finds clean. */
+function candidatesOf(
+  dirty: Dirty,
+  known: Map<string, Known>,
+  calls: Call[],
+  paths: string[] | undefined,
+): { heads: Map<string, string | undefined>; passedOver: string[] } {
+  const isCrowded = dirty.files.size + dirty.untracked.size > MOST_FILES;
+  const heads = new Map<string, string | undefined>([
+    ...[...known.keys()].map((path) => [path, undefined] as const),
+    ...dirty.files,
+  ]);
+  const passedOver: string[] = [];
+  for (const path of dirty.untracked) {
+    if (!isCrowded || known.has(path) || paths || names(calls, path)) heads.set(path, '');
+    else passedOver.push(path);
+  }
+  const wanted = new Set(paths);
+  return { heads: paths ? new Map([...heads].filter(([path]) => wanted.has(path))) : heads, passedOver };
+}
+
+async function headLines(
+  top: string,
+  heads: [path: string, head: string][],
+  keepsContent: boolean,
+): Promise<Map<string, string[]>> {
+  const blobs = new Map(heads.flatMap(([path, head]) => (head ? [[path, head.slice(7)] as const] : [])));
+  const contents = await readBlobs(top, blobs, MOST_BYTES);
+  return new Map(
+    heads.map(([path, head]) => {
+      const [mode, bytes] = [Number.parseInt(head, 8), contents.get(path)];
+      const version = bytes ? versionOf(bytes, mode) : { digest: head.slice(7), mode, size: 0, bytes };
+      return [path, linesOf(head ? version : undefined, keepsContent)];
+    }),
+  );
+}
+
+export async function look(journal: Journal, { paths, keepsContent, company, ...time }: Look): Promise<Looked> {
+  let { deadline } = time;
+  const { top, tables } = journal;
+  const abandoned = callRows(tables).filter(isAbandoned);
+  if (abandoned.length > 0) await journal.write(() => endCalls(tables, abandoned, false), deadline);
+  const startedAt = performance.timeOrigin + performance.now();
+  const [wallTime, rows] = [Date.now(), callRows(tables)];
+  const isGone = !existsSync(join(top, '.git'));
+  const asked = isGone ? undefined : await readDirty(top, paths);
+  const known = knownFiles(tables, paths);
+  // In a worktree that has been removed, every file is deleted.
+  const dirty = asked ?? {
+    commit: '',
+    files: new Map([...known.values()].map(({ path, head }) => [path, head])),
+    untracked: new Set<string>(),
+  };
+  const calls = rows.filter(({ kind }) => kind !== 'subagent').map(callOf);
+  const { heads, passedOver } = candidatesOf(dirty, known, calls, paths);
+
+  const unreadable = [...heads.keys()].filter((path) => path.includes('\uFFFD') && !statOf(join(top, path)));
+  const changed = [...heads].filter(([path, head]) => {
+    const row = known.get(path);
+    return !unreadable.includes(path) && (!row || row.head !== head || row.stamp !== stampOf(statOf(join(top, path))));
+  });
+  const moved = changed.flatMap(([path, head]) =>
+    head === undefined || head === known.get(path)?.head ? [] : [[path, head] as [string, string]],
+  );
+  const isExplained = ([path]: [string, unknown]): boolean =>
+    calls.some((call) => isBrief(call) && (call.kind === 'command' || call.writes.has(path)));
+  const [newHeads, bystanders] = await Promise.all([
+    headLines(top, moved, keepsContent),
+    changed.every(isExplained) ? undefined : company(),
+  ]);
+
+  const isSeenBy = (call: Call): boolean =>
+    !paths || (call.kind === 'edit' && [...call.writes].every((path) => paths.includes(path)));
+  const over = rows.filter((row) => row.endedAt !== null && (row.kind === 'subagent' || isSeenBy(callOf(row))));
+  const left: string[] = [];
+  // However slow git was, each look gets some way.
+  deadline = Math.max(deadline, steadyNow() + LEAST_MS);
+  const troubles = await journal.write(() => {
+    // A look that began later has seen more, and this one's word on HEAD may be out of date.
+    const isNewer = (time: number): boolean => time > startedAt && time < Date.now() + 1000;
+    const recording = new Recording(tables, {
+      commit: dirty.commit,
+      keepsContent,
+      company: bystanders ?? UNKNOWN_COMPANY,
+      lookedAt: startedAt,
+    });
+    const now = knownFiles(tables, changed.length < 50 ? changed.map(([path]) => path) : undefined);
+    const isSuperseded = isNewer(Number(tables.fact('lookedAt') ?? 0));
+    for (const [path, head] of isSuperseded ? [] : changed) {
+      const [row, file] = [now.get(path), join(top, path)];
+      const stats = statOf(file);
+      const lines = newHeads.get(path);
+      if (row ? isNewer(row.lookedAt) : head === undefined) continue;
+      const isStale = head === undefined ? (stats?.ctimeMs ?? 0) > wallTime + 1 : !lines && row?.head !== head;
+      const sight: Sight = { path, file, stats, head, headLines: lines };
+      if (isStale || steadyNow() > deadline || !recording.add(sight)) left.push(path);
+    }
+    const found = recording.finish();
+    if (left.length > 0 && steadyNow() > deadline) return found;
+    for (const { key } of over) tables.run('DELETE FROM calls WHERE key = $1', key);
+    if (!paths && !isSuperseded) {
+      tables.setFact('lookedAt', startedAt);
+      tables.setFact('commit', dirty.commit);
+    }
+    return found;
+  }, deadline);
+  const isLate = left.length > 0 && steadyNow() > deadline;
+  if (!isLate) await settleLosses(journal, keepsContent);
+  if (!isLate && changed.length > 0) await pruneIfDue(journal);
+  return {
+    unrecorded: [...left, ...passedOver],
+    troubles: [
+      ...troubles,
+      ...(isLate ? ['there was no time to record every changed file, so some have no copy until a later hook'] : []),
+      ...(passedOver.length > 0
+        ? [
+            `there are over ${figure(MOST_FILES)} uncommitted files, so of the untracked ones only those that calls name are recorded. Add the others to .gitignore`,
+          ]
+        : []),
+      ...unreadable.slice(0, 1).map((path) => `the name of ${quote(path)} is not UTF-8, so that file is not recorded`),
+    ],
+  };
+}
+
+/** Whether any of these files, or of an author's, is no longer as the journal has it. This starts no git. */
+export function isBehind({ top, tables }: Journal, which: { author: string } | { paths: string[] }): boolean {
+  const rows =
+    'paths' in which
+      ? [...knownFiles(tables, which.paths).values()]
+      : tables.all<Known>(
+          'SELECT path, stamp FROM files WHERE instr(work, $1)',
+          `"by":${JSON.stringify(which.author)}`,
+        );
+  return (
+    ('paths' in which && rows.length < which.paths.length) ||
+    rows.some(({ path, stamp }) => stamp !== stampOf(statOf(join(top, path))))
+  );
+}

@@ -1,0 +1,278 @@
+// Writing down what one look has found: each file's new weave and copy, and the work that has left or come back.
+import type { Stats } from 'node:fs';
+import { attempt } from '../base/errors.js';
+import { groupBy } from '../base/lists.js';
+import { once } from '../base/once.js';
+import { quote } from '../base/text.js';
+import {
+  type Attribution,
+  attribute,
+  type Bystanders,
+  type Call,
+  isLate,
+  mentions,
+  type Sighting,
+} from './attribution.js';
+import { callOf, callRows, runningSubagents } from './calls.js';
+import { type Fate, fateOf } from './fates.js';
+import { isOpaque, isTrivial, sameLines, skeletonOf, wordsOf } from './lines.js';
+import { isBack, piecesOf } from './losses.js';
+import { type Piece, Step } from './step.js';
+import type { CallRow, FileRow, LossRow, RemovalRow, Tables } from './tables.js';
+import { linesOf, readVersion, stampOf, type Version } from './versions.js';
+import { authorKey, inHead, onDisk, packWeave, textsOf, type Weave, workIn } from './weave.js';
+import { weaveOf } from './work.js';
+
+export interface Company extends Bystanders {
+  /** Whether an agent other than this one is active in the checkout. */
+  hasOther(agent: string): boolean;
+}
+
+export const UNKNOWN_COMPANY: Company = { hasUnhooked: true, claimant: () => undefined, hasOther: () => true };
+
+export interface Sight {
+  path: string;
+  file: string;
+  stats: Stats | undefined;
+  /** As `readDirty` gives it. Undefined if git finds the file clean. */
+  head: string | undefined;
+  /** Given where HEAD's version is not the one that the journal has. */
+  headLines: string[] | undefined;
+}
+
+interface Circumstances {
+  commit: string;
+  keepsContent: boolean;
+  company: Company;
+  lookedAt: number;
+}
+
+interface Entry extends Sight {
+  step: Step;
+  earlier: FileRow | undefined;
+  version: Version | undefined;
+  disk: string[];
+  author: Attribution;
+  isDeliberate: boolean;
+  isLate: boolean;
+}
+
+/** A write in the same tick of the file system's clock would leave the stamp as it is. */
+const TICK_MS = 5;
+/** Of one file's earlier removals, so many are looked for in a change. */
+const MOST_REMEMBERED = 20;
+
+export class Recording {
+  readonly #tables: Tables;
+  readonly #circumstances: Circumstances;
+  readonly #rows: CallRow[];
+  readonly #calls: Call[];
+  readonly #now = Date.now();
+  readonly #entries: Entry[] = [];
+  readonly #troubles: string[] = [];
+  readonly #numbers = new Map<string, number>();
+
+  constructor(tables: Tables, circumstances: Circumstances) {
+    this.#tables = tables;
+    this.#circumstances = circumstances;
+    this.#rows = callRows(tables);
+    this.#calls = this.#rows.filter(({ kind }) => kind !== 'subagent').map(callOf);
+  }
+
+  /** False if the file could not be recorded. */
+  add(sight: Sight): boolean {
+    const { path, file, stats, head, headLines } = sight;
+    const { keepsContent, company } = this.#circumstances;
+    const earlier = this.#tables.get<FileRow>('SELECT * FROM files WHERE path = $1', path);
+    const read = attempt(() => ({ version: readVersion(file, stats) }));
+    const weave: Weave | undefined = earlier
+      ? weaveOf(this.#tables, path)
+      : (headLines ?? []).map((text) => ({ text }));
+    if (!read) this.#troubles.push(`${quote(path)} cannot be read, so it has no copy`);
+    if (!weave) {
+      this.#troubles.push(`the record of ${quote(path)} was damaged, so who wrote its lines is no longer known`);
+      this.#tables.run('DELETE FROM files WHERE path = $1', path);
+    }
+    if (!read || !weave) return false;
+
+    const { version } = read;
+    const [was, disk] = [textsOf(onDisk(weave)), linesOf(version, keepsContent)];
+    const words = once(() => {
+      const [before, after] = [was, disk].map((lines) => wordsOf(lines.some(isOpaque) ? '' : lines.slice(1).join('')));
+      const brought = [...(after ?? [])].filter((word) => !before?.has(word));
+      return brought.length > 0 ? brought : [...(before ?? [])].filter((word) => !after?.has(word));
+    });
+    // A file that stayed as it was has changed only against HEAD, at a time that is not known.
+    const isSame = earlier
+      ? earlier.digest === (version?.digest ?? '')
+      : (stats?.ctimeMs ?? 0) < Number(this.#tables.fact('lookedAt') ?? 0) - 1000 && this.#hasMoved;
+    const sighting: Sighting = { path, changedAt: isSame ? undefined : stats?.ctimeMs, words };
+    const author = attribute(sighting, this.#calls, company, this.#now);
+    const { by, subagent, sure, call } = author;
+    const isDeliberate = call !== undefined && !call.moves.has(path) && (call.writes.has(path) || mentions(call, path));
+    const step = new Step(weave, {
+      head: head === undefined ? disk : (headLines ?? textsOf(inHead(weave))),
+      disk,
+      mark: { by, subagent, sure, at: this.#now },
+      isDeliberate,
+      words: call?.words,
+    });
+    this.#entries.push({
+      ...sight,
+      step,
+      earlier,
+      version,
+      disk,
+      author,
+      isDeliberate,
+      isLate: call !== undefined && isLate(call, sighting, this.#now),
+    });
+    return true;
+  }
+
+  get #hasMoved(): boolean {
+    return (this.#tables.fact('commit') ?? this.#circumstances.commit) !== this.#circumstances.commit;
+  }
+
+  /** Returns what the person should know. */
+  finish(): string[] {
+    for (const entry of this.#entries) this.#takeBack(entry);
+    this.#followMoves();
+    for (const entry of this.#entries) this.#store(entry);
+    return this.#troubles;
+  }
+
+  /** Work that left this file earlier keeps its author when it comes back, as from a stash, a `restore` or an undone commit. */
+  #takeBack({ path, step, disk, isDeliberate, author }: Entry): void {
+    const sql = `SELECT removals.*, fate, owner FROM removals JOIN losses ON number = loss WHERE path = $1 AND isOpen = 1 ORDER BY key DESC LIMIT ${MOST_REMEMBERED}`;
+    for (const removal of this.#tables.all<RemovalRow & Pick<LossRow, 'fate' | 'owner'>>(sql, path)) {
+      const { fate, owner, key } = removal;
+      const isTyped = isDeliberate && (fate === 'committed' || (fate !== 'lost' && owner !== author.by));
+      if (isTyped || (fate === 'committed' && !this.#hasMoved)) continue;
+      const pieces = piecesOf(removal);
+      const left = pieces.filter((piece) => !step.adopt(piece));
+      const isOpen = left.length > 0 && !(fate !== 'committed' && isBack(removal, disk));
+      if (left.length === pieces.length && isOpen) continue;
+      this.#tables.run(
+        'UPDATE removals SET pieces = $2, isOpen = $3 WHERE key = $1',
+        key,
+        JSON.stringify(left),
+        Number(isOpen),
+      );
+      // Undoing a removal takes nothing from whoever removed it.
+      step.gone = step.gone.filter(({ added }) => added.length > 0);
+    }
+  }
+
+  /** Work that went from one place and came to another was moved, as by a rename. */
+  #followMoves(): void {
+    const arrivals = groupBy(
+      this.#entries.flatMap(({ step }) => [...new Set(step.freshKeys)].map((key) => ({ key, step }))),
+      ({ key }) => key,
+    );
+    const hasMoved = (piece: Piece): boolean => {
+      const first = piece.added.find(({ text }) => !isTrivial(text));
+      return (
+        first !== undefined && (arrivals.get(skeletonOf(first.text))?.some(({ step }) => step.adopt(piece)) ?? false)
+      );
+    };
+    for (const { step } of this.#entries) step.gone = step.gone.filter((piece) => !hasMoved(piece));
+    // A look may come between the two halves of a move.
+    const held = 'SELECT removals.* FROM removals JOIN losses ON number = loss WHERE isSettled = 0 AND isOpen = 1';
+    for (const removal of arrivals.size > 0 ? this.#tables.all<RemovalRow>(held) : [])
+      if (piecesOf(removal).every(hasMoved))
+        this.#tables.run('UPDATE removals SET isOpen = 0 WHERE key = $1', removal.key);
+  }
+
+  #store(entry: Entry): void {
+    const { path, stats, head, step, earlier, version, author } = entry;
+    const { keepsContent, lookedAt } = this.#circumstances;
+    const { weave } = step;
+    const work = workIn(weave);
+    const { digest = '', mode = 0 } = version ?? {};
+    const isChanged = !earlier || earlier.digest !== digest || earlier.mode !== mode;
+    if (isChanged && (head !== undefined || step.committed.length > 0))
+      this.#tables.addCopy(
+        { path, author: author.by, sure: author.sure ? 1 : 0, at: this.#now },
+        version,
+        keepsContent,
+      );
+    if (head === undefined) this.#tables.run('DELETE FROM files WHERE path = $1', path);
+    else {
+      const stamp = Date.now() - (stats?.ctimeMs ?? 0) < TICK_MS ? 'unsure' : stampOf(stats);
+      this.#tables.put('files', { path, stamp, head, digest, mode, lookedAt, work: JSON.stringify(work) });
+      this.#tables.put('weaves', { path, weave: packWeave(weave) });
+    }
+
+    const isAll = (by: string): boolean => !work.some((one) => one.by === by);
+    for (const [by, pieces] of groupBy(step.committed, ({ mark }) => mark.by))
+      this.#remember(entry, pieces, 'committed', isAll(by));
+    for (const pieces of groupBy(step.gone, ({ mark }) => authorKey(mark)).values()) {
+      const [{ mark }] = pieces;
+      const skeleton = (side: 'added' | 'removed'): string =>
+        skeletonOf(pieces.flatMap((piece) => textsOf(piece[side])).join(''));
+      const fate = fateOf({
+        ...entry,
+        owner: {
+          ...mark,
+          sure: pieces.every(({ mark: one, added }) => one.sure && added.every(({ addedBy }) => addedBy?.sure)),
+        },
+        remover: author,
+        isAll: isAll(mark.by),
+        isFormatting: skeleton('added') === skeleton('removed'),
+        isSubagentRunning: runningSubagents(this.#rows, mark.by).includes(mark.subagent ?? ''),
+        isAnotherHiding: this.#calls.some((call) => call.hides && call.by !== mark.by),
+        hasCompany: this.#circumstances.company.hasOther(mark.by),
+      });
+      if (fate) this.#remember(entry, pieces, fate, isAll(mark.by));
+    }
+  }
+
+  #remember(entry: Entry, pieces: [Piece, ...Piece[]], fate: Fate, isAll: boolean): void {
+    const { path, step, earlier, version } = entry;
+    const owner = pieces[0].mark.by;
+    const patch = fate === 'committed' ? undefined : step.patchOf(pieces);
+    const isWhole = patch?.with.some(isOpaque) || sameLines(patch?.with ?? [], step.before);
+    this.#tables.put('removals', {
+      loss: this.#numberOf(owner, fate, entry.author),
+      path,
+      isOpen: 1,
+      before: earlier?.digest ?? '',
+      mode: earlier?.mode ?? 0,
+      exactFrom: patch && isWhole ? (version?.digest ?? '') : null,
+      pieces: JSON.stringify(pieces),
+      patch: patch ? JSON.stringify(patch) : null,
+    });
+    if (isAll && (fate === 'committed' || fate === 'discarded'))
+      this.#tables.run('UPDATE copies SET isOver = 1 WHERE path = $1 AND isOver = 0 AND author = $2', path, owner);
+  }
+
+  /** All that one call takes from one author has one number, however many looks it takes to see it. */
+  #numberOf(owner: string, fate: Fate, { by, sure, call }: Attribution): number {
+    const tables = this.#tables;
+    const heldBy = (this.#calls.find(({ hides }) => hides) ?? call)?.key ?? null;
+    const key = JSON.stringify([owner, fate, by, heldBy]);
+    const isNews = fate === 'lost' || fate === 'doubted';
+    const held =
+      'SELECT number FROM losses WHERE isSettled = 0 AND owner = $1 AND fate = $2 AND remover = $3 AND heldBy = $4';
+    const number =
+      this.#numbers.get(key) ??
+      tables.get<LossRow>(held, owner, fate, by, heldBy)?.number ??
+      tables.put('losses', {
+        owner,
+        fate,
+        at: this.#now,
+        remover: by,
+        sure: 1,
+        heldBy,
+        since: Math.floor(Number(tables.fact('lookedAt') ?? this.#now)),
+        head: tables.fact('commit') ?? '',
+        isSettled: Number(!isNews),
+        ownerTold: Number(!isNews),
+        removerTold: Number(fate !== 'lost' || !call || by === owner),
+      });
+    if (!sure) tables.run('UPDATE losses SET sure = 0 WHERE number = $1', number);
+    this.#numbers.set(key, number);
+    return number;
+  }
+}

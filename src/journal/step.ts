@@ -1,0 +1,250 @@
+// What one look does to one file's weave: first HEAD's change, then the disk's. No git, disk or clock is asked here.
+import { groupBy } from '../base/lists.js';
+import { align, isHeader, isOpaque, isTrivial, keyOf, resembles, sameLines, skeletonOf, wordsOf } from './lines.js';
+import { findReformatting, withoutFalsePairs } from './reformatting.js';
+import { authorKey, inHead, type Line, type Mark, matchLines, onDisk, textsOf, type Weave, weaveIn } from './weave.js';
+
+/** One stretch of one author's work that has left the weave. */
+export interface Piece {
+  mark: Mark;
+  /** Each with whoever had added it: another, where that one had rewritten the author's line. */
+  added: Line[];
+  removed: Line[];
+}
+
+export interface Change {
+  head: string[];
+  disk: string[];
+  mark: Mark;
+  /** Its call named the file as something to write, so nothing in it counts as reformatting. */
+  isDeliberate: boolean;
+  /** Those of the call's own text. */
+  words: Set<number> | undefined;
+}
+
+const ownerOf = ({ addedBy }: Line): string => (addedBy ? authorKey(addedBy) : '');
+
+export class Step {
+  /** Work that the new HEAD holds. */
+  readonly committed: Piece[] = [];
+  /** Work that the change has removed, other than by an edit in place. */
+  gone: Piece[] = [];
+  /** The file's lines before the change. */
+  readonly before: string[];
+  #lines: Weave;
+  readonly #change: Change;
+  /** The lines that the change has added, and those of HEAD that it has removed. They may yet prove to be another's. */
+  readonly #fresh = new Set<Line>();
+  readonly #taken = new Set<Line>();
+  /** Lines that are neither in HEAD nor on disk any more, and that nothing builds on. */
+  readonly #dropped = new Set<Line>();
+
+  /** The weave is used up. */
+  constructor(weave: Weave, change: Change) {
+    this.before = textsOf(onDisk(weave));
+    this.#lines = weave;
+    this.#change = change;
+    if (!sameLines(textsOf(inHead(weave)), change.head)) this.#followHead();
+    this.#followDisk();
+  }
+
+  #followHead(): void {
+    const { head, mark } = this.#change;
+    const before = new Set(inHead(this.#lines));
+    const version = matchLines(this.#lines, [...before], head).map((line, at) => line ?? this.#arrived(head[at] ?? ''));
+    const after = new Set(version);
+    this.#lines = weaveIn(this.#lines, before, version, (line) => this.#taken.has(line));
+    let piece: Piece | undefined;
+    const pieceOf = (by: Mark): Piece => {
+      if (!piece || authorKey(piece.mark) !== authorKey(by)) {
+        piece = { mark: by, added: [], removed: [] };
+        this.committed.push(piece);
+      }
+      return piece;
+    };
+    for (const line of this.#lines) {
+      if (after.has(line) && line.addedBy) {
+        pieceOf(line.addedBy).added.push({ ...line });
+        line.addedBy = undefined;
+      } else if (after.has(line) || !before.has(line)) piece = undefined;
+      else if (line.removedBy) {
+        pieceOf(line.removedBy).removed.push(line);
+        this.#dropped.add(line);
+      } else {
+        line.addedBy = mark;
+        this.#fresh.add(line);
+      }
+    }
+    this.#lines = this.#lines.filter((line) => !this.#dropped.has(line));
+  }
+
+  /** A line that has come into HEAD, and is not on disk unless the disk's change brings it too. */
+  #arrived(text: string): Line {
+    const line = { text, removedBy: this.#change.mark };
+    this.#taken.add(line);
+    return line;
+  }
+
+  #followDisk(): void {
+    const { disk, mark, isDeliberate } = this.#change;
+    const side = onDisk(this.#lines);
+    const found = matchLines(this.#lines, side, disk);
+    const matches = isDeliberate ? found : withoutFalsePairs(side, disk, found);
+    const version = disk.map((text, at) => Object.assign(matches[at] ?? { addedBy: mark }, { text }));
+    const [before, after, matched] = [new Set(side), new Set<Line>(version), new Set(matches)];
+    const woven = weaveIn(this.#lines, before, version, (line) => !matched.has(line));
+    this.#lines = [];
+    let region: Line[] = [];
+    for (const line of [...woven, undefined]) {
+      if (line && !(before.has(line) && after.has(line))) {
+        region.push(line);
+        continue;
+      }
+      const removed = region.filter((one) => before.has(one));
+      const brought = region.filter((one) => after.has(one));
+      const settled = removed.length + brought.length > 0 ? this.#settle(region, removed, brought) : region;
+      for (const one of [...settled, ...(line ? [line] : [])]) this.#lines.push(one);
+      region = [];
+    }
+    if (disk.length === 0) this.#addRemovalsToPieces();
+  }
+
+  /** Between two lines that stay, `removed` gave way to `brought`. Returns the region in its final order. */
+  #settle(region: Line[], removed: Line[], brought: Line[]): Line[] {
+    const { mark, isDeliberate } = this.#change;
+    const fresh = brought.filter(({ removedBy }) => !removedBy);
+    // Lines that came with a commit are new text too, as when a commit hook formats what it commits.
+    const written = brought.filter((line) => !line.removedBy || this.#taken.has(line));
+    const undone = brought.filter((line) => line.removedBy && !this.#taken.has(line));
+    const isReformatting = !isDeliberate && undone.length === 0 && removed.some(({ addedBy }) => addedBy);
+    const { sources, replaced } = isReformatting ? findReformatting(removed, written) : findReformatting([], []);
+    for (const line of fresh) {
+      const owner = sources.get(line)?.addedBy;
+      if (owner) line.addedBy = owner;
+      else this.#fresh.add(line);
+    }
+
+    const pieces = new Map<string, Piece>();
+    const pieceOf = (by: Mark): Piece => {
+      const piece = pieces.get(authorKey(by)) ?? { mark: by, added: [], removed: [] };
+      pieces.set(authorKey(by), piece);
+      return piece;
+    };
+    // Without content there is no telling which of the lines went.
+    const isBlind = fresh.length > 0 && textsOf([...removed, ...fresh]).some(isOpaque);
+    for (const line of undone) if (line.removedBy && !isBlind) pieceOf(line.removedBy).removed.push(line);
+    for (const line of brought) {
+      line.removedBy = undefined;
+      this.#taken.delete(line);
+    }
+    const rewritten = region.filter((line) => line.addedBy && line.removedBy);
+    for (const [owner, lines] of groupBy(removed, ownerOf)) {
+      const left = lines.filter((line) => !replaced.has(line) && !this.#fresh.has(line));
+      const isInPlace = isBlind || this.#isEditInPlace(left, written);
+      for (const line of lines) {
+        line.removedBy = mark;
+        if (!line.addedBy) this.#taken.add(line);
+        else if (replaced.has(line) || this.#fresh.delete(line) || !isInPlace || owner === authorKey(mark))
+          this.#dropped.add(line);
+      }
+      const [{ addedBy }] = lines;
+      if (!addedBy || isInPlace || left.length === 0) continue;
+      // Whoever's line these had rewritten loses them too.
+      const bases = rewritten.flatMap((line) =>
+        line.addedBy && line.removedBy && authorKey(line.removedBy) === owner ? line.addedBy : [],
+      );
+      for (const piece of new Set([addedBy, ...bases].map(pieceOf))) piece.added = piece.added.concat(left);
+    }
+    const place = new Map(region.map((line, at) => [line, at]));
+    const inOrder = (a: Line, b: Line): number => (place.get(a) ?? 0) - (place.get(b) ?? 0);
+    for (const piece of pieces.values()) this.gone.push({ ...piece, added: piece.added.sort(inOrder) });
+
+    // A reformatted line follows the one that it stands for, so that each author's version keeps its order.
+    if (sources.size === 0 || brought.length > fresh.length) return region;
+    let last = -1;
+    for (const line of fresh) {
+      last = Math.max(last, place.get(sources.get(line) as Line) ?? last);
+      place.set(line, last + 0.5);
+    }
+    return region.sort(inOrder);
+  }
+
+  /** The new lines are like the old, or the call's own text has all the words that went, so its author knew of them. */
+  #isEditInPlace(old: Line[], written: Line[]): boolean {
+    if (written.length === 0) return false;
+    const [before, after] = [textsOf(old), textsOf(written)];
+    const [{ words }, kept] = [this.#change, wordsOf(after.join(''))];
+    const content = before.filter((text) => !isHeader(text)).join('');
+    return (
+      resembles(before, after) ||
+      (words !== undefined && [...wordsOf(content)].every((word) => kept.has(word) || words.has(word)))
+    );
+  }
+
+  /** A deleted file comes back whole, so the lines that an author had removed from it are part of what it lost. */
+  #addRemovalsToPieces(): void {
+    const pieces = new Map(this.gone.map((piece) => [authorKey(piece.mark), piece]));
+    for (const line of inHead(this.#lines))
+      if (line.removedBy && !this.#taken.has(line)) pieces.get(authorKey(line.removedBy))?.removed.push(line);
+  }
+
+  /** By which a piece that has moved here is found. */
+  get freshKeys(): string[] {
+    return [...this.#fresh].map(({ text }) => skeletonOf(text));
+  }
+
+  /** If the change has brought this piece of earlier work, gives its lines back to their authors. */
+  adopt({ mark, added, removed }: Piece): boolean {
+    const [fresh, taken] = [this.#fresh, this.#taken].map((set) => this.#lines.filter((line) => set.has(line)));
+    const [brought, takenAgain] = [findAmong(fresh ?? [], added), findAmong(taken ?? [], removed)];
+    const telling = added.filter(({ text }) => !isTrivial(text));
+    const isBack =
+      added.length > 0
+        ? added.every((line, at) => brought[at] || (telling.length > 0 && isTrivial(line.text)))
+        : takenAgain.every(Boolean);
+    if (!isBack) return false;
+    for (const [at, line] of brought.entries()) if (line && this.#fresh.delete(line)) line.addedBy = added[at]?.addedBy;
+    for (const line of takenAgain) if (line && this.#taken.delete(line)) line.removedBy = mark;
+    return true;
+  }
+
+  /** The file without and with some of the pieces that went. */
+  patchOf(pieces: Piece[]): Patch {
+    const [added, removed] = [
+      new Set(pieces.flatMap((one) => one.added)),
+      new Set(pieces.flatMap((one) => one.removed)),
+    ];
+    const isDeleted = this.#change.disk.length === 0;
+    const base = new Set(isDeleted ? inHead(this.#lines) : onDisk(this.#lines));
+    const lines = this.#lines.filter((line) => added.has(line) || (base.has(line) && !removed.has(line)));
+    return { without: textsOf([...base]), with: textsOf(lines), isDeleted };
+  }
+
+  /** A rewritten line stays only while something stands in its place. */
+  get weave(): Weave {
+    const lines = this.#lines.filter((line) => !this.#dropped.has(line));
+    const runs: Line[][] = [];
+    for (const [at, line] of lines.entries()) {
+      const isPlain = (one: Line | undefined): boolean => !one?.addedBy && !one?.removedBy;
+      if (isPlain(line) || isPlain(lines[at - 1])) runs.push([]);
+      runs.at(-1)?.push(line);
+    }
+    return runs.flatMap((run) => (onDisk(run).some(({ addedBy }) => addedBy) ? run : inHead(run)));
+  }
+}
+
+/** Lost work, as two versions of its file. */
+export interface Patch {
+  without: string[];
+  with: string[];
+  /** The file itself went. `without` is then its HEAD. */
+  isDeleted: boolean;
+}
+
+/** For each of `wanted`, the line that is the same. A block that is there in one stretch is taken there. */
+function findAmong(lines: Line[], wanted: Line[]): (Line | undefined)[] {
+  const [keys, block] = [textsOf(lines).map(keyOf), textsOf(wanted).map(keyOf)];
+  const start = keys.findIndex((_, at) => block.every((key, step) => keys[at + step] === key));
+  if (start >= 0) return lines.slice(start, start + block.length);
+  return align(keys, block, (key) => skeletonOf(key) || key.trim()).map((place) => lines[place]);
+}
