@@ -17,6 +17,8 @@ export interface Call extends Author {
   moves: Set<string>;
   /** Whatever may be a file's name in a script that it holds. Each is the end of a path. */
   mentions: Set<string>;
+  /** The files that it has been seen to write already. A later change to one of them is no more its own than any other. */
+  spent: Set<string>;
   /** Of all its text. Undefined if that was not given. */
   words: Set<number> | undefined;
   /** It commits or stashes, and so may hide work until it ends. */
@@ -27,8 +29,7 @@ export interface Sighting {
   path: string;
   /** By the file's own time. A file that is gone has none. */
   changedAt: number | undefined;
-  /** The words that the change has brought, or if none, those that it has taken. */
-  words(): number[];
+  words(): { brought: number[]; taken: number[] };
 }
 
 /** Who else may have written, and left no call. */
@@ -43,6 +44,10 @@ export interface Attribution extends Author {
   rule: string;
   sure: boolean;
   call: Call | undefined;
+  /** That call named the file as something to write. */
+  isDeliberate: boolean;
+  /** Another author's command is about as likely a cause, or it came so late in a long call that anything is. */
+  isDoubtful: boolean;
 }
 
 /** A change after this long in a call may as well be another's. */
@@ -50,7 +55,7 @@ const LONG_MS = 10_000;
 /** Files' times lag behind the clock by a tick, and some file systems keep whole seconds. */
 const slackOf = (time: number): number => (time % 1000 === 0 ? 2000 : 20);
 
-export const isLate = ({ startedAt, endedAt }: Call, { changedAt }: Sighting, now: number): boolean =>
+const isLate = ({ startedAt, endedAt }: Call, { changedAt }: Sighting, now: number): boolean =>
   (changedAt ?? endedAt ?? now) - startedAt > LONG_MS;
 
 /** It has just run, and not for long. */
@@ -63,65 +68,79 @@ function wasRunning({ startedAt, endedAt }: Call, { changedAt }: Sighting): bool
   );
 }
 
-/** The share of the change's words that the call's text has. */
-function fit({ words }: Call, sighting: Sighting): number {
-  const changed = sighting.words();
-  return words && changed.length > 0 ? changed.filter((word) => words.has(word)).length / changed.length : 1;
+/** Whether the call's text has at least half of the words that came. If none came, of those that went, once it has run. */
+function fits({ words, hasRun }: Call, sighting: Sighting): boolean {
+  if (!words) return true;
+  const { brought, taken } = sighting.words();
+  const changed = brought.length > 0 || !hasRun ? brought : taken;
+  return changed.length > 0 && 2 * changed.filter((word) => words.has(word)).length >= changed.length;
 }
 
 export function mentions(call: Call, path: string): boolean {
   return path.split('/').some((_, at, names) => call.mentions.has(names.slice(at).join('/')));
 }
 
+const writes = (call: Call, path: string): boolean =>
+  !call.spent.has(path) && (call.writes.has(path) || mentions(call, path));
+
 interface Case {
   sighting: Sighting;
   /** The calls that ran when the file changed, the likeliest first: those that have just run briefly, then the last to start. */
   calls: Call[];
-  /** Those of them that name the file as something to write. */
+  /** Those of them that name the file, and that account for the change. */
   namers: Call[];
   bystanders: Bystanders;
   now: number;
 }
 
-type Verdict = { call: Call | undefined; by?: string | undefined; sure: boolean };
+type Verdict = { call?: Call | undefined; by?: string | undefined; sure?: boolean };
 
 const RULES: Record<string, (scene: Case) => Verdict> = {
   'one call names the file': ({ namers, sighting, now }) => {
     const [call] = new Set(namers.map(authorKey)).size === 1 ? namers : [];
-    const isKnown = call?.hasRun && (call.writes.has(sighting.path) || call.moves.has(sighting.path));
-    return { call, sure: call !== undefined && (isKnown || !isLate(call, sighting, now)) };
+    if (!call) return {};
+    const isKnown = call.writes.has(sighting.path) || call.moves.has(sighting.path);
+    const isShown = call.hasRun || call.moves.has(sighting.path) || fits(call, sighting);
+    return { call, sure: isShown && ((isKnown && call.hasRun) || !isLate(call, sighting, now)) };
   },
-  'of several that name it, the one whose text has the new words': ({ namers, sighting }) => ({
-    call: namers.toSorted((a, b) => (b.words ? fit(b, sighting) : 0.5) - (a.words ? fit(a, sighting) : 0.5))[0],
-    sure: false,
+  'of several that name it, the one whose text has the words': ({ namers, sighting }) => ({
+    call: namers.find((call) => call.words && fits(call, sighting)) ?? namers[0],
   }),
-  'the shortest command': ({ calls }) => ({ call: calls.find(({ kind }) => kind === 'command'), sure: false }),
-  'an agent without hooks has claimed it': ({ bystanders, sighting }) => ({
-    call: undefined,
-    by: bystanders.claimant(sighting.path),
-    sure: false,
+  'the shortest command': ({ calls }) => ({ call: calls.find(({ kind }) => kind === 'command') }),
+  'an edit of the file has just run': ({ calls, sighting }) => ({
+    call: calls.find((call) => isBrief(call) && call.writes.has(sighting.path)),
   }),
+  'an agent without hooks has claimed it': ({ bystanders, sighting }) => ({ by: bystanders.claimant(sighting.path) }),
   'no call was running': ({ calls, bystanders }) => ({
-    call: undefined,
     by: HUMAN,
     sure: !bystanders.hasUnhooked && !calls.some(({ kind }) => kind === 'background'),
   }),
 };
 
 export function attribute(sighting: Sighting, all: Call[], bystanders: Bystanders, now: number): Attribution {
+  const { path } = sighting;
   const calls = all
     .filter((call) => wasRunning(call, sighting))
     .sort((a, b) => Number(isBrief(b)) - Number(isBrief(a)) || b.startedAt - a.startedAt || b.key - a.key);
-  // An edit may have been refused, or may wait for permission while someone else changes its file.
-  const explains = (call: Call): boolean =>
-    call.kind !== 'edit' || (isBrief(call) && calls.length === 1) || fit(call, sighting) >= 0.5;
-  const { path } = sighting;
-  const namers = calls.filter(
-    (call) => (call.writes.has(path) || call.moves.has(path) || mentions(call, path)) && explains(call),
-  );
+  const commands = calls.filter(({ kind }) => kind === 'command');
+  // An edit may have been refused, and any call may still wait for permission while someone else changes its file.
+  const accounts = (call: Call): boolean =>
+    fits(call, sighting) || (call.kind === 'command' && (call.hasRun || commands.length === 1));
+  const namers = calls.filter((call) => call.moves.has(path) || (writes(call, path) && accounts(call)));
   for (const [rule, decide] of Object.entries(RULES)) {
-    const { call, by = call?.by, sure } = decide({ sighting, calls, namers, bystanders, now });
-    if (by !== undefined) return { rule, by, subagent: call?.subagent, sure, call };
+    const { call, by = call?.by, sure = false } = decide({ sighting, calls, namers, bystanders, now });
+    if (by === undefined) continue;
+    const isNamed = call !== undefined && namers.includes(call);
+    const hasRival = commands.some((other) => other.by !== by && (other.hides || !isLate(other, sighting, now)));
+    return {
+      rule,
+      by,
+      subagent: call?.subagent,
+      sure,
+      call,
+      isDeliberate: isNamed && !call.moves.has(path),
+      isDoubtful: call !== undefined && !sure && (hasRival || isLate(call, sighting, now)),
+    };
   }
   throw new Error('the last rule always decides');
 }

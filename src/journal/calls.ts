@@ -40,7 +40,9 @@ export const callRows = (tables: Tables): CallRow[] => tables.all('SELECT * FROM
 
 export function callOf(row: CallRow): Call {
   const parsed = parseJson(row.names);
-  const { writes, moves, mentions, words } = (isRecord(parsed) ? parsed : {}) as Partial<NewCall>;
+  const { writes, moves, mentions, words, spent } = (isRecord(parsed) ? parsed : {}) as Partial<
+    NewCall & { spent: string[] }
+  >;
   const { key, agent, subagent, kind, startedAt, endedAt, hasRun, hides } = row;
   return {
     key,
@@ -54,8 +56,18 @@ export function callOf(row: CallRow): Call {
     writes: new Set(writes),
     moves: new Set(moves),
     mentions: new Set(mentions),
+    spent: new Set(spent),
     words: words && new Set(words),
   };
+}
+
+export function setSpent(tables: Tables, { key, spent }: Call, paths: string[]): void {
+  tables.run(
+    'UPDATE calls SET names = json_set(names, $2, json($3)) WHERE key = $1 AND json_valid(names)',
+    key,
+    '$.spent',
+    JSON.stringify([...spent, ...paths]),
+  );
 }
 
 /** An ended call stays until a look has seen all that it may have changed. */

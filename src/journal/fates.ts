@@ -13,58 +13,45 @@ export interface Removal {
   /** Of the work, with `sure` only if all of it was. */
   owner: Mark;
   remover: Attribution;
-  /** The remover's call named the file as something to write. */
-  isDeliberate: boolean;
-  /** It went late in a long call. */
-  isLate: boolean;
   /** None of the owner's work is left in the file. */
   isAll: boolean;
   /** The work and what is there in its place differ only in formatting. */
   isFormatting: boolean;
   /** The work is that of a subagent which still runs. */
   isSubagentRunning: boolean;
-  /** Another agent's commit or stash is running. */
-  isAnotherHiding: boolean;
   /** Another agent than the owner is in the checkout, or that is not known. */
   hasCompany: boolean;
 }
 
-const isOwn = ({ owner, remover, isSubagentRunning, isAnotherHiding }: Removal): boolean =>
-  owner.by === remover.by &&
-  (remover.sure || !isAnotherHiding) &&
-  !(isSubagentRunning && remover.subagent !== owner.subagent);
+const isOwn = ({ owner, remover, isSubagentRunning }: Removal): boolean =>
+  owner.by === remover.by && !(isSubagentRunning && remover.subagent !== owner.subagent);
 
-const RULES: [name: string, fits: (removal: Removal) => boolean, fate: Fate | undefined][] = [
-  ['only the formatting is gone', ({ isFormatting }) => isFormatting, undefined],
-  ['its author edited the file', (one) => isOwn(one) && one.isDeliberate, undefined],
-  ["the person's own doing", ({ owner, remover }) => owner.by === HUMAN && remover.by === HUMAN, 'discarded'],
+/** Undefined: there is nothing to remember. */
+const RULES: Record<string, [fate: Fate | undefined, fits: (removal: Removal) => boolean]> = {
+  'only the formatting is gone': [undefined, ({ isFormatting }) => isFormatting],
+  'its author edited the file': [undefined, (one) => isOwn(one) && one.remover.isDeliberate],
+  "the person's own doing": ['discarded', ({ owner, remover }) => owner.by === HUMAN && remover.by === HUMAN],
   // The person has asked for the edit, most likely.
-  [
-    "an agent edited some of the person's lines away",
-    ({ owner, isDeliberate, isAll }) => owner.by === HUMAN && isDeliberate && !isAll,
+  "an edit took some of the person's lines": [
     'rejected',
+    (one) => one.owner.by === HUMAN && one.remover.isDeliberate && !one.isAll,
   ],
-  // During a long test run, the person is as likely a cause as the run.
-  [
-    'all of it went late in a long call',
-    (one) => isOwn(one) && one.isAll && one.isLate && !one.remover.sure && one.owner.sure && one.hasCompany,
+  "all of it went during its author's command, perhaps by another's": [
     'lost',
+    (one) => isOwn(one) && one.isAll && one.remover.isDoubtful && one.hasCompany,
   ],
-  [
-    'its probable author discarded it',
-    (one) => isOwn(one) && one.isAll && !one.owner.sure && !one.remover.call?.hides,
+  'its probable author discarded it': [
     'doubted',
+    (one) => isOwn(one) && one.isAll && !one.owner.sure && !one.remover.call?.hides,
   ],
-  ['its author discarded it', isOwn, 'discarded'],
-  [
-    'the person removed it from an agent that is alone',
-    ({ remover, hasCompany }) => remover.by === HUMAN && !hasCompany,
+  'its author discarded it': ['discarded', isOwn],
+  'the person removed it from an agent that is alone': [
     'rejected',
+    (one) => one.remover.by === HUMAN && !one.hasCompany,
   ],
-  ['someone else removed it', () => true, 'lost'],
-];
+  'someone else removed it': ['lost', () => true],
+};
 
-/** Undefined if there is nothing to remember. */
 export function fateOf(removal: Removal): Fate | undefined {
-  return RULES.find(([, fits]) => fits(removal))?.[2];
+  return Object.values(RULES).find(([, fits]) => fits(removal))?.[0];
 }

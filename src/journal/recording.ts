@@ -4,16 +4,8 @@ import { attempt } from '../base/errors.js';
 import { groupBy } from '../base/lists.js';
 import { once } from '../base/once.js';
 import { quote } from '../base/text.js';
-import {
-  type Attribution,
-  attribute,
-  type Bystanders,
-  type Call,
-  isLate,
-  mentions,
-  type Sighting,
-} from './attribution.js';
-import { callOf, callRows, runningSubagents } from './calls.js';
+import { type Attribution, attribute, type Bystanders, type Call, type Sighting } from './attribution.js';
+import { callOf, callRows, runningSubagents, setSpent } from './calls.js';
 import { type Fate, fateOf } from './fates.js';
 import { isOpaque, isTrivial, sameLines, skeletonOf, wordsOf } from './lines.js';
 import { isBack, piecesOf } from './losses.js';
@@ -53,8 +45,6 @@ interface Entry extends Sight {
   version: Version | undefined;
   disk: string[];
   author: Attribution;
-  isDeliberate: boolean;
-  isLate: boolean;
 }
 
 /** A write in the same tick of the file system's clock would leave the stamp as it is. */
@@ -99,8 +89,9 @@ export class Recording {
     const [was, disk] = [textsOf(onDisk(weave)), linesOf(version, keepsContent)];
     const words = once(() => {
       const [before, after] = [was, disk].map((lines) => wordsOf(lines.some(isOpaque) ? '' : lines.slice(1).join('')));
-      const brought = [...(after ?? [])].filter((word) => !before?.has(word));
-      return brought.length > 0 ? brought : [...(before ?? [])].filter((word) => !after?.has(word));
+      const onlyIn = (own = new Set<number>(), other = new Set<number>()): number[] =>
+        [...own].filter((word) => !other.has(word));
+      return { brought: onlyIn(after, before), taken: onlyIn(before, after) };
     });
     // A file that stayed as it was has changed only against HEAD, at a time that is not known.
     const isSame = earlier
@@ -108,8 +99,7 @@ export class Recording {
       : (stats?.ctimeMs ?? 0) < Number(this.#tables.fact('lookedAt') ?? 0) - 1000 && this.#hasMoved;
     const sighting: Sighting = { path, changedAt: isSame ? undefined : stats?.ctimeMs, words };
     const author = attribute(sighting, this.#calls, company, this.#now);
-    const { by, subagent, sure, call } = author;
-    const isDeliberate = call !== undefined && !call.moves.has(path) && (call.writes.has(path) || mentions(call, path));
+    const { by, subagent, sure, call, isDeliberate } = author;
     const step = new Step(weave, {
       head: head === undefined ? disk : (headLines ?? textsOf(inHead(weave))),
       disk,
@@ -117,16 +107,7 @@ export class Recording {
       isDeliberate,
       words: call?.words,
     });
-    this.#entries.push({
-      ...sight,
-      step,
-      earlier,
-      version,
-      disk,
-      author,
-      isDeliberate,
-      isLate: call !== undefined && isLate(call, sighting, this.#now),
-    });
+    this.#entries.push({ ...sight, step, earlier, version, disk, author });
     return true;
   }
 
@@ -139,15 +120,23 @@ export class Recording {
     for (const entry of this.#entries) this.#takeBack(entry);
     this.#followMoves();
     for (const entry of this.#entries) this.#store(entry);
+    const deliberate = this.#entries.filter(({ author }) => author.isDeliberate);
+    for (const [call, entries] of groupBy(deliberate, ({ author }) => author.call))
+      if (call)
+        setSpent(
+          this.#tables,
+          call,
+          entries.map(({ path }) => path),
+        );
     return this.#troubles;
   }
 
   /** Work that left this file earlier keeps its author when it comes back, as from a stash, a `restore` or an undone commit. */
-  #takeBack({ path, step, disk, isDeliberate, author }: Entry): void {
+  #takeBack({ path, step, disk, author }: Entry): void {
     const sql = `SELECT removals.*, fate, owner FROM removals JOIN losses ON number = loss WHERE path = $1 AND isOpen = 1 ORDER BY key DESC LIMIT ${MOST_REMEMBERED}`;
     for (const removal of this.#tables.all<RemovalRow & Pick<LossRow, 'fate' | 'owner'>>(sql, path)) {
       const { fate, owner, key } = removal;
-      const isTyped = isDeliberate && (fate === 'committed' || (fate !== 'lost' && owner !== author.by));
+      const isTyped = author.isDeliberate && (fate === 'committed' || (fate !== 'lost' && owner !== author.by));
       if (isTyped || (fate === 'committed' && !this.#hasMoved)) continue;
       const pieces = piecesOf(removal);
       const left = pieces.filter((piece) => !step.adopt(piece));
@@ -212,16 +201,16 @@ export class Recording {
       const skeleton = (side: 'added' | 'removed'): string =>
         skeletonOf(pieces.flatMap((piece) => textsOf(piece[side])).join(''));
       const fate = fateOf({
-        ...entry,
         owner: {
           ...mark,
           sure: pieces.every(({ mark: one, added }) => one.sure && added.every(({ addedBy }) => addedBy?.sure)),
         },
         remover: author,
         isAll: isAll(mark.by),
-        isFormatting: skeleton('added') === skeleton('removed'),
+        isFormatting:
+          skeleton('added') === skeleton('removed') ||
+          pieces.every(({ added }) => added.length > 0 && added.every(({ addedBy }) => addedBy?.isLayout)),
         isSubagentRunning: runningSubagents(this.#rows, mark.by).includes(mark.subagent ?? ''),
-        isAnotherHiding: this.#calls.some((call) => call.hides && call.by !== mark.by),
         hasCompany: this.#circumstances.company.hasOther(mark.by),
       });
       if (fate) this.#remember(entry, pieces, fate, isAll(mark.by));

@@ -33,6 +33,7 @@ export class Step {
   readonly before: string[];
   #lines: Weave;
   readonly #change: Change;
+  readonly #layout: Mark;
   /** The lines that the change has added, and those of HEAD that it has removed. They may yet prove to be another's. */
   readonly #fresh = new Set<Line>();
   readonly #taken = new Set<Line>();
@@ -44,6 +45,7 @@ export class Step {
     this.before = textsOf(onDisk(weave));
     this.#lines = weave;
     this.#change = change;
+    this.#layout = { ...change.mark, isLayout: true };
     if (!sameLines(textsOf(inHead(weave)), change.head)) this.#followHead();
     this.#followDisk();
   }
@@ -116,12 +118,12 @@ export class Step {
     // Lines that came with a commit are new text too, as when a commit hook formats what it commits.
     const written = brought.filter((line) => !line.removedBy || this.#taken.has(line));
     const undone = brought.filter((line) => line.removedBy && !this.#taken.has(line));
-    const isReformatting = !isDeliberate && undone.length === 0 && removed.some(({ addedBy }) => addedBy);
+    const isReformatting = !isDeliberate && undone.length === 0 && removed.length > 0;
     const { sources, replaced } = isReformatting ? findReformatting(removed, written) : findReformatting([], []);
     for (const line of fresh) {
-      const owner = sources.get(line)?.addedBy;
-      if (owner) line.addedBy = owner;
-      else this.#fresh.add(line);
+      const source = sources.get(line);
+      line.addedBy = source ? (source.addedBy ?? this.#layout) : mark;
+      if (!source?.addedBy) this.#fresh.add(line);
     }
 
     const pieces = new Map<string, Piece>();
@@ -139,7 +141,10 @@ export class Step {
     }
     const rewritten = region.filter((line) => line.addedBy && line.removedBy);
     for (const [owner, lines] of groupBy(removed, ownerOf)) {
-      const left = lines.filter((line) => !replaced.has(line) && !this.#fresh.has(line));
+      // A line of HEAD that is deleted is no loss to whoever had reformatted it.
+      const left = lines.filter(
+        (line) => !replaced.has(line) && !this.#fresh.has(line) && (undone.length > 0 || !line.addedBy?.isLayout),
+      );
       const isInPlace = isBlind || this.#isEditInPlace(left, written);
       for (const line of lines) {
         line.removedBy = mark;

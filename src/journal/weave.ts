@@ -13,6 +13,8 @@ export interface Author {
 export interface Mark extends Author {
   sure: boolean;
   at: number;
+  /** On a line that is one of HEAD's, reformatted. */
+  isLayout?: true;
 }
 
 /** A line that nobody added is in HEAD. A line that nobody removed is on disk. */
