@@ -3,7 +3,7 @@ import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
   test: {
-    include: ['test/{base,cli,core,docs,fuzz,git,hooks,http,mcp,setup,shell,store}/**/*.test.ts'],
+    include: ['test/{base,cli,core,docs,fuzz,git,hooks,http,journal,mcp,setup,shell,store}/**/*.test.ts'],
     globalSetup: 'test/support/build.ts',
     forceRerunTriggers: ['**/src/**'],
     env: { TZ: 'Europe/Berlin' },

@@ -1,6 +1,6 @@
 // Agents that edit files and run commands for real, with the hooks that a client would run around each.
 import { spawnSync } from 'node:child_process';
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { PROGRAM } from './world.js';
 
@@ -11,33 +11,67 @@ export function shell(world, command, cwd = world.project) {
   return spawnSync('bash', ['-c', `${preamble}\n${command}`], { cwd, env: world.env, encoding: 'utf8' });
 }
 
-/** A Claude Code session. Each action gives `denial` if it was stopped, and else `told`: all that the hooks said around it. */
-export async function worker(sim, options = {}) {
-  const { world } = sim;
-  const session = await sim.startSession('claude', options);
+export const textOf = (world, name) => readFileSync(resolve(world.project, name), 'utf8');
+
+/** The `restore` command that a notice offers, with all that stands before the word. */
+export function offerIn(notice) {
+  const offer = /: ((?:\w+=\S+ )?(?:agent-messaging|node \S+) restore .*)/.exec(notice)?.[1];
+  if (!offer) throw new Error(`No command is offered in: ${JSON.stringify(notice)}`);
+  return offer;
+}
+
+/** Runs the offered command exactly as printed, from another folder. */
+export const follow = (world, notice) => shell(world, offerIn(notice), world.root);
+
+/** The way in which models edit. */
+export const replacing = (file, old, text) => `python3 - <<'EOF'
+path = ${JSON.stringify(file)}
+text = open(path).read()
+assert text.count(${JSON.stringify(old)}) == 1
+open(path, "w").write(text.replace(${JSON.stringify(old)}, ${JSON.stringify(text)}))
+EOF`;
+
+let scripts = 0;
+
+/** A command whose effect no parser can see. */
+export function opaque(world, text) {
+  const file = `${world.root}/script-${++scripts}`;
+  writeFileSync(file, `git() { command git -c user.name=test -c user.email=test@example.invalid "$@"; }\n${text}`);
+  return `bash ${file}`;
+}
+
+function actionsOf(world, session, fields) {
+  const news = async () => (await session.hook('PostToolBatch', fields)).context;
   async function around(tool_name, tool_input, act) {
-    const before = await session.hook('PreToolUse', { tool_name, tool_input });
+    const before = await session.hook('PreToolUse', { tool_name, tool_input, ...fields });
     if (refusalIn(before)) return { denial: refusalIn(before) };
-    act();
-    return { told: before.context + (await session.hook('PostToolBatch')).context };
+    await act();
+    return { told: before.context + (await news()) };
   }
-  return Object.assign(session, {
+  /** The command's call is open while `act` runs. */
+  const during = (command, act) => around('Bash', { command }, act);
+  const run = (command) => during(command, () => shell(world, command, session.cwd));
+  return {
+    around,
+    during,
+    run,
+    news,
     edit: (file_path, content) =>
       around('Write', { file_path }, () => {
         const file = resolve(session.cwd, file_path);
         mkdirSync(dirname(file), { recursive: true });
         writeFileSync(file, content);
       }),
-    run: (command) => around('Bash', { command }, () => shell(world, command, session.cwd)),
-    /** Runs a script that no parser can see into. */
-    script(text) {
-      writeFileSync(
-        `${world.root}/script`,
-        `git() { command git -c user.name=test -c user.email=test@example.invalid "$@"; }\n${text}`,
-      );
-      return this.run(`bash ${world.root}/script`);
-    },
-    news: async () => (await session.hook('PostToolBatch')).context,
+    replace: (file, old, text) => run(replacing(file, old, text)),
+    script: (text) => run(opaque(world, text)),
+  };
+}
+
+/** A Claude Code session. Each action gives `denial` if it was stopped, and else `told`: all that the hooks said around it. */
+export async function worker(sim, options = {}) {
+  const session = await sim.startSession('claude', options);
+  return Object.assign(session, actionsOf(sim.world, session, {}), {
+    subagent: (agent_id) => actionsOf(sim.world, session, { agent_id }),
   });
 }
 
