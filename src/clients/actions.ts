@@ -19,9 +19,9 @@ export function editedFiles(input: Payload): string[] {
   return [...named, ...patches.flatMap(filesOfPatch)].filter((path) => !path.includes('\0'));
 }
 
-/** Every text in a call's input but its paths. */
+/** Every text in a call's input but its paths and a patch's headers. */
 function textIn(value: unknown, depth = 0): string {
-  if (typeof value !== 'object' || value === null || depth > 3) return textOf(value) ?? '';
+  if (typeof value !== 'object' || value === null || depth > 3) return textOf(value)?.replace(/^\*\*\* .*/gm, '') ?? '';
   return Object.entries(value)
     .flatMap(([key, inner]) => (/path$/i.test(key) ? [] : textIn(inner, depth + 1)))
     .join('\n');

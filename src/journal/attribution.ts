@@ -29,7 +29,8 @@ export interface Sighting {
   path: string;
   /** By the file's own time. A file that is gone has none. */
   changedAt: number | undefined;
-  words(): { brought: number[]; taken: number[] };
+  /** Those that the file had, and those that the change has brought and taken. `isBlind`: its content is not read as text. */
+  words(): { before: Set<number>; brought: number[]; taken: number[]; isBlind: boolean };
 }
 
 /** Who else may have written, and left no call. */
@@ -68,12 +69,15 @@ function wasRunning({ startedAt, endedAt }: Call, { changedAt }: Sighting): bool
   );
 }
 
-/** Whether the call's text has at least half of the words that came. If none came, of those that went, once it has run. */
-function fits({ words, hasRun }: Call, sighting: Sighting): boolean {
-  if (!words) return true;
-  const { brought, taken } = sighting.words();
-  const changed = brought.length > 0 || !hasRun ? brought : taken;
-  return changed.length > 0 && 2 * changed.filter((word) => words.has(word)).length >= changed.length;
+/** Whether the call's text has at least half of the words that came. If none came, of those that went. */
+function fits({ kind, words, hasRun }: Call, sighting: Sighting): boolean {
+  const { before, brought, taken, isBlind } = sighting.words();
+  if (!words || isBlind) return !words || hasRun;
+  const hasHalf = (some: number[]): boolean =>
+    some.length > 0 && 2 * some.filter((word) => words.has(word)).length >= some.length;
+  if (brought.length > 0) return hasHalf(brought);
+  // A call also quotes lines that it keeps. An edit that has new words has not been made, and of a script that cannot be told.
+  return hasHalf(taken) && (kind === 'edit' ? [...words].every((word) => before.has(word)) : hasRun);
 }
 
 export function mentions(call: Call, path: string): boolean {
@@ -111,9 +115,10 @@ const RULES: Record<string, (scene: Case) => Verdict> = {
     call: calls.find((call) => isBrief(call) && call.writes.has(sighting.path)),
   }),
   'an agent without hooks has claimed it': ({ bystanders, sighting }) => ({ by: bystanders.claimant(sighting.path) }),
-  'no call was running': ({ calls, bystanders }) => ({
+  'no call was running': ({ calls, bystanders, sighting }) => ({
     by: HUMAN,
-    sure: !bystanders.hasUnhooked && !calls.some(({ kind }) => kind === 'background'),
+    sure:
+      !bystanders.hasUnhooked && !calls.some((call) => call.kind === 'background' || call.writes.has(sighting.path)),
   }),
 };
 

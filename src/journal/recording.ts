@@ -88,10 +88,14 @@ export class Recording {
     const { version } = read;
     const [was, disk] = [textsOf(onDisk(weave)), linesOf(version, keepsContent)];
     const words = once(() => {
-      const [before, after] = [was, disk].map((lines) => wordsOf(lines.some(isOpaque) ? '' : lines.slice(1).join('')));
-      const onlyIn = (own = new Set<number>(), other = new Set<number>()): number[] =>
-        [...own].filter((word) => !other.has(word));
-      return { brought: onlyIn(after, before), taken: onlyIn(before, after) };
+      const wordsIn = (lines: string[]): Set<number> => wordsOf(lines.slice(1).join(''));
+      const [before, after] = [wordsIn(was), wordsIn(disk)];
+      return {
+        before,
+        brought: [...after].filter((word) => !before.has(word)),
+        taken: [...before].filter((word) => !after.has(word)),
+        isBlind: disk.some(isOpaque),
+      };
     });
     // A file that stayed as it was has changed only against HEAD, at a time that is not known.
     const isSame = earlier

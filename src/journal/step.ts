@@ -114,6 +114,7 @@ export class Step {
   /** Between two lines that stay, `removed` gave way to `brought`. Returns the region in its final order. */
   #settle(region: Line[], removed: Line[], brought: Line[]): Line[] {
     const { mark, isDeliberate } = this.#change;
+    const arriving = new Set(brought);
     const fresh = brought.filter(({ removedBy }) => !removedBy);
     // Lines that came with a commit are new text too, as when a commit hook formats what it commits.
     const written = brought.filter((line) => !line.removedBy || this.#taken.has(line));
@@ -139,12 +140,16 @@ export class Step {
       line.removedBy = undefined;
       this.#taken.delete(line);
     }
+    // Whoever changes a line of HEAD that another has only reformatted, changes that line of HEAD.
+    for (const [at, line] of undone.length === 0 ? region.entries() : []) {
+      const source = region[at - 1];
+      if (!line.addedBy?.isLayout || line.removedBy || arriving.has(line) || replaced.has(line)) continue;
+      replaced.add(line);
+      if (source?.removedBy && !source.addedBy && source.removedBy.by === line.addedBy.by) source.removedBy = mark;
+    }
     const rewritten = region.filter((line) => line.addedBy && line.removedBy);
     for (const [owner, lines] of groupBy(removed, ownerOf)) {
-      // A line of HEAD that is deleted is no loss to whoever had reformatted it.
-      const left = lines.filter(
-        (line) => !replaced.has(line) && !this.#fresh.has(line) && (undone.length > 0 || !line.addedBy?.isLayout),
-      );
+      const left = lines.filter((line) => !replaced.has(line) && !this.#fresh.has(line));
       const isInPlace = isBlind || this.#isEditInPlace(left, written);
       for (const line of lines) {
         line.removedBy = mark;
