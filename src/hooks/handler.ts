@@ -12,6 +12,7 @@ import type { Context } from '../core/config/context.js';
 import type { Connection } from '../core/connection.js';
 import type { LocalConnection } from '../core/connections/local.js';
 import { tellOfWork } from '../core/guard/notices.js';
+import { publishWork } from '../core/guard/publishing.js';
 import { Recorder } from '../core/guard/recorder.js';
 import type { Handover } from '../core/mail/handover.js';
 import { collect, type Inbox, takeNewsOfOtherRooms, tellLater } from '../core/mail/inbox.js';
@@ -144,6 +145,7 @@ async function respond(
   // This comes first, since it must not wait for the store.
   const pause = pauseOf(client, event);
   if (pause) await recorder.pause(pause);
+  if (pause) await publishWork(context, recorder, kind === 'prompt' || kind === 'start');
   if (kind === 'end') {
     // After /clear and /resume the same process goes on, and so does its agent.
     const goesOn = session.link !== 'session' && (event.cause === 'clear' || event.cause === 'resume');

@@ -3,8 +3,7 @@ import { steadyNow } from '../base/clock.js';
 import { wellFormedJson } from '../base/text.js';
 import { type Context, pinStore } from '../core/config/context.js';
 import { changes } from '../core/rooms/changes.js';
-import type { Endangered } from '../core/views/endangered.js';
-import { needsOfKind } from '../core/views/need.js';
+import { type Endangered, needsOfKind } from '../core/views/need.js';
 import { overlapRefresher } from '../core/views/overlap-refresh.js';
 import { viewDashboard } from '../core/views/overview.js';
 import { pingStore } from '../core/views/room-views.js';
@@ -18,7 +17,11 @@ const NO_ROOM = 0;
 
 /** Pushes the overview and a room's state whenever they change. A failure ends the stream, and the page reconnects. */
 export async function pushChanges(
-  { context, endangered, stopping }: { context: Context; endangered: () => Endangered[]; stopping: AbortSignal },
+  {
+    context,
+    endangered,
+    stopping,
+  }: { context: Context; endangered: () => Promise<Endangered[]>; stopping: AbortSignal },
   room: number | undefined,
   stream: SSEStreamingApi,
 ): Promise<void> {
@@ -38,7 +41,7 @@ export async function pushChanges(
     const store = pinStore(context.store);
     const refreshOverlaps = overlapRefresher(context);
     for await (const _ of changes(store, room ?? NO_ROOM, gone.signal)) {
-      const { all, view } = await viewDashboard(store, context.settings, room, endangered());
+      const { all, view } = await viewDashboard(context, store, room, await endangered());
       refreshOverlaps([
         ...(view ? [view.room.key] : []),
         ...needsOfKind(all.needs, 'conflict').map((conflict) => conflict.room),

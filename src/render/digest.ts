@@ -4,7 +4,7 @@ import { groupBy, someLabels } from '../base/lists.js';
 import { quoted, shortened, visible } from '../base/text.js';
 import { ENDINGS } from '../core/guard/endings.js';
 import { type Digest, doneIn, filesOf } from '../core/views/digest.js';
-import { type Need, needsOfKind } from '../core/views/need.js';
+import { type Need, type NeedOf, needsOfKind } from '../core/views/need.js';
 import { describeAgent, describeCondition } from './agents.js';
 import { describePersonClaims } from './claims.js';
 import { describePins } from './pins.js';
@@ -16,6 +16,11 @@ const MOST_MAIL = 10;
 const MOST_TASKS = 15;
 
 type Paint = (name: string) => string;
+
+function wayBack({ restore, account }: NeedOf<'lost'>): string {
+  if (account !== null) return `Run status as ${account} to see how to put it back.`;
+  return restore === null ? 'No copy is saved.' : `To get it back: ${restore}`;
+}
 
 function describeNeed(need: Need, digest: Digest, paint: Paint): string {
   const { now } = digest;
@@ -32,7 +37,9 @@ function describeNeed(need: Need, digest: Digest, paint: Paint): string {
     case 'left':
       return `${paint(need.agent)} ${ENDINGS[need.ending]} ${duration(now - need.since)} ago, and left uncommitted: ${someLabels(filesOf(need, digest), 8)}`;
     case 'lost':
-      return `${paint(need.agent)}'s uncommitted work was removed: ${someLabels(filesOf(need, digest), 8)}.${need.restore ? ` To put it back: ${visible(need.restore)}` : ''}`;
+      return `${paint(need.agent)}'s uncommitted work was removed (loss ${need.number}): ${someLabels(filesOf(need, digest), 8)}. ${visible(wayBack(need))}`;
+    case 'trouble':
+      return need.text;
     case 'conflict':
       return `${visible(need.agents.join(' and '))} would conflict in a merge: ${someLabels(need.paths, 8)}`;
   }

@@ -19,6 +19,8 @@ export interface Activity {
   /** Set while a turn runs. A turn that a wake began has no prompt. */
   turnStarted: number | null;
   turnPrompt: string | null;
+  /** JSON: the files that the turn has changed so far, relative to the room's top. */
+  turnFiles: string;
 }
 
 export interface FinishedTurn {
@@ -34,7 +36,7 @@ export interface FinishedTurn {
   files: string;
 }
 
-const ACTIVITY = `SELECT ${columns<Activity>('activity', ['room', 'agent', 'session', 'since', 'detail', 'prompt', 'promptedAt', 'lastWords', 'answeredAt', 'turnStarted', 'turnPrompt'])}
+const ACTIVITY = `SELECT ${columns<Activity>('activity', ['room', 'agent', 'session', 'since', 'detail', 'prompt', 'promptedAt', 'lastWords', 'answeredAt', 'turnStarted', 'turnPrompt', 'turnFiles'])}
   FROM activity JOIN ${AGENTS} ON agents.key = activity.agent AND agents.session = activity.session WHERE room = $1`;
 
 export function activityIn(tx: Tx, room: number): Promise<Activity[]> {
@@ -50,18 +52,19 @@ export async function putActivity(tx: Tx, activity: Activity): Promise<void> {
   await insert(tx, 'activity', { ...activity });
 }
 
-export function addTurnFile(tx: Tx, agent: number, path: string): Promise<void> {
-  return tx.run('INSERT INTO turn_files (agent, path) VALUES ($1, $2) ON CONFLICT DO NOTHING', agent, path);
-}
+type OpenTurn = Pick<Activity, 'room' | 'agent'> & { turnStarted: number; directory: string };
 
-export async function turnFilesOf(tx: Tx, agent: number): Promise<string[]> {
-  return (await tx.all<{ path: string }>('SELECT path FROM turn_files WHERE agent = $1 ORDER BY path', agent)).map(
-    ({ path }) => path,
+export function openTurnOf(tx: Tx, name: string): Promise<OpenTurn | undefined> {
+  return tx.get(
+    `SELECT room, agent, turn_started AS "turnStarted", directory
+     FROM activity JOIN ${AGENTS} ON agents.key = activity.agent AND agents.session = activity.session
+     WHERE name = $1 AND turn_started IS NOT NULL`,
+    name,
   );
 }
 
-export function deleteTurnFiles(tx: Tx, agent: number): Promise<void> {
-  return tx.run('DELETE FROM turn_files WHERE agent = $1', agent);
+export function setTurnFiles(tx: Tx, { room, agent }: OpenTurn, files: string[]): Promise<void> {
+  return update(tx, 'activity', { room, agent }, { turnFiles: JSON.stringify(files) });
 }
 
 export function insertTurn(tx: Tx, room: number, turn: FinishedTurn): Promise<void> {

@@ -102,11 +102,6 @@ export function stashingsIn(tx: Tx, repository: string): Promise<Stashing[]> {
   return tx.all(`SELECT ${row} FROM stashings WHERE repository = $1 ORDER BY key DESC`, repository);
 }
 
-export async function deleteWorkBefore(tx: Tx, time: number): Promise<void> {
-  await tx.run(
-    `DELETE FROM work WHERE checked_at < $1 AND NOT EXISTS
-     (SELECT 1 FROM sessions WHERE key = work.session AND left_at IS NULL AND work.state <> 'gone')`,
-    time,
-  );
-  await tx.run('DELETE FROM stashings WHERE started_at < $1', time);
+export function deleteStashingsBefore(tx: Tx, time: number): Promise<void> {
+  return tx.run('DELETE FROM stashings WHERE started_at < $1', time);
 }

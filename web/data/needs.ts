@@ -8,6 +8,8 @@ import { NEEDS_LINK } from './route.js';
 export function needKey(need: Need): string {
   if (need.kind === 'mail' || need.kind === 'task') return `${need.room} ${need.kind} ${need.id}`;
   if (need.kind === 'conflict') return `${need.room} conflict ${need.agents.join(' ')}`;
+  if (need.kind === 'trouble') return `${need.room} trouble ${need.text}`;
+  if (need.kind === 'left' || need.kind === 'lost') return `${need.room} ${need.id} ${need.agent} ${need.directory}`;
   return `${need.room} ${need.kind} ${need.agent} ${need.directory} ${'since' in need ? need.since : ''}`;
 }
 
@@ -35,7 +37,9 @@ export function headline(need: Need): string {
     case 'left':
       return `${need.agent} ${ENDINGS[need.ending]}, and left uncommitted work`;
     case 'lost':
-      return `${need.agent}'s uncommitted work was removed`;
+      return `${need.agent}'s uncommitted work was removed (loss ${need.number})`;
+    case 'trouble':
+      return 'Changes are not fully recorded';
     case 'conflict':
       return `${namesOf(need)} have a merge conflict`;
   }

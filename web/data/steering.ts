@@ -7,8 +7,8 @@ export const steering = {
   release: (room: number, pattern: string, holder: string) => call(`rooms/${room}/release`, { pattern, holder }),
   dismiss: (room: number, id: number) => call(`rooms/${room}/dismiss`, { id }),
   dismissAll: (upTo: Overview['mailUpTo']) => call('dismiss', { upTo }),
-  dismissWork: ({ room, kind, agent }: Extract<Need, { kind: 'left' | 'lost' }>) =>
-    call(`rooms/${room}/dismiss-work`, { kind, agent }),
+  dismissWork: ({ room, id, agent, directory }: Extract<Need, { kind: 'left' | 'lost' }>) =>
+    call(`rooms/${room}/dismiss-work`, { id, agent, directory }),
   addTask: (room: number, task: NewTask) => call<{ id: string }>(`rooms/${room}/tasks`, task),
   assign: (room: number, id: string, to: string) => call(`rooms/${room}/tasks/assign`, { id, to }),
   end: (room: number, how: 'reopen' | 'cancel' | 'done', { id, version }: ApiTask) =>

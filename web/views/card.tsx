@@ -80,6 +80,8 @@ function Body({ need }: { need: Need }) {
           No agent will take it ({visible(need.why)}). <a href={linkTo(need.room, 'tasks')}>Open the tasks</a>
         </p>
       );
+    case 'trouble':
+      return <p>{visible(need.text)}</p>;
     case 'left':
     case 'lost':
       return (
@@ -92,8 +94,10 @@ function Body({ need }: { need: Need }) {
           {need.kind === 'lost' && (
             <p>
               {need.restore
-                ? 'No commit has it. To put back the saved copies:'
-                : 'No commit has it, and no copy is saved.'}
+                ? 'No commit has it. To put it back, keeping all later lines:'
+                : need.account
+                  ? `No commit has it. Run status as ${visible(need.account)} to see how to put it back.`
+                  : 'No commit has it, and no copy is saved.'}
             </p>
           )}
           {need.kind === 'lost' && need.restore && <pre class="command">{visible(need.restore)}</pre>}

@@ -1,4 +1,5 @@
 import type { CommandFactory } from '../command.js';
+import { changes } from './changes.js';
 import { claim, release } from './claim.js';
 import { doctor } from './doctor.js';
 import { exportCommand } from './export.js';
@@ -31,6 +32,7 @@ export const COMMANDS: CommandFactory[] = [
   exportCommand,
   claim,
   release,
+  changes,
   restore,
   forget,
   serve,

@@ -12,6 +12,7 @@ import {
   Shelf,
   type Wish,
 } from '../../core/guard/restoring.js';
+import { carryOldCopies } from '../../core/guard/upgrading.js';
 import { toInteger, toTime } from '../../core/values.js';
 import { dayAndTime } from '../../render/time.js';
 import { type CommandFactory, command, placeOf, type RoomOptions } from '../command.js';
@@ -130,6 +131,7 @@ export const restore: CommandFactory = (context) =>
           'Give --loss N, --agent NAME or files. --list shows what there is.',
         );
 
+      await carryOldCopies(context().settings);
       const shelf = await Shelf.of(context(), checkoutToRestoreIn(context(), place, files[0], options.print === true));
       const paths = files.map((file) => shelf.pathOf(file));
       const spell: Spell = ({ top }, path) => relative(place.directory, join(top, path));

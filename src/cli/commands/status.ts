@@ -35,6 +35,15 @@ function digestJson(digest: Digest): object {
       files: filesOf(need, digest),
       left: iso(need.since),
     })),
+    losses: needsOfKind(needs, 'lost').map((need) => ({
+      number: need.number,
+      name: need.agent,
+      directory: need.directory,
+      files: filesOf(need, digest),
+      restore: need.restore,
+      lost: iso(need.since),
+    })),
+    troubles: needsOfKind(needs, 'trouble').map(({ text }) => text),
     turns: turns.map(({ startedAt, endedAt, ...rest }) => ({ ...rest, started: iso(startedAt), ended: iso(endedAt) })),
     conflicts: overlaps
       .filter(({ conflict }) => conflict)

@@ -2,22 +2,13 @@
 
 import { MINUTE } from '../../base/clock.js';
 import { firstLine, oneLine } from '../../base/one-line.js';
-import {
-  type Activity,
-  activityOf,
-  deleteTurnFiles,
-  type FinishedTurn,
-  insertTurn,
-  putActivity,
-  turnFilesOf,
-} from '../../store/activity.js';
+import { type Activity, activityOf, type FinishedTurn, insertTurn, putActivity } from '../../store/activity.js';
 import type { Agent } from '../../store/agents.js';
 import type { Tx } from '../../store/store.js';
 import type { Viewer } from '../config/settings.js';
 
 export const DOING_LENGTH = 120;
 const LAST_WORDS_LENGTH = 300;
-const MOST_TURN_FILES = 50;
 
 /** What a hook says in words, before any of it is kept. */
 export interface Words {
@@ -40,8 +31,7 @@ function detailOf({ trouble }: Agent, { error, tool = 'a tool', subject }: Words
 async function finishTurn(
   tx: Tx,
   agent: Agent,
-  { room, turnStarted, turnPrompt }: Activity,
-  files: string[],
+  { room, turnStarted, turnPrompt, turnFiles }: Activity,
   ending: Pick<FinishedTurn, 'endedAt' | 'outcome' | 'lastWords' | 'error'>,
 ): Promise<void> {
   if (turnStarted === null) return;
@@ -50,19 +40,18 @@ async function finishTurn(
     startedAt: turnStarted,
     prompt: turnPrompt,
     ...ending,
-    files: JSON.stringify(files.slice(0, MOST_TURN_FILES)),
+    files: turnFiles,
   });
-  await deleteTurnFiles(tx, agent.key);
 }
 
 /** Ends the turn that was open when the agent's session ended. */
 export async function cutTurn(tx: Tx, room: number, agent: Agent): Promise<void> {
   if (agent.state !== 'busy') return;
-  const [activity, files] = await Promise.all([activityOf(tx, room, agent.key), turnFilesOf(tx, agent.key)]);
+  const activity = await activityOf(tx, room, agent.key);
   if (!activity || activity.turnStarted === null) return;
   const endedAt = Math.max(activity.since, agent.actedAt);
-  await finishTurn(tx, agent, activity, files, { endedAt, outcome: 'interrupted', lastWords: null, error: null });
-  await putActivity(tx, { ...activity, turnStarted: null, turnPrompt: null });
+  await finishTurn(tx, agent, activity, { endedAt, outcome: 'interrupted', lastWords: null, error: null });
+  await putActivity(tx, { ...activity, turnStarted: null, turnPrompt: null, turnFiles: '[]' });
 }
 
 /** Records what has changed between two states of an agent. With `keep` off, nothing that it or the person wrote is stored. */
@@ -84,12 +73,10 @@ export async function recordActivity(
     answeredAt: null,
     turnStarted: null,
     turnPrompt: null,
+    turnFiles: '[]',
   };
   const isBusy = agent.state === 'busy';
-  const [stored, files] = await Promise.all([
-    activityOf(tx, room, agent.key),
-    isBusy ? [] : turnFilesOf(tx, agent.key),
-  ]);
+  const stored = await activityOf(tx, room, agent.key);
   const old = {
     ...(stored ?? { room, agent: agent.key, session: agent.session, since: tx.now, ...blank }),
     ...(words.isCleared && { prompt: null, lastWords: null }),
@@ -102,8 +89,7 @@ export async function recordActivity(
   const isSameTrouble = before.trouble === agent.trouble && words.tool === undefined && words.error === undefined;
   const detail = isSameTrouble ? old.detail : detailOf(agent, words, keep);
   const error = outcome === 'failed' ? detail : null;
-  if (!isBusy)
-    await finishTurn(tx, agent, old, files, { endedAt: tx.now, outcome, lastWords: lastWords ?? earlier, error });
+  if (!isBusy) await finishTurn(tx, agent, old, { endedAt: tx.now, outcome, lastWords: lastWords ?? earlier, error });
   await putActivity(tx, {
     ...old,
     since: hasChanged || (words.prompt ?? words.tool) !== undefined ? tx.now : old.since,
@@ -114,6 +100,7 @@ export async function recordActivity(
     lastWords: keep ? (lastWords ?? old.lastWords) : null,
     turnStarted: isBusy ? (old.turnStarted ?? tx.now) : null,
     turnPrompt: isBusy && keep ? (prompt ?? old.turnPrompt) : null,
+    turnFiles: isBusy ? old.turnFiles : '[]',
   });
   // Whoever waits for its answer should stop waiting.
   if (before.trouble !== agent.trouble) tx.changed(room);

@@ -1,6 +1,6 @@
 import { DAY } from '../../base/clock.js';
 import { visible } from '../../base/text.js';
-import { deleteActivityBefore, deleteTurnFiles, forgetActivity, moveActivity } from '../../store/activity.js';
+import { deleteActivityBefore, forgetActivity, moveActivity } from '../../store/activity.js';
 import {
   deleteAgentsGoneBefore,
   deleteSessionsReplacedBefore,
@@ -27,7 +27,6 @@ export const agentsLifecycle: Lifecycle = {
       claimsOf(tx, key),
       membershipsOf(tx, key),
       deleteNotesOf(tx, key),
-      deleteTurnFiles(tx, key),
     ]);
     if (sessionId === null) return;
     const standing = memberships.map(

@@ -1,23 +1,22 @@
 // What an agent is about to edit, against claims and what its peers have just edited.
 
-import { MINUTE, steadyNow } from '../../base/clock.js';
-import { absolutePath } from '../../base/paths.js';
+import { dirname } from 'node:path';
+import { absolutePath, exactRelative, realPath } from '../../base/paths.js';
+import { findCheckout } from '../../git/checkout.js';
+import { Journal } from '../../journal/journal.js';
+import { allWork } from '../../journal/work.js';
+import { activeAgents } from '../../store/agents.js';
 import { claimsNear } from '../../store/claims.js';
-import { type Edit, editorsOf, recordEdit } from '../../store/edits.js';
 import type { Tx } from '../../store/store.js';
-import { timeOfLeaving } from '../agents/presence.js';
-import { BOOKKEEPING_MS, tryToWrite } from '../bookkeeping.js';
+import { hasEnded } from '../agents/presence.js';
 import { accountOf } from '../config/context.js';
 import type { Connection, Peek } from '../connection.js';
-import { checkoutOfRoom, isInCheckout, type Scope, scopeOf } from '../rooms/scope.js';
+import { isInCheckout, type Scope, scopeOf } from '../rooms/scope.js';
 import { conflicts } from './conflicts.js';
 import { hasLapsed, lapsedHolders } from './lapsing.js';
 import { fileResource, inRoom, rebase } from './resources.js';
 import { claimsInScope, type ScopedClaim, scoped } from './scoped.js';
-
-const RECENT = 10 * MINUTE;
-/** A run of edits to one file is recorded this often at most. */
-const RECORD_INTERVAL = 10_000;
+import { RECENT_MS, takeUnwarned } from './warned.js';
 
 export interface ClaimedFile {
   path: string;
@@ -33,93 +32,102 @@ export interface EditCheck {
 
 /** `paths` may be relative to `cwd`. Files outside the room's repository are not checked. */
 export async function checkEdit(connection: Connection, paths: string[], cwd: string | undefined): Promise<EditCheck> {
-  const account = accountOf(connection.context.settings);
-  const { check, records } = await connection.check((tx, peek) =>
-    checkFiles(tx, { ...peek, account }, paths, cwd ?? peek.place.directory),
-  );
-  const record = async (tx: Tx): Promise<void> => {
-    for (const { edit, warnedAt } of records) await recordEdit(tx, edit, warnedAt);
-  };
-  if (records[0])
-    await tryToWrite(connection.store.write(record, [records[0].edit.room], steadyNow() + BOOKKEEPING_MS));
+  const { settings } = connection.context;
+  const account = accountOf(settings);
+  const { denied, targets, agent, now } = await connection.check(async (tx, peek) => ({
+    ...(await checkClaims(tx, { ...peek, account }, paths, cwd ?? peek.place.directory)),
+    agent: peek.agent,
+    now: tx.now,
+  }));
+  const check: EditCheck = { denied, claimedElsewhere: [], justEdited: [] };
+  if (denied.length > 0) return check;
+
+  const editors = new Map<Target, string[]>();
+  for (const target of targets.filter(({ claim, isOwn }) => !claim && !isOwn)) {
+    const names = (await recentEditors(settings.home, target.file, now).catch(() => [])).filter(
+      (name) => name !== agent?.name,
+    );
+    if (names.length > 0) editors.set(target, names);
+  }
+  const active = editors.size > 0 ? await connection.store.read(activeAgents, connection.deadline).catch(() => []) : [];
+  const warnings = targets.flatMap((target) => {
+    const by = active.find((one) => editors.get(target)?.includes(one.name) && !hasEnded(one, now))?.name;
+    return target.claim || by ? { ...target, by } : [];
+  });
+  const files = warnings.map(({ file }) => file);
+  const due = agent && files.length > 0 ? takeUnwarned(settings.home, agent, files, now) : files;
+  for (const { path, claim, by } of warnings.filter(({ file }) => due.includes(file))) {
+    if (claim) check.claimedElsewhere.push({ path, claim });
+    else if (by) check.justEdited.push({ path, by });
+  }
   return check;
+}
+
+/** Those who have lately changed a file, and still have work in it. */
+async function recentEditors(home: string, given: string, now: number): Promise<string[]> {
+  const file = realPath(given);
+  const top = findCheckout(dirname(file))?.top;
+  const tables = top === undefined ? undefined : (await Journal.find(home, top, 0))?.tables;
+  if (top === undefined || !tables) return [];
+  const path = exactRelative(top, file);
+  const sql = 'SELECT 1 FROM copies WHERE path = $1 AND isOver = 0 AND author = $2 AND at >= $3 LIMIT 1';
+  return allWork(tables, [path]).flatMap(({ by }) => (tables.get(sql, path, by, now - RECENT_MS) ? by : []));
 }
 
 type Editing = Peek & { account: string };
 
-interface Checked {
-  check: EditCheck;
-  /** What is to be written about the edit, if it goes ahead. */
-  records: { edit: Edit; warnedAt: number }[];
-}
-
 /** One file that is about to be edited. */
 interface Target {
+  file: string;
   /** As the agent can pass it back. */
   path: string;
+  /** A peer's that covers it, in whichever checkout. */
+  claim: ScopedClaim | undefined;
+  /** The agent has claimed it itself. */
+  isOwn: boolean;
+}
+
+interface Covered extends Pick<Target, 'file' | 'path'> {
   /** The own room's top directory in the file's worktree. */
   root: string;
-  /** How each room of the scope knows the file. */
-  inRooms: Map<number, Omit<Edit, 'agent'>>;
-  /** The claims that cover it, the agent's own too. */
+  /** The agent's own too. */
   claims: ScopedClaim[];
 }
 
-async function targetOf(
-  tx: Tx,
-  { account, place }: Editing,
-  scope: Scope,
-  absolute: string,
-): Promise<Target | undefined> {
-  const found = inRoom(place, absolute);
+async function claimsOn(tx: Tx, { place }: Editing, scope: Scope, file: string): Promise<Covered | undefined> {
+  const found = inRoom(place, file);
   if (!found) return undefined;
-  const file = scoped(scope, fileResource(found.path));
-  const inRooms = new Map(
-    scope.rooms.map((room) => {
-      const { pattern } = rebase(file.stored, scope.own.position, room.position);
-      return [room.key, { room: room.key, checkout: checkoutOfRoom(scope, room, account, found.root), pattern }];
-    }),
+  const resource = scoped(scope, fileResource(found.path));
+  const near = await claimsInScope(tx, scope, ({ key, position }) =>
+    claimsNear(tx, key, rebase(resource.stored, scope.own.position, position).pattern),
   );
-  const near = await claimsInScope(tx, scope, ({ key }) => claimsNear(tx, key, inRooms.get(key)?.pattern ?? ''));
-  return { path: file.label, root: found.root, inRooms, claims: near.filter((claim) => conflicts(claim, file)) };
+  return { file, path: resource.label, root: found.root, claims: near.filter((claim) => conflicts(claim, resource)) };
 }
 
-async function checkFiles(tx: Tx, editing: Editing, paths: string[], cwd: string): Promise<Checked> {
+async function checkClaims(
+  tx: Tx,
+  editing: Editing,
+  paths: string[],
+  cwd: string,
+): Promise<{ denied: ClaimedFile[]; targets: Target[] }> {
   const { agent, room, place } = editing;
   const scope = await scopeOf(tx, room ?? { key: 0, path: place.path }, place);
   const found = await Promise.all(
-    [...new Set(paths)].map((path) => targetOf(tx, editing, scope, absolutePath(path, cwd))),
+    [...new Set(paths)].map((path) => claimsOn(tx, editing, scope, absolutePath(path, cwd))),
   );
-  const targets = found.filter((target) => target !== undefined);
-  const [lapsed, ...editorsByTarget] = await Promise.all([
-    targets.some(({ claims }) => claims.length > 0) ? lapsedHolders(tx) : [],
-    ...targets.map(async ({ inRooms }) =>
-      (await Promise.all([...inRooms.values()].map((edit) => editorsOf(tx, edit)))).flat(),
-    ),
-  ]);
+  const covered = found.filter((one) => one !== undefined);
+  const lapsed = covered.some(({ claims }) => claims.length > 0) ? await lapsedHolders(tx) : [];
   const isPeers = ({ stored }: ScopedClaim): boolean => stored.agent !== agent?.key && !hasLapsed(stored, lapsed);
-  const denied = targets.flatMap(({ path, claims, root }) => {
-    const claim = claims.filter(isPeers).find(({ stored }) => isInCheckout(scope, stored, editing.account, root));
-    return claim ? { path, claim } : [];
-  });
-  const checked: Checked = { check: { denied, claimedElsewhere: [], justEdited: [] }, records: [] };
-  if (denied.length > 0) return checked;
-
-  const isLessOldThan = (span: number, time = 0): boolean => Math.abs(tx.now - time) <= span;
-  for (const [index, { path, claims, inRooms }] of targets.entries()) {
-    const editors = editorsByTarget[index] ?? [];
-    const own = editors.find(({ key }) => key === agent?.key);
-    const peer = editors.find(
-      (one) => one !== own && isLessOldThan(RECENT, one.editedAt) && timeOfLeaving(one, tx.now) === null,
-    );
-    const claim = claims.find(isPeers);
-    const isOwn = claims.some(({ stored }) => stored.agent === agent?.key);
-    const warns = !isLessOldThan(RECENT, own?.warnedAt) && (claim !== undefined || (peer !== undefined && !isOwn));
-    if (warns && claim) checked.check.claimedElsewhere.push({ path, claim });
-    else if (warns && peer) checked.check.justEdited.push({ path, by: peer.name });
-    const edit = room && inRooms.get(room.key);
-    if (edit && agent && (warns || !isLessOldThan(RECORD_INTERVAL, own?.editedAt)))
-      checked.records.push({ edit: { ...edit, agent: agent.key }, warnedAt: warns ? tx.now : (own?.warnedAt ?? 0) });
-  }
-  return checked;
+  return {
+    denied: covered.flatMap(({ path, claims, root }) => {
+      const claim = claims.filter(isPeers).find(({ stored }) => isInCheckout(scope, stored, editing.account, root));
+      return claim ? { path, claim } : [];
+    }),
+    targets: covered.map(({ file, path, claims }) => ({
+      file,
+      path,
+      claim: claims.find(isPeers),
+      isOwn: claims.some(({ stored }) => stored.agent === agent?.key),
+    })),
+  };
 }

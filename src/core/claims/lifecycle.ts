@@ -1,6 +1,4 @@
-import { DAY } from '../../base/clock.js';
 import { type Claim, claimId, claimsIn, claimsOf, countClaims, deleteClaim, putClaim } from '../../store/claims.js';
-import { deleteEditsBefore } from '../../store/edits.js';
 import { type Member, membersOf } from '../../store/members.js';
 import { addNote } from '../../store/notes.js';
 import { deleteOverlapsOf, deleteOverlapsOfAgentsGoneBy, setOverlapsUntold } from '../../store/overlaps.js';
@@ -84,7 +82,6 @@ export const claimsLifecycle: Lifecycle = {
   async tidy(tx) {
     await lapseClaims(tx);
     await deleteLinePlacesBefore(tx, tx.now - PLACE_KEPT);
-    await deleteEditsBefore(tx, tx.now - DAY);
     await deleteOverlapsOfAgentsGoneBy(tx, tx.now - CONFLICTS_KEPT);
   },
 };

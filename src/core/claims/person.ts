@@ -38,7 +38,7 @@ export async function claimAsPerson(
         resources,
       );
       if (blockers.length > 0) return { resources, blockers };
-      const checkout = checkoutId(accountOf(person.settings), place.root);
+      const checkout = checkoutId(accountOf(person.context.settings), place.root);
       const holder = { room: room.key, agent: PERSON, checkout, repository: repositoryOf(tx, place) };
       await hold(tx, holder, resources, claims, { reason: reason || undefined });
       await updateRoom(tx, room.key, { usedAt: room.usedAt ?? tx.now });

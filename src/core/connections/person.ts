@@ -48,7 +48,7 @@ export function personAt(context: Context, place: Place, tell: (...remarks: stri
   const { store, settings } = context;
   const told = new Set<string>();
   return {
-    settings,
+    context,
     place: async () => place,
     async write(work) {
       const opening = await prepareOpening(context, place);
@@ -66,9 +66,10 @@ export function personAt(context: Context, place: Place, tell: (...remarks: stri
 }
 
 /** The person, in a room that exists. */
-export function personIn({ store, settings }: Context, key: number): Actor {
+export function personIn(context: Context, key: number): Actor {
+  const { store } = context;
   return {
-    settings,
+    context,
     place: async () => placeOfRoom(await store.read((tx) => getRoom(tx, key))),
     write: (work) =>
       store.write(

@@ -1,92 +1,67 @@
 // The hand-over of a session that has ended with uncommitted work. Git cannot be asked inside a transaction, so the
-// leaving only records what might be left, and whoever noticed it posts the notice afterwards.
+// leaving only marks the session's summaries, and whoever noticed it looks and posts the notice afterwards.
 
 import { join } from 'node:path';
 import { steadyNow } from '../../base/clock.js';
-import { statOf } from '../../base/files.js';
-import { groupBy, someLabels } from '../../base/lists.js';
+import { someLabels } from '../../base/lists.js';
 import { isWithin, slashedRelative } from '../../base/paths.js';
 import { visible } from '../../base/text.js';
 import { findCheckout } from '../../git/checkout.js';
-import { hasCommitSince } from '../../git/status.js';
+import { Journal } from '../../journal/journal.js';
+import { enterSession } from '../../journal/work.js';
 import { activityOf } from '../../store/activity.js';
 import type { Agent } from '../../store/agents.js';
-import { claimsOf, type Resource } from '../../store/claims.js';
-import {
-  advanceLeftover,
-  deleteLeftover,
-  type Leftover,
-  pendingLeftovers,
-  putLeftover,
-} from '../../store/leftovers.js';
+import { claimsOf } from '../../store/claims.js';
 import { type Member, presentInRepositories } from '../../store/members.js';
-import type { Transactions, Tx } from '../../store/store.js';
+import type { Tx } from '../../store/store.js';
+import { advanceLeftover, type Leftover, markLeft, pendingLeftovers, type Summary } from '../../store/summaries.js';
 import { tasksHeldBy } from '../../store/tasks.js';
-import { workOf } from '../../store/work.js';
 import { isOnThisDisk } from '../agents/presence.js';
 import { BOOKKEEPING_MS, tryToWrite } from '../bookkeeping.js';
-import { accountOf } from '../config/context.js';
+import { accountOf, type Context } from '../config/context.js';
 import type { Settings } from '../config/settings.js';
 import { postNotices } from '../messages/posting.js';
 import type { Place } from '../rooms/places.js';
 import { checkoutId, rootOfCheckout } from '../rooms/scope.js';
 import { ENDINGS } from './endings.js';
-import { claimsFromTop, stillUncommitted } from './uncommitted.js';
+import { freshJournal } from './looks.js';
+import { isHere, sharesIn, updated } from './summarising.js';
+import { claimsFromTop } from './uncommitted.js';
 
 const MOST_NAMED = 12;
 
 export async function recordLeftover(tx: Tx, agent: Agent, member: Member, ending: Leftover['ending']): Promise<void> {
   if (member.repository === null) return;
-  const [work, claims, activity, present, tasks] = await Promise.all([
-    workOf(tx, agent.key),
+  const [held, activity, present, tasks] = await Promise.all([
     claimsOf(tx, agent.key),
     activityOf(tx, member.room, agent.key),
     presentInRepositories(tx, member.room),
     tasksHeldBy(tx, agent.key),
   ]);
   if (ending !== 'killed' && tasks.length === 0 && !present.some((other) => other.agent !== agent.key)) return;
-  const held = groupBy(
-    work.filter(({ state }) => state !== 'gone'),
-    ({ checkout }) => rootOfCheckout(checkout),
+  const { name, session, account } = agent;
+  const top = isOnThisDisk(tx, member, account) ? findCheckout(member.directory)?.top : undefined;
+  const hasHooks = agent.state !== null;
+  const claims = hasHooks ? [] : held.filter(({ room }) => room === member.room);
+  await markLeft(
+    tx,
+    { name, session, room: member.room, ending, lastWords: activity?.lastWords ?? null },
+    top !== undefined && (hasHooks || claims.length > 0)
+      ? { checkout: checkoutId(account, top), claims: claimsFromTop(claims, top) }
+      : undefined,
   );
-  const current = isOnThisDisk(tx, member, agent.account) ? findCheckout(member.directory)?.top : undefined;
-  const own = claims.filter(({ room }) => room === member.room);
-  for (const top of new Set([...held.keys(), ...(current === undefined ? [] : [current])])) {
-    const [files, claimed] = [held.get(top) ?? [], top === current ? claimsFromTop(own, top) : []];
-    if (files.length + claimed.length === 0) continue;
-    await putLeftover(tx, {
-      room: member.room,
-      name: agent.name,
-      sessionId: agent.sessionId,
-      checkout: checkoutId(agent.account, top),
-      ending,
-      leftAt: tx.now,
-      lastWords: activity?.lastWords ?? null,
-      files: JSON.stringify(files.map(({ path }) => path)),
-      claims: JSON.stringify(claimed),
-      stage: 'new',
-    });
-  }
 }
 
-/** Whether a member works in the worktree that has this top, as `work` names it. */
+/** Whether a member works in the worktree that has this top, as a summary names it. */
 export function isWorktreeOf(checkout: string, member: Pick<Member, 'checkout'>): boolean {
   return isWithin(rootOfCheckout(checkout), rootOfCheckout(member.checkout));
 }
 
-/** The absolute paths of what is still uncommitted. On another machine, all that was seen to be. */
-export async function filesLeft(leftover: Leftover, settings: Settings): Promise<string[]> {
-  const top = rootOfCheckout(leftover.checkout);
-  const [paths, claims] = [JSON.parse(leftover.files) as string[], JSON.parse(leftover.claims) as Resource[]];
-  const isHere = leftover.checkout === checkoutId(accountOf(settings), top);
-  const files = isHere ? await stillUncommitted({ top, paths, claims }) : undefined;
-  const left: string[] = [];
-  for (const path of files ?? paths) {
-    // A file that was committed and has been changed again holds someone else's work.
-    const isChanged = files && (statOf(join(top, path))?.mtimeMs ?? 0) > leftover.leftAt;
-    if (!isChanged || !(await hasCommitSince(top, path, leftover.leftAt))) left.push(join(top, path));
-  }
-  return left;
+/** With the files that are still its author's work. On another machine, those that were last reported. */
+export async function asItIsNow<One extends Summary>(context: Context, summary: One): Promise<One> {
+  if (!isHere(context.settings, summary.checkout)) return summary;
+  const journal = await freshJournal(context, rootOfCheckout(summary.checkout));
+  return updated(summary, journal && sharesIn(journal));
 }
 
 function describeLeftover(
@@ -118,41 +93,42 @@ export function leftoversDue(tx: Tx, settings: Settings, arrival?: Arrival): Pro
  * Posts the notices that are due. Returns what an agent that has just started should be told of its checkout. Never fails.
  * `due` saves a read.
  */
-export async function handOnLeftovers(
-  { store, settings }: { store: Transactions; settings: Settings },
-  arrival?: Arrival,
-  due?: Leftover[],
-): Promise<string[]> {
+export async function handOnLeftovers(context: Context, arrival?: Arrival, due?: Leftover[]): Promise<string[]> {
+  const { store, settings } = context;
   const own = checkoutOf(arrival, settings);
   const remarks: string[] = [];
-  for (const leftover of due ?? (await tryToWrite(store.read((tx) => leftoversDue(tx, settings, arrival)))) ?? []) {
-    const files = await filesLeft(leftover, settings);
-    const there = rootOfCheckout(leftover.checkout);
-    const from = (directory: string): string[] => files.map((file) => slashedRelative(directory, file));
+  for (const stored of due ?? (await tryToWrite(store.read((tx) => leftoversDue(tx, settings, arrival)))) ?? []) {
+    const leftover = await asItIsNow(context, stored);
+    const { files, room } = leftover;
+    const top = rootOfCheckout(leftover.checkout);
     const heir = leftover.checkout === own ? arrival : undefined;
     const advance = async (tx: Tx): Promise<boolean> => {
-      if (files.length === 0) await deleteLeftover(tx, leftover.key);
-      if (
-        files.length === 0 ||
-        !(await advanceLeftover(tx, leftover, heir ? 'told' : 'posted', JSON.stringify(from(there))))
-      )
-        return false;
-      if (leftover.stage === 'new')
-        await postNotices(
-          tx,
-          leftover.room,
-          describeLeftover(leftover, visible(there), from(there), settings.sharePrompts),
-        );
-      return true;
+      const isOurs = await advanceLeftover(tx, leftover, heir || files.length === 0 ? 'told' : 'posted');
+      if (isOurs && files.length > 0 && leftover.stage === 'new')
+        await postNotices(tx, room, describeLeftover(leftover, visible(top), files, settings.sharePrompts));
+      return isOurs;
     };
-    const isOurs = await tryToWrite(store.write(advance, [leftover.room], steadyNow() + BOOKKEEPING_MS));
+    const isOurs = await tryToWrite(store.write(advance, [room], steadyNow() + BOOKKEEPING_MS));
     // A session that is resumed knows its own work.
-    if (!isOurs || !heir || (leftover.sessionId !== null && leftover.sessionId === heir.agent.sessionId)) continue;
-    const name = leftover.name === heir.agent.name ? `The earlier session of ${leftover.name}` : leftover.name;
-    const withWords = settings.sharePrompts && leftover.room === heir.room;
-    remarks.push(
-      `${describeLeftover({ ...leftover, name }, 'this checkout', from(heir.place.directory), withWords)} Do not discard it unasked.`,
+    if (!isOurs || !heir || files.length === 0 || leftover.session === heir.agent.session) continue;
+    const isTakeover = leftover.name === heir.agent.name;
+    const name = isTakeover ? `The earlier session of ${leftover.name}` : leftover.name;
+    const spelt = files.map((path) => slashedRelative(heir.place.directory, join(top, path)));
+    const what = describeLeftover(
+      { ...leftover, name },
+      'this checkout',
+      spelt,
+      settings.sharePrompts && room === heir.room,
     );
+    const isInherited = isTakeover && (await inherit(settings, top, heir.agent));
+    remarks.push(`${what}${isInherited ? ' It now counts as probably yours.' : ''} Do not discard it unasked.`);
   }
   return remarks;
+}
+
+/** Done here, the journal has nothing left to tell the new session, so it hears of the work once. */
+async function inherit({ home }: Settings, top: string, { name, session }: Agent): Promise<boolean> {
+  const journal = await Journal.find(home, top).catch(() => undefined);
+  const paths = await journal?.write((tables) => enterSession(tables, name, session)).catch(() => []);
+  return Boolean(paths?.length);
 }

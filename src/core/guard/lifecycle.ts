@@ -1,15 +1,17 @@
 import { DAY } from '../../base/clock.js';
-import { deleteLeftoversBefore, deleteLeftoversIn } from '../../store/leftovers.js';
-import { deleteWorkBefore } from '../../store/work.js';
+import { deleteSummariesIn, setRoomOfSummaries, tidySummaries, unmarkLeft } from '../../store/summaries.js';
+import { deleteStashingsBefore } from '../../store/work.js';
 import type { Lifecycle } from '../lifecycle.js';
 import { recordLeftover } from './leftovers.js';
 
 export const guardLifecycle: Lifecycle = {
   sessionEnded: recordLeftover,
-  roomForgotten: (tx, room) => deleteLeftoversIn(tx, room.key),
+  agentReturned: (tx, { session }) => unmarkLeft(tx, session),
+  roomsMerged: (tx, { from, into }) => setRoomOfSummaries(tx, from.key, into.key),
+  roomForgotten: (tx, room) => deleteSummariesIn(tx, room.key),
 
   async tidy(tx) {
-    await deleteWorkBefore(tx, tx.now - 7 * DAY);
-    await deleteLeftoversBefore(tx, tx.now - 7 * DAY);
+    await tidySummaries(tx, tx.now - 7 * DAY);
+    await deleteStashingsBefore(tx, tx.now - 7 * DAY);
   },
 };

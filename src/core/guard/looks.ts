@@ -9,6 +9,7 @@ import { folderOf, Journal, setAsideIfDamaged } from '../../journal/journal.js';
 import { look } from '../../journal/looking.js';
 import type { Context } from '../config/context.js';
 import { readCompany } from './company.js';
+import { carryOldCopies, upgrade } from './upgrading.js';
 
 export interface Sighted {
   /** Undefined if it cannot even be read. */
@@ -41,6 +42,7 @@ export async function lookAt(
   for (let tries = 2; tries > 0 && !sighted.hasLooked; tries--) {
     try {
       sighted.journal = await Journal.open(home, top, deadline);
+      await upgrade(context, sighted.journal, deadline);
       const company = () => readCompany(context, top);
       const { unrecorded, troubles } = await look(sighted.journal, {
         paths,
@@ -70,6 +72,7 @@ export async function lookAt(
 
 /** For a command or a view: the checkout's journal if it has one, as fresh as can be had. In a sandbox, that is as the last hook left it. */
 export async function freshJournal(context: Context, top: string): Promise<Journal | undefined> {
+  await carryOldCopies(context.settings);
   const exists = await Journal.find(context.settings.home, top).catch(() => true);
   return exists ? (await lookAt(context, top)).journal : undefined;
 }

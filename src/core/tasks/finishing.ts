@@ -118,9 +118,9 @@ async function evidenceFor(
   const { task, workplace } = await actor.write(async (tx, acting) => {
     await reopenAbandoned(tx, acting.room.key);
     const task = await chosen(tx, acting, id, mayBeFinished);
-    return { task, workplace: await workplaceOf(tx, task, actor.settings) };
+    return { task, workplace: await workplaceOf(tx, task, actor.context.settings) };
   });
-  return { id: task.id, evidence: await gatherEvidence(workplace) };
+  return { id: task.id, evidence: await gatherEvidence(actor.context, workplace) };
 }
 
 export async function finishTask(actor: Actor, ending: Ending): Promise<Task> {

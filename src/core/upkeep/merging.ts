@@ -6,7 +6,7 @@ import { getAgent, updateAgent } from '../../store/agents.js';
 import { deleteMembers, membersOf } from '../../store/members.js';
 import { allRooms, type ChatRoom, updateRoom } from '../../store/rooms.js';
 import type { Tx } from '../../store/store.js';
-import { moveWork } from '../../store/work.js';
+import { moveSummaries } from '../../store/summaries.js';
 import { setLocation } from '../agents/presence.js';
 import { accountOf } from '../config/context.js';
 import { placeAt, type Settings } from '../config/settings.js';
@@ -70,7 +70,7 @@ export async function followRenamedFolder(tx: Tx, room: ChatRoom, place: Place, 
   if (place.checkout) {
     const { mainTop } = place.checkout;
     const oldTop = resolve(room.path, relative(place.path, mainTop));
-    await moveWork(tx, checkoutId(accountOf(settings), oldTop), checkoutId(accountOf(settings), mainTop));
+    await moveSummaries(tx, checkoutId(accountOf(settings), oldTop), checkoutId(accountOf(settings), mainTop));
   }
   const renamed = (path: string): string | undefined =>
     isWithin(room.path, path.normalize())

@@ -47,7 +47,7 @@ async function digestOf(
   const showsWords = seesWords(viewer, settings);
   const shown = (text: string | null): string | null => (showsWords ? text : null);
   return {
-    ...(await refine(who)),
+    ...(await refine(context, who)),
     ...(await findNeeds(context, viewer, await findEndangered(context, room.key), room.key)),
     directory: place.directory,
     path: room.path,

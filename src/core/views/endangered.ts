@@ -1,149 +1,141 @@
-// Uncommitted work that the person should know of: left by a session that has ended, or removed by something other than its agent.
+// Uncommitted work that the person should know of: left by a session that has ended, or lost. And what keeps a journal from its job.
 
-import { existsSync } from 'node:fs';
 import { steadyNow } from '../../base/clock.js';
-import { groupBy } from '../../base/lists.js';
-import { slashedRelative } from '../../base/paths.js';
-import { dirtyAmong, wasCommitted } from '../../git/status.js';
-import { dismissLeftovers, type Leftover, undismissedLeftovers } from '../../store/leftovers.js';
-import { membershipsOf, membersOf } from '../../store/members.js';
-import type { Tx } from '../../store/store.js';
-import { putWork, type Work, workInRoom, workToWatch } from '../../store/work.js';
+import { findCheckout } from '../../git/checkout.js';
+import { Journal } from '../../journal/journal.js';
+import { dismissLoss, findLoss } from '../../journal/losses.js';
+import {
+  activeCheckouts,
+  allSummaries,
+  type Share,
+  type Summary,
+  setDismissed,
+  summariesToWatch,
+} from '../../store/summaries.js';
 import { accountOf, type Context } from '../config/context.js';
-import { hasCopyBy } from '../guard/copies.js';
-import { filesLeft } from '../guard/leftovers.js';
-import { fileOfWork, versionOf } from '../guard/versions.js';
-import { restoreCommand } from '../guard/wording.js';
+import type { Settings } from '../config/settings.js';
+import { freshJournal, troublesOf } from '../guard/looks.js';
+import { restoreCommand } from '../guard/notices.js';
+import { isHere, publish, sharesIn, updated } from '../guard/summarising.js';
 import { checkoutId, rootOfCheckout } from '../rooms/scope.js';
-import type { NeedOf } from './need.js';
+import type { Endangered } from './need.js';
 
-export type Endangered = NeedOf<'left' | 'lost'>;
-
-/** Git is asked at most this often. */
+/** Git is asked at most this often, and for at most a fifth of the time. */
 const RECHECK_MS = 2000;
 
-interface Suspect {
-  room: number;
-  agent: string;
-  top: string;
-  work: Work[];
+const lossId = ({ number, at }: Pick<Share['losses'][number], 'number' | 'at'>): string => `lost ${number} ${at}`;
+
+function needsOf(settings: Settings, summary: Summary): Exclude<Endangered, { kind: 'trouble' }>[] {
+  const { room, name: agent, checkout, files, losses, dismissed } = summary;
+  const directory = rootOfCheckout(checkout);
+  const account = isHere(settings, checkout) ? null : checkout.slice(0, -directory.length - 1);
+  const lost = losses.map((loss) => ({
+    kind: 'lost' as const,
+    id: lossId(loss),
+    number: loss.number,
+    since: loss.at,
+    paths: loss.paths,
+    restore: (account === null && restoreCommand(settings, directory, loss)) || null,
+    account,
+  }));
+  const left =
+    summary.stage === null || files.length === 0
+      ? []
+      : {
+          kind: 'left' as const,
+          id: `left ${summary.leftAt}`,
+          ending: summary.ending,
+          since: summary.leftAt,
+          lastWords: summary.lastWords,
+          paths: files,
+        };
+  return [lost, left]
+    .flat()
+    .filter(({ id }) => !dismissed.includes(id))
+    .map((need) => ({ ...need, room, agent, directory }));
 }
 
-interface Watched {
-  leftovers: (Leftover & { takenUp: string[] })[];
-  suspects: Suspect[];
-}
-
-async function suspectsOf(tx: Tx, account: string): Promise<Suspect[]> {
-  const suspects: Suspect[] = [];
-  const here = (await workToWatch(tx)).filter(
-    ({ checkout }) => checkout === checkoutId(account, rootOfCheckout(checkout)),
+/** Takes a fresh look at a checkout of this machine. An author that the store does not know of yet is put in `room`. */
+async function examine(context: Context, top: string, room: number, stored: Summary[]): Promise<Endangered[]> {
+  const { settings } = context;
+  const earlier = troublesOf(settings.home, top);
+  const journal = await freshJournal(context, top);
+  const shares = journal && sharesIn(journal);
+  if (journal) await publish(context, journal, room);
+  const blank = { checkout: checkoutId(accountOf(settings), top), room, dismissed: [], claims: [], stage: null };
+  const unknown = (shares ?? []).filter(({ name }) => !stored.some((one) => one.name === name));
+  const summaries = await Promise.all(
+    [...stored, ...unknown.map((share) => ({ ...share, ...blank }))].map((one) => updated(one, shares)),
   );
-  for (const work of groupBy(here, ({ agent, checkout }) => `${agent} ${checkout}`).values()) {
-    const [{ agent, checkout }] = work;
-    const rooms = await Promise.all((await membershipsOf(tx, agent)).map(({ room }) => membersOf(tx, room)));
-    const all = rooms.flat();
-    const own = all.filter((member) => member.agent === agent);
-    const member = own.find(({ room, ownRoom }) => room === ownRoom) ?? own[0];
-    // What vanishes from under an agent that has always been alone is the person's own doing.
-    if (member && (all.length > own.length || work.some(({ loss }) => loss)))
-      suspects.push({ room: member.room, agent: member.name, top: rootOfCheckout(checkout), work });
-  }
-  return suspects;
-}
-
-async function readWatched(tx: Tx, account: string): Promise<Watched> {
-  const leftovers: Watched['leftovers'] = [];
-  for (const leftover of await undismissedLeftovers(tx)) {
-    const [members, work] = await Promise.all([membersOf(tx, leftover.room), workInRoom(tx, leftover.room)]);
-    const active = work.filter(({ agent }) => members.some((member) => member.agent === agent && member.present));
-    leftovers.push({ ...leftover, takenUp: active.map(fileOfWork) });
-  }
-  return { leftovers, suspects: await suspectsOf(tx, account) };
-}
-
-/** The rows whose files hold nothing of the agent's any more, although no commit has it. */
-async function lostAmong({ top, work }: Suspect): Promise<Work[]> {
-  const versions = await Promise.all(work.map((one) => versionOf(fileOfWork(one), one)));
-  const changed = work.filter((one, index) => versions[index]?.digest !== one.ownDigest);
-  if (changed.length === 0) return [];
-  const dirty = existsSync(top)
-    ? await dirtyAmong(
-        top,
-        changed.map(({ path }) => path),
-      )
-    : undefined;
-  const lost: Work[] = [];
-  for (const one of dirty ? changed : []) {
-    const isGone = !dirty?.has(one.path) || !existsSync(fileOfWork(one));
-    if (isGone && !(await wasCommitted(top, one.path, one.ownBlob, one.editedAt))) lost.push(one);
-  }
-  return lost;
-}
-
-async function examine({ settings }: Context, { leftovers, suspects }: Watched): Promise<Endangered[]> {
-  const found: Endangered[] = [];
-  for (const suspect of suspects) {
-    const { room, agent, top } = suspect;
-    const lost = await lostAmong(suspect);
-    const [first, ...more] = lost.map(fileOfWork).filter((file) => hasCopyBy(settings.home, file, agent));
-    const restore = first === undefined ? null : restoreCommand(agent, [first, ...more]);
-    found.push({ kind: 'lost', room, agent, directory: top, paths: lost.map(({ path }) => path), restore });
-  }
-  for (const leftover of leftovers) {
-    const { room, name, ending, leftAt, lastWords, takenUp } = leftover;
-    const directory = rootOfCheckout(leftover.checkout);
-    const files = (await filesLeft(leftover, settings)).filter((file) => !takenUp.includes(file));
-    const paths = files.map((file) => slashedRelative(directory, file));
-    found.push({
-      kind: 'left',
-      room,
-      agent: name,
-      ending,
-      since: leftAt,
-      lastWords,
-      directory,
-      paths,
-    });
-  }
-  return found.filter(({ paths }) => paths.length > 0);
+  const troubles = new Set([...earlier, ...troublesOf(settings.home, top)]);
+  return [
+    ...summaries.flatMap((summary) => needsOf(settings, summary)),
+    ...[...troubles].map((text) => ({ kind: 'trouble' as const, room, text })),
+  ];
 }
 
 export async function findEndangered(context: Context, only?: number): Promise<Endangered[]> {
-  const { leftovers, suspects } = await context.store.read((tx) => readWatched(tx, accountOf(context.settings)));
+  const { store, settings } = context;
+  const [all, watched, active] = await store.read((tx) =>
+    Promise.all([allSummaries(tx), summariesToWatch(tx), activeCheckouts(tx)]),
+  );
   const inScope = ({ room }: { room: number }): boolean => (only ?? room) === room;
-  return examine(context, { leftovers: leftovers.filter(inScope), suspects: suspects.filter(inScope) });
+  const isLocal = ({ checkout }: { checkout: string }): boolean => isHere(settings, checkout);
+  const rooms = new Map<string, number>();
+  for (const { checkout, room } of active.filter(inScope).filter(isLocal)) {
+    const top = findCheckout(rootOfCheckout(checkout))?.top;
+    if (top !== undefined) rooms.set(top, room);
+  }
+  for (const { checkout, room } of watched.filter(inScope).filter(isLocal)) rooms.set(rootOfCheckout(checkout), room);
+  const found: Endangered[] = watched.flatMap((summary) => (isLocal(summary) ? [] : needsOf(settings, summary)));
+  for (const [top, room] of rooms) {
+    const stored = all.filter((one) => isLocal(one) && rootOfCheckout(one.checkout) === top);
+    found.push(...(await examine(context, top, room, stored)));
+  }
+  return found.filter(inScope);
 }
 
-/** Gives what was last found, and looks again in the background, so that a slow git holds up no page. */
-export function endangeredWatcher(context: Context): () => Endangered[] {
-  let found: Endangered[] = [];
+/** Gives what was last found, and looks again in the background, so that a slow git holds up no page. It starts from the store's summaries. */
+export function endangeredWatcher(context: Context): () => Promise<Endangered[]> {
+  const { store, settings } = context;
+  let found: Endangered[] | undefined;
   let nextLook = 0;
   async function look(): Promise<void> {
+    const start = steadyNow();
     nextLook = Infinity;
     found = await findEndangered(context).catch(() => found);
-    nextLook = steadyNow() + RECHECK_MS;
+    nextLook = steadyNow() + Math.max(RECHECK_MS, 4 * (steadyNow() - start));
   }
-  return () => {
+  return async () => {
     if (steadyNow() >= nextLook) void look();
-    return found;
+    return found ?? (await store.read(summariesToWatch)).flatMap((summary) => needsOf(settings, summary));
   };
 }
 
-export async function dismissWork(
-  context: Context,
-  room: number,
-  kind: Endangered['kind'],
-  agent: string,
-): Promise<void> {
+export interface Dismissal {
+  id: string;
+  agent: string;
+  directory: string;
+}
+
+/** A loss of this machine is dismissed in its journal too, as `restore --dismiss` does. */
+export async function dismissWork(context: Context, room: number, { id, agent, directory }: Dismissal): Promise<void> {
   const { store, settings } = context;
-  if (kind === 'left') return store.write((tx) => dismissLeftovers(tx, room, agent), [room]);
-  const read = (tx: Tx): Promise<Suspect[]> => suspectsOf(tx, accountOf(settings));
-  const theirs = (await store.read(read)).filter((one) => one.room === room && one.agent === agent);
-  const lost = (await Promise.all(theirs.map(lostAmong))).flat();
-  await store.write(async (tx) => {
-    for (const work of await workToWatch(tx))
-      if (lost.some((one) => one.agent === work.agent && fileOfWork(one) === fileOfWork(work)))
-        await putWork(tx, { ...work, loss: 'dismissed' });
+  const isMeant = (one: Summary): boolean =>
+    one.room === room && one.name === agent && rootOfCheckout(one.checkout) === directory;
+  const meant = await store.write(
+    async (tx) => {
+      const summaries = (await allSummaries(tx)).filter(isMeant);
+      for (const summary of summaries)
+        if (needsOf(settings, summary).some((need) => need.id === id))
+          await setDismissed(tx, summary, [...summary.dismissed, id]);
+      return summaries;
+    },
+    [room],
+  );
+  if (!meant.some(({ checkout }) => isHere(settings, checkout))) return;
+  await (await Journal.find(settings.home, directory))?.write((tables) => {
+    const loss = findLoss(tables, Number(id.split(' ')[1]));
+    if (loss && lossId(loss) === id) dismissLoss(tables, loss.number);
   });
 }

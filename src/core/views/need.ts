@@ -27,6 +27,7 @@ export type Need = { room: number } & (
   /** Uncommitted files of a session that has ended. Paths are relative to `directory`. */
   | {
       kind: 'left';
+      id: string;
       agent: string;
       ending: 'killed' | 'ended' | 'silent';
       since: number;
@@ -34,12 +35,27 @@ export type Need = { room: number } & (
       directory: string;
       paths: string[];
     }
-  /** `restore` is the command that brings them back, if there are copies. */
-  | { kind: 'lost'; agent: string; directory: string; paths: string[]; restore: string | null }
+  /** `restore` is the command that brings them back, if there are copies here. `account` is set for another machine's. */
+  | {
+      kind: 'lost';
+      id: string;
+      number: number;
+      agent: string;
+      since: number;
+      directory: string;
+      paths: string[];
+      restore: string | null;
+      account: string | null;
+    }
+  /** What keeps a journal from recording. */
+  | { kind: 'trouble'; text: string }
   | ({ kind: 'conflict'; paths: string[] } & OverlapSides)
 );
 
 export type NeedOf<Kind extends Need['kind']> = Extract<Need, { kind: Kind }>;
+
+/** What takes a look at the disk to find. */
+export type Endangered = NeedOf<'left' | 'lost' | 'trouble'>;
 
 export const needsOfKind = <Kind extends Need['kind']>(needs: Need[], kind: Kind): NeedOf<Kind>[] =>
   needs.filter((need): need is NeedOf<Kind> => need.kind === kind);

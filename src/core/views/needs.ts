@@ -14,7 +14,7 @@ import { isPaused, reachOf } from '../agents/wakes.js';
 import { type Settings, seesWords, type Viewer } from '../config/settings.js';
 import { describeStanding, isStuck, listBoard, readBoard } from '../tasks/board.js';
 import { taskId } from '../tasks/wording.js';
-import type { Need, NeedOf } from './need.js';
+import type { Endangered, Need } from './need.js';
 import { byWorktrees, listedConflicts } from './overlaps.js';
 import { questionsIn } from './questions.js';
 
@@ -81,7 +81,7 @@ async function conflictsIn(tx: Tx, inScope: InScope): Promise<Need[]> {
 export async function findNeeds(
   { store, settings }: { store: Transactions; settings: Settings },
   viewer: Viewer,
-  work: NeedOf<'left' | 'lost'>[],
+  work: Endangered[],
   only?: number,
 ): Promise<Needs> {
   const inScope: InScope = ({ room }) => (only ?? room) === room;

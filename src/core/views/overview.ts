@@ -8,10 +8,11 @@ import type { Transactions, Tx } from '../../store/store.js';
 import { placesInLine } from '../../store/waits.js';
 import { isPaused } from '../agents/wakes.js';
 import { namesInLineFor, PLACE_KEPT } from '../claims/line.js';
+import type { Context } from '../config/context.js';
 import type { Settings } from '../config/settings.js';
 import { type Board, type ListedTask, listBoard, readBoard } from '../tasks/board.js';
 import { tidyIfStale } from '../upkeep/housekeeping.js';
-import type { NeedOf } from './need.js';
+import type { Endangered } from './need.js';
 import { findNeeds, type Needs } from './needs.js';
 import { byWorktrees, listedOverlaps, type WorktreeOverlap } from './overlaps.js';
 import { type OpenQuestion, questionsIn } from './questions.js';
@@ -72,12 +73,13 @@ async function roomView(
 
 /** All that the dashboard shows: every room in brief, and one in full if it exists. */
 export async function viewDashboard(
+  context: Context,
   store: Transactions,
-  settings: Settings,
   room: number | undefined,
-  work: NeedOf<'left' | 'lost'>[],
+  work: Endangered[],
 ): Promise<{ all: AllRooms; view: RoomView | undefined }> {
-  await tidyIfStale({ store, settings });
+  const { settings } = context;
+  await tidyIfStale(context, store);
   const needs = await findNeeds({ store, settings }, 'person', work);
   const { rooms, view } = await store.read(async (tx) => {
     const rooms = await roomsWithAgents(tx);

@@ -11,19 +11,21 @@ import { membersOf, type NamedMember } from '../../store/members.js';
 import { namesAsked, openQuestions } from '../../store/questions.js';
 import type { ChatRoom } from '../../store/rooms.js';
 import type { Tx } from '../../store/store.js';
+import { summariesOfMembers } from '../../store/summaries.js';
 import { takenTasks } from '../../store/tasks.js';
 import { type Wait, waitsIn } from '../../store/waits.js';
-import { workInRoom } from '../../store/work.js';
 import { DOING_LENGTH, type Hindrance, hindranceOf } from '../agents/activity.js';
 import { isOnThisDisk } from '../agents/presence.js';
 import { lapsedHolders } from '../claims/lapsing.js';
 import { lineOf, namesInLineFor } from '../claims/line.js';
 import { rebase } from '../claims/resources.js';
 import { claimsInScope } from '../claims/scoped.js';
+import type { Context } from '../config/context.js';
 import { type Settings, seesWords, type Viewer } from '../config/settings.js';
 import { isWorktreeOf } from '../guard/leftovers.js';
+import { freshJournal } from '../guard/looks.js';
+import { sharesIn } from '../guard/summarising.js';
 import { claimsFromTop, type Holding, stillUncommitted } from '../guard/uncommitted.js';
-import { fileOfWork } from '../guard/versions.js';
 import { isStillWaiting } from '../rooms/changes.js';
 import type { Place } from '../rooms/places.js';
 import { positionOf, rootOfCheckout, scopeOf } from '../rooms/scope.js';
@@ -53,7 +55,7 @@ export interface RosterEntry {
 
 export interface Roster {
   agents: RosterEntry[];
-  /** By name, for the agents on this machine: what to ask git for their true `files`, and the directory that those are spelt from. */
+  /** By name, for the agents on this machine: where to look for their true `files`, and the directory that those are spelt from. */
   holdings: Map<string, Holding & { from: string }>;
   personClaims: string[];
   /** The store's time. */
@@ -86,16 +88,16 @@ async function waitingIn(
 export async function roster(tx: Tx, room: number, settings: Settings, viewer: Viewer, place?: Place): Promise<Roster> {
   const spell = (resource: Resource): string =>
     (place ? rebase(resource, positionOf(place.root), positionOf(place.directory)) : resource).label;
-  const [members, held, lapsed, activities, allWork, waits, tasks] = await Promise.all([
+  const [members, held, lapsed, activities, summaries, waits, tasks] = await Promise.all([
     membersOf(tx, room),
     claimsIn(tx, room),
     lapsedHolders(tx),
     activityIn(tx, room),
-    workInRoom(tx, room),
+    summariesOfMembers(tx, room),
     waitingIn(tx, room, spell),
     takenTasks(tx, room),
   ]);
-  const [claims, work] = [groupBy(held, ({ agent }) => agent), groupBy(allWork, ({ agent }) => agent)];
+  const [claims, work] = [groupBy(held, ({ agent }) => agent), groupBy(summaries, ({ name }) => name)];
   for (const { key } of lapsed) claims.delete(key);
   const holdings: Roster['holdings'] = new Map();
   const showsWords = seesWords(viewer, settings);
@@ -110,12 +112,15 @@ export async function roster(tx: Tx, room: number, settings: Settings, viewer: V
         ? hindrance
         : ((present ? waits.get(agent) : undefined) ?? hindrance);
     const since = cause ? cause.since : present ? member.state && activity?.since : member.leftAt;
-    const own = (work.get(agent) ?? []).filter(({ checkout }) => isWorktreeOf(checkout, member));
+    const own = (work.get(name) ?? []).filter(({ checkout }) => isWorktreeOf(checkout, member));
     const from = resolve(rootOfCheckout(member.checkout), place ? relative(place.root, place.directory) : '');
-    const top = isHere && (own.length > 0 || claims.has(agent)) ? findCheckout(directory)?.top : undefined;
+    // A claim makes files its holder's only where no hook reports what it does.
+    const claimed = member.state === null ? (claims.get(agent) ?? []) : [];
+    const mayHaveWork = own.length + claimed.length > 0 || (present && member.state !== null);
+    const top = isHere && mayHaveWork ? findCheckout(directory)?.top : undefined;
     if (top !== undefined) {
-      const paths = own.filter(({ checkout }) => rootOfCheckout(checkout) === top).map(({ path }) => path);
-      holdings.set(name, { top, from, paths, claims: claimsFromTop(claims.get(agent) ?? [], top) });
+      const paths = own.filter(({ checkout }) => rootOfCheckout(checkout) === top).flatMap(({ files }) => files);
+      holdings.set(name, { top, from, paths, claims: claimsFromTop(claimed, top) });
     }
     const task = present
       ? tasks.findLast((one) => isHeldBy(one, { key: agent, session: member.agentSession }))
@@ -134,7 +139,9 @@ export async function roster(tx: Tx, room: number, settings: Settings, viewer: V
       detail: cause?.detail ?? null,
       since: since ? new Date(since).toISOString() : null,
       doing: doing ? shortened(doing, DOING_LENGTH) : null,
-      files: own.map((one) => slashedRelative(from, fileOfWork(one))),
+      files: own.flatMap(({ checkout, files }) =>
+        files.map((path) => slashedRelative(from, join(rootOfCheckout(checkout), path))),
+      ),
       lastWords: (showsWords ? activity?.lastWords : null) ?? null,
     };
   }
@@ -146,17 +153,23 @@ export async function roster(tx: Tx, room: number, settings: Settings, viewer: V
   };
 }
 
-/** The agents, with their files as git sees them now. Call it outside any transaction. */
-export function withTrueFiles({ agents, holdings }: Roster): Promise<RosterEntry[]> {
-  return Promise.all(
-    agents.map(async (entry) => {
-      const holding = holdings.get(entry.name);
-      const paths = holding && (await stillUncommitted(holding));
-      return holding && paths
-        ? { ...entry, files: paths.map((path) => slashedRelative(holding.from, join(holding.top, path))) }
-        : entry;
-    }),
-  );
+/** The agents, with their files after a fresh look. Call it outside any transaction. */
+export async function withTrueFiles(context: Context, { agents, holdings }: Roster): Promise<RosterEntry[]> {
+  const files = new Map<string, string[]>();
+  const checkouts = [...groupBy([...holdings], ([, { top }]) => top)].map(async ([top, some]) => {
+    const journal = await freshJournal(context, top);
+    const shares = journal && sharesIn(journal);
+    for (const [name, { from, paths, claims }] of some) {
+      const unseen = await stillUncommitted({ top, claims, paths: shares ? [] : paths });
+      const own = new Set([...(shares?.find((share) => share.name === name)?.files ?? []), ...(unseen ?? paths)]);
+      files.set(
+        name,
+        [...own].sort().map((path) => slashedRelative(from, join(top, path))),
+      );
+    }
+  });
+  await Promise.all(checkouts);
+  return agents.map((entry) => ({ ...entry, files: files.get(entry.name) ?? entry.files }));
 }
 
 export interface Line {

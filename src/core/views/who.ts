@@ -71,8 +71,12 @@ export async function whoIn(
   };
 }
 
-export async function refine({ roster: read, board, ...rest }: Unrefined, reader?: string): Promise<Who> {
-  const [agents, tasks] = await Promise.all([withTrueFiles(read), listBoard(board, reader)]);
+export async function refine(
+  context: Context,
+  { roster: read, board, ...rest }: Unrefined,
+  reader?: string,
+): Promise<Who> {
+  const [agents, tasks] = await Promise.all([withTrueFiles(context, read), listBoard(board, reader)]);
   return { ...rest, now: read.now, personClaims: read.personClaims, agents, tasks };
 }
 
@@ -81,6 +85,7 @@ export async function whoAt(context: Context, place: Place, viewer: Viewer): Pro
   await tidyIfStale(context);
   await refreshOverlapsAt(context, place);
   return refine(
+    context,
     await context.store.read(async (tx) => {
       const room = await findRoom(tx, place);
       return whoIn(tx, { room, place, present: room ? await livingIn(tx, room.key) : [] }, context.settings, viewer);
@@ -91,5 +96,9 @@ export async function whoAt(context: Context, place: Place, viewer: Viewer): Pro
 export async function whoForAgent(connection: Connection, projectPath: string | undefined): Promise<Who> {
   const read = () => connection.read(projectPath, (tx, peek) => whoIn(tx, peek, connection.context.settings, 'agent'));
   const who = await read();
-  return refine((await recheckConflicts(connection.context, who)) ? await read() : who, connection.agent?.name);
+  return refine(
+    connection.context,
+    (await recheckConflicts(connection.context, who)) ? await read() : who,
+    connection.agent?.name,
+  );
 }

@@ -9,7 +9,7 @@ import { changePins, pinId } from '../../core/pins/pins.js';
 import { addTask, assignTask } from '../../core/tasks/adding.js';
 import { cancelTask, dropTask, finishTask } from '../../core/tasks/finishing.js';
 import { taskId } from '../../core/tasks/wording.js';
-import { toChoice, toId, toInteger, toList, toMessageId, toObject, toTaskIds, toText } from '../../core/values.js';
+import { toId, toInteger, toList, toMessageId, toObject, toTaskIds, toText } from '../../core/values.js';
 import { dismissWork } from '../../core/views/endangered.js';
 import { bodyOf, optional, roomOf } from '../requests.js';
 
@@ -51,13 +51,12 @@ export function steering(context: Context): Hono {
       return c.json({});
     })
     .post('/rooms/:key/dismiss-work', async (c) => {
-      const { kind, agent } = await bodyOf(c.req);
-      await dismissWork(
-        context,
-        await roomOf(context, c.req),
-        toChoice('kind', kind, ['left', 'lost']),
-        toText('agent', agent),
-      );
+      const { id, agent, directory } = await bodyOf(c.req);
+      await dismissWork(context, await roomOf(context, c.req), {
+        id: toText('id', id),
+        agent: toText('agent', agent),
+        directory: toText('directory', directory),
+      });
       return c.json({});
     })
     .post('/rooms/:key/tasks', async (c) => {

@@ -6,6 +6,7 @@ import { SETUPS } from '../../clients/index.js';
 import type { Context } from '../../core/config/context.js';
 import { vanishedProjects } from '../../core/config/project-store.js';
 import { readSettings } from '../../core/config/settings.js';
+import { troublesOf } from '../../core/guard/looks.js';
 import type { Place } from '../../core/rooms/places.js';
 import { examineGit } from '../../core/upkeep/git-health.js';
 import { examineStore } from '../../core/upkeep/health.js';
@@ -97,6 +98,12 @@ async function checkGit(directory: string): Promise<Check> {
   return { name, status: 'ok', detail: `works in ${top}` };
 }
 
+function checkJournal(home: string, top: string | undefined): Check[] {
+  const fix =
+    'Mend the cause that it names. This goes once a hook or `agent-messaging changes` has recorded everything.';
+  return (top ? troublesOf(home, top) : []).map((detail) => ({ name: 'journal', status: 'warn', detail, fix }));
+}
+
 async function checkProgram(launch: Launch): Promise<Check> {
   const name = 'server';
   const problem = await roundTrip({ ...launch, node: process.execPath });
@@ -150,6 +157,7 @@ export async function diagnose(context: Context, locate: () => Place): Promise<C
     room = [failure('room', error)];
   }
   const git = place?.onDisk ? [await checkGit(place.directory).catch((error: unknown) => failure('git', error))] : [];
+  const journal = checkJournal(home, place?.checkout?.top);
   const server = await checkProgram(launch).catch((error: unknown) => failure('server', error));
 
   // One at a time: a hook has a deadline, which it could miss on a machine that doctor itself keeps busy.
@@ -159,5 +167,15 @@ export async function diagnose(context: Context, locate: () => Place): Promise<C
   const clients = [...found].flatMap(([client, checks]) =>
     checks.length > 0 ? checks : notSetUp(client, anySetUp, place),
   );
-  return [store, ...distance, ...room, ...git, ...checkSettings(cwd), server, ...clients, ...checkHookLogs(exam.homes)];
+  return [
+    store,
+    ...distance,
+    ...room,
+    ...git,
+    ...journal,
+    ...checkSettings(cwd),
+    server,
+    ...clients,
+    ...checkHookLogs(exam.homes),
+  ];
 }

@@ -10,10 +10,11 @@ import { tasks } from './006-tasks.js';
 import { sendKeys } from './007-send-keys.js';
 import { agents } from './008-agents.js';
 import { waits } from './009-waits.js';
+import { summaries } from './010-summaries.js';
 import type { Dialect, Migration } from './migration.js';
 
 /** Forward only. A migration's version is its place in this list, from 1. */
-const MIGRATIONS: Migration[] = [initial, tokens, sessions, work, activity, tasks, sendKeys, agents, waits];
+const MIGRATIONS: Migration[] = [initial, tokens, sessions, work, activity, tasks, sendKeys, agents, waits, summaries];
 
 export const SCHEMA_STATE = 'SELECT COUNT(*) AS applied, MAX(version * breaking) AS breaking FROM migrations';
 

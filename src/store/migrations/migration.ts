@@ -5,6 +5,8 @@ export interface Dialect {
   /** Follows the columns of an INSERT that gives such keys itself. */
   givenKeys: string;
   bytes: string;
+  /** The aggregate that makes a JSON array. */
+  jsonList: string;
   /** Ends the definition of a table whose rows are small and found by their primary key. */
   compact: string;
 }

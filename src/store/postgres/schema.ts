@@ -9,6 +9,7 @@ const DIALECT: Dialect = {
   key: 'BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY',
   givenKeys: 'OVERRIDING SYSTEM VALUE',
   bytes: 'BYTEA',
+  jsonList: 'json_agg',
   compact: '',
 };
 

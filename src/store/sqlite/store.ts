@@ -15,6 +15,7 @@ const DIALECT: Dialect = {
   key: 'INTEGER PRIMARY KEY AUTOINCREMENT',
   givenKeys: '',
   bytes: 'BLOB',
+  jsonList: 'json_group_array',
   compact: 'WITHOUT ROWID',
 };
 

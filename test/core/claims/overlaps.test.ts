@@ -45,7 +45,7 @@ async function listed(sim) {
 }
 
 async function dashboard(sim, room) {
-  const { all, view } = await viewDashboard(sim.store, sim.context().settings, room, []);
+  const { all, view } = await viewDashboard(sim.context(), sim.store, room, []);
   return { cards: overview(all).needs, overlaps: roomState(view).overlaps };
 }
 

@@ -1,0 +1,68 @@
+// From a checkout's journal to its summaries: for the store, where other machines read them, and for views on this one.
+import { join } from 'node:path';
+import { steadyNow } from '../../base/clock.js';
+import { statOf } from '../../base/files.js';
+import { sha256 } from '../../base/hash.js';
+import { groupBy } from '../../base/lists.js';
+import type { Journal } from '../../journal/journal.js';
+import { openLosses } from '../../journal/losses.js';
+import { HUMAN } from '../../journal/weave.js';
+import { allWork } from '../../journal/work.js';
+import { putShares, type Share, type Summary } from '../../store/summaries.js';
+import { BOOKKEEPING_MS, tryToWrite } from '../bookkeeping.js';
+import { accountOf, type Context } from '../config/context.js';
+import type { Settings } from '../config/settings.js';
+import { checkoutId, rootOfCheckout } from '../rooms/scope.js';
+import { stillUncommitted } from './uncommitted.js';
+import { isUpgradeDue } from './upgrading.js';
+
+/** Of one list of files, the store is given so many. */
+const MOST_PUBLISHED = 1000;
+
+export const isHere = (settings: Settings, checkout: string): boolean =>
+  checkout === checkoutId(accountOf(settings), rootOfCheckout(checkout));
+
+/** One for each author that has work or an open loss. Of the person's work, only what was lost is named. */
+export function sharesIn({ tables }: Journal): Share[] {
+  const work = groupBy(
+    allWork(tables).filter(({ by }) => by !== HUMAN),
+    ({ by }) => by,
+  );
+  const losses = groupBy(openLosses(tables), ({ owner }) => owner);
+  return [...new Set([...work.keys(), ...losses.keys()])].sort().map((name) => ({
+    name,
+    session: Number(tables.fact(`session of ${name}`) ?? 0),
+    files: [...new Set(work.get(name)?.map(({ path }) => path))],
+    losses: losses.get(name)?.map(({ number, at, paths, hasCopy }) => ({ number, at, paths, hasCopy })) ?? [],
+  }));
+}
+
+/** Writes to the store only if the summaries have changed. `host` is an agent or a room that works in the checkout. */
+export async function publish({ store, settings }: Context, journal: Journal, host: string | number): Promise<void> {
+  if (isUpgradeDue(settings, journal)) return;
+  const shares = sharesIn(journal).map((share) => ({
+    ...share,
+    files: share.files.slice(0, MOST_PUBLISHED),
+    losses: share.losses.map((loss) => ({ ...loss, paths: loss.paths.slice(0, MOST_PUBLISHED) })),
+  }));
+  const checkout = checkoutId(accountOf(settings), journal.top);
+  const digest = shares.length === 0 ? '' : sha256(JSON.stringify([store.location, checkout, shares]));
+  if (digest === (journal.tables.fact('published') ?? '')) return;
+  const deadline = steadyNow() + BOOKKEEPING_MS;
+  const write = store.write((tx) => putShares(tx, checkout, shares, host).then(() => true), [], deadline);
+  if (await tryToWrite(write))
+    await journal.write((tables) => tables.setFact('published', digest), deadline).catch(() => {});
+}
+
+/** A summary of this machine as it is now. `shares` are its journal's. Without a journal, git says which files are left. */
+export async function updated<One extends Summary>(summary: One, shares: Share[] | undefined): Promise<One> {
+  const { checkout, name, claims } = summary;
+  const top = rootOfCheckout(checkout);
+  const { files = [], losses = [] } = shares?.find((share) => share.name === name) ?? {};
+  const paths = shares ? [] : summary.files;
+  // What has changed since its holder left is someone else's.
+  const isUntouched = (path: string): boolean =>
+    summary.stage === null || (statOf(join(top, path))?.mtimeMs ?? 0) <= summary.leftAt + 1;
+  const unseen = ((await stillUncommitted({ top, paths, claims })) ?? paths).filter(isUntouched);
+  return { ...summary, files: [...new Set([...files, ...unseen])].sort(), losses };
+}
