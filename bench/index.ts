@@ -11,6 +11,7 @@ import { edit } from './scenarios/edit.js';
 import { guard } from './scenarios/guard.js';
 import { history } from './scenarios/history.js';
 import { hook } from './scenarios/hook.js';
+import { journal } from './scenarios/journal.js';
 import { neighbours } from './scenarios/neighbours.js';
 import { quiet } from './scenarios/quiet.js';
 import { remote } from './scenarios/remote.js';
@@ -37,6 +38,7 @@ const ON_REQUEST: Scenario[] = [
   ageing,
   wake,
   guard,
+  journal,
   dashboard,
   neighbours,
   remote,

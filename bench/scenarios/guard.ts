@@ -1,36 +1,23 @@
 import { execFile } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { figure } from '../../src/base/text.js';
 import type { World } from '../../test/support/world.js';
-import { editOf, expectNoFailure, expectQuiet, isDenial, workingSession } from '../support/hooks.js';
+import { commandOf, editOf, expectNoFailure, expectQuiet, isDenial, workingSession } from '../support/hooks.js';
 import { compare, compareCalls, timing } from '../support/measure.js';
+import { largeRepository, sourceFile } from '../support/repository.js';
 import { atMost, inWorld, type Row, type Scenario } from '../support/scenario.js';
 
-const FOLDERS = 1000;
-const FILES_IN_EACH = 100;
+const FILES = 100_000;
 const ROUNDS = 21;
 const READING_ROUNDS = 241;
 const READING = 'git log --oneline -5 && grep -rn "login" src | head -20';
 
-const commandOf = (command: string): object => ({ tool_name: 'Bash', tool_input: { command } });
-
-function largeRepository(world: World): void {
-  for (let part = 0; part < FOLDERS; part++) {
-    const folder = world.folder('shop', 'src', `part${part}`);
-    for (let file = 0; file < FILES_IN_EACH; file++) writeFileSync(join(folder, `file${file}.ts`), `// ${file}\n`);
-  }
-  world.git(world.project, 'init');
-  world.git(world.project, 'add', '.');
-  world.git(world.project, 'commit', '--quiet', '-m', 'Start');
-}
-
 async function measure(world: World): Promise<Row[]> {
-  largeRepository(world);
+  largeRepository(world, FILES);
   const [peer, session] = [await workingSession(world), await workingSession(world)];
   for (const [part, editor] of [peer, session, peer, session, peer].entries()) {
-    const path = join(world.project, 'src', `part${part}`, 'file0.ts');
+    const path = sourceFile(world, part);
     await editor.toolHook('PreToolUse', editOf(path));
     writeFileSync(path, '// Changed\n');
     await editor.toolHook('PostToolBatch');
@@ -66,6 +53,6 @@ async function measure(world: World): Promise<Row[]> {
 
 export const guard: Scenario = {
   name: 'guard',
-  about: `the check of a shell command through the running server, among ${figure(FOLDERS * FILES_IN_EACH)} files`,
+  about: `the check of a shell command through the running server, among ${figure(FILES)} files`,
   run: () => inWorld(measure),
 };

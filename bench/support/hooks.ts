@@ -9,6 +9,8 @@ export interface HookAnswer {
 
 export const editOf = (file_path: string): object => ({ tool_name: 'Edit', tool_input: { file_path } });
 
+export const commandOf = (command: string): object => ({ tool_name: 'Bash', tool_input: { command } });
+
 export const isDenial = ({ json }: HookAnswer): boolean => json.hookSpecificOutput?.permissionDecision === 'deny';
 
 /** A session of Claude Code in the middle of a turn, whose server runs the hooks. */

@@ -1,6 +1,6 @@
 // A look: ask git what is uncommitted, and record each file that has changed since the last look.
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { steadyNow } from '../base/clock.js';
 import { statOf } from '../base/files.js';
 import { figure, quote } from '../base/text.js';
@@ -16,6 +16,8 @@ import { linesOf, MOST_BYTES, stampOf, versionOf } from './versions.js';
 
 const MOST_FILES = 5000;
 const LEAST_MS = 300;
+/** A file's time may lag behind the clock by this much. */
+const TIME_LAG_MS = 20;
 
 export interface Look {
   /** Only these files. */
@@ -150,6 +152,7 @@ export async function look(journal: Journal, { paths, keepsContent, company, ...
     if (!paths && !isSuperseded) {
       tables.setFact('lookedAt', startedAt);
       tables.setFact('commit', dirty.commit);
+      tables.setFact('cleanUntil', left.length + passedOver.length > 0 ? 0 : wallTime - TIME_LAG_MS);
     }
     return found;
   }, deadline);
@@ -171,17 +174,20 @@ export async function look(journal: Journal, { paths, keepsContent, company, ...
   };
 }
 
+const hasChanged = (top: string, { path, stamp }: Known): boolean => stamp !== stampOf(statOf(join(top, path)));
+
 /** Whether any of these files, or of an author's, is no longer as the journal has it. This starts no git. */
 export function isBehind({ top, tables }: Journal, which: { author: string } | { paths: string[] }): boolean {
-  const rows =
-    'paths' in which
-      ? [...knownFiles(tables, which.paths).values()]
-      : tables.all<Known>(
-          'SELECT path, stamp FROM files WHERE instr(work, $1)',
-          `"by":${JSON.stringify(which.author)}`,
-        );
-  return (
-    ('paths' in which && rows.length < which.paths.length) ||
-    rows.some(({ path, stamp }) => stamp !== stampOf(statOf(join(top, path))))
-  );
+  if ('author' in which)
+    return tables
+      .all<Known>('SELECT path, stamp FROM files WHERE instr(work, $1)', `"by":${JSON.stringify(which.author)}`)
+      .some((row) => hasChanged(top, row));
+  const known = knownFiles(tables, which.paths);
+  // A file that the last whole look did not list, and that is older than that look, is clean. One that is gone has its folder's time.
+  const cleanUntil = Number(tables.fact('cleanUntil') ?? 0);
+  const timeOf = (file: string): number => (statOf(file) ?? statOf(dirname(file)))?.ctimeMs ?? 0;
+  return which.paths.some((path) => {
+    const row = known.get(path);
+    return row ? hasChanged(top, row) : timeOf(join(top, path)) >= cleanUntil;
+  });
 }

@@ -1,4 +1,5 @@
 import { expect } from 'vitest';
+import { dismissMail } from '../../../src/core/mail/dismissing.js';
 import { idsIn, test } from '../../support/test.js';
 import { until } from '../../support/world.js';
 
@@ -219,4 +220,12 @@ test("the person's mention of an agent that is elsewhere, or nowhere, goes to no
   await expect(sim.say('@Friedrich stop')).rejects.toThrow('Friedrich is in another room of this repository');
   await expect(sim.say('@Otto stop')).rejects.toThrow('Here: Hans.');
   expect((await hans.raw('send_message', { message: 'x', to: ['Friedrich'] })).text).toContain('is in another room');
+});
+
+test('a question that the person dismisses stays open for the agent that was asked too', async ({ sim }) => {
+  const [hans, friedrich] = [await sim.agent(), await sim.agent()];
+  await hans.call('send_message', { message: 'Which currency?', to: ['Human', 'Friedrich'], wait_seconds: 0.01 });
+  const { id } = (await sim.history()).at(-1);
+  await dismissMail(sim.store, hans.connection.agent.ownRoom, Number(id));
+  expect(await friedrich.call('get_agent_names')).toContain(`#${id} Hans asked Friedrich: Which currency?`);
 });
