@@ -30,3 +30,22 @@ export async function versionsIn(top: string, commit: string): Promise<Map<strin
   const changes = [...(await changesBetween(top, 'HEAD', commit))];
   return new Map(changes.map(([path, { status, version }]) => [decode(path), status === 'D' ? undefined : version]));
 }
+
+export interface Commit {
+  id: string;
+  /** The first. Empty if it has none. */
+  parent: string;
+  /** Epoch milliseconds, to the second. */
+  time: number;
+  subject: string;
+}
+
+/** The newest commits that these arguments of `git log` give. */
+export async function listCommits(top: string, revisions: string[], most = 50): Promise<Commit[]> {
+  const format = ['--format=%H%x00%P%x00%ct%x00%s', '--no-show-signature', `--max-count=${most}`];
+  const lines = (await gitText(top, ['log', ...format, '--end-of-options', ...revisions, '--']))?.split('\n') ?? [];
+  return lines.map((line) => {
+    const [id = '', parents = '', seconds, subject = ''] = line.split('\0');
+    return { id, parent: parents.split(' ')[0] ?? '', time: Number(seconds) * 1000, subject };
+  });
+}

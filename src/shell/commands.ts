@@ -43,7 +43,9 @@ export async function redirected(
     if (!target) continue;
     const [name, another] = await argumentsOf(target, surroundings(place));
     if (!name || another) return FAILED;
+    const first = scene.effects.length;
     if (!scene.write([scene.disk.target(shell.cwd, name)], !redirect.operator.endsWith('>>'))) return FAILED;
+    scene.name(first, shell.cwd, [name]);
   }
   const outcome = await run({ ...place, input });
   return keepsOutput ? outcome : { ...outcome, output: '' };
@@ -66,7 +68,9 @@ async function followProgram([name, ...args]: string[], place: Position): Promis
   const program = programNamed(name);
   if (!program || program.nature(args, input) === 'unknown') scene.unsure = true;
   const follow = (inner: Inner, within: Shell) => followInner(inner, { ...place, shell: within });
+  const first = scene.effects.length;
   const outcome = (await program?.predict?.({ args, input, shell, scene, follow })) ?? UNSURE;
+  scene.name(first, shell.cwd, args);
   scene.budget.spend('characters', outcome.output.length);
   return outcome;
 }

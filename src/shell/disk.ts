@@ -1,6 +1,8 @@
 // The file system as it would be after the earlier parts of a command.
 
+import { readdirSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, sep } from 'node:path';
+import { attempt } from '../base/errors.js';
 import { namesIn, statOf } from '../base/files.js';
 import { LONGEST_PATH, nativePath, realPath, upwards } from '../base/paths.js';
 import type { Budget } from './budget.js';
@@ -10,6 +12,7 @@ type Kind = 'file' | 'folder' | 'link' | 'device' | undefined;
 
 /** Nobody's work is in these, and they can hold more files than all the rest. */
 const NEVER_WALKED = ['.git', 'node_modules'];
+const MOST_WALKED = 3000;
 
 function realKind(path: string): Kind {
   const stats = statOf(path);
@@ -70,6 +73,20 @@ export class Disk {
     if (kind) yield { names, kind };
     if (kind !== 'folder' || depth === 0 || NEVER_WALKED.includes(names.at(-1) ?? '')) return;
     for (const name of this.list(path)) yield* this.walk(join(path, name), depth - 1, [...names, name]);
+  }
+
+  /** Whether a walk from here would take too long. This does not look at each file, as a walk does. */
+  isLarge(path: string): boolean {
+    const folders = this.kind(path) === 'folder' ? [path] : [];
+    let count = 0;
+    for (const folder of folders) {
+      const entries = attempt(() => readdirSync(folder, { withFileTypes: true })) ?? [];
+      count += entries.length;
+      if (count > MOST_WALKED) return true;
+      for (const entry of entries)
+        if (entry.isDirectory() && !NEVER_WALKED.includes(entry.name)) folders.push(join(folder, entry.name));
+    }
+    return false;
   }
 
   /** The first files at or below a path. */

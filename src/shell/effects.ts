@@ -1,23 +1,39 @@
-// What a shell command would do to uncommitted files. Nothing here knows of agents: the guard decides whose files they are.
+// What a shell command would do to files, stashes and commits. Nothing here knows of agents: the guard decides whose they are.
+import type { Commit } from '../git/revisions.js';
 import type { Stash } from '../git/stashes.js';
 
 /** The same command for these of the effect's paths only, quoted safely and to be run where the original starts. */
 export type Offer = (paths: string[]) => string | undefined;
 
+/** A file is changed in part, or gets a new content. `removes` takes its content away, perhaps for a version from git. */
+export type Writing = 'edits' | 'replaces' | 'removes';
+
 /** All paths are absolute, with links in their folders resolved. `top` is that of the worktree. */
-export type Effect =
-  /** Uncommitted changes to these files would be lost, or hidden in a stash or under another name. */
-  | { kind: 'discard'; paths: string[]; offer: Offer }
+export type Effect = {
+  /** The paths that this part of the command spells out, as opposed to those that a folder, a glob or git gives. */
+  named?: Set<string>;
+} & (
+  | /** Uncommitted changes to these files would be lost, or hidden in a stash or under another name. */
+  { kind: 'discard'; top: string; paths: string[]; offer: Offer }
   /** Uncommitted changes to these files would be staged or committed. */
-  | { kind: 'stage'; paths: string[]; offer: Offer }
-  /** Another branch or commit would be checked out under the worktree's uncommitted files, which are these. */
-  | { kind: 'move-branch'; top: string; paths: string[]; branch: string | undefined }
+  | { kind: 'stage'; top: string; paths: string[]; offer: Offer }
+  /** Another branch or commit would be checked out under these uncommitted files. `offer` checks it out in a new worktree. */
+  | { kind: 'move-branch'; top: string; paths: string[]; offer(folder: string): string | undefined }
   /** `taken` would be popped, dropped or applied. `offer` gives the same command for another stash. */
   | { kind: 'take-stash'; top: string; taken: Stash[]; all: Stash[]; offer(stash: Stash): string }
-  /** A stash would be made, beside these. */
-  | { kind: 'make-stash'; top: string; all: Stash[] }
-  /** These files would be made, changed or removed. With `replaces`, nothing of their content would be left. */
-  | { kind: 'write'; paths: string[]; replaces: boolean };
+  /** A stash of at least these files would be made, beside `all`. */
+  | { kind: 'make-stash'; top: string; paths: string[]; all: Stash[] }
+  /** A commit would be made. `parent` is empty for a first commit, and undefined where it is not known. */
+  | { kind: 'make-commit'; top: string; parent: string | undefined }
+  /** These commits would leave the branch, and not be replayed. */
+  | { kind: 'drop-commits'; top: string; commits: Commit[] }
+  | { kind: 'remove-worktree'; top: string }
+  /** Files that git ignores would be removed. Those in `single` do not lie in an ignored folder that goes as a whole. */
+  | { kind: 'remove-ignored'; top: string; paths: string[]; single: string[] }
+  | { kind: 'write'; paths: string[]; how: Writing }
+);
+
+export type EffectOf<Kind extends Effect['kind']> = Extract<Effect, { kind: Kind }>;
 
 /** A command as its text alone shows it. */
 export interface Reading {

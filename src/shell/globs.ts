@@ -34,20 +34,30 @@ export function matcher(pattern: string): (name: string) => boolean {
   };
 }
 
+/** As zsh reads two stars, and bash with `globstar`. Each ends in a slash, as `start` does unless it is empty. */
+function foldersBelow(start: string, cwd: string, disk: Disk): string[] {
+  return [...disk.walk(disk.locate(cwd, `${start}.`))]
+    .filter(({ names, kind }) => kind === 'folder' && !names.some((name) => name.startsWith('.')))
+    .map(({ names }) => start + names.map((name) => `${name}/`).join(''));
+}
+
 /** The names that bash would give for a pattern: the pattern's own text if nothing matches. */
 export function expandGlob(pattern: string, cwd: string, disk: Disk): string[] {
   if (!isGlob(pattern) || !isKnown(pattern)) return [asText(pattern)];
   if (pattern.length > LONGEST_PATTERN || pattern.includes('[[:') || !isKnown(cwd)) return [UNKNOWN];
   let found = [''];
-  for (const [place, segment] of pattern.split('/').entries()) {
+  const segments = pattern.split('/');
+  for (const [place, segment] of segments.entries()) {
     const matches = matcher(segment);
     const namesIn = (folder: string): string[] =>
       disk
         .list(disk.locate(cwd, `${folder}.`))
         .filter((name) => (!name.startsWith('.') || segment.startsWith('.')) && matches(name));
     found = found.flatMap((start) => {
-      const folder = place === 0 ? '' : `${start}/`;
-      return (isGlob(segment) ? namesIn(folder) : [asText(segment)]).map((name) => folder + name);
+      const last = place === segments.length - 1;
+      if (segment === '**' && !last) return foldersBelow(start, cwd, disk);
+      const names = isGlob(segment) ? namesIn(start) : [asText(segment)];
+      return names.map((name) => start + name + (last ? '' : '/'));
     });
   }
   found = found.filter((path) => {

@@ -1,8 +1,9 @@
 // Follows a script's flow. Where only running it would tell which way it goes, both ways count.
-import type { AndOr, For, If, ParsedScript, Pipeline, SyntaxNode, TestExpression, While } from 'unbash';
+import type { AndOr, Case, For, If, ParsedScript, Pipeline, SyntaxNode, TestExpression, While, Word } from 'unbash';
 import { OverBudget } from './budget.js';
 import { followCommand, type Position, redirected, surroundings } from './commands.js';
 import type { Effect } from './effects.js';
+import { matcher } from './globs.js';
 import { DONE, type Outcome, type Shell, subshell, UNSURE } from './program.js';
 import { Scene } from './scene.js';
 import { isKnown, UNKNOWN } from './unknown.js';
@@ -76,6 +77,24 @@ async function branch(node: If, place: Position, from = 0): Promise<Outcome> {
   return perhaps(place, (maybe) => branch(node, maybe, from + 1));
 }
 
+async function choose({ word, items }: Case, place: Position): Promise<Outcome> {
+  const subject = await textOf(word, surroundings(place));
+  /** Undefined if only running it would tell. Quotes and variables in a pattern are not followed. */
+  const fits = ({ text }: Word): boolean | undefined =>
+    text === '*' || (isKnown(subject) && /^[^"'$`(]{1,200}$/.test(text) ? matcher(text)(subject) : undefined);
+  let isSure = true;
+  for (const { pattern, body, terminator = ';;' } of items) {
+    const answers = pattern.map(fits);
+    if (answers.every((answer) => answer === false)) continue;
+    const isLast = answers.includes(true) && terminator === ';;';
+    if (isSure && isLast) return follow(body, place);
+    isSure = false;
+    await perhaps(place, (maybe) => follow(body, maybe));
+    if (isLast) break;
+  }
+  return isSure ? DONE : UNSURE;
+}
+
 function endsLoop(shell: Shell): boolean {
   const { leaving } = shell;
   if (leaving === 'break' || leaving === 'continue') shell.leaving = undefined;
@@ -146,6 +165,8 @@ async function follow(node: SyntaxNode, outer: Position): Promise<Outcome> {
       return follow(node.body, place);
     case 'If':
       return branch(node, place);
+    case 'Case':
+      return choose(node, place);
     case 'For':
       return forLoop(node, place);
     case 'While':
@@ -157,8 +178,6 @@ async function follow(node: SyntaxNode, outer: Position): Promise<Outcome> {
       return DONE;
     default:
       scene.unsure = true;
-      // What we skip may have changed the directory.
-      if (node.type === 'Case') shell.cwd = UNKNOWN;
       return UNSURE;
   }
 }

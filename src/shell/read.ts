@@ -1,7 +1,7 @@
 import type { Reading } from './effects.js';
 import { predict } from './interpreter.js';
 import { survey } from './survey.js';
-import { parseScript } from './syntax.js';
+import { linesBeforeError, parseScript } from './syntax.js';
 
 /** As bash, PowerShell and cmd set a variable. */
 const FORCED =
@@ -10,12 +10,13 @@ const FORCED =
 /** Looks at the text alone. The disk and git are asked only by `predict`. */
 export function readCommand(command: string, cwd: string): Reading {
   const forced = FORCED.test(command);
-  const script = parseScript(command, process.platform === 'win32');
+  const whole = parseScript(command, process.platform === 'win32');
+  const script = whole ?? linesBeforeError(command);
   const { nature, ...found } = script ? survey(script) : { nature: 'unknown', scripts: [], leavesJob: false };
   return {
     ...found,
     forced,
-    onlyReads: nature === 'reads',
+    onlyReads: whole !== undefined && nature === 'reads',
     predict: script && nature === 'changes' ? () => predict(script, cwd) : undefined,
   };
 }

@@ -1,10 +1,10 @@
 // All that one command has done so far, as far as we can tell.
-import { dirname, relative } from 'node:path';
-import { isWithin, realPath } from '../base/paths.js';
+import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
+import { isWithin, LONGEST_PATH, realPath } from '../base/paths.js';
 import { findCheckout } from '../git/checkout.js';
 import { Budget } from './budget.js';
 import { Disk } from './disk.js';
-import type { Effect } from './effects.js';
+import type { Effect, Writing } from './effects.js';
 import { Worktree } from './git/worktree.js';
 import { isKnown } from './unknown.js';
 
@@ -21,6 +21,8 @@ export class Scene {
   unsure = false;
   /** Folders that the command makes repositories of. */
   readonly newRepositories: string[] = [];
+  /** The words that are written out in the command, and come from no glob or other command. */
+  readonly literals = new Set<string>();
   #worktrees = new Map<string, Worktree>();
 
   constructor(cwd: string) {
@@ -39,8 +41,8 @@ export class Scene {
   }
 
   /** Records the effect, and leaves the disk as it is. */
-  announceWrite(paths: string[], replaces: boolean): void {
-    if (paths.length > 0) this.effects.push({ kind: 'write', paths: paths.slice(0, MOST_WRITES), replaces });
+  announceWrite(paths: string[], how: Writing): void {
+    if (paths.length > 0) this.effects.push({ kind: 'write', paths: paths.slice(0, MOST_WRITES), how });
   }
 
   /** False if one of them cannot be written. */
@@ -51,13 +53,24 @@ export class Scene {
       (path) => isKnown(path) && !/^\/(dev|proc)\//.test(path) && disk.kind(path) !== 'device',
     );
     const written = files.filter((path) => isWritable(path) || (this.unsure && !disk.kind(dirname(path))));
-    this.announceWrite(written, replaces);
+    this.announceWrite(written, replaces ? 'replaces' : 'edits');
     for (const path of written) {
       disk.set(path, 'file');
       const worktree = this.worktreeAt(dirname(path));
       worktree?.changeOnDisk(worktree.relative(path), true);
     }
     return written.length === files.length;
+  }
+
+  /** Gives the effects from `first` on the paths that their part of the command spells out, unless a part inside it has. */
+  name(first: number, cwd: string, words: string[]): void {
+    const effects = this.effects.slice(first).filter(({ named }) => !named);
+    if (effects.length === 0) return;
+    const pathOf = (word: string): string =>
+      isAbsolute(word) ? join(realPath(dirname(word)), basename(word)) : resolve(cwd, word);
+    const spelt = words.filter((word) => this.literals.has(word) && word.length <= LONGEST_PATH);
+    const named = new Set(spelt.map((word) => pathOf(word.replace(/^:\(literal\)/, ''))));
+    for (const effect of effects) effect.named = named;
   }
 
   /** A path as an offer spells it. */

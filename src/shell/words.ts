@@ -111,6 +111,9 @@ export async function argumentsOf(word: CommandArgument, around: Surroundings): 
     .flatMap((pattern) => {
       if (/^~[^/]/.test(pattern)) return UNKNOWN;
       const whole = pattern.startsWith('~') ? asPattern(withHome('~', shell)) + pattern.slice(1) : pattern;
-      return isKnown(whole) ? expandGlob(whole, shell.cwd, scene.disk) : asText(whole);
+      if (!isKnown(whole)) return asText(whole);
+      const names = expandGlob(whole, shell.cwd, scene.disk);
+      if (names[0] === asText(whole) && !/\$\(|`/.test(word.text)) scene.literals.add(asText(whole));
+      return names;
     });
 }

@@ -1,156 +1,133 @@
-// Which of a command's effects would really harm another active agent.
+// Which of a command's effects would really harm someone else.
 
-import { dirname, join, relative } from 'node:path';
-import { MINUTE } from '../../base/clock.js';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { groupBy } from '../../base/lists.js';
-import { exactRelative, slashedRelative } from '../../base/paths.js';
-import { shellWord } from '../../base/quoting.js';
-import { findCheckout } from '../../git/checkout.js';
+import { slashedRelative } from '../../base/paths.js';
+import { findCheckout, worktreeTops } from '../../git/checkout.js';
 import type { Stash } from '../../git/stashes.js';
-import { dirtyAmong } from '../../git/status.js';
-import type { Effect, Offer } from '../../shell/effects.js';
-import type { Tx } from '../../store/store.js';
-import { type Stashing, stashingsIn } from '../../store/work.js';
+import { Journal } from '../../journal/journal.js';
+import type { Effect, EffectOf } from '../../shell/effects.js';
 import type { ClaimedFile } from '../claims/edits.js';
-import type { Connection } from '../connection.js';
-import { repositoryId } from '../rooms/scope.js';
-import type { Owner, Owners, Ownership } from './owners.js';
+import { makerOfCommit, makersOfStash } from './makers.js';
+import { isPresent, type Owner, type Owners } from './owners.js';
+import { byCheckout } from './recorder.js';
 
-/** Each peer, with the absolute paths of its files. */
+/** Each owner, with the absolute paths of its files. Of `drop-commits`, with its commits' short ids and subjects. */
 export type Victims = Map<Owner, string[]>;
 
-export type Harm =
-  /** `offer` is the same command for the agent's own files or stash, if it has any. */
-  | { kind: 'discard' | 'stage' | 'move-branch' | 'take-stash'; victims: Victims; offer: string | undefined }
-  | { kind: 'write'; victims: Victims; claimed: ClaimedFile[] };
-
-export interface Finding {
-  harm?: Harm | undefined;
-  /** Files that would be staged, and are the work of others too. */
-  shared?: Victims;
+export interface Harm {
+  kind: 'discard' | 'stage' | 'move-branch' | 'take-stash' | 'drop-commits' | 'remove-worktree' | 'write';
+  victims: Victims;
+  /** A command that does what was asked, as far as that harms nobody. */
+  offer?: string | undefined;
+  /** Of the victims' files, those that hold the caller's work too. */
+  shared?: string[];
+  claimed?: ClaimedFile[];
 }
 
-/** A stash that was made this long after an agent's command is not taken for that agent's. */
-const STASH_WINDOW = 10 * MINUTE;
-
-type Owned = Ownership & { path: string; isMine: boolean; peers: Owner[] };
-
-async function ownedOf(owners: Owners, paths: string[]): Promise<Owned[]> {
-  const owned: Owned[] = [];
-  for (const path of paths) {
-    const ownership = await owners.of(path);
-    const peers = ownership.owners.filter(owners.isPeer);
-    owned.push({ ...ownership, path, peers, isMine: peers.length < ownership.owners.length });
-  }
-  return owned;
+export function victimsOf(pairs: [Owner, string][]): Victims {
+  const groups = groupBy(pairs, ([owner]) => owner);
+  return new Map([...groups].map(([owner, own]) => [owner, [...new Set(own.map(([, what]) => what))]]));
 }
 
-function victimsOf(files: Pick<Owned, 'path' | 'peers'>[]): Victims {
-  const pairs = files.flatMap(({ path, peers }) => peers.map((peer) => ({ peer, path })));
-  return new Map([...groupBy(pairs, ({ peer }) => peer)].map(([peer, own]) => [peer, own.map(({ path }) => path)]));
-}
-
-function harmTo(kind: 'discard' | 'stage', harmed: Owned[], own: Owned[], offer?: Offer): Harm | undefined {
-  if (harmed.length === 0) return undefined;
-  return { kind, victims: victimsOf(harmed), offer: own.length > 0 ? offer?.(own.map(({ path }) => path)) : undefined };
-}
-
-/** The agent whose command made a stash, or else those whose work it holds. */
-function ownersOfStash(stash: Stash, top: string, stashings: Stashing[], owners: Owners): Owner[] {
-  const made = stashings.find(
-    ({ startedAt, earlier }) =>
-      !earlier.includes(stash.commit) && stash.time > startedAt - 2000 && stash.time < startedAt + STASH_WINDOW,
-  );
-  const maker = made && owners.activeOwner(made.agent);
-  if (made) return maker ? [maker] : [];
-  const former = stash.paths.flatMap((path) => owners.formerOwnersOf(join(top, path)));
-  return former.every(owners.isPeer) ? [...new Set(former)] : former.filter((agent) => !owners.isPeer(agent));
-}
-
-async function takenStash(
-  effect: Extract<Effect, { kind: 'take-stash' }>,
-  owners: Owners,
-  connection: Connection,
-): Promise<Harm | undefined> {
-  const { top, taken, all } = effect;
-  const stashings = await connection.store.read((tx) => stashingsIn(tx, repositoryAt(tx, top)));
-  const ownersOf = (stash: Stash): Owner[] => ownersOfStash(stash, top, stashings, owners);
-  const victims = victimsOf(
-    taken.flatMap((stash) =>
-      stash.paths.map((path) => ({ path: join(top, path), peers: ownersOf(stash).filter(owners.isPeer) })),
-    ),
-  );
-  const own = all.find((stash) => ownersOf(stash).some((agent) => !owners.isPeer(agent)));
-  return victims.size > 0 ? { kind: 'take-stash', victims, offer: own && effect.offer(own) } : undefined;
-}
-
-export function repositoryAt(tx: Tx, top: string): string {
-  const checkout = findCheckout(top);
-  return checkout ? repositoryId(tx, checkout) : top;
-}
-
-async function written(
-  { paths, replaces }: Extract<Effect, { kind: 'write' }>,
-  owners: Owners,
-): Promise<Harm | undefined> {
-  const files = await ownedOf(owners, paths);
-  const claimed = files.flatMap(({ path, claim }) =>
-    claim ? { path: slashedRelative(owners.place.directory, path), claim } : [],
-  );
-  const theirs = files.filter(({ claim, peers }) => peers.length > 0 && (claim || replaces));
-  // Unlike the other effects, a write also names files that are clean, and so nobody's work.
-  const dirty = await Promise.all(
-    [...groupBy(theirs, ({ path }) => findCheckout(dirname(path))?.top)].map(async ([top, some]) => {
-      const found =
-        top === undefined
-          ? undefined
-          : await dirtyAmong(
-              top,
-              some.map(({ path }) => relative(top, path)),
-            );
-      return some.filter(({ path }) => top !== undefined && found?.has(exactRelative(top, path)));
-    }),
-  );
-  return claimed.length > 0
-    ? { kind: 'write', victims: victimsOf(dirty.flat()), claimed }
-    : harmTo('discard', dirty.flat(), []);
-}
-
-function ownWorktree(top: string, { agent }: Owners): string {
-  return `git worktree add ${shellWord(`${top}-${agent?.name.toLowerCase() ?? 'own'}`)}`;
-}
-
-export async function judgeEffect(effect: Effect, owners: Owners, connection: Connection): Promise<Finding> {
-  if (effect.kind === 'make-stash') return {};
-  if (effect.kind === 'take-stash') return { harm: await takenStash(effect, owners, connection) };
-  if (effect.kind === 'write') return { harm: await written(effect, owners) };
-  const files = await ownedOf(owners, effect.paths);
-  const theirs = files.filter(({ peers }) => peers.length > 0);
-  const mine = files.filter(({ isMine }) => isMine);
-  if (effect.kind === 'move-branch')
-    return {
-      harm:
-        theirs.length > 0
-          ? { kind: effect.kind, victims: victimsOf(theirs), offer: ownWorktree(effect.top, owners) }
-          : undefined,
-    };
-  // Work that several share may be staged by any of them, and discarded by none.
-  if (effect.kind === 'discard')
-    return {
-      harm: harmTo(
-        'discard',
-        theirs,
-        mine.filter(({ peers }) => peers.length === 0),
-        effect.offer,
-      ),
-    };
+function takenWork({ kind, top, paths, named, offer }: EffectOf<'discard' | 'stage'>, owners: Owners): Harm {
+  const { alone, shared, victims } = owners.sharesOf(top, paths, named);
+  const theirs = new Set([...victims.values()].flat());
   return {
-    harm: harmTo(
-      'stage',
-      theirs.filter(({ isMine }) => !isMine),
-      mine,
-      effect.offer,
-    ),
-    shared: victimsOf(theirs.filter(({ isMine }) => isMine)),
+    kind,
+    victims,
+    shared: shared.filter((file) => theirs.has(file)),
+    offer: victims.size > 0 && alone.length > 0 ? offer(alone) : undefined,
   };
+}
+
+function movedBranch({ kind, top, paths, offer }: EffectOf<'move-branch'>, owners: Owners): Harm {
+  const victims = [...owners.sharesOf(top, paths).victims].filter(
+    ([owner]) => isPresent(owner) || owner.standing === 'unknown',
+  );
+  const usual = `${top}-${owners.agent?.name.toLowerCase() ?? 'own'}`;
+  let folder = usual;
+  for (let number = 2; existsSync(folder); number++) folder = `${usual}-${number}`;
+  return { kind, victims: new Map(victims), offer: offer(folder) };
+}
+
+async function takenStash(effect: EffectOf<'take-stash'>, owners: Owners, home: string): Promise<Harm> {
+  const { kind, top, taken, all } = effect;
+  const checkout = findCheckout(top);
+  const found = (checkout ? worktreeTops(checkout) : []).map((one) => Journal.find(home, one).catch(() => undefined));
+  const journals = (await Promise.all(found)).filter((journal) => journal !== undefined);
+  const ownersOf = (stash: Stash) => makersOfStash(stash, journals).map((maker) => owners.ownerOf(maker, maker.top));
+  const isOwn = (stash: Stash): boolean => ownersOf(stash).includes(undefined);
+  const pairs = taken
+    .filter((stash) => !isOwn(stash))
+    .flatMap((stash) =>
+      ownersOf(stash).flatMap((owner) =>
+        owner && isPresent(owner) ? stash.paths.map((path): [Owner, string] => [owner, join(top, path)]) : [],
+      ),
+    );
+  const own = pairs.length > 0 ? all.find(isOwn) : undefined;
+  return { kind, victims: victimsOf(pairs), offer: own && effect.offer(own) };
+}
+
+function droppedCommits({ kind, top, commits }: EffectOf<'drop-commits'>, owners: Owners): Harm {
+  const tables = owners.tablesOf(top);
+  const pairs = commits.flatMap((commit): [Owner, string][] => {
+    const maker = tables && makerOfCommit(commit, tables);
+    const owner = maker && owners.ownerOf(maker, top);
+    return owner && isPresent(owner) ? [[owner, `${commit.id.slice(0, 7)} ${commit.subject}`]] : [];
+  });
+  return { kind, victims: victimsOf(pairs) };
+}
+
+function claimedAmong(paths: string[], owners: Owners): Harm {
+  const found = paths.flatMap((file) => {
+    const claim = owners.claimOn(file);
+    return claim ? { file, path: slashedRelative(owners.place.directory, file), claim } : [];
+  });
+  const pairs = found.flatMap(({ file, claim }): [Owner, string][] => {
+    const holder = owners.ownerWithKey(claim.stored.agent);
+    return holder ? [[holder, file]] : [];
+  });
+  return { kind: 'write', victims: victimsOf(pairs), claimed: found };
+}
+
+/** What a removal discards is an effect of its own. */
+function written({ paths, how, named }: EffectOf<'write'>, owners: Owners): Harm[] {
+  const replaced = [...byCheckout(how === 'replaces' ? paths : [])].map(([top, some]): Harm => {
+    const files = some.map((path) => join(top, path));
+    return { kind: 'discard', victims: owners.sharesOf(top, files, named, true).victims };
+  });
+  return [claimedAmong(paths, owners), ...replaced];
+}
+
+async function harmsOf(effect: Effect, owners: Owners, home: string): Promise<Harm[]> {
+  switch (effect.kind) {
+    case 'discard':
+    case 'stage':
+      return [takenWork(effect, owners)];
+    case 'move-branch':
+      return [movedBranch(effect, owners)];
+    case 'take-stash':
+      return [await takenStash(effect, owners, home)];
+    case 'drop-commits':
+      return [droppedCommits(effect, owners)];
+    case 'remove-worktree':
+      return [{ kind: effect.kind, victims: victimsOf(owners.peersIn(effect.top).map((peer) => [peer, effect.top])) }];
+    case 'remove-ignored':
+      return [claimedAmong(effect.paths, owners)];
+    case 'write':
+      return written(effect, owners);
+    default:
+      return [];
+  }
+}
+
+export async function judgeEffects(effects: Effect[], owners: Owners, home: string): Promise<Harm[]> {
+  // In `git add FILE && git commit`, the commit is of a file that the command names.
+  const named = new Set(effects.flatMap((effect) => (effect.kind === 'stage' ? [...(effect.named ?? [])] : [])));
+  const harms = await Promise.all(
+    effects.map((effect) => harmsOf(effect.kind === 'stage' ? { ...effect, named } : effect, owners, home)),
+  );
+  return harms.flat().filter(({ victims, claimed }) => victims.size > 0 || claimed?.length);
 }

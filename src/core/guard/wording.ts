@@ -1,4 +1,4 @@
-// The notes that tell an agent about its work. They are stored as text, so they are written here and not in render/.
+// What a command would do, for denials and for the notes to its victims. Notes are stored as text, so this is not in render/.
 
 import { someLabels } from '../../base/lists.js';
 import { slashedRelative } from '../../base/paths.js';
@@ -6,14 +6,22 @@ import { shellWord } from '../../base/quoting.js';
 import { findCheckout } from '../../git/checkout.js';
 import type { Harm } from './harms.js';
 
-const MOST_NAMED = 20;
+export const WOULD: Record<Harm['kind'], (whose: string) => string> = {
+  discard: (whose) => `discard or hide ${whose} uncommitted work`,
+  stage: (whose) => `stage or commit ${whose} uncommitted work`,
+  'move-branch': (whose) => `move the branch under ${whose} uncommitted work`,
+  'take-stash': (whose) => `take ${whose} stash`,
+  'drop-commits': (whose) => `amend ${whose} commit, or take it off the branch`,
+  'remove-worktree': (whose) => `remove ${whose} worktree`,
+  write: (whose) => `change ${whose} claimed files`,
+};
 
-interface Files {
-  /** Absolute. */
-  paths: string[];
-  /** Those that have a copy. */
-  copied: string[];
+/** A victim's files, from the reader's directory, or its commits. */
+export function listHarmed(kind: Harm['kind'], items: string[], directory: string): string {
+  return someLabels(kind === 'drop-commits' ? items : items.map((path) => slashedRelative(directory, path) || '.'), 8);
 }
+
+const MOST_NAMED = 20;
 
 /** Absolute paths, since the shell may be anywhere. */
 export function restoreCommand(owner: string, copied: [string, ...string[]], before?: number): string {
@@ -29,54 +37,3 @@ export function restoreCommand(owner: string, copied: [string, ...string[]], bef
     ' ',
   );
 }
-
-function howToRestore(owner: string, { paths, copied }: Files, before?: number): string {
-  const [first, ...more] = copied;
-  if (first === undefined) return 'No copy is saved.';
-  const command = restoreCommand(owner, [first, ...more], before);
-  const some = copied.length < paths.length ? ' of those that have one' : '';
-  return findCheckout(first)
-    ? `To put back your last copy${some}: ${command}`
-    : `Its worktree is gone. To see your last copy of a file: ${command}`;
-}
-
-const listed = (paths: string[], directory: string): string =>
-  someLabels(
-    paths.map((path) => slashedRelative(directory, path)),
-    8,
-  );
-
-export interface Loss extends Files {
-  /** None of it is left in the files. */
-  isGone: boolean;
-  /** Who is known to have edited the files since. */
-  by: string | undefined;
-  /** Set if the agent has edited the files again, so that its newest copies are not the ones that it lost. */
-  before: number | undefined;
-}
-
-export function describeLostWork(owner: string, directory: string, loss: Loss): string {
-  const what = loss.by
-    ? `${loss.by} has since edited ${listed(loss.paths, directory)}, where you have uncommitted work. Check that it is kept.`
-    : `Your uncommitted work in ${listed(loss.paths, directory)} was ${loss.isGone ? 'removed' : 'changed'}, by something that we did not see you do.`;
-  return `${what} ${howToRestore(owner, loss, loss.before)}`;
-}
-
-export function describeUnchecked(
-  owner: string,
-  directory: string,
-  runner: string,
-  would: string,
-  files: Files,
-): string {
-  const where = files.paths.length > 0 ? ` (${listed(files.paths, directory)})` : '';
-  return `${runner} was let through with a command that would ${would}${where}. ${files.paths.length > 0 ? howToRestore(owner, files) : ''}`.trim();
-}
-
-export const WOULD: Record<Harm['kind'], (whose: string) => string> = {
-  discard: (whose) => `discard or hide ${whose} uncommitted work`,
-  stage: (whose) => `stage or commit ${whose} uncommitted work`,
-  'move-branch': (whose) => `move the branch under ${whose} uncommitted work`,
-  'take-stash': (whose) => `take ${whose} stash`,
-  write: (whose) => `change ${whose} claimed files`,
-};

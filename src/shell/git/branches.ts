@@ -1,11 +1,13 @@
 // Commands that put another branch or commit under the uncommitted files.
 import { currentBranch, worktreeTops } from '../../git/checkout.js';
-import { branchOf, commitOf, isMerged, isSwitchedOn, remoteCommitOf } from '../../git/revisions.js';
+import { branchOf, commitOf, isMerged, remoteCommitOf } from '../../git/revisions.js';
 import { CONFLICTED } from '../../git/uncommitted.js';
 import { FAILED, type Outcome, SUCCEEDED, UNSURE } from '../program.js';
 import { isKnown, UNKNOWN } from '../unknown.js';
 import { resetAll, resetStaged, restorePaths } from './restoring.js';
-import { differencesIn, type GitCall, type Subcommand } from './subcommand.js';
+import { commit } from './staging.js';
+import { differencesIn, type GitCall, isOn, type Subcommand } from './subcommand.js';
+import { resetSubmodules } from './submodules.js';
 import { isDirty, isStaged, isTrackedChange } from './worktree.js';
 
 interface Destination {
@@ -28,6 +30,16 @@ async function destinationOf(call: GitCall, name: string): Promise<Destination |
   return remote ? { branch: name, start: remote } : undefined;
 }
 
+/** Nothing where the move depends on an earlier part of the command, or stays on its branch. */
+function inNewWorktree({ worktree, options }: GitCall, { branch, start }: Destination) {
+  const isPrepared = worktree.moved || worktree.newBranches.size > 0;
+  if (isPrepared || options.has('orphan') || (branch && branch === worktree.branch)) return undefined;
+  if (branch === undefined) return (folder: string) => ['--detach', folder, start];
+  if (!options.has('create', 'force-create', 'track')) return (folder: string) => [folder, branch];
+  const flags = [...options.spelt(['track', 'no-track']), options.has('force-create') ? '-B' : '-b', branch];
+  return (folder: string) => [...flags, folder, ...(start === 'HEAD' ? [] : [start])];
+}
+
 async function moveTo(call: GitCall, { branch, start }: Destination): Promise<Outcome> {
   const { worktree, options, scene } = call;
   const differences = await differencesIn(call, start);
@@ -35,8 +47,10 @@ async function moveTo(call: GitCall, { branch, start }: Destination): Promise<Ou
   const elsewhere = worktreeTops(worktree.checkout).filter((top) => top !== worktree.top);
   const isTaken = branch && branch !== worktree.branch && elsewhere.some((top) => currentBranch(top) === branch);
   if (isTaken && !options.has('ignore-other-worktrees')) return FAILED;
-  if (options.has('force', 'discard-changes')) resetAll(call, start, differences);
-  else {
+  if (options.has('force', 'discard-changes')) {
+    resetAll(call, start, differences, branch !== worktree.branch || start !== 'HEAD');
+    await resetSubmodules(call);
+  } else {
     const inTheWay = worktree.where(
       (versions, file) =>
         versions.index === CONFLICTED ||
@@ -47,8 +61,9 @@ async function moveTo(call: GitCall, { branch, start }: Destination): Promise<Ou
     );
     if (inTheWay.length > 0 && !options.has('merge')) return FAILED;
   }
+  if (branch && branch === worktree.branch && start !== 'HEAD') await worktree.reportDropped(['HEAD', `^${start}`]);
   if (branch === worktree.branch && differences.size === 0) return SUCCEEDED;
-  worktree.reportMove(worktree.where(isDirty), branch !== undefined && isKnown(branch) ? branch : undefined);
+  worktree.reportMove(worktree.where(isDirty), inNewWorktree(call, { branch, start }));
   if (branch) worktree.newBranches.add(branch);
   worktree.branch = branch;
   // Files and folders come and go with the commit.
@@ -106,11 +121,6 @@ export const checkout: Subcommand = {
   },
 };
 
-async function isOn({ options, settings, worktree }: GitCall, option: string, setting: string): Promise<boolean> {
-  if (options.has(option, `no-${option}`)) return options.has(option) && options.value(option) !== 'false';
-  return settings.has(setting) ? settings.get(setting) === 'true' : worktree.ask(isSwitchedOn, setting);
-}
-
 /** With `--autostash`, git takes every tracked change away while it works, and may fail to put it back. */
 async function integrate(call: GitCall, kind: 'merge' | 'rebase', other: string): Promise<Outcome> {
   const { worktree, scene } = call;
@@ -119,37 +129,55 @@ async function integrate(call: GitCall, kind: 'merge' | 'rebase', other: string)
   if (await isOn(call, 'autostash', `${kind}.autostash`)) {
     if (kind === 'merge' && isKnown(other) && !scene.unsure && (await worktree.ask(isMerged, other))) return SUCCEEDED;
     await worktree.load();
-    worktree.reportMove(worktree.where(isTrackedChange), worktree.branch);
+    worktree.reportMove(worktree.where(isTrackedChange));
   }
   [worktree.moved, scene.unsure] = [true, true];
   return UNSURE;
 }
 
+const giveUp = (call: GitCall): Outcome => resetStaged(call, 'HEAD', new Map(), true);
+
 /** `marks` are what git keeps while the operation is under way. */
-async function abort(call: GitCall, marks: string[], reset: (call: GitCall) => Outcome): Promise<Outcome> {
-  if (!marks.some((mark) => call.worktree.keeps(mark))) return call.worktree.moved ? UNSURE : FAILED;
-  await call.worktree.load();
-  return reset(call);
+async function endUnderWay(
+  call: GitCall,
+  marks: string[],
+  end: (call: GitCall) => Outcome | Promise<Outcome>,
+): Promise<Outcome> {
+  const { worktree } = call;
+  // With a reftable, some marks are refs and not files.
+  const isRef = async (mark: string) => worktree.keeps('reftable') && !!(await worktree.ask(commitOf, mark));
+  if (!marks.some((mark) => worktree.keeps(mark)) && !(await isRef(marks[0] ?? '')))
+    return worktree.moved ? UNSURE : FAILED;
+  await worktree.load();
+  return end(call);
 }
 
 const MERGE_OPTIONS = `autostash q|quiet v|verbose s|strategy= X|strategy-option= ff ff-only edit commit squash stat n
   verify signoff S|gpg-sign? progress allow-unrelated-histories log?`;
 
 export const merge: Subcommand = {
-  options: `${MERGE_OPTIONS} abort m|message=`,
-  predict: (call) =>
-    call.options.has('abort')
-      ? abort(call, ['MERGE_HEAD'], resetStaged)
-      : integrate(call, 'merge', call.options.operands[0] ?? '@{upstream}'),
+  options: `${MERGE_OPTIONS} abort continue m|message=`,
+  predict(call) {
+    if (call.options.has('abort')) return endUnderWay(call, ['MERGE_HEAD'], giveUp);
+    if (call.options.has('continue')) return endUnderWay(call, ['MERGE_HEAD'], commit.predict);
+    return integrate(call, 'merge', call.options.operands[0] ?? '@{upstream}');
+  },
 };
 
 export const rebase: Subcommand = {
   options: `${MERGE_OPTIONS} abort skip onto= i|interactive autosquash root keep-base update-refs f|force-rebase
     r|rebase-merges? x|exec=`,
-  predict: (call) =>
-    call.options.has('abort', 'skip')
-      ? abort(call, ['rebase-merge', 'rebase-apply'], resetAll)
-      : integrate(call, 'rebase', call.options.operands[0] ?? (call.options.has('root') ? 'HEAD' : '@{upstream}')),
+  async predict(call) {
+    const { options, worktree } = call;
+    if (options.has('abort', 'skip'))
+      return endUnderWay(call, ['rebase-merge', 'rebase-apply'], () => resetAll(call, 'HEAD', new Map(), true));
+    const [upstream = options.has('root') ? 'HEAD' : '@{upstream}', branch = 'HEAD'] = options.operands;
+    const onto = options.value('onto');
+    // Only the commits after `upstream` are replayed.
+    if (onto && !options.has('root') && isKnown(upstream + branch) && (await worktree.ask(isMerged, upstream, branch)))
+      await worktree.reportDropped([upstream, `^${onto}`]);
+    return integrate(call, 'rebase', upstream);
+  },
 };
 
 export const pull: Subcommand = {
@@ -162,5 +190,5 @@ export const pull: Subcommand = {
 
 export const aborting = (mark: string): Subcommand => ({
   options: 'abort skip',
-  predict: async (call) => (call.options.has('abort', 'skip') ? abort(call, [mark], resetStaged) : UNSURE),
+  predict: async (call) => (call.options.has('abort', 'skip') ? endUnderWay(call, [mark], giveUp) : UNSURE),
 });

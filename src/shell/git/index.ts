@@ -9,6 +9,7 @@ import { reset, restore } from './restoring.js';
 import { add, commit } from './staging.js';
 import { STASH } from './stashes.js';
 import type { Subcommand } from './subcommand.js';
+import { SUBMODULE } from './submodules.js';
 
 const GLOBAL_OPTIONS = `C= c= p|paginate P|no-pager no-optional-locks no-replace-objects no-advice literal-pathspecs
   git-dir= work-tree= version`;
@@ -34,10 +35,12 @@ const CHANGING = new Map<string, Subcommand>(
     revert: aborting('REVERT_HEAD'),
     'worktree remove': removeWorktree,
     ...STASH,
+    ...SUBMODULE,
   }),
 );
 /** These load the worktree's status themselves, and only if they need it. */
-const OFTEN_WITHOUT_STATUS = /^(merge|rebase|pull|cherry-pick|revert|worktree remove|stash (drop|clear))$/;
+const OFTEN_WITHOUT_STATUS =
+  /^(merge|rebase|pull|cherry-pick|revert|worktree remove|submodule \w+|stash (drop|clear))$/;
 
 /** They change no file of a worktree, and neither its index nor what it has checked out. */
 const READING = new Set(
@@ -49,7 +52,7 @@ const READING = new Set(
 function split(args: string[]) {
   const globals = readOptions(args, GLOBAL_OPTIONS, true);
   const [first = 'help', ...rest] = globals?.operands ?? [];
-  if (first !== 'stash' && first !== 'worktree') return { globals, name: first, rest };
+  if (!['stash', 'worktree', 'submodule'].includes(first)) return { globals, name: first, rest };
   const [verb = '-'] = rest;
   if (first === 'stash' && verb.startsWith('-')) return { globals, name: 'stash push', rest };
   return { globals, name: `${first} ${verb}`, rest: rest.slice(1) };
@@ -88,7 +91,8 @@ async function predict({ args, shell, scene, input }: Call): Promise<Outcome> {
       return [key, value];
     }),
   );
-  return subcommand.predict({
+  const first = scene.effects.length;
+  const outcome = await subcommand.predict({
     options,
     cwd,
     settings,
@@ -97,6 +101,8 @@ async function predict({ args, shell, scene, input }: Call): Promise<Outcome> {
     worktree,
     scene,
   });
+  scene.name(first, cwd, options.operands);
+  return outcome;
 }
 
 export const gitProgram: Program = { nature, predict };

@@ -6,21 +6,21 @@ import { isWithin } from '../../base/paths.js';
 import { worktreeTops } from '../../git/checkout.js';
 import { FAILED, SUCCEEDED, UNSURE } from '../program.js';
 import { moveOffer, transfersOf } from '../programs/files.js';
-import { remove } from '../removal.js';
+import { IGNORED, remove, removeIgnored } from '../removal.js';
 import { isKnown } from '../unknown.js';
 import { isInIndex, matching, matchingEach } from './pathspecs.js';
 import type { GitCall, Subcommand } from './subcommand.js';
 import { isBelow, isDirty, isStaged, isUnstaged, isUntracked } from './worktree.js';
 
 export const clean: Subcommand = {
-  options: 'f|force d x q|quiet e|exclude=',
+  options: 'f|force d x X q|quiet e|exclude=',
   async predict(call) {
     const { options, worktree, settings, cwd } = call;
     if (!options.has('force') && settings.get('clean.requireforce') !== 'false') return UNSURE;
     const specs = options.operands.length > 0 ? options.operands : ['.'];
     const matches = await matching(call, specs);
     if (!matches) return FAILED;
-    let files = worktree.where((versions, file) => isUntracked(versions) && matches(file));
+    let files = worktree.where((versions, file) => isUntracked(versions) && matches(file) && !options.has('X'));
     const sparesFolders = !options.has('d') && options.operands.length === 0;
     if (files.length > 0 && (sparesFolders || options.has('exclude'))) {
       const flags = [
@@ -32,6 +32,17 @@ export const clean: Subcommand = {
       if (!flags.every(isKnown)) return UNSURE;
       const listed = new Set(await worktree.list(cwd, flags, []));
       files = files.filter((file) => listed.has(file));
+    }
+    // With a pattern to spare, which ignored files go is not followed.
+    if (options.has('x', 'X') && !options.has('exclude') && specs.every(isKnown)) {
+      const ignored = (await worktree.list(cwd, IGNORED, specs)) ?? [];
+      const isSpared = (entry: string) =>
+        entry.endsWith('/') && (sparesFolders || existsSync(join(worktree.absolute(entry), '.git')));
+      removeIgnored(
+        call.scene,
+        worktree,
+        ignored.filter((entry) => !isSpared(entry)),
+      );
     }
     worktree.report('discard', files, (own) => worktree.command(['clean', '-f'], own));
     for (const file of files) worktree.set(file, { work: undefined });
@@ -84,7 +95,7 @@ export const rm: Subcommand = {
     if (!cached)
       scene.announceWrite(
         present.map((file) => worktree.absolute(file)),
-        true,
+        'removes',
       );
     for (const file of files) worktree.set(file, cached ? { index: undefined } : { index: undefined, work: undefined });
     if (!cached) for (const file of present) scene.disk.set(worktree.absolute(file), undefined);
@@ -126,8 +137,12 @@ export const mv: Subcommand = {
           : undefined,
     );
     scene.announceWrite(
-      moves.flat().map((file) => worktree.absolute(file)),
-      true,
+      moves.map(([from]) => worktree.absolute(from)),
+      'removes',
+    );
+    scene.announceWrite(
+      moves.map(([, to]) => worktree.absolute(to)),
+      'replaces',
     );
     for (const [from, to] of moves) {
       const { index, work } = worktree.get(from);
@@ -151,8 +166,12 @@ export const removeWorktree: Subcommand = {
     const byEnding = tops.filter((top) => top.replaceAll('\\', '/').endsWith(`/${name}`));
     const top = byEnding.length === 1 ? byEnding[0] : tops.find((each) => each === scene.disk.target(cwd, name));
     const removed = top && top !== worktree.checkout.mainTop && existsSync(join(top, '.git')) && scene.worktreeAt(top);
-    if (!removed || options.values('force').length < (removed.keeps('locked') ? 2 : 1)) return UNSURE;
+    const force = options.values('force').length;
+    if (!removed || (removed.keeps('locked') && force < 2)) return UNSURE;
     await removed.load();
+    if (force === 0 && removed.where(isDirty).length > 0) return UNSURE;
+    scene.effects.push({ kind: 'remove-worktree', top: removed.top });
+    removeIgnored(scene, removed, (await removed.list(removed.top, IGNORED, [])) ?? []);
     removed.report('discard', removed.where(isDirty));
     scene.disk.set(removed.top, undefined);
     return SUCCEEDED;

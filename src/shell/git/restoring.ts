@@ -4,18 +4,20 @@ import { FAILED, type Outcome, SUCCEEDED, UNSURE } from '../program.js';
 import { isKnown } from '../unknown.js';
 import { isInIndex, matching, matchingEach } from './pathspecs.js';
 import { type Differences, differencesIn, type GitCall, type Subcommand, versionIn } from './subcommand.js';
+import { resetSubmodules } from './submodules.js';
 import { isStaged, isTrackedChange, isUnstaged } from './worktree.js';
 
 /** Its staged version is nowhere else. */
 const isPartlyStaged = (file: Versions): boolean => isStaged(file) && isUnstaged(file) && file.index !== CONFLICTED;
 
-function overwrite(call: GitCall, files: string[], source: string, differences: Differences): void {
+/** With `doesMore`, the command also moves HEAD or ends an operation, so no command for some files can stand in for it. */
+function overwrite(call: GitCall, files: string[], source: string, differences: Differences, doesMore: boolean): void {
   const { worktree } = call;
   const args = ['restore', `--source=${source}`, '--staged', '--worktree'];
   const losing = files.filter(
     (file) => worktree.get(file).work !== versionIn(differences, call, file) || isPartlyStaged(worktree.get(file)),
   );
-  worktree.report('discard', losing, (own) => worktree.command(args, own));
+  worktree.report('discard', losing, (own) => (doesMore ? undefined : worktree.command(args, own)));
   for (const file of files) {
     const version = versionIn(differences, call, file);
     worktree.set(file, { head: version, index: version, work: version });
@@ -23,16 +25,16 @@ function overwrite(call: GitCall, files: string[], source: string, differences: 
 }
 
 /** As `reset --hard` does. An untracked file is lost only if the commit has one of its name. */
-export function resetAll(call: GitCall, source = 'HEAD', differences: Differences = new Map()): Outcome {
+export function resetAll(call: GitCall, source: string, differences: Differences, doesMore: boolean): Outcome {
   const files = call.worktree.where(
     (versions, file) => isTrackedChange(versions) || differences.get(file) !== undefined,
   );
-  overwrite(call, files, source, differences);
+  overwrite(call, files, source, differences, doesMore);
   return SUCCEEDED;
 }
 
 /** As `reset --merge` does: what is staged is lost, and what is not stays. */
-export function resetStaged(call: GitCall, source = 'HEAD', differences: Differences = new Map()): Outcome {
+export function resetStaged(call: GitCall, source: string, differences: Differences, doesMore: boolean): Outcome {
   const { worktree } = call;
   const inTheWay = worktree.where(
     (versions, file) =>
@@ -40,7 +42,7 @@ export function resetStaged(call: GitCall, source = 'HEAD', differences: Differe
       (differences.has(file) && versions.index !== CONFLICTED && versions.work !== versions.index),
   );
   if (inTheWay.length > 0) return FAILED;
-  overwrite(call, worktree.where(isStaged), source, differences);
+  overwrite(call, worktree.where(isStaged), source, differences, doesMore);
   return SUCCEEDED;
 }
 
@@ -77,7 +79,7 @@ function restoreMatching(call: GitCall, how: Restoring, matches: (file: string) 
     written
       .filter((file) => worktree.get(file).work !== wanted(file) || !worktree.original(file))
       .map((file) => worktree.absolute(file)),
-    true,
+    'removes',
   );
   for (const file of new Set([...files, ...written])) {
     const version = wanted(file);
@@ -133,9 +135,15 @@ export const reset: Subcommand = {
     const specs = options.operands.slice(named ? 1 : 0);
     if (specs.length > 0 && options.has('hard', 'merge', 'keep', 'soft')) return FAILED;
     if (!named && first && options.dashes !== 0 && !isFile) return FAILED;
-    if (specs.length === 0 && source !== 'HEAD') worktree.moved = true;
-    if (options.has('hard')) return resetAll(call, source, differences);
-    if (options.has('merge')) return resetStaged(call, source, differences);
+    const moves = specs.length === 0 && source !== 'HEAD' && source !== '@';
+    if (moves) await worktree.reportDropped(['HEAD', `^${source}`]);
+    worktree.moved ||= moves;
+    const doesMore = moves || worktree.keeps('MERGE_HEAD');
+    if (options.has('hard')) {
+      await resetSubmodules(call);
+      return resetAll(call, source, differences, doesMore);
+    }
+    if (options.has('merge')) return resetStaged(call, source, differences, doesMore);
     if (options.has('soft')) return SUCCEEDED;
     if (options.has('keep') || !isKnown(source)) {
       worktree.lost = true;

@@ -1,3 +1,5 @@
+import { headCommit } from '../../git/head.js';
+import { commitOf } from '../../git/revisions.js';
 import { CONFLICTED, INTENDED } from '../../git/uncommitted.js';
 import { FAILED, SUCCEEDED, UNSURE } from '../program.js';
 import { isKnown } from '../unknown.js';
@@ -51,6 +53,12 @@ function commitOffer({ options, worktree, input, cwd, scene }: GitCall, partlySt
   return commit && untracked.length > 0 ? `${worktree.command(['add'], untracked)} && ${commit}` : commit;
 }
 
+async function parentOfCommit({ options, worktree }: GitCall): Promise<string | undefined> {
+  if (worktree.moved) return undefined;
+  if (options.has('amend')) return (await worktree.reportDropped(['HEAD'], 1))[0]?.parent;
+  return headCommit(worktree.checkout) ?? (await worktree.ask(commitOf, 'HEAD')) ?? '';
+}
+
 export const commit: Subcommand = {
   options: `${KEPT_OPTIONS} a|all i|include o|only q|quiet v|verbose e|edit u|untracked-files? status`,
   async predict(call) {
@@ -83,6 +91,7 @@ export const commit: Subcommand = {
     for (const file of files) worktree.set(file, { head: worktree.get(file).index });
     const commits = files.length > 0 || options.has('amend', 'allow-empty');
     if (!commits && !call.scene.unsure && specs.every(isKnown)) return FAILED;
+    call.scene.effects.push({ kind: 'make-commit', top: worktree.top, parent: await parentOfCommit(call) });
     worktree.moved = true;
     return commits ? SUCCEEDED : UNSURE;
   },

@@ -31,7 +31,8 @@ async function push(call: GitCall, specs: string[], message: string[]): Promise<
   worktree.report('discard', hidden, (own) =>
     !staged && own.every(canBeNamed) ? worktree.command(args, own) : undefined,
   );
-  scene.effects.push({ kind: 'make-stash', top: worktree.top, all: await worktree.stashes() });
+  const paths = taken.map((file) => worktree.absolute(file));
+  scene.effects.push({ kind: 'make-stash', top: worktree.top, paths, all: await worktree.stashes() });
   (await worktree.stack()).unshift(new Map(taken.map((file) => [file, worktree.get(file)])));
   for (const file of taken) {
     const left = worktree.get(file)[keepsIndex ? 'index' : 'head'];
@@ -83,7 +84,7 @@ function taking(verb: string, { applies, drops }: { applies: boolean; drops: boo
       if (verb === 'branch') {
         if (!branch[0] || (await hasBranch(call, branch[0]))) return FAILED;
         await worktree.load();
-        worktree.reportMove(worktree.where(isDirty), branch[0]);
+        worktree.reportMove(worktree.where(isDirty));
         worktree.branch = branch[0];
       }
       if (applies && !(await putBack(call, stash))) return FAILED;

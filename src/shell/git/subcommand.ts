@@ -1,4 +1,4 @@
-import { commitOf, versionsIn } from '../../git/revisions.js';
+import { commitOf, isSwitchedOn, versionsIn } from '../../git/revisions.js';
 import type { Options } from '../options.js';
 import type { Outcome } from '../program.js';
 import type { Scene } from '../scene.js';
@@ -38,3 +38,13 @@ export async function differencesIn({ worktree, scene }: GitCall, name: string):
 
 export const versionIn = (differences: Differences, { worktree }: GitCall, file: string): string | undefined =>
   differences.has(file) ? differences.get(file) : worktree.get(file).head;
+
+/** Whether an option is given, or its setting is on. */
+export async function isOn(
+  { options, settings, worktree }: GitCall,
+  option: string,
+  setting: string,
+): Promise<boolean> {
+  if (options.has(option, `no-${option}`)) return options.has(option) && options.value(option) !== 'false';
+  return settings.has(setting) ? settings.get(setting) === 'true' : worktree.ask(isSwitchedOn, setting);
+}

@@ -6,11 +6,12 @@ import { join, sep } from 'node:path';
 import { once } from '../../base/once.js';
 import { exactRelative } from '../../base/paths.js';
 import { type Checkout, currentBranch, findCheckout } from '../../git/checkout.js';
+import { type Commit, listCommits } from '../../git/revisions.js';
 import { listStashes, type Stash } from '../../git/stashes.js';
 import { INTENDED, listFiles, uncommittedVersions, type Versions } from '../../git/uncommitted.js';
 import type { Budget } from '../budget.js';
 import type { Effect, Offer } from '../effects.js';
-import { commandLine } from '../unknown.js';
+import { commandLine, isKnown } from '../unknown.js';
 
 /** What a worktree needs of the scene that holds it. */
 interface Scene {
@@ -159,12 +160,26 @@ export class Worktree {
     const dependent = new Set(prepares ? [] : files.filter((file) => this.#hasComeOrGone(file)));
     const offerFor = (own: string[]) =>
       own.length === 0 || own.some((file) => dependent.has(file)) ? undefined : offer(own);
-    this.#scene.effects.push({ kind, paths, offer: (own) => offerFor(own.map((path) => this.relative(path))) });
+    this.#scene.effects.push({
+      kind,
+      top: this.top,
+      paths,
+      offer: (own) => offerFor(own.map((path) => this.relative(path))),
+    });
   }
 
-  reportMove(files: string[], branch: string | undefined): void {
+  /** `adding` gives the arguments of `git worktree add` that would check the same out in a folder. */
+  reportMove(files: string[], adding?: (folder: string) => string[]): void {
     const paths = this.#atStake(files);
-    if (paths.length > 0) this.#scene.effects.push({ kind: 'move-branch', top: this.top, paths, branch });
+    const offer = (folder: string) => adding && this.command(['worktree', 'add', ...adding(folder)]);
+    if (paths.length > 0) this.#scene.effects.push({ kind: 'move-branch', top: this.top, paths, offer });
+  }
+
+  /** The commits that these arguments of `git log` give would leave the branch. */
+  async reportDropped(revisions: string[], most?: number): Promise<Commit[]> {
+    const commits = this.moved || !revisions.every(isKnown) ? [] : await this.ask(listCommits, revisions, most);
+    if (commits.length > 0) this.#scene.effects.push({ kind: 'drop-commits', top: this.top, commits });
+    return commits;
   }
 
   /** A git command for this worktree, and for just these files if any are given, to be run where the original starts. */

@@ -2,6 +2,7 @@
 
 import { basename } from 'node:path';
 import { MOST_RUNS } from '../budget.js';
+import { isBelow, isTrackedChange, isUntracked } from '../git/worktree.js';
 import { matcher } from '../globs.js';
 import { type Call, DONE, type Outcome, type Program, printed, subshell, UNSURE } from '../program.js';
 import { isKnown, UNKNOWN } from '../unknown.js';
@@ -12,6 +13,8 @@ interface Found {
 }
 type Test = (found: Found) => boolean;
 
+/** The rest are not followed, so that the first are not lost to the limits on a command. */
+const MOST_FOUND = 3000;
 const KINDS: Record<string, string> = { f: 'file', d: 'folder', l: 'link' };
 
 function matching(pattern: string, textOf: (path: string) => string): Test {
@@ -26,7 +29,21 @@ const TESTS = new Map<string, (value: string) => Test>([
   ['-type', (value) => (found) => found.kind === KINDS[value]],
 ]);
 
-function search({ scene, shell }: Call, starts: string[], words: string[]): Found[] | undefined {
+/** In a large tree, only the uncommitted files are gone through, tracked ones first: nobody has work in the others. */
+async function below({ scene }: Call, root: string, depth: number | undefined) {
+  const worktree = depth !== 1 && scene.disk.isLarge(root) ? scene.worktreeAt(root) : undefined;
+  if (!worktree) return [...scene.disk.walk(root, depth)];
+  await worktree.load();
+  const start = worktree.relative(root);
+  return [isTrackedChange, isUntracked]
+    .flatMap((test) => worktree.where((versions) => test(versions) && versions.work !== undefined))
+    .filter(isBelow([start]))
+    .map((file) => ({ names: file.slice(start ? start.length + 1 : 0).split('/'), kind: 'file' }))
+    .filter(({ names }) => names.length <= (depth ?? Infinity));
+}
+
+async function search(call: Call, starts: string[], words: string[]): Promise<Found[] | undefined> {
+  const { scene, shell } = call;
   const tests: Test[] = [];
   const depths = new Map([
     ['-mindepth', 0],
@@ -43,11 +60,15 @@ function search({ scene, shell }: Call, starts: string[], words: string[]): Foun
     else return undefined;
   }
   if (tests.length > 20) return undefined;
-  return starts.flatMap((start) =>
-    [...scene.disk.walk(scene.disk.locate(shell.cwd, start), depths.get('-maxdepth'))]
+  const trees = await Promise.all(
+    starts.map((start) => below(call, scene.disk.locate(shell.cwd, start), depths.get('-maxdepth'))),
+  );
+  return starts.flatMap((start, at) =>
+    (trees[at] ?? [])
       .filter(({ names }) => names.length >= (depths.get('-mindepth') ?? 0))
       .map(({ names, kind }) => ({ path: [names.length ? start.replace(/\/$/, '') : start, ...names].join('/'), kind }))
-      .filter((found) => tests.every((test) => test(found))),
+      .filter((found) => tests.every((test) => test(found)))
+      .slice(0, MOST_FOUND),
   );
 }
 
@@ -80,12 +101,12 @@ export const find: Program = {
     if (runs.length > 1 || runs[0] !== '-exec') return 'unknown';
     return { words: args.slice(args.indexOf('-exec') + 1).map((word) => (word === '{}' ? UNKNOWN : word)) };
   },
-  predict(call) {
+  async predict(call) {
     const { args, shell } = call;
     const indexOf = (pattern: RegExp) => [...args, '-print'].findIndex((arg) => pattern.test(arg));
     const [tests, action] = [indexOf(/^[-!(]/), indexOf(/^-(delete|exec|print0?)$/)];
     if (![shell.cwd, ...args.slice(0, action)].every(isKnown)) return UNSURE;
-    const found = search(call, tests > 0 ? args.slice(0, tests) : ['.'], args.slice(tests, action));
+    const found = await search(call, tests > 0 ? args.slice(0, tests) : ['.'], args.slice(tests, action));
     return found ? act(call, args.slice(action), found) : UNSURE;
   },
 };

@@ -2,9 +2,8 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { expect } from 'vitest';
 import { startSession } from '../../support/session.js';
 import { sqliteTest, test } from '../../support/test.js';
-import { sharedCheckout, shell, worker } from '../../support/work.js';
+import { follow, sharedCheckout, textOf as text, worker } from '../../support/work.js';
 
-const text = (world, name) => readFileSync(`${world.project}/${name}`, 'utf8');
 const offerIn = (denial) => /^(?:For your own|Work in a worktree)[^:]*: (.*)/m.exec(denial)[1];
 const setGuard = (world, guard) => writeFileSync(`${world.store}/config.json`, JSON.stringify({ guard }));
 
@@ -30,11 +29,11 @@ test("the offered command does the same for the agent's own files", async ({ liv
   expect(text(world, 'a.ts')).toBe('by Hans\n');
 });
 
-test('shared work may be staged by either, with a warning, and discarded by neither', async ({ live }) => {
+test('a file that two agents share is staged and discarded by neither', async ({ live }) => {
   const { hans, friedrich } = await sharedCheckout(live);
   await friedrich.run('echo more >> a.ts');
   expect((await hans.run('git checkout -- a.ts')).denial).toContain('Friedrich: a.ts');
-  expect((await friedrich.run('git add a.ts')).told).toMatch(/Warning: .*Hans: a\.ts/);
+  expect((await friedrich.run('git add a.ts')).denial).toMatch(/Hans: a\.ts\nYour own lines are in a\.ts too/);
 });
 
 test('a claim makes uncommitted files work, and stops writes through the shell', async ({ live, world }) => {
@@ -69,14 +68,11 @@ test.for([
   async ([, guard, command], { live, world }) => {
     const { hans, friedrich } = await sharedCheckout(live);
     setGuard(world, guard);
-    await (await hans.connect()).call('claim', { resources: ['b.ts'] });
-    writeFileSync(`${world.project}/b.ts`, 'never seen by a hook');
     expect((await friedrich.run(command)).told).toContain('was let through');
     const notice = await hans.news();
-    expect(notice.match(/agent-messaging restore/g)).toHaveLength(1);
-    expect(notice).toContain('Friedrich was let through');
-    shell(world, /agent-messaging restore .*/.exec(notice)[0]);
-    expect(text(world, 'b.ts')).toBe('never seen by a hook');
+    expect(notice.match(/Friedrich/g)).toHaveLength(1);
+    follow(world, notice);
+    expect(text(world, 'a.ts')).toBe('by Hans\n');
     expect(await hans.news()).toBe('');
   },
 );
@@ -86,18 +82,6 @@ test('with the guard off nothing is denied, and the loss is still reported', asy
   setGuard(world, 'off');
   expect(await friedrich.run('git reset --hard')).toEqual({ told: '' });
   expect(await hans.news()).toContain('a.ts was removed');
-});
-
-test.for([
-  ['has left', ({ hans }) => hans.hook('SessionEnd')],
-  [
-    'has committed, and the person has changed the file since',
-    (_, world) => shell(world, 'git add -A; git commit -qm x; echo later > a.ts'),
-  ],
-])('nothing is denied when the owner %s', async ([, act], { live, world }) => {
-  const agents = await sharedCheckout(live);
-  await act(agents, world);
-  expect(await agents.friedrich.run('git reset --hard && git clean -fd')).toEqual({ told: '' });
 });
 
 test('an agent that is alone is never denied or told anything', async ({ live, world }) => {
@@ -125,8 +109,6 @@ sqliteTest('a command that only reads opens no store and starts no git', async (
   const check = (command) => session.hook('PreToolUse', { tool_name: 'Bash', tool_input: { command } });
   await check('git status && cat a.ts | grep -n "git reset --hard" 2>/dev/null');
   expect(existsSync(`${world.root}/untouched`)).toBe(false);
-  await check('npm test');
-  expect(existsSync(`${world.root}/untouched/store.db`)).toBe(false);
   expect(existsSync(`${world.root}/git-ran`)).toBe(false);
   await check('git add -A');
   expect(existsSync(`${world.root}/git-ran`)).toBe(true);

@@ -1,0 +1,78 @@
+// Who made a stash or a commit. Git has one identity for all agents, so the guard notes each that it foresees.
+import { MINUTE } from '../../base/clock.js';
+import { exactRelative } from '../../base/paths.js';
+import type { Commit } from '../../git/revisions.js';
+import type { Stash } from '../../git/stashes.js';
+import { callRows, isAbandoned } from '../../journal/calls.js';
+import type { Journal } from '../../journal/journal.js';
+import type { LossRow, Tables } from '../../journal/tables.js';
+import { type Author, HUMAN } from '../../journal/weave.js';
+import type { EffectOf } from '../../shell/effects.js';
+import { addMemos, memosIn } from './memos.js';
+
+type Foreseen = Author & { at: number };
+/** `earlier` are the newest stashes before it, and `paths` some of its files. */
+type Stashing = Foreseen & { earlier: string[]; paths: string[] };
+type Committing = Foreseen & { parent: string };
+
+/** What was made this long after a command is not taken for that command's. */
+const WINDOW_MS = 10 * MINUTE;
+/** Git's times are cut to the second. */
+const SECOND = 1000;
+const MOST_NOTED = 10;
+
+export async function noteMaker(
+  journal: Journal | undefined,
+  author: Author,
+  effect: EffectOf<'make-stash' | 'make-commit'>,
+): Promise<void> {
+  const foreseen = { ...author, at: Date.now() };
+  if (effect.kind === 'make-stash') {
+    const earlier = effect.all.slice(0, MOST_NOTED).map(({ commit }) => commit);
+    const paths = effect.paths.slice(0, MOST_NOTED).map((path) => exactRelative(effect.top, path));
+    await addMemos<Stashing>(journal, 'stashes', [{ ...foreseen, earlier, paths }]);
+  } else if (effect.parent !== undefined)
+    await addMemos<Committing>(journal, 'commits', [{ ...foreseen, parent: effect.parent }]);
+}
+
+const mayHaveMade = ({ at }: Foreseen, time: number): boolean => at < time + SECOND && time < at + WINDOW_MS;
+
+/** Those whose work left these files at the moment of the stash, as when a script made it. */
+function hiddenBy({ time, paths }: Stash, tables: Tables): Author[] {
+  const sql = `SELECT DISTINCT owner FROM removals JOIN losses ON number = loss
+    WHERE path = $1 AND isOpen = 1 AND fate <> 'committed' AND since < $2 AND at >= $3`;
+  const rows = paths.slice(0, MOST_NOTED).flatMap((path) => tables.all<LossRow>(sql, path, time + SECOND, time));
+  return rows.map(({ owner }) => ({ by: owner }));
+}
+
+/** `journals` are those of all the repository's worktrees, which share their stashes. */
+export function makersOfStash(stash: Stash, journals: Journal[]): (Author & { top: string })[] {
+  const candidates = journals.flatMap(({ top, tables }) => {
+    const foreseen = memosIn<Stashing>(tables, 'stashes').filter(
+      ({ earlier, paths }) => !earlier.includes(stash.commit) && paths.every((path) => stash.paths.includes(path)),
+    );
+    // A commit's hook may keep a stash while it runs. One that was foreseen in the same second is the likelier.
+    const running = callRows(tables)
+      .filter((row) => row.hides && row.endedAt === null && !isAbandoned(row))
+      .map(({ agent, subagent, startedAt }) => ({ by: agent, subagent, at: startedAt, lag: SECOND }));
+    return [...foreseen.map((one) => ({ ...one, lag: 0 })), ...running].map((one) => ({ ...one, top }));
+  });
+  const likeliest = candidates
+    .filter((one) => mayHaveMade(one, stash.time))
+    .sort((a, b) => b.at - b.lag - (a.at - a.lag));
+  if (likeliest.length > 0) return likeliest.slice(0, 1);
+  return journals.flatMap(({ top, tables }) => hiddenBy(stash, tables).map((author) => ({ ...author, top })));
+}
+
+/** Only of a commit that was made in this checkout. One that was not foreseen is known by the work that it took. */
+export function makerOfCommit({ parent, time }: Commit, tables: Tables): Author | undefined {
+  const sql = `SELECT owner, remover, sure FROM losses WHERE fate = 'committed' AND head = $1 AND since < $2 AND at >= $3
+    ORDER BY number DESC`;
+  const seen = tables.all<LossRow>(sql, parent, time + SECOND, time);
+  if (seen[0]?.remover === HUMAN && seen[0].sure) return { by: HUMAN };
+  const foreseen = memosIn<Committing>(tables, 'commits').findLast(
+    (one) => one.parent === parent && mayHaveMade(one, time),
+  );
+  const own = seen.find(({ owner, remover }) => owner === remover);
+  return foreseen ?? (own && { by: own.owner });
+}
