@@ -60,6 +60,7 @@ class History {
     this.sessions = new Map();
     for (const name of NAMES) await this.launch(name);
     this.journal = await Journal.open(this.world.store, this.top);
+    this.#lookedAt = this.journal.tables.fact('lookedAt');
     this.actors = [
       ...NAMES.map((name) => ({ name })),
       { name: 'Hans', subagent: 'one' },
