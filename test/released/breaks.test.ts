@@ -1,4 +1,5 @@
 // The breaks that the changelog announces, by name. Each is real, and its upgrade step gives the release's result again.
+import { readFileSync, writeFileSync } from 'node:fs';
 import { expect } from 'vitest';
 import { until } from '../support/world.js';
 import { CHECKOUT, releaseNamed } from './support/releases.js';
@@ -36,6 +37,55 @@ const BREAKS = [
       );
       await world.cli(['send', 'Yes', ...(withStep ? ['--reply-to', id] : [])]);
       return /^Answer:$/m.test(await asking);
+    },
+  },
+  {
+    name: "a claim makes files its holder's only for an agent without hooks",
+    last: 'b4b3d37',
+    async works(world, withStep) {
+      world.repository();
+      const hans = await hooked(world);
+      await world.cli(['task', 'add', 'Generate', '--resources', 'made.ts']);
+      await (await hans.connect()).call('task', { action: 'take' });
+      if (withStep) await hans.write('made.ts', 'made\n');
+      else writeFileSync(`${world.project}/made.ts`, 'made\n');
+      return (await world.json('who'))[0].files.includes('made.ts');
+    },
+  },
+  {
+    name: "restore replaces a whole file with an agent's copy only when the file is named",
+    last: 'b4b3d37',
+    async works(world, withStep) {
+      world.repository();
+      await (await hooked(world)).write('a.ts', 'by Hans\n');
+      writeFileSync(`${world.project}/a.ts`, 'by Hans\nby the person\n');
+      await world.run(['restore', '--agent', 'Hans', ...(withStep ? ['a.ts'] : [])]);
+      return readFileSync(`${world.project}/a.ts`, 'utf8') === 'by Hans\n';
+    },
+  },
+  {
+    name: "with company, a command that would stage the person's work must name its files",
+    last: 'b4b3d37',
+    async works(world, withStep) {
+      world.repository();
+      const [hans] = [await hooked(world), await hooked(world)];
+      writeFileSync(`${world.project}/mine.ts`, 'by the person\n');
+      return (await hans.denialOf(withStep ? 'git add mine.ts' : 'git add -A')) === undefined;
+    },
+  },
+  {
+    name: "an edit tool that would replace a file with a peer's work must be called again",
+    last: 'b4b3d37',
+    async works(world, withStep) {
+      world.repository();
+      const [hans, friedrich] = [await hooked(world), await hooked(world)];
+      await hans.write('a.ts', 'by Hans\n');
+      const replace = async () => {
+        const tool_input = { file_path: `${world.project}/a.ts`, content: 'anew\n' };
+        return (await friedrich.hook('PreToolUse', { tool_name: 'Write', tool_input })).json.hookSpecificOutput;
+      };
+      if (withStep) await replace();
+      return (await replace())?.permissionDecision !== 'deny';
     },
   },
 ];

@@ -121,6 +121,11 @@ describe.for(onEachStore(releasesSince('b4b3d37')))('a store of $name on $store'
 
     world.upgrade();
     expect(await world.json('status')).toMatchObject([{ turns, leftovers, agents }]);
+    expect((await world.json('status'))[0]).toMatchObject({ losses: [], troubles: [] });
+    expect(await world.json('changes')).toMatchObject([
+      { agent: 'Friedrich', path: 'src/tax.ts' },
+      { agent: 'Hans', path: 'cart.ts' },
+    ]);
     const newcomer = await hooked(world, { env: { AGENT_MESSAGING_NAME: 'Newcomer' } });
     expect(newcomer.started.context).toMatch(/Friedrich.*src\/tax\.ts/);
     expect(await newcomer.denialOf('git clean -fd')).toMatch(/Hans.*cart\.ts|cart\.ts.*Hans/s);

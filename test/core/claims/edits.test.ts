@@ -4,6 +4,7 @@ import { scanOverlaps, takeScanTurn } from '../../../src/core/claims/overlaps.js
 import { overlapsWithConflicts } from '../../../src/store/overlaps.js';
 import { startSession } from '../../support/session.js';
 import { test } from '../../support/test.js';
+import { sharedCheckout } from '../../support/work.js';
 import { until } from '../../support/world.js';
 
 const patch = (file) =>
@@ -65,17 +66,15 @@ test('an agent edits what it holds, and its claims are in its briefing', async (
   expect((await hans.hook('SessionStart', { source: 'compact' })).context).toContain('Your claims: a.ts');
 });
 
-test('editing what an active peer just edited gives one warning', async ({ sim }) => {
-  const [hans, friedrich] = [await sim.startSession('claude'), await sim.startSession('gemini')];
-  for (const file of ['a.ts', 'b.ts']) expect(await edit(hans, file)).toBe('');
-  expect(await edit(friedrich, 'a.ts')).toContain('Warning: Hans edited a.ts');
-  expect([
-    await edit(friedrich, 'a.ts'),
-    await edit(friedrich, 'c.ts'),
-    await edit(friedrich, '/elsewhere/b.ts'),
-  ]).toEqual(['', '', '']);
+test('editing what an active peer just edited gives one warning, while that is uncommitted', async ({ live }) => {
+  const { hans, friedrich } = await sharedCheckout(live);
+  await hans.replace('b.ts', 'committed', 'by Hans');
+  const ask = async (file) => (await friedrich.around('Edit', { file_path: file }, () => {})).told;
+  expect(await ask('b.ts')).toContain('Warning: Hans edited b.ts');
+  await hans.run('git commit -qm x a.ts');
+  expect([await ask('b.ts'), await ask('a.ts'), await ask('c.ts'), await ask('/elsewhere/b.ts')]).toEqual(['', '', '', '']);
   await hans.hook('SessionEnd');
-  expect(await edit(friedrich, 'b.ts')).toBe('');
+  expect(await ask('new.ts')).not.toContain('Warning');
 });
 
 const lines = (first, last) => `${first}\n2\n3\n4\n5\n6\n7\n${last}\n`;
