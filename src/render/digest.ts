@@ -37,7 +37,7 @@ function describeNeed(need: Need, digest: Digest, paint: Paint): string {
     case 'left':
       return `${paint(need.agent)} ${ENDINGS[need.ending]} ${duration(now - need.since)} ago, and left uncommitted: ${someLabels(filesOf(need, digest), 8)}`;
     case 'lost':
-      return `${paint(need.agent)}'s uncommitted work was removed (loss ${need.number}): ${someLabels(filesOf(need, digest), 8)}. ${visible(wayBack(need))}`;
+      return `${paint(need.agent)}'s uncommitted work was removed (loss ${need.number}): ${someLabels(filesOf(need, digest), 8)}. ${visible(wayBack(need))}${need.dismiss ? `\n  To dismiss it: ${visible(need.dismiss)}` : ''}`;
     case 'trouble':
       return need.text;
     case 'conflict':

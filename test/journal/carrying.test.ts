@@ -4,7 +4,9 @@ import { carryCopies } from '../../src/journal/carrying.js';
 import { Journal } from '../../src/journal/journal.js';
 import { test } from '../support/test.js';
 
-test('an import that is cut short and begun again carries each copy once, and passes over what is none', async ({ world }) => {
+test('an import that is cut short and begun again carries each copy once, and passes over what is none', async ({
+  world,
+}) => {
   const folder = `${world.store}/copies/one`;
   const header = JSON.stringify({ path: `${world.repository()}/a.ts`, agent: 'Hans', mode: 0o644 });
   mkdirSync(folder, { recursive: true });

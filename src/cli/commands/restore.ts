@@ -132,7 +132,10 @@ export const restore: CommandFactory = (context) =>
         );
 
       await carryOldCopies(context().settings);
-      const shelf = await Shelf.of(context(), checkoutToRestoreIn(context(), place, files[0], options.print === true));
+      const shelf = await Shelf.of(
+        context(),
+        checkoutToRestoreIn(context(), place, files[0], Boolean(options.print || dismiss)),
+      );
       const paths = files.map((file) => shelf.pathOf(file));
       const spell: Spell = ({ top }, path) => relative(place.directory, join(top, path));
       if (options.list) {

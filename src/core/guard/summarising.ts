@@ -37,8 +37,13 @@ export function sharesIn({ tables }: Journal): Share[] {
   }));
 }
 
-/** Writes to the store only if the summaries have changed. `host` is an agent or a room that works in the checkout. */
-export async function publish({ store, settings }: Context, journal: Journal, host: string | number): Promise<void> {
+/** Writes to the store only if the summaries have changed, or with `again`. `host` is an agent or a room that works in the checkout. */
+export async function publish(
+  { store, settings }: Context,
+  journal: Journal,
+  host: string | number,
+  again = false,
+): Promise<void> {
   if (isUpgradeDue(settings, journal)) return;
   const shares = sharesIn(journal).map((share) => ({
     ...share,
@@ -47,7 +52,7 @@ export async function publish({ store, settings }: Context, journal: Journal, ho
   }));
   const checkout = checkoutId(accountOf(settings), journal.top);
   const digest = shares.length === 0 ? '' : sha256(JSON.stringify([store.location, checkout, shares]));
-  if (digest === (journal.tables.fact('published') ?? '')) return;
+  if (!again && digest === (journal.tables.fact('published') ?? '')) return;
   const deadline = steadyNow() + BOOKKEEPING_MS;
   const write = store.write((tx) => putShares(tx, checkout, shares, host).then(() => true), [], deadline);
   if (await tryToWrite(write))

@@ -38,7 +38,8 @@ export async function tidyIfStale(context: Context, store: Transactions = contex
 }
 
 /** Tidies the store, and the files in the home that belong to sessions long gone. */
-export async function tidyHome({ store, settings }: Context, deadline?: number): Promise<void> {
+export async function tidyHome(context: Context, deadline?: number): Promise<void> {
+  const { store, settings } = context;
   const agents = await store.write(
     async (tx) => {
       await tidy(tx);
@@ -53,7 +54,7 @@ export async function tidyHome({ store, settings }: Context, deadline?: number):
     return agents.some((agent) => agent.bell === bell) || (pid !== undefined && processExists(pid));
   };
   deleteBellsBefore(settings.home, Date.now() - 7 * DAY, isInUse);
-  await tidyJournals(settings.home);
+  await tidyJournals(context);
 }
 
 /** Deletes a room's history, tasks and pins, and its journals on this machine, and returns how many messages that was. The room itself stays. */

@@ -9,26 +9,34 @@ import { prune, pruneIfDue } from '../../journal/pruning.js';
 import { membersOf } from '../../store/members.js';
 import type { Tx } from '../../store/store.js';
 import { activeCheckouts, allSummaries } from '../../store/summaries.js';
+import type { Context } from '../config/context.js';
 import type { Settings } from '../config/settings.js';
+import { lookAt } from '../guard/looks.js';
 import { deleteCallersBefore } from '../guard/recorder.js';
 import { isHere } from '../guard/summarising.js';
 import { deleteOldSessions } from '../guard/upgrading.js';
 import { rootOfCheckout } from '../rooms/scope.js';
 
-async function tidyJournal(home: string, top: string): Promise<void> {
+const KEPT_MS = 7 * DAY;
+const ANYTHING = "SELECT 1 FROM blobs UNION ALL SELECT 1 FROM losses UNION ALL SELECT 1 FROM files WHERE digest <> ''";
+
+async function tidyJournal(context: Context, top: string): Promise<void> {
+  const { home } = context.settings;
   const journal = await Journal.find(home, top);
+  const isGone = !existsSync(join(top, '.git'));
+  // The checkout may only have been moved, so its work is not taken for removed at once.
+  if (isGone && Date.now() - Number(journal?.tables.fact('lookedAt') ?? Date.now()) > KEPT_MS)
+    await lookAt(context, top);
   if (journal) await pruneIfDue(journal);
-  const isEmpty = !journal?.tables.get(
-    "SELECT 1 FROM blobs UNION ALL SELECT 1 FROM losses UNION ALL SELECT 1 FROM files WHERE work <> '[]'",
-  );
-  if (isEmpty && !existsSync(join(top, '.git'))) deleteJournal(home, top);
+  if (isGone && !journal?.tables.get(ANYTHING)) deleteJournal(home, top);
 }
 
 /** A journal that is busy or damaged is left for another time. */
-export async function tidyJournals(home: string): Promise<void> {
+export async function tidyJournals(context: Context): Promise<void> {
+  const { home } = context.settings;
   await carryCopies(home);
-  for (const { top } of allLabels(home)) await tidyJournal(home, top).catch(() => {});
-  deleteCallersBefore(home, Date.now() - 7 * DAY);
+  for (const { top } of allLabels(home)) await tidyJournal(context, top).catch(() => {});
+  deleteCallersBefore(home, Date.now() - KEPT_MS);
   deleteOldSessions(home, Date.now() - 30 * DAY);
 }
 

@@ -38,6 +38,8 @@ async function digestOf(
 ): Promise<Digest> {
   const { store, settings } = context;
   await refreshOverlaps(context, room.key);
+  // This comes first, since a look that succeeds clears the troubles of earlier ones.
+  const endangered = await findEndangered(context, room.key);
   const [who, turns] = await store.read(async (tx) =>
     Promise.all([
       whoIn(tx, { room, place, present: await livingIn(tx, room.key) }, settings, viewer),
@@ -48,7 +50,7 @@ async function digestOf(
   const shown = (text: string | null): string | null => (showsWords ? text : null);
   return {
     ...(await refine(context, who)),
-    ...(await findNeeds(context, viewer, await findEndangered(context, room.key), room.key)),
+    ...(await findNeeds(context, viewer, endangered, room.key)),
     directory: place.directory,
     path: room.path,
     settingsProblem: settings.problem,

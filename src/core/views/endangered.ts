@@ -1,5 +1,7 @@
 // Uncommitted work that the person should know of: left by a session that has ended, or lost. And what keeps a journal from its job.
 
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { steadyNow } from '../../base/clock.js';
 import { findCheckout } from '../../git/checkout.js';
 import { Journal } from '../../journal/journal.js';
@@ -13,7 +15,7 @@ import {
   summariesToWatch,
 } from '../../store/summaries.js';
 import { accountOf, type Context } from '../config/context.js';
-import type { Settings } from '../config/settings.js';
+import { ownCommand, type Settings } from '../config/settings.js';
 import { freshJournal, troublesOf } from '../guard/looks.js';
 import { restoreCommand } from '../guard/notices.js';
 import { isHere, publish, sharesIn, updated } from '../guard/summarising.js';
@@ -23,7 +25,20 @@ import type { Endangered } from './need.js';
 /** Git is asked at most this often, and for at most a fifth of the time. */
 const RECHECK_MS = 2000;
 
-const lossId = ({ number, at }: Pick<Share['losses'][number], 'number' | 'at'>): string => `lost ${number} ${at}`;
+type Loss = Share['losses'][number];
+
+const lossId = ({ number, at }: Loss): string => `lost ${number} ${at}`;
+
+/** A worktree that is gone is named by one of its files. */
+function dismissCommand(
+  settings: Settings,
+  top: string,
+  { number, hasCopy, paths: [first = ''] }: Loss,
+): string | null {
+  const start = ['restore', '--dismiss', String(number)];
+  if (!existsSync(join(top, '.git'))) return ownCommand(settings, [...start, join(top, first)]);
+  return hasCopy ? null : ownCommand(settings, [...start, '--project', top]);
+}
 
 function needsOf(settings: Settings, summary: Summary): Exclude<Endangered, { kind: 'trouble' }>[] {
   const { room, name: agent, checkout, files, losses, dismissed } = summary;
@@ -36,6 +51,7 @@ function needsOf(settings: Settings, summary: Summary): Exclude<Endangered, { ki
     since: loss.at,
     paths: loss.paths,
     restore: (account === null && restoreCommand(settings, directory, loss)) || null,
+    dismiss: account === null ? dismissCommand(settings, directory, loss) : null,
     account,
   }));
   const left =
@@ -61,9 +77,9 @@ async function examine(context: Context, top: string, room: number, stored: Summ
   const earlier = troublesOf(settings.home, top);
   const journal = await freshJournal(context, top);
   const shares = journal && sharesIn(journal);
-  if (journal) await publish(context, journal, room);
   const blank = { checkout: checkoutId(accountOf(settings), top), room, dismissed: [], claims: [], stage: null };
   const unknown = (shares ?? []).filter(({ name }) => !stored.some((one) => one.name === name));
+  if (journal) await publish(context, journal, room, unknown.length > 0);
   const summaries = await Promise.all(
     [...stored, ...unknown.map((share) => ({ ...share, ...blank }))].map((one) => updated(one, shares)),
   );

@@ -45,6 +45,8 @@ export type Need = { room: number } & (
       directory: string;
       paths: string[];
       restore: string | null;
+      /** The command that dismisses it, where it cannot simply be put back. */
+      dismiss: string | null;
       account: string | null;
     }
   /** What keeps a journal from recording. */

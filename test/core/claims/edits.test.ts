@@ -72,7 +72,12 @@ test('editing what an active peer just edited gives one warning, while that is u
   const ask = async (file) => (await friedrich.around('Edit', { file_path: file }, () => {})).told;
   expect(await ask('b.ts')).toContain('Warning: Hans edited b.ts');
   await hans.run('git commit -qm x a.ts');
-  expect([await ask('b.ts'), await ask('a.ts'), await ask('c.ts'), await ask('/elsewhere/b.ts')]).toEqual(['', '', '', '']);
+  expect([await ask('b.ts'), await ask('a.ts'), await ask('c.ts'), await ask('/elsewhere/b.ts')]).toEqual([
+    '',
+    '',
+    '',
+    '',
+  ]);
   await hans.hook('SessionEnd');
   expect(await ask('new.ts')).not.toContain('Warning');
 });

@@ -29,7 +29,10 @@ test('left work that the person dismisses no longer needs them', async ({ live, 
   expect(await world.cli(['status'])).toContain(NOTHING);
 });
 
-test('a loss outlasts its agent, and goes when the command in status has brought the work back', async ({ live, world }) => {
+test('a loss outlasts its agent, and goes when the command in status has brought the work back', async ({
+  live,
+  world,
+}) => {
   const { hans, friedrich } = await sharedCheckout(live);
   await friedrich.script(WIPE);
   for (const agent of [hans, friedrich]) await agent.hook('SessionEnd');
@@ -40,7 +43,10 @@ test('a loss outlasts its agent, and goes when the command in status has brought
   expect(JSON.parse(await world.cli(['status', '--json']))[0].losses).toEqual([]);
 });
 
-test('a new serve shows a loss from its first overview, and its Dismiss reaches the journal', async ({ live, world }) => {
+test('a new serve shows a loss from its first overview, and its Dismiss reaches the journal', async ({
+  live,
+  world,
+}) => {
   const { friedrich } = await sharedCheckout(live);
   await friedrich.script(WIPE);
   const { dashboard, needs } = await firstNeeds(world);
@@ -61,7 +67,7 @@ test('the loss of a worktree that is gone stays until restore dismisses it', asy
   const [{ losses }] = JSON.parse(await world.cli(['status', '--json']));
   expect(losses).toMatchObject([{ name: 'Hans', directory: cwd }]);
   expect(shell(world, losses[0].restore).stdout).toBe('by Hans\n');
-  await world.cli(['restore', '--dismiss', String(losses[0].number), `${cwd}/a.ts`]);
+  shell(world, /To dismiss it: (.*)/.exec(await world.cli(['status']))[1], world.root);
   expect(await world.cli(['status'])).toContain(NOTHING);
 });
 

@@ -1,5 +1,6 @@
-import { readdirSync } from 'node:fs';
+import { readdirSync, rmSync } from 'node:fs';
 import { expect, vi } from 'vitest';
+import { tidyJournals } from '../../../src/core/upkeep/journals.js';
 import { test } from '../../support/test.js';
 import { sharedCheckout, shell, worker } from '../../support/work.js';
 
@@ -78,4 +79,19 @@ test("forget deletes the journals of the room's checkouts, and no other", async 
   await world.cli(['forget', '--yes']);
   expect(readdirSync(`${world.store}/journals`)).toHaveLength(1);
   expect(await world.cli(['restore', '--print', 'post.md', '--project', blog])).toBe('x');
+});
+
+test('the journal of a worktree that is gone keeps its copies for a week, and then goes', async ({ live, world }) => {
+  const cwd = world.worktree('side', world.repository());
+  const hans = await worker(live, { cwd });
+  await hans.edit('a.ts', 'by Hans');
+  await hans.hook('SessionEnd');
+  rmSync(cwd, { recursive: true });
+  const start = Date.now();
+  async function journalsAfter(days) {
+    const clock = vi.spyOn(Date, 'now').mockReturnValue(start + days * 24 * 3600_000);
+    await tidyJournals(live.context()).finally(() => clock.mockRestore());
+    return readdirSync(`${world.store}/journals`).length;
+  }
+  expect([await journalsAfter(6), await journalsAfter(8), await journalsAfter(16)]).toEqual([1, 1, 0]);
 });
