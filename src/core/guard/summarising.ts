@@ -4,6 +4,7 @@ import { steadyNow } from '../../base/clock.js';
 import { statOf } from '../../base/files.js';
 import { sha256 } from '../../base/hash.js';
 import { groupBy } from '../../base/lists.js';
+import { hasCommitSince } from '../../git/status.js';
 import type { Journal } from '../../journal/journal.js';
 import { openLosses } from '../../journal/losses.js';
 import { HUMAN } from '../../journal/weave.js';
@@ -65,9 +66,12 @@ export async function updated<One extends Summary>(summary: One, shares: Share[]
   const top = rootOfCheckout(checkout);
   const { files = [], losses = [] } = shares?.find((share) => share.name === name) ?? {};
   const paths = shares ? [] : summary.files;
-  // What has changed since its holder left is someone else's.
-  const isUntouched = (path: string): boolean =>
-    summary.stage === null || (statOf(join(top, path))?.mtimeMs ?? 0) <= summary.leftAt + 1;
-  const unseen = ((await stillUncommitted({ top, paths, claims })) ?? paths).filter(isUntouched);
+  const leftAt = summary.stage === null ? Infinity : summary.leftAt;
+  const unseen: string[] = [];
+  for (const path of (await stillUncommitted({ top, paths, claims })) ?? paths) {
+    // A file that was committed and has been changed again holds someone else's work.
+    const isChanged = (statOf(join(top, path))?.mtimeMs ?? 0) > leftAt;
+    if (!isChanged || !(await hasCommitSince(top, path, leftAt))) unseen.push(path);
+  }
   return { ...summary, files: [...new Set([...files, ...unseen])].sort(), losses };
 }
