@@ -31,6 +31,12 @@ export interface HookEvent {
   toolInput?: Payload | undefined;
   /** The same in the hooks before and after one call, where the client has such an id. */
   callId?: string | undefined;
+  /** For `before-tool`: the client will run this call as one of another tool, and only that one has a hook after it. */
+  isHandedOn?: boolean;
+  /** For `after-tool`: only the journal is told. Mail and the agent's state are left to another hook. */
+  endsCallOnly?: boolean;
+  /** For `after-tool`: the client has stopped waiting for the command, which goes on in the background. */
+  outlives?: boolean;
   /** The client's version, where its behaviour depends on that. */
   version?: string | undefined;
   /** The tool runs a subagent, whose hooks and calls cannot be told from its parent's. */

@@ -30,12 +30,15 @@ export function readCommonFields(payload: Payload, kinds: Record<string, HookKin
   if (!kind) throw new Error(`its event ${quote(name)} is unknown`);
   const sessionId = textOf(payload.session_id);
   if (sessionId === undefined) throw new Error(`its ${name} input has no session_id`);
+  const subagent = textOf(payload.agent_id);
+  // It would be taken for the end of the whole session.
+  if (name === 'SubagentStop' && subagent === undefined) throw new Error(`its ${name} input has no agent_id`);
   return {
     kind,
     name,
     sessionId,
     cwd: folderOf(payload.cwd),
-    subagent: textOf(payload.agent_id),
+    subagent,
     interrupted: name === 'Interrupt',
     cause: textOf(payload.source) ?? textOf(payload.reason),
     prompt: textOf(payload.prompt),
@@ -44,6 +47,7 @@ export function readCommonFields(payload: Payload, kinds: Record<string, HookKin
     tool: textOf(payload.tool_name),
     toolInput: objectOf(payload.tool_input),
     callId: textOf(payload.tool_use_id) ?? textOf(payload.tool_call_id),
+    endsCallOnly: payload.ends_call_only === true,
   };
 }
 
@@ -54,7 +58,9 @@ export const COMMON_EVENTS: Record<string, HookKind> = {
   PreToolUse: 'before-tool',
   PermissionRequest: 'permission',
   PostToolUse: 'after-tool',
+  PostToolUseFailure: 'after-tool',
   Stop: 'stop',
+  SubagentStop: 'end',
   StopFailure: 'failure',
   Interrupt: 'stop',
   SessionEnd: 'end',

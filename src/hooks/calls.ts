@@ -25,9 +25,10 @@ export function pauseOf(client: Client, event: HookEvent): Pause | undefined {
       kind: 'call',
       of: isAmong(client.tools.edit) ? 'edit' : isAmong(client.tools.shell) ? 'command' : 'other',
       id: callIdOf(client, event),
+      ...(event.outlives && { outlives: true }),
     };
   }
-  if (kind === 'end') return { kind: 'end' };
+  if (kind === 'end') return { kind: 'end', outlives: outlives && event.subagent !== undefined };
   if (kind === 'stop' || kind === 'failure') return { kind: interrupted ? 'interruption' : 'turn', outlives };
   // Some clients also report a prompt between two steps of a turn, with no text.
   if (kind === 'prompt') return prompt === undefined ? { kind: 'batch' } : { kind: 'prompt', outlives };

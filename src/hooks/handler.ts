@@ -78,7 +78,7 @@ async function beforeTool(
     settings: context.settings,
     recorder,
     connect,
-    begin: (call) => recordStart(connect, recorder, call),
+    begin: async (call) => (event.isHandedOn ? undefined : recordStart(connect, recorder, call)),
   });
   if (denial) return { denial: denialText(client, denial) };
   // Most tools leave the store alone. The check of an edit has just read the agent.
@@ -145,6 +145,7 @@ async function respond(
   // This comes first, since it must not wait for the store.
   const pause = pauseOf(client, event);
   if (pause) await recorder.pause(pause);
+  if (event.endsCallOnly) return { result: {} };
   if (pause) await publishWork(context, recorder, kind === 'prompt' || kind === 'start');
   if (kind === 'end') {
     // After /clear and /resume the same process goes on, and so does its agent.

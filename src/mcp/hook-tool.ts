@@ -23,11 +23,15 @@ async function run(
   if (!read) return NOTHING;
   const { connection, subagent, scripts } = sessions.connect({ ...client, name: clientName }, meta, {}, read);
   const event = { ...read, subagent: read.subagent || subagent };
+  const target = targetOfConnection(connection);
   const waited = event.kind === 'after-tool' ? scripts?.takeForHook(subagent) : undefined;
   // It fills the hook's text, and must not be lost to a busy store. What came since follows with the next hook.
-  if (waited) return { text: JSON.stringify(client.writeHook(event, { context: waited }).json), isError: false };
+  if (waited) {
+    await handleHook(target, client, { ...event, endsCallOnly: true }, undefined).catch(() => {});
+    return { text: JSON.stringify(client.writeHook(event, { context: waited }).json), isError: false };
+  }
   const { result, handover } = await handleHook(
-    targetOfConnection(connection),
+    target,
     client,
     event,
     sessions.wakers.watch(client, connection.session),

@@ -1,33 +1,44 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
+import { authorsOf, runningCalls } from '../support/journal-state.js';
 import { startSession } from '../support/session.js';
-import { worker } from '../support/work.js';
-import { PROGRAM } from '../support/world.js';
+import { shell as personRuns, worker } from '../support/work.js';
+import { PROGRAM, until } from '../support/world.js';
 import { installClaude } from './support/claude.js';
 import { installCodex } from './support/codex.js';
+import { Copilot } from './support/copilot.js';
 import { Gemini } from './support/gemini.js';
 import { OpenCode } from './support/opencode.js';
+import { installPi } from './support/pi.js';
+import { installQwen } from './support/qwen.js';
 import { test } from './support/sandbox.js';
-import { nameFromHooks, step } from './support/scenarios.js';
+import { becomesIdle, nameFromHooks, step } from './support/scenarios.js';
 
 const PROMPT = 'Tidy up';
 const COMMITTED = 'committed\n';
-/** In every notice about an agent's work. */
-const NOTICE = 'agent-messaging restore --agent';
+const REMOVED = 'Your uncommitted work in';
+const offerIn = (text) => /(?:lines|with): (.* restore --loss \d+ --project \S+)/.exec(text)?.[1];
 
-const execInput = (cmd) => ({ cmd, login: false });
+const python = (path, line) =>
+  `python3 - <<'EOF'\nwith open('${path}', 'a') as file:\n    file.write('${line}\\n')\nEOF`;
+const execInput = (cmd, more) => ({ cmd, login: false, ...more });
 
-/** `start` lets the client run commands without asking. `shell` is the model's reply that runs one. */
+/**
+ * `start` lets the client run commands without asking. `shell` is the model's reply that runs one, `job` what it adds to
+ * leave one running.
+ */
 const CLIENTS = {
   'Claude Code': {
     install: installClaude,
     start: (client) => client.headless(PROMPT, ['--allowedTools', 'Bash']),
-    shell: (command) => ({ tool: 'Bash', input: { command } }),
+    shell: (command, more) => ({ tool: 'Bash', input: { command, ...more } }),
+    job: { timeout: 1000 },
+    delegates: true,
   },
   Codex: {
     install: installCodex,
-    shell: (command) => ({ tool: 'exec_command', input: execInput(command) }),
+    shell: (command, more) => ({ tool: 'exec_command', input: execInput(command, more) }),
   },
   'Codex with its default model': {
     install: (sandbox) => installCodex(sandbox, { scripts: true }),
@@ -36,38 +47,62 @@ const CLIENTS = {
       input: `text(await tools.exec_command(${JSON.stringify(execInput(command))}));`,
     }),
   },
+  'Copilot CLI': {
+    install: Copilot.install,
+    start: (client) => client.headless(PROMPT, { args: ['--allow-all-tools'] }),
+    shell: (command, more) => ({ tool: 'bash', input: { command, description: 'Run it', ...more } }),
+    job: { mode: 'async' },
+    delegates: true,
+  },
   'Gemini CLI': {
     install: Gemini.install,
     start: (client) => client.headless(PROMPT, { args: ['--allowed-tools', 'run_shell_command'] }),
-    shell: (command) => ({ tool: 'run_shell_command', input: { command } }),
+    shell: (command, more) => ({ tool: 'run_shell_command', input: { command, ...more } }),
+    job: { is_background: true },
   },
   OpenCode: {
     install: OpenCode.install,
     shell: (command) => ({ tool: 'bash', input: { command, description: 'Run it' } }),
+    delegates: true,
+  },
+  pi: { install: installPi, shell: (command) => ({ tool: 'bash', input: { command } }) },
+  'Qwen Code': {
+    install: installQwen,
+    start: (client) => client.headless(PROMPT, ['--yolo']),
+    shell: (command, more) => ({ tool: 'run_shell_command', input: { command, ...more } }),
+    job: { is_background: true },
+    delegates: true,
   },
 };
 
 /** A real client in the middle of a turn, and a peer with hooks in the same checkout. */
 async function besideAPeer(sandbox, { install, start = (client) => client.headless(PROMPT), shell }) {
   const { world } = sandbox;
-  for (const name of ['theirs.txt', 'shelled.txt']) writeFileSync(join(world.project, name), COMMITTED);
-  writeFileSync(join(world.project, 'format.sh'), 'for file; do echo formatted >> "$file"; done\n');
+  for (const name of ['theirs.txt', 'scripted.txt']) writeFileSync(join(world.project, name), COMMITTED);
+  writeFileSync(join(world.project, 'shared.txt'), 'one\ntwo\nthree\nfour\nfive\n');
+  writeFileSync(join(world.project, '.gitignore'), 'go\n');
   world.repository();
   sandbox.link('agent-messaging', PROGRAM);
   const peer = await worker({ world, startSession: (client, options) => startSession(world, client, options) });
   const client = await install(sandbox);
-  const running = start(client);
+  const running = await start(client);
   let turn = await client.model.next();
+  const replies = client.replies ?? client;
+  /** Gives the model's next request. */
   const act = async (reply) => {
     turn = await step(client, turn, reply);
     return turn;
   };
   return {
     peer,
+    client,
+    running,
+    replies,
     name: nameFromHooks(turn),
-    // Each of these two gives the model's next request.
-    edit: (path, content) => act((client.replies ?? client).edit(path, content)),
-    run: (command) => act(shell(command)),
+    act,
+    edit: (path, content) => act(replies.edit(path, content)),
+    run: (command, more) => act(shell(command, more)),
+    say: (text) => turn.say(text),
     content: (path) => readFileSync(join(world.project, path), 'utf8'),
     async finish() {
       turn.say('Done');
@@ -76,40 +111,140 @@ async function besideAPeer(sandbox, { install, start = (client) => client.headle
   };
 }
 
+const UNTIL_GO = `python3 -c "import os, time\nwhile not os.path.exists('go'): time.sleep(0.1)"`;
+
 describe.each(Object.entries(CLIENTS))('%s', (_name, kind) => {
-  test("it cannot reset a peer's work, and its own is saved and watched", async ({ world, sandbox }) => {
-    const { peer, name, edit, run, content, finish } = await besideAPeer(sandbox, kind);
-    const copies = () =>
-      Promise.all(
-        ['edited.txt', 'shelled.txt'].map((path) => world.cli(['restore', '--agent', name, '--print', path])),
-      );
-    await peer.edit('theirs.txt', 'by the peer\n');
+  test("its script's edit is surely its own, and is guarded and given back", async ({ world, sandbox }) => {
+    const { peer, name, replies, act, edit, run, content, finish } = await besideAPeer(sandbox, kind);
+    const own = [{ by: name, sure: true }];
 
+    await run(python('scripted.txt', 'by its script'));
+    expect(await runningCalls(world)).toEqual([]);
+    expect(await authorsOf(world, 'scripted.txt')).toEqual(own);
     await edit('edited.txt', 'by its tool\n');
-    await run('echo by its shell > shelled.txt');
-    expect(await copies()).toEqual(['by its tool\n', 'by its shell\n']);
+    expect(await runningCalls(world)).toEqual([]);
+    expect(await authorsOf(world, 'edited.txt')).toEqual(own);
+    await run(`python3 -c "open('failed.txt', 'w').write('half done'); exit(3)"`);
+    expect(await runningCalls(world)).toEqual([]);
+    expect(await authorsOf(world, 'failed.txt')).toEqual(own);
 
-    const denied = await run('git reset --hard');
-    expect(denied.text).toContain("It would discard or hide another agent's uncommitted work:");
-    expect(denied.text).toContain('- Hans: theirs.txt');
-    expect(denied.text).toMatch(/For your own files only: git .* shelled\.txt/);
-    expect([content('theirs.txt'), content('shelled.txt')]).toEqual(['by the peer\n', 'by its shell\n']);
+    // No tool can write below a file. Codex has no hook for a patch that fails.
+    if (!_name.startsWith('Codex')) await edit('theirs.txt/below.txt', 'never written\n');
+    expect(await runningCalls(world)).toEqual([]);
 
-    const formatted = ['by its tool\nformatted\n', 'by its shell\nformatted\n'];
-    await run('sh format.sh edited.txt shelled.txt');
-    expect((await run('echo working')).count(NOTICE)).toBe(0);
-    expect(await copies()).toEqual(formatted);
+    expect.soft((await peer.run('git reset --hard')).denial).toMatch(new RegExp(`${name}.*scripted\\.txt`));
+    await peer.edit('theirs.txt', 'by the peer\n');
+    expect.soft((await run('git reset --hard')).text).toMatch(/Hans.*: theirs\.txt/);
+    expect
+      .soft([content('theirs.txt'), content('scripted.txt')])
+      .toEqual(['by the peer\n', `${COMMITTED}by its script\n`]);
+    expect(await runningCalls(world)).toEqual([]);
 
-    await peer.script('rm edited.txt; git checkout shelled.txt');
+    await peer.script('rm edited.txt; git checkout scripted.txt');
     const told = await run('echo working');
-    expect(told.text).toContain('Your uncommitted work in edited.txt, shelled.txt was removed');
-    const [restore] = new RegExp(`${NOTICE} .*shelled\\.txt`).exec(told.text);
-    expect((await run(restore)).count('Your uncommitted work')).toBe(1);
-    expect([content('edited.txt'), content('shelled.txt')]).toEqual(formatted);
-    expect(await peer.news()).not.toContain(NOTICE);
-    await finish();
+    expect.soft(told.text).toContain(`${REMOVED} edited.txt, scripted.txt was removed`);
+    expect.soft((await run(offerIn(told.text))).count(REMOVED)).toBe(1);
+    expect
+      .soft([content('edited.txt'), content('scripted.txt')])
+      .toEqual(['by its tool\n', `${COMMITTED}by its script\n`]);
+    expect.soft(await peer.news()).not.toContain(REMOVED);
+
+    if (kind.delegates) {
+      await act(replies.delegate('Write the notes'));
+      await run(python('notes.txt', 'by its subagent'));
+      expect(await runningCalls(world)).toEqual(['subagent']);
+      expect(await authorsOf(world, 'notes.txt')).toEqual(own);
+      await act({ text: 'Written' });
+      await until(async () => (await runningCalls(world)).length === 0, 'the subagent to end');
+    }
+    if (kind.job) {
+      await run(UNTIL_GO, kind.job);
+      expect(await runningCalls(world)).toEqual(['background']);
+      writeFileSync(join(world.project, 'go'), '');
+    } else await finish();
   });
 });
+
+test("Codex's long command runs until the poll that sees its end", async ({ world, sandbox }) => {
+  const { name, act, run, finish } = await besideAPeer(sandbox, CLIENTS.Codex);
+  const started = await run(`${UNTIL_GO}; ${python('scripted.txt', 'late')}`, { yield_time_ms: 250 });
+  const session_id = Number(/session ID (\d+)/.exec(started.text)[1]);
+  await run('echo meanwhile');
+  expect(await runningCalls(world)).toEqual(['command']);
+
+  writeFileSync(join(world.project, 'go'), '');
+  await act({ tool: 'write_stdin', input: { session_id, chars: '', yield_time_ms: 20_000 } });
+  expect(await runningCalls(world)).toEqual([]);
+  expect(await authorsOf(world, 'scripted.txt')).toMatchObject([{ by: name }]);
+
+  // Codex takes this command over, and applies the patch itself.
+  await run("apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: patched.txt\n+new\n*** End Patch\nEOF");
+  expect(await runningCalls(world)).toEqual([]);
+  expect(await authorsOf(world, 'patched.txt')).toEqual([{ by: name, sure: true }]);
+  await finish();
+});
+
+/** `rewind` is what the person does in the terminal. It puts back the whole file, as it was before the turn. */
+const REWINDS = {
+  "Claude Code's /rewind": {
+    ...CLIENTS['Claude Code'],
+    async rewind(terminal) {
+      await terminal.type('/rewind');
+      await terminal.shows('Restore the code');
+      terminal.press('Up');
+      await terminal.shows(new RegExp(`❯ ${PROMPT}[^]*\\(current\\)`));
+      terminal.press('Enter');
+      await terminal.shows('Restore code and conversation');
+      terminal.press('Enter');
+    },
+  },
+  "OpenCode's /undo": { ...CLIENTS.OpenCode, rewind: (terminal) => terminal.type('/undo') },
+};
+
+test.for(Object.keys(REWINDS))(
+  "%s over a peer's lines is told to the peer, who gets back only its own",
+  async (title, { world, sandbox }) => {
+    const kind = REWINDS[title];
+    const {
+      peer,
+      client,
+      running: terminal,
+      name,
+      replies,
+      act,
+      edit,
+      say,
+      content,
+    } = await besideAPeer(sandbox, {
+      ...kind,
+      async start(client) {
+        const terminal = await client.interactive();
+        await terminal.type(PROMPT);
+        return terminal;
+      },
+    });
+    const before = content('shared.txt');
+    await act(replies.read('shared.txt'));
+    await edit('shared.txt', `rewound\n${before}`);
+    say('All tidy');
+    await becomesIdle(world, name);
+    await peer.edit('shared.txt', `rewound\n${before}by the peer\n`);
+
+    await kind.rewind(terminal);
+    await until(() => content('shared.txt') === before, 'the file to be put back');
+    const told = await peer.news();
+    expect(told).toContain(`${REMOVED} shared.txt was removed`);
+    expect(told).not.toContain(`by ${name}`);
+    expect(personRuns(world, offerIn(told))).toMatchObject({ status: 0 });
+    expect(content('shared.txt')).toBe(`${before}by the peer\n`);
+
+    // Both clients put the rewound prompt back into the input.
+    await terminal.type(' again');
+    const { text } = await client.model.next();
+    const offers = text.split('\n').filter((line) => line.includes('restore --loss'));
+    expect(offers.filter((line) => !line.includes('Ask them before you put it back'))).toEqual([]);
+  },
+);
 
 /** The test's home lies in /tmp, where the sandbox would let a command write. A real home does not. */
 async function installSandboxedCodex(sandbox) {
@@ -120,23 +255,24 @@ async function installSandboxedCodex(sandbox) {
   return codex;
 }
 
-test("inside Codex's sandbox, restore replaces only what git can give back", async ({ world, sandbox }) => {
-  const { peer, name, edit, run, content, finish } = await besideAPeer(sandbox, {
+test("inside Codex's sandbox, the offered restore works, and none replaces what has no copy", async ({
+  world,
+  sandbox,
+}) => {
+  const { peer, edit, run, content, finish } = await besideAPeer(sandbox, {
     ...CLIENTS.Codex,
     install: installSandboxedCodex,
   });
   expect((await run(`touch ${world.store}/probe`)).text).toContain('Read-only file system');
   await edit('edited.txt', 'by its tool\n');
-  await run('echo by its shell > shelled.txt');
+  await run('echo by its shell > scripted.txt');
 
-  await peer.script('rm edited.txt; git checkout shelled.txt');
-  const restored = await run(`agent-messaging restore --agent ${name}`);
-  expect(restored.text).toContain(`Restored shelled.txt from the copy by ${name}`);
-  expect([content('edited.txt'), content('shelled.txt')]).toEqual(['by its tool\n', 'by its shell\n']);
+  await peer.script('rm edited.txt; git checkout scripted.txt');
+  await run(offerIn((await run('echo working')).text));
+  expect([content('edited.txt'), content('scripted.txt')]).toEqual(['by its tool\n', 'by its shell\n']);
 
-  writeFileSync(join(world.project, 'shelled.txt'), 'by the person\n');
-  const refused = await run('agent-messaging restore shelled.txt');
-  expect(refused.text).toContain('shelled.txt has uncommitted changes, and no copy of them can be saved from here.');
-  expect(content('shelled.txt')).toBe('by the person\n');
+  // The hook before the command has saved all that was there, so only what the command itself writes has no copy.
+  await run('echo unsaved > scripted.txt; agent-messaging restore scripted.txt');
+  expect(content('scripted.txt')).toBe('unsaved\n');
   await finish();
 });

@@ -250,7 +250,8 @@ test("new entries for Codex take the place of ours, and move none of the person'
   write(world.home, { '.codex/hooks.json': { hooks } });
   await succeed(world, ['codex']);
   const { PreToolUse, Stop } = read(world.home, '.codex/hooks.json').hooks;
-  expect(PreToolUse).toEqual([{ ...edits, matcher: 'apply_patch|Bash' }, { hooks: [theirs] }]);
+  const calls = ours('PreToolUse', 'cwd', 'tool_name', 'tool_input', 'tool_use_id');
+  expect(PreToolUse).toEqual([{ matcher: 'apply_patch|Bash', hooks: [calls] }, { hooks: [theirs] }]);
   expect(Stop).toEqual([{ hooks: [ours('Stop', 'cwd', 'last_assistant_message')] }, { hooks: [theirs] }]);
 });
 

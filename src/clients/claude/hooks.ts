@@ -1,6 +1,6 @@
 import { type Client, isWakeNotice, SUBAGENT_ARGUMENT } from '../client.js';
 import { SERVER_NAME } from '../client-setup.js';
-import { COMMON_EVENTS, isInSight, readCommonFields, textOf, writeCommonOutput } from '../common.js';
+import { COMMON_EVENTS, isInSight, objectOf, readCommonFields, textOf, writeCommonOutput } from '../common.js';
 import { claudeTraces } from './status-file.js';
 
 /** With `asyncRewake`, this exit code starts a turn with the hook's standard error. */
@@ -28,7 +28,9 @@ export const claude: Client = {
     const isTask = event.prompt?.trimStart().startsWith('<task-notification>') && !isWakeNotice(event.prompt);
     const line = isInSight(event) && !isTask;
     const title = line && (event.kind === 'start' || event.kind === 'prompt') && !textOf(payload.session_title);
-    return { ...event, prompt: isTask ? undefined : event.prompt, shows: { line, title } };
+    // A command goes to the background at its timeout, or when the person sends it there.
+    const outlives = textOf(objectOf(payload.tool_response)?.backgroundTaskId) !== undefined;
+    return { ...event, prompt: isTask ? undefined : event.prompt, outlives, shows: { line, title } };
   },
 
   writeHook(event, result) {

@@ -13,6 +13,8 @@ import { disabledByEither, settingsFilesWithLocal } from '../obstacles.js';
 import { claude } from './hooks.js';
 
 const TOOL_FIELDS = ['agent_id', 'tool_name'];
+const CALL_FIELDS = [...TOOL_FIELDS, 'tool_use_id'];
+const WRITING_TOOLS = [...claude.tools.edit, ...claude.tools.shell];
 
 /** Only what says which file or command it is. The whole input of a `Write` can be megabytes. */
 const SHORT_INPUT = {
@@ -20,6 +22,15 @@ const SHORT_INPUT = {
     ['file_path', 'notebook_path', 'command'].map((field) => [field, placeholder(`tool_input.${field}`)]),
   ),
 };
+
+/** A batch may go on long after one of its calls has ended. Of a call's output, which can be huge, this takes one field. */
+function afterCall(event: string): Hook {
+  const tool_response = { backgroundTaskId: placeholder('tool_response.backgroundTaskId') };
+  return {
+    ...toolHook('claude', event, CALL_FIELDS, { ...SHORT_INPUT, tool_response, ends_call_only: true }),
+    matcher: [...WRITING_TOOLS, 'Read'].join('|'),
+  };
+}
 
 /** On Windows the shell is Git Bash or PowerShell, whichever is installed, so there the hook is started without one. */
 function started(event: string, hook: HookCommand, more: Record<string, unknown> = {}): Hook {
@@ -51,14 +62,18 @@ export const claudeSetup: ClientSetup = {
       started('UserPromptSubmit', command),
       started('Stop', command),
       started('StopFailure', command),
+      // An edit's text tells its change from one that someone else makes while it waits for permission.
       {
-        ...toolHook('claude', 'PreToolUse', TOOL_FIELDS, SHORT_INPUT),
-        matcher: [...claude.tools.edit, ...claude.tools.shell].join('|'),
+        ...toolHook('claude', 'PreToolUse', [...CALL_FIELDS, 'tool_input']),
+        matcher: [...WRITING_TOOLS, 'ExitWorktree'].join('|'),
       },
       // A subagent's call of our tools is stamped with its id, and the stamped input replaces the whole of the old one.
       { ...toolHook('claude', 'PreToolUse', [...TOOL_FIELDS, 'tool_input']), matcher: `mcp__${SERVER_NAME}__.*` },
       toolHook('claude', 'PermissionRequest', TOOL_FIELDS, SHORT_INPUT),
+      afterCall('PostToolUse'),
+      afterCall('PostToolUseFailure'),
       toolHook('claude', 'PostToolBatch', ['agent_id']),
+      toolHook('claude', 'SubagentStop', ['agent_id']),
     ],
   },
   next: (local) =>

@@ -2,6 +2,15 @@ import type { Client } from '../client.js';
 import { COMMON_EVENTS, isInSight, readCommonFields, textOf, writeCommonOutput } from '../common.js';
 import { codexWaker } from './queue.js';
 
+const PATCH_COMMAND = /^(?:cd\s+(?:'[^']*'|"[^"]*"|\S+)\s*&&\s*)?apply_?patch\s*<<\s*(['"]?)(\w+)\1\s*$/;
+
+/** Codex applies the patch itself, as a call of `apply_patch`, if the command holds nothing else. */
+function isOnlyAPatch(command = ''): boolean {
+  const [first = '', ...rest] = command.trim().split('\n');
+  const delimiter = PATCH_COMMAND.exec(first)?.[2];
+  return delimiter !== undefined && rest.length > 0 && rest.indexOf(delimiter) === rest.length - 1;
+}
+
 export const codex: Client = {
   id: 'codex',
   name: 'codex',
@@ -31,8 +40,9 @@ export const codex: Client = {
     const read = readCommonFields(payload, COMMON_EVENTS);
     const event = { ...read, shows: { line: isInSight(read) } };
     if (!codex.tools.shell.includes(event.tool ?? '')) return event;
+    const isHandedOn = isOnlyAPatch(textOf(event.toolInput?.command));
     // Around a shell command, `cwd` is where that one command runs. The session has not moved.
-    return { ...event, cwd: undefined, toolInput: { ...event.toolInput, workdir: event.cwd } };
+    return { ...event, isHandedOn, cwd: undefined, toolInput: { ...event.toolInput, workdir: event.cwd } };
   },
   writeHook: writeCommonOutput,
 };

@@ -37,6 +37,7 @@ function numberedGitSettings(): string[] {
 }
 
 const TOOL_FIELDS = ['tool_name', 'tool_input'];
+const CALL_FIELDS = [...TOOL_FIELDS, 'tool_use_id'];
 
 export const codexSetup: ClientSetup = {
   id: codex.id,
@@ -69,13 +70,16 @@ export const codexSetup: ClientSetup = {
       toolHook('codex', 'SessionStart', ['source']),
       toolHook('codex', 'UserPromptSubmit', ['prompt']),
       {
-        ...toolHook('codex', 'PreToolUse', TOOL_FIELDS),
+        ...toolHook('codex', 'PreToolUse', CALL_FIELDS),
         matcher: [...codex.tools.edit, ...codex.tools.shell].join('|'),
       },
       toolHook('codex', 'PermissionRequest', TOOL_FIELDS),
-      toolHook('codex', 'PostToolUse', ['tool_name']),
+      // Not `tool_response`: it holds a command's output, and not its status.
+      toolHook('codex', 'PostToolUse', CALL_FIELDS),
       toolHook('codex', 'Stop', ['last_assistant_message']),
+      toolHook('codex', 'SubagentStop', ['agent_id']),
       toolHook('codex', 'Interrupt'),
+      // A command, so that it ends the session's calls even if the server has gone.
       commandHook('SessionEnd', command),
     ],
   },

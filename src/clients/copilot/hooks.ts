@@ -49,6 +49,18 @@ function askedFor(message = ''): Pick<HookEvent, 'tool' | 'toolInput'> {
   return { tool: action === 'Use MCP tool' ? subject : action };
 }
 
+/** The input of `apply_patch` is the bare patch, and the shell has two ways to ask for the background. */
+function inputOf({ toolInput }: HookEvent, { tool_input: raw }: Payload): Payload | undefined {
+  if (!toolInput) return typeof raw === 'string' ? { patchText: raw } : undefined;
+  const isAsync = 'command' in toolInput && (toolInput.mode === 'async' || toolInput.detach === true);
+  return isAsync ? { ...toolInput, is_background: true } : toolInput;
+}
+
+/** Copilot waits only so long for a command, and says so in words. */
+function isStillRunning({ tool_result: result }: Payload): boolean {
+  return /<command with [^<>]* is still running/.test(textOf(objectOf(result)?.text_result_for_llm) ?? '');
+}
+
 /** The message may be the API's own error, as JSON. */
 function describeError(error: unknown): string | undefined {
   const message = textOf(objectOf(error)?.message);
@@ -99,11 +111,11 @@ export const copilot: Client = {
         // compaction, it must leave the turn running.
         return { ...event, cause: 'compact', mute: event.name === 'PreCompact' };
       case 'before-tool':
-        // `str_replace_editor` also reads files, and the input of `apply_patch` is the bare patch.
+        // `str_replace_editor` also reads files.
         if (event.toolInput?.command === 'view' && event.toolInput.path) return undefined;
-        return typeof payload.tool_input === 'string' && !event.toolInput
-          ? { ...event, toolInput: { patchText: payload.tool_input } }
-          : event;
+        return { ...event, toolInput: inputOf(event, payload) };
+      case 'after-tool':
+        return { ...event, toolInput: inputOf(event, payload), outlives: isStillRunning(payload) };
       case 'permission':
         if (payload.notification_type !== PERMISSION_PROMPT) return undefined;
         return { ...event, ...askedFor(textOf(payload.message)) };

@@ -48,6 +48,7 @@ export const cursor: Client = {
         beforeSubmitPrompt: 'prompt',
         preToolUse: 'before-tool',
         postToolUse: 'after-tool',
+        postToolUseFailure: 'after-tool',
         // It may come before or after `stop`. This is the one kind that leaves the agent busy or idle as it is.
         afterAgentResponse: 'permitted',
         stop: payload.status === 'error' ? 'failure' : 'stop',
@@ -58,6 +59,8 @@ export const cursor: Client = {
       toolInput: event.toolInput && { ...event.toolInput, working_directory: whereItRuns(event.toolInput, payload) },
       lastWords: event.name === 'afterAgentResponse' ? textOf(payload.text) : undefined,
       interrupted: payload.status === 'aborted',
+      // Cursor takes no text from this hook.
+      endsCallOnly: event.name === 'postToolUseFailure',
       mute: event.kind === 'prompt' || event.kind === 'before-tool',
     };
   },

@@ -4,7 +4,14 @@ import { cursor } from './hooks.js';
 import { WORKSPACE_VARIABLE } from './workspace.js';
 
 /** Not `sessionEnd`. A chat's end is not the agent's: all chats of a window share its server. */
-const EVENTS = ['sessionStart', 'beforeSubmitPrompt', 'postToolUse', 'afterAgentResponse', 'stop'];
+const EVENTS = [
+  'sessionStart',
+  'beforeSubmitPrompt',
+  'postToolUse',
+  'postToolUseFailure',
+  'afterAgentResponse',
+  'stop',
+];
 const CHECKED_TOOLS = [...cursor.tools.edit, ...cursor.tools.shell];
 
 export const cursorSetup: ClientSetup = {

@@ -3,6 +3,7 @@
 interface MessagePart {
   id: string;
   tool?: string;
+  callID?: string;
   state?: { status: string; error?: string };
 }
 
@@ -14,7 +15,9 @@ export class FailedCalls {
   readonly #texts = new Map<string, string>();
   readonly #summarising = new Set<string>();
 
-  constructor(private readonly afterTool: (session: string, tool: string) => Promise<string>) {}
+  constructor(
+    private readonly afterTool: (session: string, tool: string, callID: string | undefined) => Promise<string>,
+  ) {}
 
   /** The session's next request is for a summary, which must not use up mail. */
   expectSummary(session: string): void {
@@ -24,9 +27,9 @@ export class FailedCalls {
   async addTo(messages: Transcript): Promise<void> {
     const last = messages.at(-1);
     if (last && !this.#summarising.delete(last.info.sessionID)) {
-      for (const { id, tool, state } of last.parts)
+      for (const { id, tool, callID, state } of last.parts)
         if (tool && state?.status === 'error' && !this.#texts.has(id))
-          this.#texts.set(id, await this.afterTool(last.info.sessionID, tool));
+          this.#texts.set(id, await this.afterTool(last.info.sessionID, tool, callID));
     }
     for (const { id, state } of messages.flatMap(({ parts }) => parts)) {
       const text = this.#texts.get(id);

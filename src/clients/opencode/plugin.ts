@@ -22,6 +22,7 @@ interface Host {
 interface ToolCall {
   tool: string;
   sessionID: string;
+  callID: string;
 }
 
 interface Hooks {
@@ -53,6 +54,7 @@ function endingOf(error: unknown): SessionState['ending'] {
 }
 
 const OUR_TOOL = /^agent-messaging_/;
+const WRITING_TOOLS = [...opencode.tools.edit, ...opencode.tools.shell];
 const TOAST_MS = 8000;
 /** A toast that is up while OpenCode changes from its home screen to a session loses its text, and so do those that replace it. */
 const SCREEN_CHANGE_MS = 2000;
@@ -74,6 +76,8 @@ export function createPlugin(hookCommand: string[]): (host: Host) => Promise<Hoo
     /** OpenCode does not wait for our handling of an event, so an answer could be recorded before its question. */
     const inOrder = createQueue();
     let screenIsSteady: Promise<unknown> = Promise.resolve();
+    /** A parent goes on as soon as its subagent is idle, and its next call must not find that one still running. */
+    let subagentsEnded: Promise<unknown> = Promise.resolve();
     let watcher: FSWatcher | undefined;
 
     const rootOf = (id: string): string => (parents.has(id) ? rootOf(parents.get(id) ?? '') : id);
@@ -158,9 +162,12 @@ export function createPlugin(hookCommand: string[]): (host: Host) => Promise<Hoo
       return text;
     }
 
-    async function afterTool(id: string, tool: string): Promise<string> {
-      const { context } = parents.has(id) ? {} : await hookInSight('PostToolUse', id, { tool_name: tool });
-      return withPending(id, context);
+    async function afterTool(id: string, tool: string, callID: string | undefined): Promise<string> {
+      const call = { tool_name: tool, tool_use_id: callID };
+      if (!parents.has(id)) return withPending(id, (await hookInSight('PostToolUse', id, call)).context);
+      // A subagent gets no mail, so only a call that may have written is worth a process.
+      if (WRITING_TOOLS.includes(tool)) await hook('PostToolUse', id, { ...call, ends_call_only: true });
+      return withPending(id);
     }
 
     const failedCalls = new FailedCalls(afterTool);
@@ -172,6 +179,7 @@ export function createPlugin(hookCommand: string[]): (host: Host) => Promise<Hoo
         const parent = textOf(info.parentID);
         const session = sessions.get(id);
         if (type === 'session.created' && parent) parents.set(id, parent);
+        if (type === 'session.idle' && parents.has(id)) subagentsEnded = inOrder(() => hook('SubagentStop', id));
         if (type === 'session.deleted') await end(id);
         if (type === 'session.compacted' && session)
           pending.set(id, withPending(id, (await hook('SessionStart', id, { source: 'compact' })).context));
@@ -220,9 +228,11 @@ export function createPlugin(hookCommand: string[]): (host: Host) => Promise<Hoo
 
       'experimental.chat.messages.transform': (_input, { messages }) => failedCalls.addTo(messages),
 
-      async 'tool.execute.before'({ tool, sessionID }, output) {
+      async 'tool.execute.before'({ tool, sessionID, callID }, output) {
         if (actionOf(opencode, tool, output.args).kind !== 'other') {
-          const { denial, context } = await hook('PreToolUse', sessionID, { tool_name: tool, tool_input: output.args });
+          await subagentsEnded;
+          const call = { tool_name: tool, tool_input: output.args, tool_use_id: callID };
+          const { denial, context } = await hook('PreToolUse', sessionID, call);
           if (denial) throw new Error(denial);
           if (context) pending.set(sessionID, withPending(sessionID, context));
         }
@@ -234,11 +244,11 @@ export function createPlugin(hookCommand: string[]): (host: Host) => Promise<Hoo
         );
       },
 
-      async 'tool.execute.after'({ tool, sessionID }, output) {
+      async 'tool.execute.after'({ tool, sessionID, callID }, output) {
         // A tool that the person interrupted ends after its turn, and its output may never reach the model.
         const session = sessions.get(sessionID);
         if (!output || (session?.idle && session.ending)) return;
-        const text = await afterTool(sessionID, tool);
+        const text = await afterTool(sessionID, tool, callID);
         if (!text) return;
         if (!Array.isArray(output.content)) output.output = `${output.output ?? ''}\n\n${text}`;
         // OpenCode is yet to cut the end off a server's long result. Only ours are sure to leave room.

@@ -22,6 +22,9 @@ export interface CustomMessage {
 export interface PiMessage {
   role: string;
   content?: string | Payload[];
+  /** Of a tool's result. */
+  toolCallId?: string;
+  toolName?: string;
   stopReason?: string;
   errorMessage?: string;
 }

@@ -28,6 +28,8 @@ export function createPlugin(command: string[]): (pi: Pi) => void {
     const version = runningVersion();
     /** What the checks said of calls that they let through, by the id of the call whose result the model sees. */
     const warnings = new Map<string, string[]>();
+    /** The ids of the calls that the checks have let through, until they have a result. */
+    const running = new Set<string | undefined>();
     let watcher: FSWatcher | undefined;
     /** After this, any use of `pi` or of a context throws. */
     let hasEnded = false;
@@ -96,6 +98,10 @@ export function createPlugin(command: string[]): (pi: Pi) => void {
     });
 
     pi.on('message_end', async ({ message }, context) => {
+      const { toolName: tool_name, toolCallId: tool_use_id } = message;
+      // pi reports no `tool_result` for a call that another extension has blocked.
+      if (running.delete(tool_use_id))
+        await hook('PostToolUse', context, { tool_name, tool_use_id, ends_call_only: true });
       if (!turn) return;
       if (message.role === 'assistant')
         turn = { ...turn, answer: message, lastWords: wordsOf(message) ?? turn.lastWords };
@@ -110,8 +116,10 @@ export function createPlugin(command: string[]): (pi: Pi) => void {
       const { denial, context: text } = await hook('PreToolUse', context, {
         tool_name: toolName,
         tool_input: input,
+        tool_use_id: toolCallId,
         version,
       });
+      if (!denial) running.add(toolCallId);
       const id = parentToolCallId ?? toolCallId;
       if (text) warnings.set(id, [...(warnings.get(id) ?? []), text]);
       return denial ? { block: true, reason: denial } : undefined;
@@ -119,7 +127,9 @@ export function createPlugin(command: string[]): (pi: Pi) => void {
 
     pi.on('tool_result', async (event, context) => {
       const mute = event.parentToolCallId !== undefined || context.signal?.aborted === true;
-      const { context: mail } = await hookInSight('PostToolUse', context, { tool_name: event.toolName, mute });
+      running.delete(event.toolCallId);
+      const call = { tool_name: event.toolName, tool_use_id: event.toolCallId };
+      const { context: mail } = await hookInSight('PostToolUse', context, { ...call, mute });
       if (mute) return undefined;
       const texts = [await briefMidTurn(context), ...(warnings.get(event.toolCallId) ?? []), mail];
       const added = texts.flatMap((text) => (text ? [{ type: 'text', text }] : []));
@@ -149,6 +159,7 @@ export function createPlugin(command: string[]): (pi: Pi) => void {
       const { answer, lastWords } = turn ?? {};
       turn = undefined;
       warnings.clear();
+      running.clear();
       const fields = { last_assistant_message: lastWords };
       if (aborted || answer?.stopReason === 'aborted') await hook('Interrupt', context, fields);
       else if (answer?.stopReason === 'error')

@@ -7,6 +7,9 @@ export const SUBAGENT_TOOL = 'agent';
 /** The type of the notification that follows every turn. */
 export const IDLE = 'idle_prompt';
 
+/** It starts a command, and returns while that runs. */
+const MONITOR_TOOL = 'monitor';
+
 const NO_ANSWER = '[no response text]';
 
 /**
@@ -37,7 +40,7 @@ export const qwen: Client = {
   longestWaitSeconds: 280,
   variables: { directory: 'QWEN_PROJECT_DIR' },
   shellVariables: ['QWEN_CODE_SESSION_ID', 'QWEN_CODE'],
-  tools: { edit: ['write_file', 'edit', 'notebook_edit'], shell: ['run_shell_command', 'monitor'] },
+  tools: { edit: ['write_file', 'edit', 'notebook_edit'], shell: ['run_shell_command', MONITOR_TOOL] },
   showsLinesLate: true,
   waker: qwenWaker,
   // There is no socket without a terminal, or if the person has turned it off.
@@ -58,7 +61,11 @@ export const qwen: Client = {
       case 'before-tool':
         return {
           ...event,
-          toolInput: { ...event.toolInput, workdir: event.toolInput?.directory },
+          toolInput: {
+            ...event.toolInput,
+            ...(event.tool === MONITOR_TOOL && { is_background: true }),
+            workdir: event.toolInput?.directory,
+          },
           // The prompt hook after the batch ends the delegation.
           delegates: event.tool === SUBAGENT_TOOL,
           mute: true,

@@ -19,6 +19,7 @@ const EVENTS = [
   'PostToolBatch',
   'Stop',
   'StopFailure',
+  'SubagentStop',
 ];
 const CHECKED_TOOLS = [...qwen.tools.edit, ...qwen.tools.shell, SUBAGENT_TOOL];
 
