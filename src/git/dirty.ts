@@ -51,6 +51,16 @@ export async function readDirty(top: string, paths: string[] = []): Promise<Dirt
   return dirty;
 }
 
+/** Those that git could give back as they are now: they are tracked, and have no uncommitted change. */
+export async function cleanAmong(top: string, paths: string[]): Promise<Set<string>> {
+  const named = paths.length > MOST_NAMED ? [] : paths;
+  const tracked = fields(await git(top, ['--literal-pathspecs', 'ls-files', '-v', '-z', '--', ...named]));
+  const { files } = await readDirty(top, paths);
+  return new Set(
+    tracked.flatMap((entry) => (entry[0] === 'H' ? decode(entry.slice(2)) : [])).filter((path) => !files.has(path)),
+  );
+}
+
 /** By path, each blob as a checkout would write it, after filters and with its line endings. One over `mostBytes` is left out. */
 export async function readBlobs(
   top: string,

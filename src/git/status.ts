@@ -61,9 +61,3 @@ export async function hasCommitSince(top: string, path: string, since: number): 
   const after = `--max-age=${Math.floor(since / 1000)}`;
   return Boolean(await git(top, ['--literal-pathspecs', 'rev-list', '-1', after, 'HEAD', '--', path]));
 }
-
-/** Whether git could give a file back as it is now: it is tracked, and has no uncommitted change. */
-export async function isInGit(top: string, path: string): Promise<boolean> {
-  const tracked = await git(top, ['--literal-pathspecs', 'ls-files', '-v', '-z', '--', path]);
-  return tracked?.startsWith('H ') === true && (await dirtyAmong(top, [path]))?.size === 0;
-}

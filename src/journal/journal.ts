@@ -103,6 +103,9 @@ export class Journal {
       if (applied() < MIGRATIONS.length)
         await journal.write(() => {
           for (const statement of MIGRATIONS.slice(applied()).flat()) tables.run(statement);
+          // A number that was offered before the damage must not come to mean another loss.
+          const damaged = namesIn(folder).filter((name) => /^damaged-\d+\.db$/.test(name)).length;
+          if (applied() === 0) tables.run("INSERT INTO sqlite_sequence VALUES ('losses', $1)", 100_000 * damaged);
           tables.run(`PRAGMA user_version = ${MIGRATIONS.length}`);
         }, deadline);
     } catch (error) {

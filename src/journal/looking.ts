@@ -9,7 +9,6 @@ import { type Call, isBrief, mentions } from './attribution.js';
 import { callOf, callRows, endCalls, isAbandoned } from './calls.js';
 import type { Journal } from './journal.js';
 import { settleLosses } from './losses.js';
-import { pruneIfDue } from './pruning.js';
 import { type Company, Recording, type Sight, UNKNOWN_COMPANY } from './recording.js';
 import type { FileRow, Tables } from './tables.js';
 import { linesOf, MOST_BYTES, stampOf, versionOf } from './versions.js';
@@ -117,7 +116,8 @@ export async function look(journal: Journal, { paths, keepsContent, company, ...
     calls.some((call) => isBrief(call) && (call.kind === 'command' || call.writes.has(path)));
   const [newHeads, bystanders] = await Promise.all([
     headLines(top, moved, keepsContent),
-    changed.every(isExplained) ? undefined : company(),
+    // Nobody sees who removes a worktree.
+    isGone || changed.every(isExplained) ? undefined : company(),
   ]);
 
   const isSeenBy = (call: Call): boolean =>
@@ -158,7 +158,6 @@ export async function look(journal: Journal, { paths, keepsContent, company, ...
   }, deadline);
   const isLate = left.length > 0 && steadyNow() > deadline;
   if (!isLate) await settleLosses(journal, keepsContent);
-  if (!isLate && changed.length > 0) await pruneIfDue(journal);
   return {
     unrecorded: [...left, ...passedOver],
     troubles: [

@@ -11,7 +11,7 @@ const MOST_BYTES = 200 * 1024 * 1024;
 const OPEN_LOSSES = "SELECT loss FROM removals JOIN losses ON number = loss WHERE isOpen = 1 AND fate = 'lost'";
 const NEEDED = `SELECT digest FROM files UNION SELECT before FROM removals WHERE loss IN (${OPEN_LOSSES})`;
 
-export function prune(journal: Journal, now = Date.now(), mostBytes = MOST_BYTES): Promise<void> {
+export function prune(journal: Journal, now = Date.now(), mostBytes = MOST_BYTES, deadline?: number): Promise<void> {
   for (const name of namesIn(journal.folder).filter((one) => /^damaged-|\.tmp$/.test(one))) {
     const file = join(journal.folder, name);
     if (now - (statOf(file)?.ctimeMs ?? now) > KEPT_MS) rmSync(file, { force: true });
@@ -34,10 +34,11 @@ export function prune(journal: Journal, now = Date.now(), mostBytes = MOST_BYTES
     tables.run(`DELETE FROM blobs WHERE digest NOT IN (SELECT digest FROM copies UNION ${NEEDED})`);
     tables.setFact('grown', 0);
     tables.setFact('prunedAt', now);
-  });
+  }, deadline);
 }
 
-export async function pruneIfDue(journal: Journal): Promise<void> {
+export async function pruneIfDue(journal: Journal, deadline?: number): Promise<void> {
   const fact = (name: string): number => Number(journal.tables.fact(name) ?? 0);
-  if (fact('grown') > 0.1 * MOST_BYTES || Math.abs(Date.now() - fact('prunedAt')) > DAY) await prune(journal);
+  if (fact('grown') > 0.1 * MOST_BYTES || Math.abs(Date.now() - fact('prunedAt')) > DAY)
+    await prune(journal, Date.now(), MOST_BYTES, deadline);
 }

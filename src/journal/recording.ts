@@ -86,7 +86,10 @@ export class Recording {
     if (!read || !weave) return false;
 
     const { version } = read;
-    const [was, disk] = [textsOf(onDisk(weave)), linesOf(version, keepsContent)];
+    const was = textsOf(onDisk(weave));
+    // The same bytes stay the same lines, also when `saveCopies` has changed since.
+    const isAsItWas = earlier?.digest === version?.digest && earlier?.mode === version?.mode && earlier?.head === head;
+    const disk = earlier && isAsItWas ? was : linesOf(version, keepsContent);
     const words = once(() => {
       const wordsIn = (lines: string[]): Set<number> => wordsOf(lines.slice(1).join(''));
       const [before, after] = [wordsIn(was), wordsIn(disk)];
@@ -144,7 +147,8 @@ export class Recording {
       if (isTyped || (fate === 'committed' && !this.#hasMoved)) continue;
       const pieces = piecesOf(removal);
       const left = pieces.filter((piece) => !step.adopt(piece));
-      const isOpen = left.length > 0 && !(fate !== 'committed' && isBack(removal, disk));
+      // A damaged row has no pieces, which does not mean that they are back.
+      const isOpen = (left.length > 0 || pieces.length === 0) && !(fate !== 'committed' && isBack(removal, disk));
       if (left.length === pieces.length && isOpen) continue;
       this.#tables.run(
         'UPDATE removals SET pieces = $2, isOpen = $3 WHERE key = $1',
@@ -184,12 +188,11 @@ export class Recording {
     const work = workIn(weave);
     const { digest = '', mode = 0 } = version ?? {};
     const isChanged = !earlier || earlier.digest !== digest || earlier.mode !== mode;
+    // Whoever restores or formats another's work, and has none in the file, makes a copy of that other's.
+    const { by, sure } =
+      step.committed.length > 0 || work.some((one) => one.by === author.by) ? author : (work[0] ?? author);
     if (isChanged && (head !== undefined || step.committed.length > 0))
-      this.#tables.addCopy(
-        { path, author: author.by, sure: author.sure ? 1 : 0, at: this.#now },
-        version,
-        keepsContent,
-      );
+      this.#tables.addCopy({ path, author: by, sure: sure ? 1 : 0, at: this.#now }, version, keepsContent);
     if (head === undefined) this.#tables.run('DELETE FROM files WHERE path = $1', path);
     else {
       const stamp = Date.now() - (stats?.ctimeMs ?? 0) < TICK_MS ? 'unsure' : stampOf(stats);

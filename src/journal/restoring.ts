@@ -1,8 +1,8 @@
 // Putting work back. It needs no store and writes no journal, so it works inside a client's sandbox.
-import { chmodSync, mkdirSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { chmodSync, mkdirSync, renameSync, rmdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, relative, sep } from 'node:path';
 import { attempt, errorText } from '../base/errors.js';
-import { statOf } from '../base/files.js';
+import { namesIn, statOf } from '../base/files.js';
 import { isWithin, realPath } from '../base/paths.js';
 import { findCheckout } from '../git/checkout.js';
 import type { Journal } from './journal.js';
@@ -28,10 +28,27 @@ export function whyNotWritable(top: string, file: string): string | undefined {
   return obstacle && `cannot be made, because ${obstacle} is not a folder`;
 }
 
+/** As git does, since a file may have to take the folder's place. */
+function removeIfEmpty(top: string, folder: string): void {
+  if (folder === top || isWithin(folder, process.cwd())) return;
+  attempt(() => {
+    rmdirSync(folder);
+    removeIfEmpty(top, dirname(folder));
+  });
+}
+
+/** Those that a killed `restore` has left. */
+export function removeDrafts(top: string): void {
+  const folder = findCheckout(top)?.gitDir ?? top;
+  for (const name of namesIn(folder).filter((one) => /^\.agent-messaging-\d+\.tmp$/.test(one)))
+    attempt(() => rmSync(join(folder, name)));
+}
+
 /** Writes a version whole or not at all. A link is replaced, never followed. Without a version, deletes the file. */
 export function writeVersion(top: string, file: string, version: Version | undefined): void {
   if (!version?.bytes) {
     rmSync(file, { force: true });
+    removeIfEmpty(top, dirname(file));
     return;
   }
   const { bytes, mode } = version;

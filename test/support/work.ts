@@ -70,7 +70,15 @@ function actionsOf(world, session, fields) {
 /** A Claude Code session. Each action gives `denial` if it was stopped, and else `told`: all that the hooks said around it. */
 export async function worker(sim, options = {}) {
   const session = await sim.startSession('claude', options);
+  const hook = session.hook.bind(session);
   return Object.assign(session, actionsOf(sim.world, session, {}), {
+    /** All the lines that its hooks have shown to the person. */
+    shown: session.started.json.systemMessage ?? '',
+    async hook(...event) {
+      const result = await hook(...event);
+      session.shown += `\n${result.json.systemMessage ?? ''}`;
+      return result;
+    },
     subagent: (agent_id) => actionsOf(sim.world, session, { agent_id }),
   });
 }

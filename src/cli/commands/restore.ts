@@ -4,6 +4,7 @@ import { someLabels } from '../../base/lists.js';
 import { absolutePath, isWithin, realPath } from '../../base/paths.js';
 import { someNames, visible } from '../../base/text.js';
 import { ownCommand, type Settings } from '../../core/config/settings.js';
+import { troublesOf } from '../../core/guard/looks.js';
 import {
   checkoutToRestoreIn,
   REPLACED,
@@ -16,7 +17,7 @@ import { carryOldCopies } from '../../core/guard/upgrading.js';
 import { toInteger, toTime } from '../../core/values.js';
 import { dayAndTime } from '../../render/time.js';
 import { type CommandFactory, command, placeOf, type RoomOptions } from '../command.js';
-import { print, printJson } from '../terminal.js';
+import { note, print, printJson } from '../terminal.js';
 
 interface Options extends RoomOptions, Wish {
   list?: boolean;
@@ -30,6 +31,7 @@ const HOW = {
   lost: 'was removed',
   rejected: 'was rejected',
   doubted: 'was discarded',
+  discarded: 'was discarded',
   dismissed: 'was removed (dismissed)',
 };
 
@@ -136,6 +138,7 @@ export const restore: CommandFactory = (context) =>
         context(),
         checkoutToRestoreIn(context(), place, files[0], Boolean(options.print || dismiss)),
       );
+      for (const trouble of troublesOf(context().settings.home, shelf.top)) note(trouble);
       const paths = files.map((file) => shelf.pathOf(file));
       const spell: Spell = ({ top }, path) => relative(place.directory, join(top, path));
       if (options.list) {

@@ -1,5 +1,5 @@
 // Bringing a checkout's journal up to date. Whatever goes wrong stops no agent, and is kept for the person.
-import { rmSync, writeFileSync } from 'node:fs';
+import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { steadyNow } from '../../base/clock.js';
 import { attempt, errorText } from '../../base/errors.js';
@@ -26,7 +26,20 @@ const troubleFile = (home: string, top: string): string => join(folderOf(home, t
 
 /** What went wrong at the last look that saw the whole checkout, or since. */
 export function troublesOf(home: string, top: string): string[] {
-  return (peek(troubleFile(home, top)) ?? '').split('\n').filter(Boolean);
+  const text = peek(troubleFile(home, top));
+  // There was no room for the words.
+  if (text === '') return [visible(`In ${top} ${cannotRecord('the disk is full')}.`)];
+  return text?.split('\n') ?? [];
+}
+
+export const cannotRecord = (error: unknown): string =>
+  `changes cannot be recorded (${errorText(error)}), so new work has no copy and no known author`;
+
+/** Returns them as sentences. */
+export function keepTroubles(home: string, top: string, problems: string[]): string[] {
+  const troubles = problems.map((problem) => visible(`In ${top} ${problem}.`));
+  attempt(() => writeFileSync(troubleFile(home, top), troubles.join('\n'), { mode: 0o600 }));
+  return troubles;
 }
 
 /** Makes the journal if there is none. With `paths`, from the checkout's top, looks at those files only. */
@@ -43,7 +56,11 @@ export async function lookAt(
     try {
       sighted.journal = await Journal.open(home, top, deadline);
       await upgrade(context, sighted.journal, deadline);
-      const company = () => readCompany(context, top);
+      const company = async () => {
+        const found = await readCompany(context, top);
+        // After a trouble, a call may have gone unrecorded. Even on a full disk, an empty file says that there was one.
+        return found && existsSync(troubleFile(home, top)) ? { ...found, hasUnhooked: true } : found;
+      };
       const { unrecorded, troubles } = await look(sighted.journal, {
         paths,
         keepsContent: saveCopies,
@@ -59,13 +76,11 @@ export async function lookAt(
       problems.push(
         aside
           ? `the journal was damaged and has begun anew, so what was uncommitted counts as yours. The old one is ${aside}`
-          : `changes cannot be recorded (${errorText(error)}), so new work has no copy and no known author`,
+          : cannotRecord(error),
       );
     }
   }
-  sighted.troubles = problems.map((problem) => visible(`In ${top} ${problem}.`));
-  if (problems.length > 0)
-    attempt(() => writeFileSync(troubleFile(home, top), sighted.troubles.join('\n'), { mode: 0o600 }));
+  if (problems.length > 0) sighted.troubles = keepTroubles(home, top, problems);
   else if (!paths) attempt(() => rmSync(troubleFile(home, top), { force: true }));
   return sighted;
 }

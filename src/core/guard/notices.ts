@@ -69,9 +69,11 @@ export async function tellOfWork(
   agent: Agent,
   directory: string,
 ): Promise<boolean> {
-  const { name, key, ownRoom } = agent;
+  const { name, key } = agent;
   const { settings } = connection.context;
-  if (ownRoom === null) return false;
+  // At a session's first hook, the agent was read before it had a room.
+  const ownRoom = agent.ownRoom ?? (await connection.check(async (_, peek) => peek)).agent?.ownRoom;
+  if (!ownRoom) return false;
   const leave = (notesOf: (tx: Tx) => Promise<string[]>): Promise<number | undefined> =>
     tryToWrite(
       connection.store.write(

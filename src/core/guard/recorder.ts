@@ -7,23 +7,24 @@ import { namesIn, parseJson, peek, statOf } from '../../base/files.js';
 import { groupBy } from '../../base/lists.js';
 import { exactRelative } from '../../base/paths.js';
 import { replaceFile } from '../../base/replace-file.js';
-import { visible } from '../../base/text.js';
 import { findCheckout, submodulesOf } from '../../git/checkout.js';
 import { beginCall, callOf, callRows, endCalls, type NewCall } from '../../journal/calls.js';
 import { Journal } from '../../journal/journal.js';
 import { wordsOf } from '../../journal/lines.js';
 import { isBehind } from '../../journal/looking.js';
 import { lossesToSettle } from '../../journal/losses.js';
+import { pruneIfDue } from '../../journal/pruning.js';
 import type { CallRow } from '../../journal/tables.js';
 import { enterSession } from '../../journal/work.js';
 import type { Agent } from '../../store/agents.js';
 import type { Session } from '../agents/session.js';
 import type { Context } from '../config/context.js';
-import { lookAt, type Sighted } from './looks.js';
+import { cannotRecord, keepTroubles, lookAt, type Sighted } from './looks.js';
 
 /** What is left of a hook's time is for the guard and the mail. */
 const LOOK_MS = 900;
 const PATIENCE_MS = 1300;
+const TOO_SLOW = 'git was too slow for a hook, so some changes have no copy and no known author';
 const MOST_WORDS = 20_000;
 const MOST_CHECKOUTS = 20;
 /** At the end of its parent's turn, a subagent's call that is older than this is taken to be over. */
@@ -138,6 +139,12 @@ export class Recorder {
     });
   }
 
+  #keep(troubles: string[]): void {
+    const { shown, unshown } = this.#memory;
+    unshown.push(...troubles.filter((trouble) => !shown.includes(trouble) && !unshown.includes(trouble)));
+    this.#save();
+  }
+
   /** The agent's name, if an earlier hook has learnt it. */
   get name(): string | undefined {
     return this.#memory.agent?.name;
@@ -158,12 +165,13 @@ export class Recorder {
         journal: await Journal.find(this.#context.settings.home, top, 0).catch(() => undefined),
         hasLooked: false,
         unrecorded: [],
-        troubles: [visible(`In ${top} git was too slow for a hook, so some changes have no copy and no known author.`)],
+        troubles: keepTroubles(this.#context.settings.home, top, [TOO_SLOW]),
       };
-      const { tops, shown, unshown } = this.#memory;
-      if (!tops.includes(top)) tops.push(top);
-      unshown.push(...sighted.troubles.filter((trouble) => !shown.includes(trouble) && !unshown.includes(trouble)));
-      this.#save();
+      if (!this.#memory.tops.includes(top)) this.#memory.tops.push(top);
+      this.#keep(sighted.troubles);
+      // Only hooks prune, so that `restore` never deletes the copy that it is asked for.
+      if (sighted.journal && steadyNow() < this.#deadline)
+        await pruneIfDue(sighted.journal, this.#deadline).catch(() => {});
       return sighted;
     };
     const looking = this.#looks.get(top) ?? inTime();
@@ -242,7 +250,7 @@ export class Recorder {
           beginCall(tables, caller, call);
           if (leavesJob) beginCall(tables, caller, { id: '', kind: 'background' });
         }, this.#deadline + 200)
-        .catch(() => {});
+        .catch((error) => this.#keep(keepTroubles(this.#context.settings.home, top, [cannotRecord(error)])));
     }
   }
 

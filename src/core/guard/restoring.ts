@@ -5,12 +5,13 @@ import { Refusal } from '../../base/errors.js';
 import { exactRelative, isWithin } from '../../base/paths.js';
 import { someNames, visible } from '../../base/text.js';
 import { checkoutWithin, findCheckout } from '../../git/checkout.js';
-import { isInGit } from '../../git/status.js';
+import { cleanAmong } from '../../git/dirty.js';
 import { allLabels, type Journal } from '../../journal/journal.js';
 import { dismissLoss, findLoss, type Loss, openLosses, removalsOf } from '../../journal/losses.js';
-import { type Outcome, restoreRemoval, whyNotWritable, writeVersion } from '../../journal/restoring.js';
+import { type Outcome, removeDrafts, restoreRemoval, whyNotWritable, writeVersion } from '../../journal/restoring.js';
 import type { CopyRow, RemovalRow } from '../../journal/tables.js';
 import { readVersion, type Version, versionOf } from '../../journal/versions.js';
+import { HUMAN } from '../../journal/weave.js';
 import type { Context } from '../config/context.js';
 import { ownCommand } from '../config/settings.js';
 import { sameName } from '../messages/names.js';
@@ -91,9 +92,12 @@ export class Shelf {
   /** With those that nobody was told of. */
   losses({ agent }: Wish, all = false): Loss[] {
     const losses = this.#journal
-      ? openLosses(this.#journal.tables, all ? ['lost', 'rejected', 'doubted', 'dismissed'] : undefined)
+      ? openLosses(this.#journal.tables, all ? ['lost', 'rejected', 'doubted', 'dismissed', 'discarded'] : undefined)
       : [];
-    return losses.filter(({ owner }) => agent === undefined || sameName(owner, agent));
+    // What went during its author's command, which did not name it, may have been the person's doing.
+    return losses
+      .filter(({ fate, sure, remover }) => fate !== 'discarded' || (!sure && remover !== HUMAN))
+      .filter(({ owner }) => agent === undefined || sameName(owner, agent));
   }
 
   loss(number: number): Loss {
@@ -109,7 +113,7 @@ export class Shelf {
       ? [this.loss(wish.loss).number]
       : wish.agent || wish.before
         ? []
-        : this.losses({}, true).map(({ number }) => number);
+        : this.losses({}, true).flatMap(({ number, fate }) => (fate === 'discarded' ? [] : number));
     const lost = this.#all<RemovalRow>(
       'SELECT loss, before FROM removals WHERE path = $1 ORDER BY key DESC',
       path,
@@ -139,11 +143,15 @@ export class Shelf {
     const losses = loss === undefined ? this.losses({ agent }) : [this.loss(loss)];
     const journal = this.#journal;
     if (!journal || losses.length === 0) throw this.#lacks(`${agent} has no open loss in ${this.top}.`, agent);
-    const outcomes = losses.toReversed().flatMap(({ number }) =>
-      removalsOf(journal.tables, number)
-        .filter(({ path }) => paths.length === 0 || paths.includes(path))
-        .map((removal) => ({ ...restoreRemoval(journal, removal), loss: number })),
-    );
+    removeDrafts(this.top);
+    const restore = (removal: RemovalRow) => ({ ...restoreRemoval(journal, removal), loss: removal.loss });
+    const outcomes = losses
+      .toReversed()
+      .flatMap(({ number }) => removalsOf(journal.tables, number))
+      .filter(({ path }) => paths.length === 0 || paths.includes(path))
+      .map((removal) => ({ removal, outcome: restore(removal) }))
+      // A file or a folder that was in the way may be gone by now.
+      .map(({ removal, outcome }) => (outcome.result === 'skipped' ? restore(removal) : outcome));
     await freshJournal(this.#context, this.top);
     return outcomes;
   }
@@ -154,8 +162,8 @@ export class Shelf {
   }
 
   /** Makes sure that what a copy would replace can be had again. */
-  async #secure(path: string, current: Version | undefined): Promise<'restored' | 'saved'> {
-    if (!current || (await isInGit(this.top, path))) return 'restored';
+  async #secure(path: string, current: Version | undefined, isInGit: boolean): Promise<'restored' | 'saved'> {
+    if (!current || isInGit) return 'restored';
     const copy = { path, author: REPLACED, sure: 1, at: Date.now() } as const;
     const saving =
       this.#context.settings.saveCopies &&
@@ -196,6 +204,10 @@ export class Shelf {
     if (copies.length === 0)
       throw this.#lacks(`There is no copy of uncommitted work by ${wish.agent} in ${this.top}.`, wish.agent);
     const plan: (Restored & { version: Version })[] = [];
+    const clean = await cleanAmong(
+      this.top,
+      copies.map(({ path }) => path),
+    );
     for (const copy of copies) {
       const { path, digest, mode, author } = copy;
       refuseUnwritable(path);
@@ -203,7 +215,10 @@ export class Shelf {
       const others = this.lastCopies({}, path).filter(
         (one) => one.author !== REPLACED && one.author !== author && one.digest !== digest,
       );
-      const outcome = current?.digest === digest && current.mode === mode ? 'same' : await this.#secure(path, current);
+      const outcome =
+        current?.digest === digest && current.mode === mode
+          ? 'same'
+          : await this.#secure(path, current, clean.has(path));
       plan.push({ copy, version, outcome, others: others.map((one) => one.author) });
     }
     for (const { copy, version } of plan.filter(({ outcome }) => outcome !== 'same'))
