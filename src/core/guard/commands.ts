@@ -1,11 +1,7 @@
 // The check of a shell command before it runs.
 
 import { join } from 'node:path';
-import { steadyNow } from '../../base/clock.js';
 import type { Effect } from '../../shell/effects.js';
-import { addNote } from '../../store/notes.js';
-import type { Tx } from '../../store/store.js';
-import { BOOKKEEPING_MS, tryToWrite } from '../bookkeeping.js';
 import { checkEdit, type EditCheck } from '../claims/edits.js';
 import type { ScopedClaim } from '../claims/scoped.js';
 import type { Connection } from '../connection.js';
@@ -13,6 +9,7 @@ import { type Harm, judgeEffects } from './harms.js';
 import type { Sighted } from './looks.js';
 import { Owners } from './owners.js';
 import type { Planned } from './recorder.js';
+import { leaveNotes, noteTrespasses } from './trespasses.js';
 import { listHarmed, WOULD } from './wording.js';
 
 /** Of the files that a command writes, so many get the warnings that an edit would. */
@@ -64,21 +61,18 @@ export const needsCheck = ({ text, effects }: Command): boolean =>
   effects.some(({ kind }) => kind !== 'make-commit' && kind !== 'make-stash') || portsIn(text).length > 0;
 
 /** Work that is discarded becomes a loss, which the journal tells its owner of. Any other harm is told here. */
-async function tellVictims({ store }: Connection, runner: string, harms: Harm[]): Promise<void> {
+async function tellVictims(connection: Connection, runner: string, harms: Harm[]): Promise<void> {
   const told = new Set(harms.flatMap(({ kind, victims }) => (kind === 'discard' ? [...victims.keys()] : [])));
   const notes = harms.flatMap(({ kind, victims }) =>
     [...victims].flatMap(([owner, items]) => {
       const { agent } = owner;
-      if (!agent || agent.ownRoom === null || (told.has(owner) && kind !== 'drop-commits')) return [];
+      if (!agent || (told.has(owner) && kind !== 'drop-commits')) return [];
       told.add(owner);
       const text = `${runner} was let through with a command that would ${WOULD[kind]('your')} (${listHarmed(kind, items, agent.directory)}).`;
-      return { room: agent.ownRoom, key: agent.key, text };
+      return { agent, text };
     }),
   );
-  const write = async (tx: Tx): Promise<void> => {
-    for (const { room, key, text } of notes) await addNote(tx, room, key, text);
-  };
-  if (notes.length > 0) await tryToWrite(store.write(write, undefined, steadyNow() + BOOKKEEPING_MS));
+  await leaveNotes(connection, notes);
 }
 
 export async function checkCommand(connection: Connection, command: Command): Promise<CommandCheck> {
@@ -92,7 +86,10 @@ export async function checkCommand(connection: Connection, command: Command): Pr
   const check = { directory: owners.place.directory, harms, isDenied, ports, edits: undefined };
   if (isDenied) return check;
 
-  await tellVictims(connection, owners.agent?.name ?? 'Another agent', harms);
+  const runner = owners.agent?.name ?? 'Another agent';
+  await tellVictims(connection, runner, harms);
+  const claimed = harms.flatMap(({ claimed = [] }) => claimed.map(({ file }) => file));
+  await noteTrespasses(sightings, runner, claimed);
   const written = planOf(effects).writes.slice(0, MOST_WARNED);
   return { ...check, edits: written.length > 0 ? await checkEdit(connection, written, undefined) : undefined };
 }

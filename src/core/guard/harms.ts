@@ -23,7 +23,8 @@ export interface Harm {
   offer?: string | undefined;
   /** Of the victims' files, those that hold the caller's work too. */
   shared?: string[];
-  claimed?: ClaimedFile[];
+  /** `file` is absolute. */
+  claimed?: (ClaimedFile & { file: string })[];
 }
 
 export function victimsOf(pairs: [Owner, string][]): Victims {

@@ -168,7 +168,10 @@ export class Owners {
   #isGuarded(owner: Owner, top: string): boolean {
     if (isPresent(owner) || this.peersIn(top).length > 0) return true;
     const { others, joinedAt } = this.#known;
-    const overlapped = (others.get(top) ?? []).filter((one) => (one.leftAt ?? one.beatAt) >= joinedAt);
+    // Joining takes note of those who have died, so one whose death is not noted yet was alive then.
+    const overlapped = (others.get(top) ?? []).filter(
+      ({ leftAt, ending }) => leftAt === null || leftAt > joinedAt || (leftAt === joinedAt && ending === 'ended'),
+    );
     return overlapped.some(({ name }) => owner.standing === 'unknown' || name === owner.name);
   }
 

@@ -15,7 +15,7 @@ export const add: Subcommand = {
     const matches = await matchingEach(
       { ...call, literal: call.literal && specs === options.operands },
       specs,
-      isInIndex,
+      (versions) => isInIndex(versions) || versions.work !== undefined,
       { mayBeNew: true },
     );
     if (!matches) return FAILED;
