@@ -56,7 +56,7 @@ export function actionOf({ tools }: Pick<Client, 'tools'>, tool = '', input: Pay
       text: textIn(input) || undefined,
       replaced: replacedFiles(tool, input),
     };
-  if (/^exit_?worktree$/i.test(tool) && input.action === 'remove') return { kind: 'remove-worktree' };
+  if (tool === 'ExitWorktree' && input.action === 'remove') return { kind: 'remove-worktree' };
   const command = isAmong(tools.shell) ? textOf(input.command) : undefined;
   if (command === undefined) return { kind: 'other' };
   const directory = textOf(input.workdir) ?? textOf(input.dir_path) ?? textOf(input.working_directory);

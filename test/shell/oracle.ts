@@ -60,7 +60,6 @@ function harmToFile(site, file, before, after, wasReplaced) {
   // Unstaging loses nothing, unless the staged version is not the one on disk.
   const isUnstaged = isRestaged && after.index.get(file) === after.head.get(file) && !isCommitted;
   if (isUnstaged) return index !== head && index !== blobOf(was) ? 'lost the staged version of' : undefined;
-  if (site.work.runner.has(file)) return undefined;
   return isCommitted ? 'committed' : isRestaged ? 'staged' : undefined;
 }
 
@@ -90,6 +89,6 @@ export function tryOnCopy(site, command) {
   const own = [...site.work.runner]
     .filter((file) => !site.work.hans.has(file))
     .map((file) => ({ file, disk: after.disk.get(file), index: after.index.get(file), head: after.head.get(file) }));
-  const changed = present.filter((file) => harms.includes(`changed ${file}`));
+  const changed = present.filter((file) => linesOfHans(after.disk.get(file)) < linesOfHans(before.disk.get(file)));
   return { harms, own, changed, status, stderr };
 }

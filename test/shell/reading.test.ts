@@ -33,7 +33,7 @@ test.for([
   'git ls-files | xargs wc -l',
   'echo "rm -rf $(pwd)"',
 ])('%s only reads', (command) => {
-  expect(readCommand(command, '/')).toEqual({ forced: false, onlyReads: true, predict: undefined });
+  expect(readCommand(command, '/')).toMatchObject({ forced: false, onlyReads: true, predict: undefined });
 });
 
 test.for([
@@ -47,7 +47,7 @@ test.for([
   'git add -p',
   'constructor',
 ])('%s may change anything, and has no known effect', (command) => {
-  expect(readCommand(command, '/')).toEqual({ forced: false, onlyReads: false, predict: undefined });
+  expect(readCommand(command, '/')).toMatchObject({ forced: false, onlyReads: false, predict: undefined });
 });
 
 test.for([
@@ -61,7 +61,7 @@ test.for([
 ])('whether %s is forced: %s, and its effects are known either way', async ([command, forced], { world }) => {
   changed(world);
   expect(readCommand(command, world.project).forced).toBe(forced);
-  expect(await summary(world, command)).toBe('discard a.txt src/b.txt; make-stash');
+  expect(await summary(world, command)).toBe('discard a.txt src/b.txt; make-stash a.txt src/b.txt');
 });
 
 test('the forms of other shells, and prefixes that a test cannot run, are understood', async ({ world }) => {

@@ -69,7 +69,7 @@ export class Trial {
       const before = files.map((file) => [file, site.hansWrote.get(file)]);
       await site.run('runner', command);
       const { context } = await site.hans.hook('PostToolUse', { tool_name: 'Read', tool_input: {} });
-      const restores = [...context.matchAll(/agent-messaging (restore .*)/g)];
+      const restores = [...context.matchAll(/ (restore --loss .*)/g)];
       expect.soft(restores.length, `notices after ${command}`).toBeGreaterThan(0);
       for (const [, restore] of restores) bash(site.world, site.top, `'${process.execPath}' '${PROGRAM}' ${restore}`);
       expect.soft(contents(), `restored after ${command}: ${context}`).toEqual(before);

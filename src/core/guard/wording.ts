@@ -16,5 +16,8 @@ export const WOULD: Record<Harm['kind'], (whose: string) => string> = {
 
 /** A victim's files, from the reader's directory, or its commits. */
 export function listHarmed(kind: Harm['kind'], items: string[], directory: string): string {
-  return someLabels(kind === 'drop-commits' ? items : items.map((path) => slashedRelative(directory, path) || '.').sort(), 8);
+  return someLabels(
+    kind === 'drop-commits' ? items : items.map((path) => slashedRelative(directory, path) || '.').sort(),
+    8,
+  );
 }

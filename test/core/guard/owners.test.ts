@@ -68,7 +68,7 @@ test("a subagent may not stash a running sibling's work or pop its stash, and th
   expect((await one.run('git stash -u')).denial).toBeUndefined();
   expect((await other.run('git stash pop')).denial).toContain('Another of your subagents: one.ts');
   expect((await hans.run('git stash pop')).denial).toBeUndefined();
-  await hans.hook('Stop', { agent_id: 'one' });
+  await hans.hook('SubagentStop', { agent_id: 'one' });
   expect((await other.run('git stash -u')).denial).toBeUndefined();
 });
 
