@@ -1,6 +1,5 @@
 import { DAY } from '../../base/clock.js';
 import { deleteSummariesIn, setRoomOfSummaries, tidySummaries, unmarkLeft } from '../../store/summaries.js';
-import { deleteStashingsBefore } from '../../store/work.js';
 import type { Lifecycle } from '../lifecycle.js';
 import { recordLeftover } from './leftovers.js';
 
@@ -9,9 +8,5 @@ export const guardLifecycle: Lifecycle = {
   agentReturned: (tx, { session }) => unmarkLeft(tx, session),
   roomsMerged: (tx, { from, into }) => setRoomOfSummaries(tx, from.key, into.key),
   roomForgotten: (tx, room) => deleteSummariesIn(tx, room.key),
-
-  async tidy(tx) {
-    await tidySummaries(tx, tx.now - 7 * DAY);
-    await deleteStashingsBefore(tx, tx.now - 7 * DAY);
-  },
+  tidy: (tx) => tidySummaries(tx, tx.now - 7 * DAY),
 };

@@ -21,7 +21,7 @@ export function claimsFromTop(claims: Claim[], top: string): Resource[] {
 }
 
 /** The files and folders to ask git about, so that all that the claims cover is found. */
-export function stemsOf(claims: Resource[]): string[] {
+function stemsOf(claims: Resource[]): string[] {
   return claims.map(({ label }) =>
     label.replace(/^\.\/?/, (start) => (label === '.' || start === './' ? '' : start)).replace(/[^/]*\*.*/s, ''),
   );

@@ -79,7 +79,7 @@ export function lockScope(tx: Tx, { rooms }: Scope): void {
 }
 
 /** The checkout of one of the scope's rooms, in the worktree where the own room has this root. */
-export function checkoutOfRoom({ own }: Scope, { position }: ScopeRoom, account: string, root: string): string {
+function checkoutOfRoom({ own }: Scope, { position }: ScopeRoom, account: string, root: string): string {
   return checkoutId(account, join(root, posix.relative(own.position, position)));
 }
 

@@ -43,6 +43,6 @@ export const summaries: Migration = {
     "ALTER TABLE activity ADD COLUMN turn_files TEXT NOT NULL DEFAULT '[]'",
     `UPDATE activity SET turn_files = (SELECT CAST(${jsonList}(path) AS TEXT) FROM turn_files WHERE agent = activity.agent)
      WHERE agent IN (SELECT agent FROM turn_files)`,
-    ...['work', 'edits', 'turn_files', 'leftovers'].map((table) => `DROP TABLE ${table}`),
+    ...['work', 'edits', 'turn_files', 'leftovers', 'stashings'].map((table) => `DROP TABLE ${table}`),
   ],
 };

@@ -84,7 +84,7 @@ test('after a crash, the next taker learns who had the task and where its files 
   const [hans, friedrich] = [await taskWorker(sim, { cwd: tree }), await taskWorker(sim)];
   await hans.task('add', { title: 'Schema', resources: ['*.sql'] });
   await hans.task('take');
-  writeFileSync(`${tree}/half.sql`, 'Half');
+  await hans.script('echo Half > half.sql');
   await hans.server.kill();
   hans.host.kill('SIGKILL');
   await until(() => !isAlive(hans.host.pid));
