@@ -16,7 +16,7 @@ export interface Version {
   bytes: Buffer | undefined;
 }
 
-export const LINK = 0o120000;
+const LINK = 0o120000;
 export const modeOf = (mode: number): Mode =>
   (mode & 0o170000) === LINK ? 'link' : mode & 0o100 ? 'executable' : 'file';
 export const digestOf = (bytes: Uint8Array): string => createHash('sha256').update(bytes).digest('base64url');

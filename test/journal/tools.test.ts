@@ -37,18 +37,18 @@ async function commit(world, { reached, open }, meanwhile) {
 
 const COMMITTERS = {
   'a peer': async (friedrich, act) => expect(await friedrich.during('git commit -m Tax', act)).toEqual({ told: '' }),
+  "a peer's script": async (friedrich, act) => expect(await friedrich.during('make commit', act)).toEqual({ told: '' }),
   'the person': (_, act) => act(),
 };
 const CASES = HOOK_RUNNERS.flatMap((runner) => Object.keys(COMMITTERS).map((who) => [runner, who]));
 
-/** Friedrich has staged lines in cart.ts, and Hans has others there. Both runners hide those of Hans. */
+/** Friedrich has staged lines in cart.ts. Both runners hide the lines that Hans then adds there. */
 async function stagedShop(live, runner) {
   const { world } = live;
   const held = gate(world);
   const agents = await shop(live, () => repositoryWithHooks(world, runner, [held.task, 'prettier --write']));
   await agents.friedrich.replace(...LOG);
   await agents.friedrich.run('git add cart.ts');
-  await agents.hans.replace(...CHECK);
   await agents.hans.edit('new.ts', 'export const isNew = true;\n');
   return { ...agents, held };
 }
@@ -56,6 +56,7 @@ async function stagedShop(live, runner) {
 test.for(CASES)('work that %s hides while %s commits is no loss', async ([runner, who], { live, world }) => {
   const { hans, friedrich, held } = await stagedShop(live, runner);
   await COMMITTERS[who](friedrich, async () => {
+    await hans.replace(...CHECK);
     const code = await commit(world, held, async () => {
       expect(textOf(world, 'cart.ts')).toBe(cartWith(LOG));
       expect(await hans.news()).toBe('');
@@ -78,9 +79,10 @@ test.for(CASES.flatMap((one) => Object.keys(EDITS).map((where) => [...one, where
   'when %s hides work while %s commits, and its author edits %s meanwhile, both edits survive or it is told truly',
   async ([runner, who, where], { live, world }) => {
     const { hans, friedrich, held } = await stagedShop(live, runner);
-    await COMMITTERS[who](friedrich, () =>
-      commit(world, held, async () => expect(await hans.replace(...EDITS[where])).toEqual({ told: '' })),
-    );
+    await COMMITTERS[who](friedrich, async () => {
+      await hans.replace(...CHECK);
+      await commit(world, held, async () => expect(await hans.replace(...EDITS[where])).toEqual({ told: '' }));
+    });
     const lines = [CHECK, EDITS[where], LOG].map(([, , text]) => text.split('\n')[0]);
     const missing = () => lines.filter((line) => !textOf(world, 'cart.ts').includes(line));
     const notice = await hans.news();
