@@ -43,10 +43,10 @@ const COMMITTERS = {
 const CASES = HOOK_RUNNERS.flatMap((runner) => Object.keys(COMMITTERS).map((who) => [runner, who]));
 
 /** Friedrich has staged lines in cart.ts. Both runners hide the lines that Hans then adds there. */
-async function stagedShop(live, runner) {
+async function stagedShop(live, runner, task = 'prettier --write') {
   const { world } = live;
   const held = gate(world);
-  const agents = await shop(live, () => repositoryWithHooks(world, runner, [held.task, 'prettier --write']));
+  const agents = await shop(live, () => repositoryWithHooks(world, runner, [held.task, task]));
   await agents.friedrich.replace(...LOG);
   await agents.friedrich.run('git add cart.ts');
   await agents.hans.edit('new.ts', 'export const isNew = true;\n');
@@ -90,6 +90,25 @@ test.for(CASES.flatMap((one) => Object.keys(EDITS).map((where) => [...one, where
     if (notice) await hans.during('agent-messaging restore', () => expect(follow(world, notice).stderr).toBe(''));
     expect(missing()).toEqual([]);
     expect([await hans.news(), await friedrich.news(), await losses(world)]).toEqual(['', '', []]);
+  },
+);
+
+test.for(CASES.filter(([runner]) => runner === 'lint-staged'))(
+  'what %s throws away when its task fails while %s commits is told, and only that comes back',
+  async ([runner, who], { live, world }) => {
+    const { hans, friedrich, held } = await stagedShop(live, runner, 'false');
+    await COMMITTERS[who](friedrich, async () => {
+      await hans.replace(...CHECK);
+      expect(await commit(world, held, () => hans.replace('tax.ts', '19', '7'))).toBe(1);
+    });
+    const notice = await hans.news();
+    expect(notice).toContain('Your uncommitted work in tax.ts was removed');
+    follow(world, notice);
+    expect([textOf(world, 'tax.ts'), textOf(world, 'cart.ts')]).toEqual([
+      'export const rate = 7;\n',
+      cartWith(CHECK, LOG),
+    ]);
+    expect(await authors(world)).toEqual({ 'cart.ts': 'Friedrich Hans', 'new.ts': 'Hans', 'tax.ts': 'Hans' });
   },
 );
 

@@ -53,6 +53,15 @@ test('restore prunes nothing, so the copy that it is asked for is there', async 
   expect((await world.run(first)).stderr).toContain('There is no copy');
 });
 
+test('a checkout that is over its limit evicts nothing of another', async ({ live, world }) => {
+  const { hans } = await sharedCheckout(live);
+  await hans.edit('a.ts', 'a second version\n');
+  const top = world.repository(world.folder('other'));
+  await (await worker(live, { cwd: top })).edit('x.txt', 'x');
+  await prune(await journalOf(world, top), Date.now() + 8 * DAY, 1);
+  expect((await journalOf(world)).tables.all('SELECT digest FROM blobs')).toHaveLength(3);
+});
+
 test('a project that is moved keeps its authors and its copies', async ({ live, world }) => {
   const { hans } = await shop(live);
   await hans.replace(...CHECK);
