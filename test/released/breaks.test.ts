@@ -3,7 +3,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { expect } from 'vitest';
 import { until } from '../support/world.js';
 import { CHECKOUT, releaseNamed } from './support/releases.js';
-import { test } from './support/test.js';
+import { claudeHook, test } from './support/test.js';
 import { configure, hooked } from './support/work.js';
 
 /** `works` says whether a program gets what it got from `last`, with or without the upgrade step. */
@@ -44,11 +44,14 @@ const BREAKS = [
     last: 'b4b3d37',
     async works(world, withStep) {
       world.repository();
-      const hans = await hooked(world);
-      await world.cli(['task', 'add', 'Generate', '--resources', 'made.ts']);
-      await (await hans.connect()).call('task', { action: 'take' });
-      if (withStep) await hans.write('made.ts', 'made\n');
-      else writeFileSync(`${world.project}/made.ts`, 'made\n');
+      // The server and the hooks are one agent by the session's id.
+      const server = await world.server({ client: 'claude-code', env: { CLAUDE_CODE_SESSION_ID: 'hooked' } });
+      await server.call('claim', { resources: ['made.ts'] });
+      await claudeHook(world, 'UserPromptSubmit', { prompt: 'Go' });
+      const call = { tool_name: 'Write', tool_input: { file_path: `${world.project}/made.ts` } };
+      if (withStep) await claudeHook(world, 'PreToolUse', call);
+      writeFileSync(`${world.project}/made.ts`, 'made\n');
+      if (withStep) await claudeHook(world, 'PostToolBatch');
       return (await world.json('who'))[0].files.includes('made.ts');
     },
   },

@@ -1,4 +1,3 @@
-import { writeFileSync } from 'node:fs';
 import { expect } from 'vitest';
 import { test } from '../../support/test.js';
 import { shell, worker } from '../../support/work.js';

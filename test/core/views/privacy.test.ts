@@ -43,6 +43,7 @@ const CALLS = {
 };
 
 const READS = {
+  changes: [[], ['--json']],
   tail: [[], ['--json']],
   search: [['Hans']],
   who: [['--all'], ['--json']],
