@@ -125,7 +125,7 @@ test('our tools are in its first request, with no search for them', async ({ san
   for (const { name } of TOOLS) expect(loaded).toContain(`mcp__agent-messaging__${name}`);
 });
 
-test('a Write of 11 MB is checked without its content, and the server lives on', async ({ world, sandbox }) => {
+test('a Write of 11 MB is checked, and the server lives on', async ({ world, sandbox }) => {
   const peer = await world.agent();
   await peer.call('claim', { resources: ['dump.sql'] });
   const claude = await installClaude(sandbox);

@@ -1,6 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
+import { attempt } from '../../src/base/errors.js';
 import { authorsOf, runningCalls } from '../support/journal-state.js';
 import { startSession } from '../support/session.js';
 import { shell as personRuns, worker } from '../support/work.js';
@@ -102,7 +103,7 @@ async function besideAPeer(sandbox, { install, start = (client) => client.headle
     act,
     edit: (path, content) => act(replies.edit(path, content)),
     run: (command, more) => act(shell(command, more)),
-    say: (text) => turn.say(text),
+    reply: (reply) => turn.reply(reply),
     content: (path) => readFileSync(join(world.project, path), 'utf8'),
     async finish() {
       turn.say('Done');
@@ -113,7 +114,7 @@ async function besideAPeer(sandbox, { install, start = (client) => client.headle
 
 const UNTIL_GO = `python3 -c "import os, time\nwhile not os.path.exists('go'): time.sleep(0.1)"`;
 
-describe.each(Object.entries(CLIENTS))('%s', (_name, kind) => {
+describe.each(Object.entries(CLIENTS))('%s', (title, kind) => {
   test("its script's edit is surely its own, and is guarded and given back", async ({ world, sandbox }) => {
     const { peer, name, replies, act, edit, run, content, finish } = await besideAPeer(sandbox, kind);
     const own = [{ by: name, sure: true }];
@@ -129,25 +130,21 @@ describe.each(Object.entries(CLIENTS))('%s', (_name, kind) => {
     expect(await authorsOf(world, 'failed.txt')).toEqual(own);
 
     // No tool can write below a file. Codex has no hook for a patch that fails.
-    if (!_name.startsWith('Codex')) await edit('theirs.txt/below.txt', 'never written\n');
+    if (!title.startsWith('Codex')) await edit('theirs.txt/below.txt', 'never written\n');
     expect(await runningCalls(world)).toEqual([]);
 
-    expect.soft((await peer.run('git reset --hard')).denial).toMatch(new RegExp(`${name}.*scripted\\.txt`));
+    expect((await peer.run('git reset --hard')).denial).toMatch(new RegExp(`${name}.*scripted\\.txt`));
     await peer.edit('theirs.txt', 'by the peer\n');
-    expect.soft((await run('git reset --hard')).text).toMatch(/Hans.*: theirs\.txt/);
-    expect
-      .soft([content('theirs.txt'), content('scripted.txt')])
-      .toEqual(['by the peer\n', `${COMMITTED}by its script\n`]);
+    expect((await run('git reset --hard')).text).toMatch(/Hans.*: theirs\.txt/);
+    expect([content('theirs.txt'), content('scripted.txt')]).toEqual(['by the peer\n', `${COMMITTED}by its script\n`]);
     expect(await runningCalls(world)).toEqual([]);
 
     await peer.script('rm edited.txt; git checkout scripted.txt');
     const told = await run('echo working');
-    expect.soft(told.text).toContain(`${REMOVED} edited.txt, scripted.txt was removed`);
-    expect.soft((await run(offerIn(told.text))).count(REMOVED)).toBe(1);
-    expect
-      .soft([content('edited.txt'), content('scripted.txt')])
-      .toEqual(['by its tool\n', `${COMMITTED}by its script\n`]);
-    expect.soft(await peer.news()).not.toContain(REMOVED);
+    expect(told.text).toContain(`${REMOVED} edited.txt, scripted.txt was removed`);
+    expect((await run(offerIn(told.text))).count(REMOVED)).toBe(1);
+    expect([content('edited.txt'), content('scripted.txt')]).toEqual(['by its tool\n', `${COMMITTED}by its script\n`]);
+    expect(await peer.news()).not.toContain(REMOVED);
 
     if (kind.delegates) {
       await act(replies.delegate('Write the notes'));
@@ -184,6 +181,19 @@ test("Codex's long command runs until the poll that sees its end", async ({ worl
   await finish();
 });
 
+test("a Codex subagent's script is its parent's work, and its end is reported", async ({ world, sandbox }) => {
+  const { client, name, reply } = await besideAPeer(sandbox, CLIENTS.Codex);
+  reply({ namespace: 'multi_agent_v1', tool: 'spawn_agent', input: { message: 'Write the notes' } });
+  // The parent goes on meanwhile, and its request is left waiting.
+  const isSubagent = ({ text }) => !text.includes(PROMPT);
+  (await client.model.next(isSubagent)).reply(CLIENTS.Codex.shell(python('notes.txt', 'by its subagent')));
+  const turn = await client.model.next(isSubagent);
+  expect(await runningCalls(world)).toEqual(['subagent']);
+  expect(await authorsOf(world, 'notes.txt')).toEqual([{ by: name, sure: true }]);
+  turn.say('Written');
+  await until(async () => (await runningCalls(world)).length === 0, 'the subagent to end');
+});
+
 /** `rewind` is what the person does in the terminal. It puts back the whole file, as it was before the turn. */
 const REWINDS = {
   "Claude Code's /rewind": {
@@ -213,7 +223,7 @@ test.for(Object.keys(REWINDS))(
       replies,
       act,
       edit,
-      say,
+      reply,
       content,
     } = await besideAPeer(sandbox, {
       ...kind,
@@ -226,12 +236,13 @@ test.for(Object.keys(REWINDS))(
     const before = content('shared.txt');
     await act(replies.read('shared.txt'));
     await edit('shared.txt', `rewound\n${before}`);
-    say('All tidy');
+    reply({ text: 'All tidy' });
     await becomesIdle(world, name);
     await peer.edit('shared.txt', `rewound\n${before}by the peer\n`);
 
     await kind.rewind(terminal);
-    await until(() => content('shared.txt') === before, 'the file to be put back');
+    // OpenCode removes the file before it writes it.
+    await until(() => attempt(() => content('shared.txt')) === before, 'the file to be put back');
     const told = await peer.news();
     expect(told).toContain(`${REMOVED} shared.txt was removed`);
     expect(told).not.toContain(`by ${name}`);

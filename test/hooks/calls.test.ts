@@ -4,7 +4,6 @@ import { join } from 'node:path';
 import { expect } from 'vitest';
 import { codex } from '../../src/clients/codex/hooks.js';
 import { copilot } from '../../src/clients/copilot/hooks.js';
-import { qwen } from '../../src/clients/qwen/hooks.js';
 import { authorsOf, runningCalls } from '../support/journal-state.js';
 import { test } from '../support/test.js';
 
@@ -81,8 +80,4 @@ test.for([
 ])("after %j Copilot's command goes on: %s", ([text_result_for_llm, outlives]) => {
   const fields = { ...command('Bash'), tool_result: { text_result_for_llm } };
   expect(read(copilot, 'PostToolUse', fields)).toMatchObject({ outlives });
-});
-
-test("Qwen's monitor runs its command in the background", () => {
-  expect(read(qwen, 'PreToolUse', command('monitor')).toolInput).toMatchObject({ is_background: true });
 });

@@ -34,7 +34,13 @@ test.for([
 
 test.for(['run_shell_command', 'monitor'])('Qwen’s %s is checked in the directory where it runs', (tool_name) => {
   const { tool, toolInput } = read('PreToolUse', { tool_name, tool_input: { command: 'ls', directory: '/shop/web' } });
-  expect(actionOf(qwen, tool, toolInput)).toMatchObject({ kind: 'shell', command: 'ls', directory: '/shop/web' });
+  const inBackground = tool_name === 'monitor' || undefined;
+  expect(actionOf(qwen, tool, toolInput)).toEqual({
+    kind: 'shell',
+    command: 'ls',
+    directory: '/shop/web',
+    inBackground,
+  });
 });
 
 const [BEFORE, NOW, AFTER] = [1000, 2000, 3000].map((ms) => new Date(ms).toISOString());
