@@ -14,6 +14,7 @@ import type { LocalConnection } from '../core/connections/local.js';
 import { tellOfWork } from '../core/guard/notices.js';
 import { publishWork } from '../core/guard/publishing.js';
 import { Recorder } from '../core/guard/recorder.js';
+import { tellOfTrespasses } from '../core/guard/trespasses.js';
 import type { Handover } from '../core/mail/handover.js';
 import { collect, type Inbox, takeNewsOfOtherRooms, tellLater } from '../core/mail/inbox.js';
 import { endSession } from '../core/upkeep/leaving.js';
@@ -171,7 +172,10 @@ async function respond(
   const connection = await target.connect();
   const turn = await reportMoment(connection, moment);
   if (kind === 'permission' || kind === 'permitted') return { result: {} };
-  const hasNote = await tellOfWork(connection, recorder, turn.agent, turn.place.directory).catch(() => false);
+  const hasNote = [
+    await tellOfWork(connection, recorder, turn.agent, turn.place.directory).catch(() => false),
+    await tellOfTrespasses(connection, recorder, turn.agent).catch(() => false),
+  ].includes(true);
   // Without our server a model that is kept going has no tool with which to fetch its mail.
   const delivers = turn.unseen !== undefined || (turn.keepGoing && turn.agent.serverless);
   const { result, handover }: Handled = delivers

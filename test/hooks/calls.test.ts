@@ -6,6 +6,7 @@ import { codex } from '../../src/clients/codex/hooks.js';
 import { copilot } from '../../src/clients/copilot/hooks.js';
 import { authorsOf, runningCalls } from '../support/journal-state.js';
 import { test } from '../support/test.js';
+import { sharedCheckout } from '../support/work.js';
 
 const command = (tool_name, tool_use_id, text = 'npm run build') => ({
   tool_name,
@@ -80,4 +81,11 @@ test.for([
 ])("after %j Copilot's command goes on: %s", ([text_result_for_llm, outlives]) => {
   const fields = { ...command('Bash'), tool_result: { text_result_for_llm } };
   expect(read(copilot, 'PostToolUse', fields)).toMatchObject({ outlives });
+});
+
+test("the hook after a script that changed a peer's claimed file tells both", async ({ sim }) => {
+  const { hans, friedrich } = await sharedCheckout(sim);
+  await (await hans.connect()).call('claim', { resources: ['b.ts'] });
+  expect((await friedrich.script('echo more >> b.ts')).told).toContain('b.ts, which Hans has claimed');
+  expect(await hans.news()).toContain('b.ts, which you have claimed');
 });

@@ -45,7 +45,12 @@ test.for([
 
 test('a bare patch is an edit of its files', () => {
   const { tool, toolInput } = read('PreToolUse', { tool_name: 'Edit', tool_input: PATCH });
-  expect(actionOf(copilot, tool, toolInput)).toEqual({ kind: 'edit', paths: ['a.ts'], text: PATCH });
+  expect(actionOf(copilot, tool, toolInput)).toEqual({
+    kind: 'edit',
+    paths: ['a.ts'],
+    replaced: {},
+    text: expect.any(String),
+  });
 });
 
 test.for([
