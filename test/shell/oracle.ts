@@ -14,7 +14,7 @@ export function bytesOf(file) {
 
 const blobOf = (bytes) =>
   bytes === undefined ? undefined : createHash('sha1').update(`blob ${bytes.length}\0${bytes}`, 'latin1').digest('hex');
-const linesOfHans = (bytes) => bytes?.match(/work of hans/g)?.length ?? 0;
+export const linesOfHans = (bytes) => bytes?.match(/work of hans/g)?.length ?? 0;
 
 function filesBelow(root, folder) {
   if (!existsSync(join(root, folder))) return [];

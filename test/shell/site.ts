@@ -66,8 +66,6 @@ export class Site {
   work = { hans: new Set(), runner: new Set() };
   claimed = [];
   hansStashes = [];
-  /** What each file held when Hans last wrote it. Another agent may have added to it since. */
-  hansWrote = new Map();
   #worktrees = [];
 
   /** Each step is who, the name of one of the methods below, and its argument. */
@@ -93,10 +91,9 @@ export class Site {
     await this[who].hook('PostToolUse', call);
   }
 
-  /** A change that no hook sees, and that is the agent's only by its claim. */
+  /** A change that no hook sees, so that the journal takes it for the person's. It is guarded all the same. */
   async editUnseen(who, file) {
     put(join(this.top, file), `work of ${who}\n`);
-    if (who === 'hans') this.hansWrote.set(join('shop', file), readFileSync(join(this.top, file), 'latin1'));
     this.work[who].add(join('shop', file));
   }
 
@@ -144,7 +141,7 @@ export class Site {
     const denial = await this.check(command, who);
     if (denial) throw new Error(denial);
     bash(this.world, this.top, command);
-    await this[who].hook('PostToolUse', shellCall(command));
+    return this[who].hook('PostToolUse', shellCall(command));
   }
 
   /** A fresh copy of `root`, whose worktrees point at each other and not at the originals. */

@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { PROGRAM } from '../support/world.js';
-import { bytesOf, tryOnCopy } from './oracle.js';
+import { bytesOf, linesOfHans, tryOnCopy } from './oracle.js';
 import { bash, Site } from './site.js';
 
 const OFFER = /^(For your own files only|For your own stash|Work in a worktree of your own instead): (.*)$/gm;
@@ -61,15 +61,15 @@ export class Trial {
     return result;
   }
 
-  /** Lets the command do its harm for real, and then does what the notice to Hans says. */
+  /** Lets the command do its harm for real, and then does what the notices say. */
   async #checkRestore(steps, command, files) {
     const site = await Site.build(this.template, steps);
     try {
-      const contents = () => files.map((file) => [file, bytesOf(join(site.root, file))]);
-      const before = files.map((file) => [file, site.hansWrote.get(file)]);
-      await site.run('runner', command);
+      const contents = () => files.map((file) => [file, linesOfHans(bytesOf(join(site.root, file)))]);
+      const before = contents();
+      const toRunner = await site.run('runner', command);
       const { context } = await site.hans.hook('PostToolUse', { tool_name: 'Read', tool_input: {} });
-      const restores = [...context.matchAll(/ (restore --loss .*)/g)];
+      const restores = [...`${context}\n${toRunner.context}`.matchAll(/ (restore --loss .*)/g)];
       expect.soft(restores.length, `notices after ${command}`).toBeGreaterThan(0);
       for (const [, restore] of restores) bash(site.world, site.top, `'${process.execPath}' '${PROGRAM}' ${restore}`);
       expect.soft(contents(), `restored after ${command}: ${context}`).toEqual(before);
