@@ -13,7 +13,6 @@ import { noteMaker } from '../core/guard/makers.js';
 import { readShellCommand } from '../core/guard/reading.js';
 import { byCheckout, type Planned, type Recorder } from '../core/guard/recorder.js';
 import { replacedWork, type Slip, strayWrites, type Writer } from '../core/guard/slips.js';
-import { findCheckout } from '../git/checkout.js';
 import { describeDenial, describeEditWarnings } from '../render/claims.js';
 import {
   describeCommandDenial,
@@ -107,9 +106,9 @@ async function judgeCommand(use: ToolUse, command: Command): Promise<Verdict> {
 }
 
 /** A tool that removes the session's worktree is checked as the command that would. */
-function commandOf({ action, cwd }: ToolUse): Omit<Extract<Action, { kind: 'shell' }>, 'kind'> | undefined {
+function commandOf({ action }: ToolUse): Omit<Extract<Action, { kind: 'shell' }>, 'kind'> | undefined {
   if (action.kind !== 'remove-worktree') return action.kind === 'shell' ? action : undefined;
-  return { command: 'git worktree remove --force --force .', directory: findCheckout(cwd)?.top };
+  return { command: 'git worktree remove --force --force "$(git rev-parse --show-toplevel)"', directory: undefined };
 }
 
 const commands: Check = async (use) => {

@@ -2,6 +2,7 @@
 
 import { dirname } from 'node:path';
 import { attempt } from '../../base/errors.js';
+import { groupBy } from '../../base/lists.js';
 import { exactRelative, isWithin, slashedRelative } from '../../base/paths.js';
 import { type Checkout, checkoutWithin, findCheckout } from '../../git/checkout.js';
 import { callRows, runningSubagents } from '../../journal/calls.js';
@@ -22,6 +23,9 @@ import { inCheckout, type Place } from '../rooms/places.js';
 import { isInCheckout, type Scope, scopeOf } from '../rooms/scope.js';
 import { agentsInCheckout, isActive } from './company.js';
 import type { Sighted } from './looks.js';
+
+/** For more files than this, reading all work is quicker. */
+const MOST_LOOKED_UP = 200;
 
 /** Someone other than the caller. There is one object for each, so it can be a key. */
 export interface Owner {
@@ -185,10 +189,12 @@ export class Owners {
     const unknown = this.#once('unknown', () => ({ name: '', standing: 'unknown' }));
     const shares: Shares = { alone: [], shared: [], victims: new Map() };
     const guarded = new Map<Owner, boolean>();
-    for (const file of files) {
-      const path = exactRelative(top, file);
-      const work = tables && attempt(() => allWork(tables, [path]));
-      const owners = (work ?? []).map((one) => this.ownerOf(one, top));
+    const paths = new Map(files.map((file) => [file, exactRelative(top, file)]));
+    const work =
+      tables && attempt(() => allWork(tables, paths.size > MOST_LOOKED_UP ? undefined : [...paths.values()]));
+    const workByPath = groupBy(work ?? [], ({ path }) => path);
+    for (const [file, path] of paths) {
+      const owners = (workByPath.get(path) ?? []).map((one) => this.ownerOf(one, top));
       const isMissed = unrecorded.has(path) || (!mayBeClean && !(work && sighted?.hasLooked));
       const others = new Set([...owners, isMissed ? unknown : undefined].filter((owner) => owner !== undefined));
       if (owners.includes(undefined)) shares[others.size > 0 ? 'shared' : 'alone'].push(file);

@@ -4,6 +4,8 @@ import { someLabels } from '../../base/lists.js';
 import { slashedRelative } from '../../base/paths.js';
 import type { Harm } from './harms.js';
 
+const MOST_NAMED = 8;
+
 export const WOULD: Record<Harm['kind'], (whose: string) => string> = {
   discard: (whose) => `discard or hide ${whose} uncommitted work`,
   stage: (whose) => `stage or commit ${whose} uncommitted work`,
@@ -16,8 +18,8 @@ export const WOULD: Record<Harm['kind'], (whose: string) => string> = {
 
 /** A victim's files, from the reader's directory, or its commits. */
 export function listHarmed(kind: Harm['kind'], items: string[], directory: string): string {
-  return someLabels(
-    kind === 'drop-commits' ? items : items.map((path) => slashedRelative(directory, path) || '.').sort(),
-    8,
-  );
+  if (kind === 'drop-commits') return someLabels(items, MOST_NAMED);
+  // There may be a hundred thousand, and the rest are only counted.
+  const shown = items.toSorted().map((path, at) => (at < MOST_NAMED ? slashedRelative(directory, path) || '.' : ''));
+  return someLabels(shown, MOST_NAMED);
 }
