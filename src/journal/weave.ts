@@ -141,6 +141,12 @@ export function matchLines(weave: Weave, side: Line[], texts: string[]): (Line |
   return matches;
 }
 
+/** The marks of the changes that another version of the file holds too, such as the index's. */
+export function marksIn(weave: Weave, texts: string[]): Mark[] {
+  const held = new Set(matchLines(weave, inHead(weave), texts));
+  return weave.flatMap((line) => (held.has(line) ? line.addedBy : line.addedBy ? undefined : line.removedBy) ?? []);
+}
+
 /** Puts the lines that matched none into the weave, each after the lines of `side` that it takes the place of. */
 export function weaveIn(weave: Weave, side: Set<Line>, version: Line[], isNew: (line: Line) => boolean): Weave {
   const woven: Weave = [];

@@ -15,8 +15,8 @@ export type Effect = {
 } & (
   | /** Uncommitted changes to these files would be lost, or hidden in a stash or under another name. */
   { kind: 'discard'; top: string; paths: string[]; offer: Offer }
-  /** Uncommitted changes to these files would be staged or committed. */
-  | { kind: 'stage'; top: string; paths: string[]; offer: Offer }
+  /** Uncommitted changes to these files would be staged or committed. `staged` has the blobs of those that are taken from the index only. */
+  | { kind: 'stage'; top: string; paths: string[]; offer: Offer; staged?: Map<string, string> | undefined }
   /** Another branch or commit would be checked out under these uncommitted files. `offer` checks it out in a new worktree. */
   | { kind: 'move-branch'; top: string; paths: string[]; offer(folder: string): string | undefined }
   /** `taken` would be popped, dropped or applied. `offer` gives the same command for another stash. */

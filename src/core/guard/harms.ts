@@ -5,8 +5,13 @@ import { join } from 'node:path';
 import { groupBy } from '../../base/lists.js';
 import { slashedRelative } from '../../base/paths.js';
 import { findCheckout, worktreeTops } from '../../git/checkout.js';
+import { readBlobs } from '../../git/dirty.js';
 import type { Stash } from '../../git/stashes.js';
 import { Journal } from '../../journal/journal.js';
+import { isOpaque } from '../../journal/lines.js';
+import { linesOf, MOST_BYTES, versionOf } from '../../journal/versions.js';
+import { marksIn, textsOf } from '../../journal/weave.js';
+import { weaveOf } from '../../journal/work.js';
 import type { Effect, EffectOf } from '../../shell/effects.js';
 import type { ClaimedFile } from '../claims/edits.js';
 import { makerOfCommit, makersOfStash } from './makers.js';
@@ -32,7 +37,24 @@ export function victimsOf(pairs: [Owner, string][]): Victims {
   return new Map([...groups].map(([owner, own]) => [owner, [...new Set(own.map(([, what]) => what))]]));
 }
 
-function takenWork({ kind, top, paths, named, offer }: EffectOf<'discard' | 'stage'>, owners: Owners): Harm {
+/** The files of which the index holds nothing but the caller's own lines. */
+async function stagedAlone({ top, staged }: EffectOf<'stage'>, owners: Owners): Promise<string[]> {
+  const tables = owners.tablesOf(top);
+  if (!tables || !staged) return [];
+  return [...(await readBlobs(top, staged, MOST_BYTES))].flatMap(([path, bytes]) => {
+    const weave = weaveOf(tables, path) ?? [];
+    const lines = linesOf(versionOf(bytes, 0), true);
+    const marks = marksIn(weave, [weave[0]?.text ?? '', ...lines.slice(1)]);
+    return weave.length > 0 && !textsOf(weave).some(isOpaque) && marks.every((mark) => !owners.ownerOf(mark, top))
+      ? join(top, path)
+      : [];
+  });
+}
+
+async function takenWork(effect: EffectOf<'discard' | 'stage'>, owners: Owners): Promise<Harm> {
+  const { kind, top, named, offer } = effect;
+  const harmless = effect.kind === 'stage' ? await stagedAlone(effect, owners) : [];
+  const paths = effect.paths.filter((path) => !harmless.includes(path));
   const { alone, shared, victims } = owners.sharesOf(top, paths, named);
   const theirs = new Set([...victims.values()].flat());
   return {
@@ -106,7 +128,7 @@ async function harmsOf(effect: Effect, owners: Owners, home: string): Promise<Ha
   switch (effect.kind) {
     case 'discard':
     case 'stage':
-      return [takenWork(effect, owners)];
+      return [await takenWork(effect, owners)];
     case 'move-branch':
       return [movedBranch(effect, owners)];
     case 'take-stash':

@@ -49,7 +49,7 @@ export interface Planned {
 /** Where in its turn an agent is. */
 export type Pause =
   /** One call has ended. Without `id` it is the oldest of its kind. */
-  | { kind: 'call'; of: 'edit' | 'command' | 'other'; id: string | undefined }
+  | { kind: 'call'; of: 'edit' | 'command' | 'other'; id: string | undefined; outlives?: boolean }
   /** All of the agent's calls have, or all of the subagent's. */
   | { kind: 'batch' }
   /** `outlives`: a command that has not ended goes on in the background. */

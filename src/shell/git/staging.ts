@@ -86,7 +86,11 @@ export const commit: Subcommand = {
     const partlyStaged = new Set(
       files.filter((file) => !fromDisk.has(file) && worktree.get(file).index !== worktree.get(file).work),
     );
-    worktree.report('stage', files, (own) => commitOffer(call, partlyStaged, own), { prepares: true });
+    const blobs = [...partlyStaged].map(
+      (file) => [file, /^\d+ (\w+)$/.exec(worktree.get(file).index ?? '')?.[1] ?? ''] as const,
+    );
+    const staged = new Map(blobs.filter(([, blob]) => blob));
+    worktree.report('stage', files, (own) => commitOffer(call, partlyStaged, own), { prepares: true, staged });
     for (const file of fromDisk) worktree.set(file, { index: worktree.get(file).work });
     for (const file of files) worktree.set(file, { head: worktree.get(file).index });
     const commits = files.length > 0 || options.has('amend', 'allow-empty');

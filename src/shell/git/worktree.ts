@@ -154,7 +154,12 @@ export class Worktree {
    * `offer` gets files as git names them. It runs without the earlier parts of the command, so it is not made for files
    * that depend on those, unless it `prepares` them itself.
    */
-  report(kind: 'discard' | 'stage', files: string[], offer: Offer = () => undefined, { prepares = false } = {}): void {
+  report(
+    kind: 'discard' | 'stage',
+    files: string[],
+    offer: Offer = () => undefined,
+    { prepares = false, staged }: { prepares?: boolean; staged?: Map<string, string> } = {},
+  ): void {
     const paths = this.#atStake(files);
     if (paths.length === 0) return;
     const dependent = new Set(prepares ? [] : files.filter((file) => this.#hasComeOrGone(file)));
@@ -164,6 +169,7 @@ export class Worktree {
       kind,
       top: this.top,
       paths,
+      ...(staged && { staged }),
       offer: (own) => offerFor(own.map((path) => this.relative(path))),
     });
   }

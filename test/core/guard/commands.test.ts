@@ -141,3 +141,15 @@ test("git clean with two -f is denied over a peer's worktree inside the checkout
   expect((await friedrich.run('git clean -fdx')).denial).toBeUndefined();
   expect((await friedrich.run('git clean -ffd')).denial).toContain('Hans: .wt/x/a.ts');
 });
+
+test("a commit of the index is judged by what is staged, not by a peer's later lines in the same file", async ({
+  live,
+}) => {
+  const { hans, friedrich } = await sharedCheckout(live);
+  await friedrich.edit('b.ts', 'committed\nby Friedrich\n');
+  await friedrich.run('git add b.ts');
+  await hans.script("sed -i '1i import cart' b.ts");
+  expect((await hans.run('git commit -m Mine')).denial).toContain('Friedrich: b.ts');
+  expect((await friedrich.run('git commit -am Mine')).denial).toContain('Hans');
+  expect((await friedrich.run('git commit -m Mine')).denial).toBeUndefined();
+});
