@@ -146,7 +146,9 @@ export class Recording {
       const isTyped = author.isDeliberate && (fate === 'committed' || (fate !== 'lost' && owner !== author.by));
       if (isTyped || (fate === 'committed' && !this.#hasMoved)) continue;
       const pieces = piecesOf(removal);
-      const left = pieces.filter((piece) => !step.adopt(piece));
+      // Whoever deletes a line on purpose has done that itself, even if another had deleted it before.
+      const isRedone = ({ added }: Piece): boolean => added.length === 0 && author.isDeliberate && owner !== author.by;
+      const left = pieces.filter((piece) => isRedone(piece) || !step.adopt(piece));
       // A damaged row has no pieces, which does not mean that they are back.
       const isOpen = (left.length > 0 || pieces.length === 0) && !(fate !== 'committed' && isBack(removal, disk));
       if (left.length === pieces.length && isOpen) continue;
