@@ -251,10 +251,17 @@ export interface Patch {
   isDeleted: boolean;
 }
 
-/** For each of `wanted`, the line that is the same. A block that is there in one stretch is taken there. */
+/** Where lines repeat, a diff may read a block as starting so many lines later or earlier. The nearest come first. */
+const SHIFTS = Array.from({ length: 17 }, (_, at) => (at % 2 === 0 ? at / 2 : -(at + 1) / 2));
+
+/** For each of `wanted`, the line that is the same. A block that is there in one stretch is taken there, also if it is shifted. */
 function findAmong(lines: Line[], wanted: Line[]): (Line | undefined)[] {
   const [keys, block] = [textsOf(lines).map(keyOf), textsOf(wanted).map(keyOf)];
-  const start = keys.findIndex((_, at) => block.every((key, step) => keys[at + step] === key));
-  if (start >= 0) return lines.slice(start, start + block.length);
+  for (const shift of SHIFTS.filter((one) => Math.abs(one) < block.length)) {
+    // The lines that a shift takes off one end of the block are at its other end.
+    const placeOf = (step: number): number => (step - shift + block.length) % block.length;
+    const start = keys.findIndex((_, at) => block.every((key, step) => keys[at + placeOf(step)] === key));
+    if (start >= 0) return block.map((_, step) => lines[start + placeOf(step)]);
+  }
   return align(keys, block, (key) => skeletonOf(key) || key.trim()).map((place) => lines[place]);
 }

@@ -169,3 +169,18 @@ test('work outlives its session, and a session that takes the agent over is told
   expect(next.started.context).toContain('cart.ts. It now counts as probably yours');
   expect(await authors(world)).toEqual({ 'cart.ts': 'Hans?' });
 });
+
+test('blocks that end like the lines before them keep all their lines through a stash', async ({ live, world }) => {
+  const block = (name) => `  if (${name}) {\n    ${name}.run();\n  }\n\n`;
+  const { hans, friedrich } = await shop(live, () => {
+    writeFileSync(`${world.project}/cart.ts`, `function all() {\n  start();\n${block('old')}  end();\n}\n`);
+    world.repository();
+  });
+  await hans.replace('cart.ts', '  start();', `${block('first')}  start();`);
+  await friedrich.replace('cart.ts', '  end();', `${block('last')}  end();`);
+  for (const command of ['git stash', 'git stash pop']) {
+    shell(world, command);
+    await prompt(hans);
+  }
+  expect(await authors(world)).toEqual({ 'cart.ts': 'Friedrich Hans' });
+});
