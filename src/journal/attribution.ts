@@ -23,6 +23,8 @@ export interface Call extends Author {
   words: Set<number> | undefined;
   /** It commits or stashes, and so may hide work until it ends. */
   hides: boolean;
+  /** It aborts a merge, a rebase or the like, and so removes what git wrote for that. */
+  givesUp: boolean;
 }
 
 export interface Sighting {

@@ -19,6 +19,7 @@ export interface NewCall {
   mentions?: string[];
   words?: number[] | undefined;
   hides?: boolean;
+  givesUp?: boolean;
 }
 
 /** For a call whose client's process cannot be checked, and for a background job, whose end no hook reports. */
@@ -40,7 +41,7 @@ export const callRows = (tables: Tables): CallRow[] => tables.all('SELECT * FROM
 
 export function callOf(row: CallRow): Call {
   const parsed = parseJson(row.names);
-  const { writes, moves, mentions, words, spent } = (isRecord(parsed) ? parsed : {}) as Partial<
+  const { writes, moves, mentions, words, spent, givesUp } = (isRecord(parsed) ? parsed : {}) as Partial<
     NewCall & { spent: string[] }
   >;
   const { key, agent, subagent, kind, startedAt, endedAt, hasRun, hides } = row;
@@ -53,6 +54,7 @@ export function callOf(row: CallRow): Call {
     endedAt,
     hasRun: hasRun === 1,
     hides: hides === 1,
+    givesUp: givesUp === true,
     writes: new Set(writes),
     moves: new Set(moves),
     mentions: new Set(mentions),

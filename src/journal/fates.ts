@@ -42,7 +42,7 @@ const RULES: Record<string, [fate: Fate | undefined, fits: (removal: Removal) =>
   ],
   'its probable author discarded it': [
     'doubted',
-    (one) => isOwn(one) && one.isAll && !one.owner.sure && !one.remover.call?.hides,
+    (one) => isOwn(one) && one.isAll && !one.owner.sure && !one.remover.call?.hides && !one.remover.call?.givesUp,
   ],
   'its author discarded it': ['discarded', isOwn],
   'the person removed it from an agent that is alone': [

@@ -25,6 +25,8 @@ export type Effect = {
   | { kind: 'make-stash'; top: string; paths: string[]; all: Stash[] }
   /** A commit would be made. `parent` is empty for a first commit, and undefined where it is not known. */
   | { kind: 'make-commit'; top: string; parent: string | undefined }
+  /** A merge, rebase, cherry-pick or revert would be aborted, or one of its commits skipped. */
+  | { kind: 'give-up'; top: string }
   /** These commits would leave the branch, and not be replayed. */
   | { kind: 'drop-commits'; top: string; commits: Commit[] }
   | { kind: 'remove-worktree'; top: string }

@@ -46,11 +46,12 @@ function movedBy(effect: Effect): string[] {
 }
 
 /** What the journal is told of a command's effects. */
-export function planOf(effects: Effect[]): Required<Pick<Planned, 'writes' | 'moves' | 'hides'>> {
+export function planOf(effects: Effect[]): Required<Pick<Planned, 'writes' | 'moves' | 'hides' | 'givesUp'>> {
   return {
     writes: [...new Set(effects.flatMap(writtenBy))],
     moves: [...new Set(effects.flatMap(movedBy))],
     hides: effects.some(({ kind }) => kind === 'make-stash' || kind === 'make-commit'),
+    givesUp: effects.some(({ kind }) => kind === 'give-up'),
   };
 }
 
@@ -58,7 +59,7 @@ const portsIn = (text: string): string[] => text.match(/(?<=(?:^|[\s:='"(,]|-[a-
 
 /** Whether the store need be opened for it. */
 export const needsCheck = ({ text, effects }: Command): boolean =>
-  effects.some(({ kind }) => kind !== 'make-commit' && kind !== 'make-stash') || portsIn(text).length > 0;
+  effects.some(({ kind }) => !['make-commit', 'make-stash', 'give-up'].includes(kind)) || portsIn(text).length > 0;
 
 /** Work that is discarded becomes a loss, which the journal tells its owner of. Any other harm is told here. */
 async function tellVictims(connection: Connection, runner: string, harms: Harm[]): Promise<void> {

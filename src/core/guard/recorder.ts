@@ -43,6 +43,7 @@ export interface Planned {
   /** The inline scripts that it holds. */
   scripts?: string[];
   hides?: boolean;
+  givesUp?: boolean;
   leavesJob?: boolean;
 }
 
@@ -223,6 +224,7 @@ export class Recorder {
     moves = [],
     scripts = [],
     hides = false,
+    givesUp = false,
     leavesJob,
   }: Planned): Promise<void> {
     const { name } = this;
@@ -240,6 +242,7 @@ export class Recorder {
         id,
         kind,
         hides,
+        givesUp,
         writes: written.get(top) ?? [],
         moves: moved.get(top) ?? [],
         mentions: namesInScripts(scripts, top),

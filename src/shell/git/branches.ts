@@ -135,7 +135,10 @@ async function integrate(call: GitCall, kind: 'merge' | 'rebase', other: string)
   return UNSURE;
 }
 
-const giveUp = (call: GitCall): Outcome => resetStaged(call, 'HEAD', new Map(), true);
+function giveUp(call: GitCall, reset = resetStaged): Outcome {
+  call.scene.effects.push({ kind: 'give-up', top: call.worktree.top });
+  return reset(call, 'HEAD', new Map(), true);
+}
 
 /** `marks` are what git keeps while the operation is under way. */
 async function endUnderWay(
@@ -170,7 +173,7 @@ export const rebase: Subcommand = {
   async predict(call) {
     const { options, worktree } = call;
     if (options.has('abort', 'skip'))
-      return endUnderWay(call, ['rebase-merge', 'rebase-apply'], () => resetAll(call, 'HEAD', new Map(), true));
+      return endUnderWay(call, ['rebase-merge', 'rebase-apply'], () => giveUp(call, resetAll));
     const [upstream = options.has('root') ? 'HEAD' : '@{upstream}', branch = 'HEAD'] = options.operands;
     const onto = options.value('onto');
     // Only the commits after `upstream` are replayed.

@@ -92,6 +92,19 @@ test("an agent that is alone and discards the person's work is told afterwards",
   expect(textOf(world, 'notes.txt')).toBe('mine\n');
 });
 
+test.for(['merge', 'rebase', 'cherry-pick'])(
+  'an agent that aborts its %s is not offered the conflict back',
+  async (operation, { live, world }) => {
+    const { hans } = await shop(live);
+    const commit = (rate) => `echo "export const rate = ${rate};" > tax.ts; git commit -qam rate`;
+    shell(world, `git switch -qc other; ${commit(7)}; git switch -q -; ${commit(21)}`);
+    await hans.run(`git ${operation} other`);
+    expect(textOf(world, 'tax.ts')).toContain('<<<<<<<');
+    expect(await hans.run(`git ${operation} --abort`)).toEqual({ told: '' });
+    expect(textOf(world, 'tax.ts')).toBe('export const rate = 21;\n');
+  },
+);
+
 test('an agent that discards its own probable work is told which files went', async ({ live, world }) => {
   const { hans } = await shop(live);
   await hans.during('npm test', () => shell(world, 'echo mine > notes.txt'));
