@@ -146,9 +146,13 @@ export class Recording {
       const isTyped = author.isDeliberate && (fate === 'committed' || (fate !== 'lost' && owner !== author.by));
       if (isTyped || (fate === 'committed' && !this.#hasMoved)) continue;
       const pieces = piecesOf(removal);
-      // Whoever deletes a line on purpose has done that itself, even if another had deleted it before.
-      const isRedone = ({ added }: Piece): boolean => added.length === 0 && author.isDeliberate && owner !== author.by;
-      const left = pieces.filter((piece) => isRedone(piece) || !step.adopt(piece));
+      // Anyone may delete the same lines again, so deletions alone prove little.
+      const isWeak = pieces.every(({ added }) => added.length === 0) && !author.call?.moves.has(path);
+      const left = pieces.filter((piece) =>
+        isWeak
+          ? author.isDeliberate || !step.adopt({ ...piece, mark: { ...piece.mark, sure: false } })
+          : !step.adopt(piece),
+      );
       // A damaged row has no pieces, which does not mean that they are back.
       const isOpen = (left.length > 0 || pieces.length === 0) && !(fate !== 'committed' && isBack(removal, disk));
       if (left.length === pieces.length && isOpen) continue;

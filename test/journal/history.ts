@@ -118,10 +118,11 @@ class History {
       this.line(),
     ];
     const written = kind === 'change' && target ? target.replace(/t\d+/, tokenOf(fresh)) : fresh;
+    const isDeletion = kind === 'delete' && target !== undefined;
     const apply = () => {
       const now = lines();
       const at = now.findIndex((line) => tokenOf(line) === tokenOf(target ?? ''));
-      if (at < 0) now.push(fresh);
+      if (at < 0) now.push(...(isDeletion ? [] : [fresh]));
       else now.splice(at, kind === 'add' ? 0 : 1, ...(kind === 'delete' ? [] : [written]));
       this.write(name, now.join(''));
       return { inPlace: kind === 'change' };
@@ -130,7 +131,7 @@ class History {
       name,
       apply,
       old: target ?? '',
-      text: `${written} ${fresh}`,
+      text: isDeletion ? '' : `${written} ${fresh}`,
       about: `${kind} ${tokenOf(target ?? '')} ${tokenOf(fresh)} in ${name}`,
     };
   }
