@@ -26,6 +26,7 @@ const CONCEPTS = [
   'mail',
   'claims',
   'guard',
+  'work',
   'tasks',
   'pins',
   'upkeep',

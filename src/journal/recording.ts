@@ -12,8 +12,8 @@ import { isBack, piecesOf } from './losses.js';
 import { type Piece, Step } from './step.js';
 import type { CallRow, FileRow, LossRow, RemovalRow, Tables } from './tables.js';
 import { linesOf, readVersion, stampOf, type Version } from './versions.js';
-import { authorKey, inHead, onDisk, packWeave, textsOf, type Weave, workIn } from './weave.js';
-import { weaveOf } from './work.js';
+import { authorKey, inHead, marksOf, onDisk, packWeave, textsOf, type Weave, workIn } from './weave.js';
+import { turnsOf, weaveOf } from './work.js';
 
 export interface Company extends Bystanders {
   /** Whether an agent other than this one is active in the checkout. */
@@ -113,6 +113,7 @@ export class Recording {
       mark: { by, subagent, sure, at: this.#now },
       isDeliberate,
       words: call?.words,
+      turnStart: turnsOf(this.#tables, by).at(-1) ?? 0,
     });
     this.#entries.push({ ...sight, step, earlier, version, disk, author });
     return true;
@@ -191,6 +192,10 @@ export class Recording {
     const { path, stats, head, step, earlier, version, author } = entry;
     const { keepsContent, lookedAt } = this.#circumstances;
     const { weave } = step;
+    // A change of line endings alone is no line's, and must still be someone's.
+    const [header] = weave;
+    if (head !== undefined && header && marksOf(weave).length === 0 && step.isRespelt)
+      weave.splice(0, 1, { ...header, removedBy: step.mark }, { ...header, addedBy: step.mark });
     const work = workIn(weave);
     const { digest = '', mode = 0 } = version ?? {};
     const isChanged = !earlier || earlier.digest !== digest || earlier.mode !== mode;

@@ -2,7 +2,19 @@
 import { groupBy } from '../base/lists.js';
 import { align, isHeader, isOpaque, isTrivial, keyOf, resembles, sameLines, skeletonOf, wordsOf } from './lines.js';
 import { findReformatting, withoutFalsePairs } from './reformatting.js';
-import { authorKey, inHead, type Line, type Mark, matchLines, onDisk, textsOf, type Weave, weaveIn } from './weave.js';
+import {
+  authorKey,
+  inHead,
+  isSuperseded,
+  type Line,
+  type Mark,
+  marksOf,
+  matchLines,
+  onDisk,
+  textsOf,
+  type Weave,
+  weaveIn,
+} from './weave.js';
 
 /** One stretch of one author's work that has left the weave. */
 export interface Piece {
@@ -20,6 +32,8 @@ export interface Change {
   isDeliberate: boolean;
   /** Those of the call's own text. */
   words: Set<number> | undefined;
+  /** When its author's present turn began. */
+  turnStart?: number;
 }
 
 const ownerOf = ({ addedBy }: Line): string => (addedBy ? authorKey(addedBy) : '');
@@ -31,6 +45,7 @@ export class Step {
   gone: Piece[] = [];
   /** The file's lines before the change. */
   readonly before: string[];
+  readonly #head: string;
   #lines: Weave;
   readonly #change: Change;
   readonly #layout: Mark;
@@ -43,6 +58,7 @@ export class Step {
   /** The weave is used up. */
   constructor(weave: Weave, change: Change) {
     this.before = textsOf(onDisk(weave));
+    this.#head = change.head.join('');
     this.#lines = weave;
     this.#change = change;
     this.#layout = { ...change.mark, isLayout: true };
@@ -113,7 +129,7 @@ export class Step {
 
   /** Between two lines that stay, `removed` gave way to `brought`. Returns the region in its final order. */
   #settle(region: Line[], removed: Line[], brought: Line[]): Line[] {
-    const { mark, isDeliberate } = this.#change;
+    const { mark, isDeliberate, turnStart = 0 } = this.#change;
     const arriving = new Set(brought);
     const fresh = brought.filter(({ removedBy }) => !removedBy);
     // Lines that came with a commit are new text too, as when a commit hook formats what it commits.
@@ -147,14 +163,15 @@ export class Step {
       replaced.add(line);
       if (source?.removedBy && !source.addedBy && source.removedBy.by === line.addedBy.by) source.removedBy = mark;
     }
-    const rewritten = region.filter((line) => line.addedBy && line.removedBy);
+    const rewritten = region.filter((line) => line.addedBy && line.removedBy && !isSuperseded(line));
     for (const [owner, lines] of groupBy(removed, ownerOf)) {
       const left = lines.filter((line) => !replaced.has(line) && !this.#fresh.has(line));
       const isInPlace = isBlind || this.#isEditInPlace(left, written);
       for (const line of lines) {
         line.removedBy = mark;
         if (!line.addedBy) this.#taken.add(line);
-        else if (replaced.has(line) || this.#fresh.delete(line) || !isInPlace || owner === authorKey(mark))
+        else if (replaced.has(line) || this.#fresh.delete(line)) this.#dropped.add(line);
+        else if (line.addedBy.by === mark.by ? !(isDeliberate && line.addedBy.at < turnStart) : !isInPlace)
           this.#dropped.add(line);
       }
       const [{ addedBy }] = lines;
@@ -198,6 +215,15 @@ export class Step {
       if (line.removedBy && !this.#taken.has(line)) pieces.get(authorKey(line.removedBy))?.removed.push(line);
   }
 
+  get mark(): Mark {
+    return this.#change.mark;
+  }
+
+  /** Whether the file's bytes differ from HEAD's. */
+  get isRespelt(): boolean {
+    return this.#change.disk.join('') !== this.#head;
+  }
+
   /** By which a piece that has moved here is found. */
   get freshKeys(): string[] {
     return [...this.#fresh].map(({ text }) => skeletonOf(text));
@@ -232,14 +258,18 @@ export class Step {
 
   /** A rewritten line stays only while something stands in its place. */
   get weave(): Weave {
-    const lines = this.#lines.filter((line) => !this.#dropped.has(line));
+    const kept = this.#lines.filter((line) => !this.#dropped.has(line));
+    const working = new Set(marksOf(kept.filter((line) => !isSuperseded(line))).map(({ by }) => by));
+    const lines = kept.filter((line) => !isSuperseded(line) || working.has(line.addedBy?.by ?? ''));
     const runs: Line[][] = [];
     for (const [at, line] of lines.entries()) {
       const isPlain = (one: Line | undefined): boolean => !one?.addedBy && !one?.removedBy;
       if (isPlain(line) || isPlain(lines[at - 1])) runs.push([]);
       runs.at(-1)?.push(line);
     }
-    return runs.flatMap((run) => (onDisk(run).some(({ addedBy }) => addedBy) ? run : inHead(run)));
+    return runs.flatMap((run) =>
+      onDisk(run).some(({ addedBy }) => addedBy) ? run : run.filter((line) => !line.addedBy || isSuperseded(line)),
+    );
   }
 }
 

@@ -30,13 +30,22 @@ export function versionOf(bytes: Buffer, mode: number): Version {
 }
 
 /** Undefined where there is no file or link. A large file is told by its size and its two ends. */
-export function readVersion(file: string, stats: Stats | undefined = statOf(file)): Version | undefined {
+export function readVersion(
+  file: string,
+  stats: Stats | undefined = statOf(file),
+  mostBytes = MOST_BYTES,
+): Version | undefined {
   if (stats?.isSymbolicLink()) return versionOf(readlinkSync(file, 'buffer'), LINK);
   if (!stats?.isFile()) return undefined;
   const { mode, size } = stats;
   if (size <= MOST_BYTES) return versionOf(readFileSync(file), mode);
   const ends = [readPart(file, 'start', SAMPLE_BYTES), readPart(file, 'end', SAMPLE_BYTES)];
-  return { digest: `${size}-${digestOf(Buffer.concat(ends))}`, mode, size, bytes: undefined };
+  return {
+    digest: `${size}-${digestOf(Buffer.concat(ends))}`,
+    mode,
+    size,
+    bytes: size <= mostBytes ? readFileSync(file) : undefined,
+  };
 }
 
 /** Without `keepsContent`, every file is one opaque line. */

@@ -33,6 +33,10 @@ export const onDisk = (weave: Weave): Line[] => weave.filter(({ removedBy }) => 
 export const marksOf = (weave: Weave): Mark[] =>
   weave.flatMap(({ addedBy, removedBy }) => [addedBy ?? [], removedBy ?? []].flat());
 
+/** Its own author has removed it in a later turn. It is kept so that that turn can be undone. */
+export const isSuperseded = ({ addedBy, removedBy }: Line): boolean =>
+  addedBy !== undefined && addedBy.by === removedBy?.by;
+
 /** HEAD with only those changes that count. */
 export function versionWith(weave: Weave, counts: (mark: Mark) => boolean): Line[] {
   return weave.filter(({ addedBy, removedBy }) => (!addedBy || counts(addedBy)) && !(removedBy && counts(removedBy)));
@@ -46,33 +50,45 @@ export interface Work extends Author {
   buildsOn: string[];
 }
 
-/** Those whose lines an author's line rewrites, or lies inside a block of. A new file is one block. */
-function foundations(weave: Weave): Map<string, Set<string>> {
-  const found = new Map<string, Set<string>>();
+/** One change that builds on another, at this line of the file on disk. */
+export interface Foundation {
+  mark: Mark;
+  base: Mark;
+  line: number;
+}
+
+/** Where a line rewrites another author's, or lies inside a block of that one's lines. A new file is one block. */
+export function foundations(weave: Weave): Foundation[] {
+  const found: Foundation[] = [];
+  let [block, line] = [[] as Mark[], 0];
   const note = (mark: Mark | undefined, base: Mark | undefined): void => {
-    if (mark && base && mark.by !== base.by) found.set(mark.by, (found.get(mark.by) ?? new Set()).add(base.by));
+    if (mark && base && mark.by !== base.by) found.push({ mark, base, line: Math.max(line, 1) });
   };
   const maker = inHead(weave).length === 0 ? weave[0]?.addedBy : undefined;
-  let block: Mark[] = [];
   for (const { addedBy, removedBy } of weave) {
     note(removedBy, addedBy);
     note(addedBy, maker);
     if (removedBy) continue;
-    const earlier = block.findIndex(({ by }) => by === addedBy?.by);
-    for (const inside of earlier < 0 ? [] : block.splice(earlier)) note(inside, addedBy);
-    block = addedBy ? [...block, addedBy] : [];
+    const author = addedBy?.isLayout ? undefined : addedBy;
+    const earlier = block.findIndex(({ by }) => by === author?.by);
+    for (const inside of earlier < 0 ? [] : block.splice(earlier)) note(inside, author);
+    block = author ? [...block, author] : [];
+    line++;
   }
   return found;
 }
 
 export function workIn(weave: Weave): Work[] {
   const bases = foundations(weave);
-  const content = weave.filter(({ text }) => !isHeader(text));
+  const content = weave.filter((line) => !isHeader(line.text) && !isSuperseded(line));
   return [...groupBy(marksOf(weave), authorKey)].map(([key, marks]) => {
     const count = (side: 'addedBy' | 'removedBy'): number =>
       content.filter((line) => line[side] && authorKey(line[side]) === key).length;
     const [{ by, subagent }] = marks;
-    const [sure, buildsOn] = [marks.every((mark) => mark.sure), [...(bases.get(by) ?? [])]];
+    const [sure, buildsOn] = [
+      marks.every((mark) => mark.sure),
+      [...new Set(bases.flatMap(({ mark, base }) => (mark.by === by ? base.by : [])))],
+    ];
     return { by, subagent, added: count('addedBy'), removed: count('removedBy'), sure, buildsOn };
   });
 }

@@ -47,3 +47,18 @@ export function enterSession(tables: Tables, agent: string, session: number): st
   }
   return paths;
 }
+
+/** When an agent's last few turns began or ended. */
+export const turnsOf = (tables: Tables, agent: string): number[] =>
+  (tables.fact(`turns of ${agent}`)?.split(' ') ?? []).map(Number);
+
+export function markTurn(tables: Tables, agent: string): void {
+  tables.setFact(`turns of ${agent}`, [...turnsOf(tables, agent), Date.now()].slice(-100).join(' '));
+}
+
+/** When the last turn began in which an agent changed a file. */
+export function lastTurnOf(tables: Tables, agent: string): number {
+  const changed =
+    tables.get<{ at: number | null }>('SELECT MAX(at) AS at FROM copies WHERE author = $1', agent)?.at ?? 0;
+  return turnsOf(tables, agent).findLast((time) => time <= changed) ?? 0;
+}

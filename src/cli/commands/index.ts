@@ -17,6 +17,7 @@ import { tail } from './tail.js';
 import { task } from './task.js';
 import { token } from './token.js';
 import { who } from './who.js';
+import { commit, diff, undo } from './work.js';
 
 export const COMMANDS: CommandFactory[] = [
   send,
@@ -33,6 +34,9 @@ export const COMMANDS: CommandFactory[] = [
   claim,
   release,
   changes,
+  diff,
+  commit,
+  undo,
   restore,
   forget,
   serve,

@@ -31,8 +31,11 @@ export async function noteMaker(
     const earlier = effect.all.slice(0, MOST_NOTED).map(({ commit }) => commit);
     const paths = effect.paths.slice(0, MOST_NOTED).map((path) => exactRelative(effect.top, path));
     await addMemos<Stashing>(journal, 'stashes', [{ ...foreseen, earlier, paths }]);
-  } else if (effect.parent !== undefined)
-    await addMemos<Committing>(journal, 'commits', [{ ...foreseen, parent: effect.parent }]);
+  } else if (effect.parent !== undefined) await noteCommit(journal, author, effect.parent);
+}
+
+export async function noteCommit(journal: Journal | undefined, author: Author, parent: string): Promise<void> {
+  await addMemos<Committing>(journal, 'commits', [{ ...author, at: Date.now(), parent }]);
 }
 
 const mayHaveMade = ({ at }: Foreseen, time: number): boolean => at < time + SECOND && time < at + WINDOW_MS;

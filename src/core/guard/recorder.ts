@@ -15,7 +15,7 @@ import { isBehind } from '../../journal/looking.js';
 import { lossesToSettle } from '../../journal/losses.js';
 import { pruneIfDue } from '../../journal/pruning.js';
 import type { CallRow } from '../../journal/tables.js';
-import { enterSession } from '../../journal/work.js';
+import { enterSession, markTurn } from '../../journal/work.js';
 import type { Agent } from '../../store/agents.js';
 import type { Session } from '../agents/session.js';
 import type { Context } from '../config/context.js';
@@ -68,6 +68,14 @@ interface Memory {
 
 const callersIn = (home: string): string => join(home, 'callers');
 
+const memoryFile = (home: string, client: string, id = ''): string =>
+  join(callersIn(home), `${client}-${id}`.replace(/[^\w-]/g, '_').slice(0, 200));
+
+/** The agent of a client's session, if that has worked in a checkout. */
+export function nameOfSession(home: string, client: string, id: string): string | undefined {
+  return (parseJson(peek(memoryFile(home, client, id))) as Partial<Memory> | undefined)?.agent?.name;
+}
+
 export function deleteCallersBefore(home: string, time: number): void {
   for (const file of namesIn(callersIn(home)).map((name) => join(callersIn(home), name)))
     if ((statOf(file)?.mtimeMs ?? time) < time) rmSync(file, { force: true });
@@ -111,8 +119,11 @@ export class Recorder {
     this.#context = context;
     this.#session = session;
     this.#subagent = subagent;
-    const name = `${session.client}-${session.link === 'directory' ? session.directory.slice(-150) : session.id}`;
-    this.#file = join(callersIn(context.settings.home), name.replace(/[^\w-]/g, '_').slice(0, 200));
+    this.#file = memoryFile(
+      context.settings.home,
+      session.client,
+      session.link === 'directory' ? session.directory.slice(-150) : session.id,
+    );
     this.#memory = this.#read();
     this.#saved = JSON.stringify(this.#memory);
   }
@@ -299,6 +310,9 @@ export class Recorder {
     const isDue = (): boolean =>
       lossesToSettle(journal).length > 0 || (this.name !== undefined && isBehind(journal, { author: this.name }));
     if (commands.length > 0 || pause.kind === 'prompt' || isDue()) await this.look(top);
+    const { name } = this;
+    if (name && !this.#subagent && pause.kind !== 'call' && pause.kind !== 'batch')
+      await journal.write(() => markTurn(tables, name), this.#deadline + 200);
   }
 
   /** For a hook whose line the person will see. Each trouble is given once. */

@@ -1,0 +1,115 @@
+// `diff`, `commit` and `undo`: one author's work.
+import { basename, dirname, join, resolve } from 'node:path';
+import { BadInput, Refusal } from '../../base/errors.js';
+import { someLabels } from '../../base/lists.js';
+import { absolutePath, realPath } from '../../base/paths.js';
+import { someNames, visible } from '../../base/text.js';
+import { CLIENTS } from '../../clients/index.js';
+import type { Context } from '../../core/config/context.js';
+import { ownCommand } from '../../core/config/settings.js';
+import { HUMAN } from '../../core/messages/names.js';
+import { toInteger } from '../../core/values.js';
+import { agentOfShell } from '../../core/work/callers.js';
+import { commitWork } from '../../core/work/committing.js';
+import { showWork } from '../../core/work/diffing.js';
+import { journalOf, knownAuthors, type Request, spell } from '../../core/work/selection.js';
+import { undoWork } from '../../core/work/undoing.js';
+import { type CommandFactory, command, placeOf, type RoomOptions } from '../command.js';
+import { note, print, viewerOf } from '../terminal.js';
+
+const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+/** With `mustName`, the person too has to say whose work is meant. */
+async function requestOf(
+  context: Context,
+  given: string[],
+  options: RoomOptions,
+  names: string[],
+  mustName = false,
+): Promise<Request> {
+  const { checkout, directory } = placeOf(context, options);
+  if (!checkout)
+    throw new Refusal(
+      'not-found',
+      `${visible(directory)} is in no git checkout.`,
+      'Run this in the project, or give --project.',
+    );
+  const journal = await journalOf(context, checkout);
+  const marks = CLIENTS.flatMap(({ name, shellVariables }) =>
+    shellVariables.flatMap((variable) => (process.env[variable] ? { client: name, value: process.env[variable] } : [])),
+  );
+  const agent = agentOfShell(context.settings.home, journal, marks);
+  const isPerson = !mustName && viewerOf(process.env) === 'person' && process.stdin.isTTY === true;
+  const authors = knownAuthors(journal, names.length > 0 ? names : agent ? [agent] : isPerson ? [HUMAN] : []);
+  if (authors.length === 0)
+    throw new BadInput(
+      'It is not clear whose work is meant.',
+      `Add --agent NAME. To see who has what: ${ownCommand(context.settings, ['changes', '--project', checkout.top])}`,
+    );
+  const files = given
+    .map((name) => resolve(absolutePath(name, directory)))
+    .map((path) => join(realPath(dirname(path)), basename(path)));
+  return { context, checkout, directory, authors, files, caller: agent ?? HUMAN };
+}
+
+const listed = (request: Request, paths: string[]): string =>
+  someLabels(
+    paths.map((path) => spell(request, path)),
+    20,
+  );
+
+export const diff: CommandFactory = (context) =>
+  command('diff', "show one author's uncommitted work, and nothing else", [
+    'agent-messaging diff',
+    'agent-messaging diff --agent Hans src/cart.ts',
+  ])
+    .argument('[file...]', 'only in these files or folders')
+    .option('--agent <name>', 'whose work (default: your own)')
+    .action(async (files: string[], options: RoomOptions & { agent?: string }) => {
+      const request = await requestOf(context(), files, options, options.agent === undefined ? [] : [options.agent]);
+      if (!(await showWork(request)))
+        note(`There is no uncommitted work of ${someNames(request.authors)} in this checkout.`);
+    });
+
+export const commit: CommandFactory = (context) =>
+  command('commit', "commit one author's work, also from files that hold others' lines", [
+    'agent-messaging commit -m "Add the cart"',
+    'agent-messaging commit --agent Hans --agent Human -m "Add the cart" src/cart.ts',
+  ])
+    .argument('[file...]', 'only in these files or folders')
+    .requiredOption('-m, --message <text>', "the commit's message; each further one is a paragraph", collect)
+    .option('--agent <name>', 'whose work, once for each author (default: your own)', collect)
+    .option('--wait <seconds>', 'wait for the commit of work that this builds on', (value) =>
+      toInteger('--wait', value, 0, 3600),
+    )
+    .action(async (files: string[], options: RoomOptions & { message: string[]; agent?: string[]; wait?: number }) => {
+      const message = options.message.join('\n\n');
+      if (message.trim() === '') throw new BadInput('The message is empty.', 'Say after -m what the commit does.');
+      const request = await requestOf(context(), files, options, options.agent ?? []);
+      const { commit: id, paths } = await commitWork(request, message, options.wait ?? 0);
+      print(`Committed: ${id}`, `It holds the work of ${someNames(request.authors)} in ${listed(request, paths)}.`);
+    });
+
+export const undo: CommandFactory = (context) =>
+  command('undo', "take one author's uncommitted work out, and leave everyone else's", [
+    'agent-messaging undo --agent Hans',
+    'agent-messaging undo --agent Hans --turn src/cart.ts',
+  ])
+    .argument('[file...]', 'only in these files or folders')
+    .option('--agent <name>', 'whose work; an agent need not name itself')
+    .option('--turn', 'only what is uncommitted of its last turn')
+    .action(async (files: string[], options: RoomOptions & { agent?: string; turn?: boolean }) => {
+      const request = {
+        ...(await requestOf(context(), files, options, options.agent === undefined ? [] : [options.agent], true)),
+        lastTurn: options.turn,
+      };
+      const { paths, losses } = await undoWork(request);
+      const restore = (...args: string[]): string =>
+        ownCommand(context().settings, ['restore', ...args, '--project', request.checkout.top]);
+      print(
+        `Undone: the work of ${someNames(request.authors)} in ${listed(request, paths)}.`,
+        losses.length > 0
+          ? `To get it back: ${losses.map((number) => restore('--loss', String(number))).join(' && ')}`
+          : `To find it again: ${restore('--list')}`,
+      );
+    });

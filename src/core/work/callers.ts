@@ -1,0 +1,44 @@
+// Which agent's shell runs a command.
+import { pidOf } from '../../base/processes.js';
+import { system } from '../../base/system/index.js';
+import { callRows, isAbandoned } from '../../journal/calls.js';
+import type { Journal } from '../../journal/journal.js';
+import { nameOfSession } from '../guard/recorder.js';
+
+/** What a client's variables hold in this shell: the ids of sessions, and of processes. */
+export interface ShellMark {
+  client: string;
+  value: string;
+}
+
+function ancestors(): number[] {
+  const pids = [process.ppid];
+  for (
+    let info = system.inspect(process.ppid);
+    info && info.parent > 1 && pids.length < 50;
+    info = system.inspect(info.parent)
+  )
+    pids.push(info.parent);
+  return pids;
+}
+
+/** Undefined unless it is clear. A client that was started from another's shell has the variables of both. */
+export function agentOfShell(home: string, journal: Journal, marks: ShellMark[]): string | undefined {
+  const open = callRows(journal.tables).filter(
+    (row) => row.kind === 'command' && row.endedAt === null && !isAbandoned(row),
+  );
+  const only = (names: string[]): string | undefined => (new Set(names).size === 1 ? names[0] : undefined);
+  const named = marks.flatMap(({ client, value }) => nameOfSession(home, client, value) ?? []);
+  const below = (pid: number): string[] =>
+    open.flatMap(({ agent, process }) => (process !== null && pidOf(process) === pid ? agent : []));
+  const nearest = [...ancestors(), ...marks.map(({ value }) => Number(value))]
+    .map(below)
+    .find((names) => names.length > 0);
+  return (
+    only(nearest ?? []) ??
+    only(named) ??
+    only(named.filter((name) => open.some(({ agent }) => agent === name))) ??
+    // On Windows a hook cannot tell its client's process.
+    (marks.length > 0 ? only(open.flatMap(({ agent, process }) => (process === null ? agent : []))) : undefined)
+  );
+}

@@ -1,0 +1,58 @@
+// While `commit` or `undo` changes the checkout, it is a call in the journal, and the only such command that runs.
+import { MINUTE, sleep } from '../../base/clock.js';
+import { isRunning, thisProcess } from '../../base/processes.js';
+import { beginCall, callRows, endCalls } from '../../journal/calls.js';
+import type { Journal } from '../../journal/journal.js';
+import { lookAt } from '../guard/looks.js';
+import type { Request } from './selection.js';
+
+const LOCK = 'committing';
+/** For a holder whose process cannot be checked from here. */
+const LONGEST_MS = 10 * MINUTE;
+
+/** A killed holder holds nothing. Where the journal cannot be written there is no lock, and git's own check of HEAD has to do. */
+export async function inTurn<T>(journal: Journal, work: () => Promise<T>): Promise<T> {
+  const take = (): boolean => {
+    const [holder, since] = (journal.tables.fact(LOCK) ?? '').split('\n');
+    if (holder && (isRunning(holder) ?? Date.now() - Number(since) < LONGEST_MS)) return false;
+    journal.tables.setFact(LOCK, `${thisProcess()}\n${Date.now()}`);
+    return true;
+  };
+  while (!(await journal.write(take).catch(() => true))) await sleep(20 + 40 * Math.random());
+  try {
+    return await work();
+  } finally {
+    await journal
+      .write((tables) => tables.run('DELETE FROM facts WHERE name = $1 AND instr(value, $2) = 1', LOCK, thisProcess()))
+      .catch(() => {});
+  }
+}
+
+/** What `change` does to these files is then surely the caller's, whatever else is running. */
+export async function asOwnCall<T>(
+  { context, caller }: Request,
+  journal: Journal,
+  moves: string[],
+  change: () => Promise<T>,
+): Promise<T> {
+  const id = `own ${thisProcess()}`;
+  await journal
+    .write((tables) =>
+      beginCall(tables, { agent: caller, subagent: undefined, process: thisProcess() }, { id, kind: 'command', moves }),
+    )
+    .catch(() => {});
+  try {
+    return await change();
+  } finally {
+    await journal
+      .write((tables) =>
+        endCalls(
+          tables,
+          callRows(tables).filter((row) => row.id === id),
+          true,
+        ),
+      )
+      .catch(() => {});
+    await lookAt(context, journal.top);
+  }
+}

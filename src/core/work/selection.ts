@@ -1,0 +1,229 @@
+// The work that `diff`, `commit` or `undo` is asked about, and its files with and without it.
+import { join } from 'node:path';
+import { Refusal } from '../../base/errors.js';
+import { groupBy, someLabels } from '../../base/lists.js';
+import { exactRelative, isWithin, slashedRelative } from '../../base/paths.js';
+import { quote, someNames, visible } from '../../base/text.js';
+import type { Checkout } from '../../git/checkout.js';
+import { readBlobs } from '../../git/dirty.js';
+import { commitOf } from '../../git/revisions.js';
+import type { Content, Entries } from '../../git/trees.js';
+import { Journal } from '../../journal/journal.js';
+import { headerOf, isHeader, isOpaque, joinLines, opaqueOf } from '../../journal/lines.js';
+import { isBehind } from '../../journal/looking.js';
+import type { Counts } from '../../journal/shares.js';
+import type { FileRow } from '../../journal/tables.js';
+import { linesOf, modeOf, readVersion, type Version, versionOf } from '../../journal/versions.js';
+import { HUMAN, marksOf, type Weave } from '../../journal/weave.js';
+import { allWork, lastTurnOf, weaveOf } from '../../journal/work.js';
+import type { Context } from '../config/context.js';
+import { ownCommand } from '../config/settings.js';
+import { lookAt } from '../guard/looks.js';
+import { sameName } from '../messages/names.js';
+
+/** As much as git's output may hold at once. */
+const LARGEST_BLOB = 24 * 1024 * 1024;
+
+export interface Request {
+  context: Context;
+  checkout: Checkout;
+  /** Where the command runs, from which paths are shown. */
+  directory: string;
+  authors: string[];
+  /** Who runs it: an agent, or Human. */
+  caller: string;
+  /** Absolute paths of files or folders. With none, all of the work. */
+  files: string[];
+  /** Only the changes of the author's last turn. */
+  lastTurn?: boolean | undefined;
+}
+
+/** One file that holds some of the work. */
+export interface Share extends FileRow {
+  weave: Weave;
+  /** It holds no other change. */
+  isWhole: boolean;
+  isSure: boolean;
+}
+
+export interface Selection {
+  journal: Journal;
+  /** The commit that the weaves are against. Empty before the first. */
+  head: string;
+  counts: Counts;
+  shares: Share[];
+}
+
+export async function journalOf({ settings }: Context, { top }: Checkout): Promise<Journal> {
+  const journal = await Journal.find(settings.home, top);
+  if (journal) return journal;
+  throw new Refusal(
+    'not-found',
+    `No agent with hooks has worked in ${visible(top)}, so nobody's work is known there.`,
+    'Use git itself. `setup` adds the hooks.',
+  );
+}
+
+/** Each name as the journal spells it. */
+export function knownAuthors({ tables }: Journal, names: string[]): string[] {
+  const sessions = tables.all<{ name: string }>(
+    "SELECT substr(name, 12) AS name FROM facts WHERE name LIKE 'session of %'",
+  );
+  const known = [...new Set([...sessions.map(({ name }) => name), ...allWork(tables).map(({ by }) => by), HUMAN])];
+  return [
+    ...new Set(
+      names.map((name) => {
+        const found = known.find((one) => sameName(one, name));
+        if (!found)
+          throw new Refusal(
+            'not-found',
+            `No author named ${quote(name)} has worked in this checkout.`,
+            `Here: ${visible(someNames(known))}.`,
+          );
+        return found;
+      }),
+    ),
+  ];
+}
+
+export const spell = ({ directory, checkout }: Request, path: string): string =>
+  slashedRelative(directory, join(checkout.top, path));
+
+/** Looks first. In a sandbox that cannot be recorded, and then the hook before this command must have seen all. */
+export async function select(request: Request): Promise<Selection> {
+  const { context, checkout, authors, files } = request;
+  const { top } = checkout;
+  const { journal = await journalOf(context, checkout), hasLooked, troubles } = await lookAt(context, top);
+  const { tables } = journal;
+  const since = request.lastTurn ? lastTurnOf(tables, authors[0] ?? '') : 0;
+  const counts: Counts = ({ by, at }) => authors.includes(by) && at >= since;
+  const isNamed = (path: string): boolean =>
+    files.length === 0 || files.some((file) => isWithin(file, join(top, path)));
+  // One transaction, so that no other look comes between the weaves and the commit that they are against.
+  tables.run('BEGIN');
+  const head = tables.fact('commit') ?? '';
+  const paths = groupBy(
+    allWork(tables).filter(({ by, path }) => authors.includes(by) && isNamed(path)),
+    ({ path }) => path,
+  );
+  const shares = [...paths.keys()].flatMap((path): Share[] => {
+    const [row, weave = []] = [tables.get<FileRow>('SELECT * FROM files WHERE path = $1', path), weaveOf(tables, path)];
+    const marks = marksOf(weave);
+    const own = marks.filter(counts);
+    return row && own.length > 0
+      ? [{ ...row, weave, isWhole: own.length === marks.length, isSure: own.every(({ sure }) => sure) }]
+      : [];
+  });
+  tables.run('COMMIT');
+  if (
+    !hasLooked &&
+    (authors.some((author) => isBehind(journal, { author })) || ((await commitOf(top, 'HEAD')) ?? '') !== head)
+  )
+    throw new Refusal(
+      'unavailable',
+      `The files have changed since they were last recorded. ${troubles.join(' ')}`,
+      'Nothing was changed. In a sandbox, run this as a command of its own.',
+    );
+  const without = files.find((file) => !shares.some(({ path }) => isWithin(file, join(top, path))));
+  if (without !== undefined) {
+    const all = ownCommand(context.settings, ['changes', '--project', top]);
+    throw new Refusal(
+      'not-found',
+      visible(`${spell(request, exactRelative(top, without))} holds no uncommitted work of ${someNames(authors)}.`),
+      `Nothing was changed. To see who has what: ${all}`,
+    );
+  }
+  return { journal, head, counts, shares };
+}
+
+/** The command again, for these authors and files. It runs from any folder. */
+export function commandFor(
+  { context, checkout }: Request,
+  words: string[],
+  authors: string[],
+  paths: string[],
+): string {
+  const named = paths.map((path) => (/^[-~]|^file:/i.test(path) ? `./${path}` : path));
+  return ownCommand(context.settings, [
+    ...words,
+    ...authors.flatMap((name) => ['--agent', name]),
+    '--project',
+    checkout.top,
+    ...named,
+  ]);
+}
+
+export function refuseIfProbable(request: Request, { shares }: Selection, words: string[]): void {
+  const [probable, sure] = [false, true].map((wanted) =>
+    shares.filter(({ isSure }) => isSure === wanted).map(({ path }) => path),
+  );
+  if (request.files.length > 0 || !probable?.length || !sure) return;
+  const command = (paths: string[]): string => commandFor(request, words, request.authors, paths);
+  const lines = [
+    `Nothing was changed. The changes in these files are only probably ${someNames(request.authors)}'s: ${someLabels(
+      probable.map((path) => spell(request, path)),
+      30,
+    )}`,
+    `With them: ${command(shares.length > 30 ? ['.'] : [...sure, ...probable])}`,
+    ...(sure.length > 0 ? [`Without them: ${command(sure)}`] : []),
+  ];
+  throw new Refusal('conflict', lines.join('\n'), '');
+}
+
+/** The versions that these entries of a tree or the index have on disk. One that is too large has no bytes. */
+export async function versionsOf(top: string, entries: Entries): Promise<Map<string, Version | undefined>> {
+  const blobs = await readBlobs(
+    top,
+    new Map([...entries].flatMap(([path, entry]) => (entry ? [[path, entry.slice(7)]] : []))),
+    LARGEST_BLOB,
+  );
+  return new Map(
+    [...entries].map(([path, entry]) => {
+      const [bytes, mode] = [blobs.get(path), Number.parseInt(entry, 8)];
+      return [
+        path,
+        entry ? (bytes ? versionOf(bytes, mode) : { digest: entry.slice(7), mode, size: 0, bytes }) : undefined,
+      ];
+    }),
+  );
+}
+
+export const headsOf = (top: string, shares: Share[]): Promise<Map<string, Version | undefined>> =>
+  versionsOf(top, new Map(shares.map(({ path, head }) => [path, head])));
+
+const lacksCopy = (path: string): Refusal =>
+  new Refusal(
+    'not-found',
+    visible(`There is no copy of that version of ${path}: it is too large, or copies are turned off.`),
+    'Nothing was changed. Use git for that file, and name the others.',
+  );
+
+/** Lines as a file. `known` are versions that an opaque line may stand for, besides the journal's copies. */
+export function contentOf(
+  { tables }: Journal,
+  path: string,
+  lines: string[],
+  known: (Version | undefined)[] = [],
+): Content {
+  const content = lines.filter((line) => !isHeader(line));
+  const header = lines.findLast(isHeader) ?? (content.length > 0 ? headerOf('file') : undefined);
+  if (header === undefined) return undefined;
+  const usual = [0o100644, 0o100755, 0o120000].find((mode) => headerOf(modeOf(mode)) === header) ?? 0o100644;
+  const mode = known.find((one) => one && modeOf(one.mode) === modeOf(usual))?.mode ?? usual;
+  const opaque = content.findLast(isOpaque);
+  if (!opaque) return { bytes: Buffer.from(joinLines(content), 'latin1'), mode };
+  const bytes = known.find((one) => one && opaqueOf(one.digest) === opaque)?.bytes ?? tables.blob(opaque.slice(5, -1));
+  if (!bytes || content.length > 1) throw lacksCopy(path);
+  return { bytes, mode };
+}
+
+/** The whole file as the look found it. */
+export function asRecorded({ top, tables }: Journal, { path, digest, mode }: Share): Content {
+  if (digest === '') return undefined;
+  const now = tables.hasBlob(digest) ? undefined : readVersion(join(top, path), undefined, Infinity);
+  const bytes = tables.blob(digest) ?? (now?.digest === digest ? now.bytes : undefined);
+  if (!bytes) throw lacksCopy(path);
+  return { bytes, mode };
+}
+
+export const textLines = (version: Version | undefined): string[] => linesOf(version, true);

@@ -1,0 +1,54 @@
+// A file with some authors' work put in or taken out. Pure.
+import { align, hunksOf, isHeader, isOpaque, keyOf, skeletonOf } from './lines.js';
+import { inHead, type Line, type Mark, matchLines, textsOf, versionWith, type Weave, weaveIn } from './weave.js';
+
+export type Counts = (mark: Mark) => boolean;
+
+/** HEAD with these changes alone. `head` has HEAD's own line endings, which the weave has from the disk. */
+export function headWith(weave: Weave, counts: Counts, head: string[]): string[] {
+  const own = new Map(
+    inHead(weave).map((line, at) => [line, keyOf(head[at] ?? '') === keyOf(line.text) ? head[at] : undefined]),
+  );
+  return versionWith(weave, counts).map((line) => own.get(line) ?? line.text);
+}
+
+/** Another version of the file, such as the index's, with these changes made or unmade and all its other lines as they are. */
+export function applyTo(texts: string[], weave: Weave, counts: Counts, how: 'make' | 'unmake'): string[] {
+  if (texts.some(isOpaque) || textsOf(weave).some(isOpaque)) return texts;
+  const side = inHead(weave);
+  const matches = matchLines(weave, side, texts);
+  const version = texts.map((text, at): Line => matches[at] ?? { text });
+  const [held, matched] = [new Map(version.map((line, at) => [line, texts[at]])), new Set(matches)];
+  const isIn = (line: Line): boolean => {
+    const [isAdded, isRemoved] = [line.addedBy, line.removedBy].map((mark) => mark !== undefined && counts(mark));
+    if (how === 'make') return !isRemoved && (isAdded || held.has(line));
+    return !isAdded && (held.has(line) || (isRemoved === true && !line.addedBy));
+  };
+  return weaveIn(weave, new Set(side), version, (line) => !matched.has(line))
+    .filter(isIn)
+    .map((line) => held.get(line) ?? line.text);
+}
+
+/**
+ * A commit hook has made `after` of `before`. This does the same to a version that has others' lines too, line by line,
+ * so that theirs stay where they are. A stretch that they have changed is left as it is.
+ */
+export function carryOver(before: string[], after: string[], target: string[]): string[] {
+  if ([before, after, target].some((lines) => lines.some(isOpaque) || !isHeader(lines[0])))
+    return before.join('') === target.join('') ? after : target;
+  const place = new Map(align(before, target).map((from, at) => [from, at]));
+  const result = target.map((line) => [line]);
+  const pairs = align(before, after, (line) => skeletonOf(line) || line.trim());
+  for (const [at, from] of pairs.entries()) {
+    const there = from < 0 ? undefined : place.get(from);
+    if (there !== undefined && after[at] !== before[from]) result[there] = after.slice(at, at + 1);
+  }
+  for (const { from, to, start, end } of hunksOf(pairs, before.length)) {
+    const places = before.slice(from, to).map((_, step) => place.get(from + step) ?? Number.NaN);
+    const first = from < to ? (places[0] ?? 0) : place.get(from - 1);
+    if (first === undefined || !places.every((there, step) => there === first + step)) continue;
+    for (const there of places) result[there] = [];
+    result[first] = [...(result[first] ?? []), ...after.slice(start, end)];
+  }
+  return result.flat();
+}
