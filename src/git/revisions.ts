@@ -1,4 +1,4 @@
-import { decode, git, gitText } from './run.js';
+import { decode, fields, git, gitText } from './run.js';
 import { changesBetween } from './worktree.js';
 
 const parse = async (top: string, flags: string[], name: string): Promise<string | undefined> =>
@@ -48,4 +48,11 @@ export async function listCommits(top: string, revisions: string[], most = 50): 
     const [id = '', parents = '', seconds, subject = ''] = line.split('\0');
     return { id, parent: parents.split(' ')[0] ?? '', time: Number(seconds) * 1000, subject };
   });
+}
+
+export async function newestStash(top: string): Promise<{ time: number; paths: string[] } | undefined> {
+  const [stash] = await listCommits(top, ['refs/stash'], 1);
+  const names =
+    stash && (await git(top, ['stash', 'show', '--include-untracked', '--name-only', '--no-renames', '-z']));
+  return stash && names ? { time: stash.time, paths: fields(names).map(decode) } : undefined;
 }

@@ -89,6 +89,14 @@ export function mentions(call: Call, path: string): boolean {
 const writes = (call: Call, path: string): boolean =>
   !call.spent.has(path) && (call.writes.has(path) || mentions(call, path));
 
+/** Its write has been seen and this change brings none of its text; or the change removes words, and none of its new ones came. */
+function isRuledOut(call: Call, sighting: Sighting): boolean {
+  const { before, brought, taken, isBlind } = sighting.words();
+  if (call.spent.has(sighting.path)) return !(brought.length > 0 && fits(call, sighting));
+  const fresh = [...(call.words ?? [])].filter((word) => !before.has(word));
+  return !isBlind && taken.length > 0 && fresh.length > 0 && !fresh.some((word) => brought.includes(word));
+}
+
 interface Case {
   sighting: Sighting;
   /** The calls that ran when the file changed, the likeliest first: those that have just run briefly, then the last to start. */
@@ -112,9 +120,9 @@ const RULES: Record<string, (scene: Case) => Verdict> = {
   'of several that name it, the one whose text has the words': ({ namers, sighting }) => ({
     call: namers.find((call) => call.words && fits(call, sighting)) ?? namers[0],
   }),
-  'the shortest command': ({ calls }) => ({ call: calls.find(({ kind }) => kind === 'command') }),
+  'the likeliest command': ({ calls }) => ({ call: calls.find(({ kind }) => kind === 'command') }),
   'an edit of the file has just run': ({ calls, sighting }) => ({
-    call: calls.find((call) => isBrief(call) && call.writes.has(sighting.path)),
+    call: calls.find((call) => isBrief(call) && call.writes.has(sighting.path) && !isRuledOut(call, sighting)),
   }),
   'an agent without hooks has claimed it': ({ bystanders, sighting }) => ({ by: bystanders.claimant(sighting.path) }),
   'no call was running': ({ calls, bystanders, sighting }) => ({

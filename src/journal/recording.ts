@@ -227,7 +227,7 @@ export class Recording {
         isAll: isAll(mark.by),
         isFormatting:
           skeleton('added') === skeleton('removed') ||
-          pieces.every(({ added }) => added.length > 0 && added.every(({ addedBy }) => addedBy?.isLayout)),
+          pieces.every(({ mark: one, added }) => one.isLayout && added.every(({ addedBy }) => addedBy?.isLayout)),
         isSubagentRunning: runningSubagents(this.#rows, mark.by).includes(mark.subagent ?? ''),
         hasCompany: this.#circumstances.company.hasOther(mark.by),
       });

@@ -151,7 +151,13 @@ export class Step {
     };
     // Without content there is no telling which of the lines went.
     const isBlind = fresh.length > 0 && textsOf([...removed, ...fresh]).some(isOpaque);
-    for (const line of undone) if (line.removedBy && !isBlind) pieceOf(line.removedBy).removed.push(line);
+    for (const line of undone) {
+      if (!line.removedBy || isBlind) continue;
+      const piece = pieceOf(line.removedBy);
+      piece.removed.push(line);
+      // A piece that holds a real deletion is more than formatting.
+      if (!line.removedBy.isLayout) piece.mark = line.removedBy;
+    }
     for (const line of brought) {
       line.removedBy = undefined;
       this.#taken.delete(line);
@@ -168,7 +174,7 @@ export class Step {
       const left = lines.filter((line) => !replaced.has(line) && !this.#fresh.has(line));
       const isInPlace = isBlind || this.#isEditInPlace(left, written);
       for (const line of lines) {
-        line.removedBy = mark;
+        line.removedBy = replaced.has(line) || (isReformatting && isTrivial(line.text)) ? this.#layout : mark;
         if (!line.addedBy) this.#taken.add(line);
         else if (replaced.has(line) || this.#fresh.delete(line)) this.#dropped.add(line);
         else if (line.addedBy.by === mark.by ? !(isDeliberate && line.addedBy.at < turnStart) : !isInPlace)

@@ -5,6 +5,7 @@ import { steadyNow } from '../../base/clock.js';
 import { someLabels } from '../../base/lists.js';
 import { slashedRelative } from '../../base/paths.js';
 import { visible } from '../../base/text.js';
+import { newestStash } from '../../git/revisions.js';
 import { type Loss, lossesToTell, setTold } from '../../journal/losses.js';
 import { HUMAN } from '../../journal/weave.js';
 import { type Agent, activeAgents } from '../../store/agents.js';
@@ -36,6 +37,19 @@ const listed = (top: string, paths: string[], directory: string): string =>
     8,
   );
 
+const whoseOf = ({ owner }: Loss): string => (owner === HUMAN ? "the user's" : `${visible(owner)}'s`);
+
+/** Those that the newest stash has taken. After a `restore` of one, git would refuse to pop it. */
+async function stashedOf(top: string, losses: Loss[]): Promise<Loss[]> {
+  const stash = losses.length > 0 ? await newestStash(top) : undefined;
+  return losses.filter(
+    ({ since, paths }) => stash && stash.time + 1000 > since && paths.every((path) => stash.paths.includes(path)),
+  );
+}
+
+const describeStash = (top: string, loss: Loss, directory: string): string =>
+  `Your command has left ${whoseOf(loss)} uncommitted work in ${listed(top, loss.paths, directory)} in the stash. Unless the user asked for that, bring it back soon: git stash pop`;
+
 function describeLoss(settings: Settings, top: string, loss: Loss, me: string, directory: string): string {
   const { owner, remover, sure, fate } = loss;
   const [files, command] = [listed(top, loss.paths, directory), restoreCommand(settings, top, loss)];
@@ -46,7 +60,7 @@ function describeLoss(settings: Settings, top: string, loss: Loss, me: string, d
         ? `${when}: ${command}`
         : `Its worktree is gone. To see a file as it was: ${command}`;
   if (owner !== me) {
-    const whose = owner === HUMAN ? "the user's" : `${visible(owner)}'s`;
+    const whose = whoseOf(loss);
     const what = sure
       ? `You have removed ${whose} uncommitted work in ${files}.`
       : `While your command ran, ${whose} uncommitted work in ${files} was removed.`;
@@ -86,21 +100,31 @@ export async function tellOfWork(
         steadyNow() + BOOKKEEPING_MS,
       ),
     );
+  const peers = async (tx: Tx): Promise<Agent[]> =>
+    (await activeAgents(tx)).filter((one) => one.name !== name && isActive(one, tx.now));
   let hasLeft = false;
   for (const [top, paths] of await recorder.identify(agent)) {
     const note = `An earlier session of ${name} left uncommitted work in ${listed(top, paths, directory)}. It now counts as probably yours. Do not discard it unasked.`;
-    if (await leave(async () => [note])) hasLeft = true;
+    if (await leave(async (tx) => ((await peers(tx)).length > 0 ? [note] : []))) hasLeft = true;
   }
   for (const journal of await recorder.journals()) {
     const due = lossesToTell(journal.tables, name);
     if (due.length === 0) continue;
     const losses = await journal.write((tables) => setTold(tables, due, name, true)).catch(() => []);
+    const stashed = await stashedOf(
+      journal.top,
+      losses.filter(({ owner }) => owner !== name),
+    );
     const left = await leave(async (tx) => {
       // An owner that is still there is told itself, and decides.
-      const others = (await activeAgents(tx)).filter((one) => one.name !== name && isActive(one, tx.now));
+      const others = await peers(tx);
       return losses
         .filter(({ paths, owner }) => paths.length > 0 && !others.some((one) => one.name === owner))
-        .map((loss) => describeLoss(settings, journal.top, loss, name, directory));
+        .map((loss) =>
+          stashed.includes(loss)
+            ? describeStash(journal.top, loss, directory)
+            : describeLoss(settings, journal.top, loss, name, directory),
+        );
     });
     if (left === undefined) await journal.write((tables) => setTold(tables, losses, name, false)).catch(() => {});
     if (left) hasLeft = true;

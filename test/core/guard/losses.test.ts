@@ -309,3 +309,25 @@ test('work in a worktree that is removed is listed, and can be read', async ({ l
   expect(await world.cli(['restore', '--list'])).toMatch(/Loss 1: .* was removed .*feature\/cart\.ts/);
   expect(await world.cli(['restore', '--loss', '1', '--print', `${top}/cart.ts`])).toBe(cartWith(CHECK));
 });
+
+test("an agent that stashes the person's lines with its own is told to pop them, and the pop works", async ({
+  live,
+  world,
+}) => {
+  writeFileSync(`${world.project}/cart.ts`, CART);
+  const hans = await worker(live, { cwd: world.repository() });
+  await hans.replace(...CHECK);
+  writeFileSync(`${world.project}/cart.ts`, cartWith(CHECK, LOG));
+  const { told } = await hans.run('git stash');
+  expect(told).toMatch(/the user's uncommitted work in cart.ts in the stash\..*: git stash pop$/m);
+  expect(await hans.run('git stash pop')).toEqual({ told: '' });
+  expect([textOf(world, 'cart.ts'), await losses(world)]).toEqual([cartWith(CHECK, LOG), []]);
+});
+
+test('a deletion beside its own reformatting is lost with it', async ({ live, world }) => {
+  const { hans } = await shop(live);
+  await hans.script('sed -i "s/;$//; s/{$/{ /" cart.ts');
+  await hans.replace('cart.ts', '  return items.length\n', '');
+  shell(world, WIPE);
+  expect(await hans.news()).toContain('Your uncommitted work in cart.ts was removed by the user');
+});

@@ -81,7 +81,10 @@ test("forget deletes the journals of the room's checkouts, and no other", async 
   expect(await world.cli(['restore', '--print', 'post.md', '--project', blog])).toBe('x');
 });
 
-test('the journal of a worktree that is gone keeps its copies for a week, and then goes', async ({ live, world }) => {
+test('the journal of a worktree that is gone keeps its copies until the loss is dismissed, and then goes', async ({
+  live,
+  world,
+}) => {
   const cwd = world.worktree('side', world.repository());
   const hans = await worker(live, { cwd });
   await hans.edit('a.ts', 'by Hans');
@@ -93,5 +96,7 @@ test('the journal of a worktree that is gone keeps its copies for a week, and th
     await tidyJournals(live.context()).finally(() => clock.mockRestore());
     return readdirSync(`${world.store}/journals`).length;
   }
-  expect([await journalsAfter(6), await journalsAfter(8), await journalsAfter(16)]).toEqual([1, 1, 0]);
+  expect([await journalsAfter(6), await journalsAfter(8), await journalsAfter(16)]).toEqual([1, 1, 1]);
+  await world.cli(['restore', '--dismiss', '1', `${cwd}/a.ts`]);
+  expect(await journalsAfter(24)).toBe(0);
 });
