@@ -2,6 +2,7 @@
 
 import { ageing } from './scenarios/ageing.js';
 import { baselines } from './scenarios/baselines.js';
+import { commit } from './scenarios/commit.js';
 import { crowd } from './scenarios/crowd.js';
 import { dashboard } from './scenarios/dashboard.js';
 import { day } from './scenarios/day.js';
@@ -39,6 +40,7 @@ const ON_REQUEST: Scenario[] = [
   wake,
   guard,
   journal,
+  commit,
   dashboard,
   neighbours,
   remote,
