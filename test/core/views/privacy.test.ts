@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { expect } from 'vitest';
 import { COMMANDS } from '../../../src/cli/commands/index.js';
 import { viewerOf } from '../../../src/cli/terminal.js';
@@ -44,6 +45,7 @@ const CALLS = {
 
 const READS = {
   changes: [[], ['--json']],
+  diff: [['--agent', 'Hans']],
   tail: [[], ['--json']],
   search: [['Hans']],
   who: [['--all'], ['--json']],
@@ -57,6 +59,9 @@ const READS = {
   token: [['list']],
   // It writes, but its receipt describes the recipients.
   send: [['--to', 'Hans', 'Ready?']],
+  // These write too, and describe an author's work.
+  commit: [['--agent', 'Friedrich', '-m', 'Keep it', 'kept.ts']],
+  undo: [['--agent', 'Friedrich', 'dropped.ts']],
 };
 /** `hook` and `serve` are tried apart. */
 const NOT_READS = ['init', 'import', 'claim', 'release', 'forget', 'setup', 'hook', 'serve'];
@@ -111,7 +116,10 @@ async function useHooks(sim) {
   return outputs;
 }
 
-async function useCommands(world) {
+async function useCommands(world, friedrich) {
+  world.git(world.project, 'config', 'user.name', 'test');
+  world.git(world.project, 'config', 'user.email', 'test@example.invalid');
+  for (const file of ['kept.ts', 'dropped.ts']) await friedrich.edit(file, `${randomUUID()}\n`);
   const outputs = [];
   for (const [name, uses] of Object.entries(READS))
     for (const args of uses) {
@@ -142,7 +150,7 @@ sqliteTest(
     async function allThatPeersGet() {
       const got = await useHooks(live);
       for (const peer of peers) got.push(...(await useTools(peer)));
-      return JSON.stringify([got, await friedrich.news(), await useCommands(world)]);
+      return JSON.stringify([got, await friedrich.news(), await useCommands(world, friedrich)]);
     }
     const key = (await live.store.read((tx) => tx.get('SELECT key FROM rooms'))).key;
     const page = await follow(dashboard, `?room=${key}`);
