@@ -21,8 +21,11 @@ const UNFINISHED = {
 };
 const LOCK_PATIENCE_MS = 3000;
 
-export function refuseIfUnfinished({ gitDir }: Checkout): void {
-  const [, what] = Object.entries(UNFINISHED).find(([name]) => existsSync(join(gitDir, name))) ?? [];
+export const unfinishedIn = ({ gitDir }: Checkout): string | undefined =>
+  Object.entries(UNFINISHED).find(([name]) => existsSync(join(gitDir, name)))?.[1];
+
+export function refuseIfUnfinished(checkout: Checkout): void {
+  const what = unfinishedIn(checkout);
   if (what)
     throw new Refusal(
       'conflict',

@@ -36,7 +36,7 @@ const WITHOUT_OFFER: Partial<Record<Harm['kind'], string>> = {
   'remove-worktree': 'Keep the worktree',
 };
 
-function advice({ kind, offer, victims, claimed = [], shared = [] }: Harm, directory: string): string[] {
+function advice({ kind, offer, isByLines, victims, claimed = [], shared = [] }: Harm, directory: string): string[] {
   if (claimed[0]) return [adviceOnClaim(claimed[0].claim)];
   const owners = [...victims.keys()];
   const peer = owners.find(({ standing }) => standing === 'active');
@@ -48,7 +48,7 @@ function advice({ kind, offer, victims, claimed = [], shared = [] }: Harm, direc
   return [
     both,
     offer !== undefined && offer.length <= LONGEST_OFFER
-      ? `${WITH_OFFER[kind] ?? 'For your own files only'}: ${offer}`
+      ? `${WITH_OFFER[kind] ?? `For your own ${isByLines ? 'lines' : 'files'} only`}: ${offer}`
       : `${WITHOUT_OFFER[kind] ?? 'Name only files that are yours alone'}, or ${ask}.`,
     owners.some(isPresent) || kind === 'move-branch'
       ? []
@@ -82,6 +82,7 @@ function merged(all: [Harm, ...Harm[]]): Harm {
     kind,
     victims: victimsOf(pairs),
     offer: [...offers].join(' && ') || undefined,
+    isByLines: all.some(({ isByLines }) => isByLines),
     shared: [...new Set(all.flatMap(({ shared = [] }) => shared))],
     ...(kind === 'write' && { claimed: all.flatMap(({ claimed = [] }) => claimed) }),
   };

@@ -49,7 +49,7 @@ export function describeBriefing(
     ...describeQuestions(questions, me),
     ...(sharing.length > 0
       ? [
-          `You share this checkout with ${someNames(sharing, 10)}: stage and commit your files by name, never all at once.`,
+          `You share this checkout with ${someNames(sharing, 10)}: commit with \`agent-messaging commit -m TEXT\`, which takes only your lines.`,
         ]
       : []),
     ...(peers.length > 0 ? ['Also working on this project:'] : []),

@@ -8,15 +8,27 @@ export type Offer = (paths: string[]) => string | undefined;
 /** A file is changed in part, or gets a new content. `removes` takes its content away, perhaps for a version from git. */
 export type Writing = 'edits' | 'replaces' | 'removes';
 
+/** How far our own `commit` or `undo` could stand in for a part of a command. */
+export interface StandIn {
+  /** The files for which it would do what was asked, to one author's lines. */
+  byLines?: string[];
+  /** The part makes a commit. */
+  commits?: boolean;
+  /** The commit's, if it is known. */
+  message?: string | undefined;
+}
+
 /** All paths are absolute, with links in their folders resolved. `top` is that of the worktree. */
 export type Effect = {
   /** The paths that this part of the command spells out, as opposed to those that a folder, a glob or git gives. */
   named?: Set<string>;
 } & (
   | /** Uncommitted changes to these files would be lost, or hidden in a stash or under another name. */
-  { kind: 'discard'; top: string; paths: string[]; offer: Offer }
+  ({ kind: 'discard'; top: string; paths: string[]; offer: Offer } & StandIn)
   /** Uncommitted changes to these files would be staged or committed. `staged` has the blobs of those that are taken from the index only. */
-  | { kind: 'stage'; top: string; paths: string[]; offer: Offer; staged?: Map<string, string> | undefined }
+  | ({ kind: 'stage'; top: string; paths: string[]; offer: Offer; staged?: Map<string, string> | undefined } & StandIn)
+  /** Our own command would take the work of these authors, in these files or folders. */
+  | { kind: 'take-work'; how: 'commit' | 'undo'; top: string; authors: string[]; paths: string[] }
   /** Another branch or commit would be checked out under these uncommitted files. `offer` checks it out in a new worktree. */
   | { kind: 'move-branch'; top: string; paths: string[]; offer(folder: string): string | undefined }
   /** `taken` would be popped, dropped or applied. `offer` gives the same command for another stash. */

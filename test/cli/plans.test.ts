@@ -127,7 +127,7 @@ test("the person's claim stops edits and commands until it is released, also fro
   const [atTop, inWeb] = [await worker(live), await worker(live, { cwd })];
   expect((await atTop.edit('web/a.ts', 'x')).denial).toMatch(/Human has claimed web\/a.ts .*By hand/);
   expect((await inWeb.edit('a.ts', 'x')).denial).toContain('Human (in the room of');
-  expect((await atTop.run('git reset --hard')).denial).toContain('Human: web/a.ts');
+  expect((await atTop.run('git reset --hard')).denial).toContain('Human (the user): web/a.ts');
   await atTop.run('AGENT_MESSAGING_FORCE=1 git reset --hard');
   await world.cli(['restore', 'web/a.ts']);
   expect(readFileSync(`${cwd}/a.ts`, 'utf8')).toBe('by the person');

@@ -7,7 +7,7 @@ import { startSession } from '../support/session.js';
 import { shell as personRuns, worker } from '../support/work.js';
 import { PROGRAM, until } from '../support/world.js';
 import { installClaude } from './support/claude.js';
-import { installCodex } from './support/codex.js';
+import { installCodex, installSandboxedCodex } from './support/codex.js';
 import { Copilot } from './support/copilot.js';
 import { Gemini } from './support/gemini.js';
 import { OpenCode } from './support/opencode.js';
@@ -256,15 +256,6 @@ test.for(Object.keys(REWINDS))(
     expect(offers.filter((line) => !line.includes('Ask them before you put it back'))).toEqual([]);
   },
 );
-
-/** The test's home lies in /tmp, where the sandbox would let a command write. A real home does not. */
-async function installSandboxedCodex(sandbox) {
-  const codex = await installCodex(sandbox);
-  const file = '.codex/config.toml';
-  const settings = 'sandbox_mode = "workspace-write"\nsandbox_workspace_write.exclude_slash_tmp = true';
-  sandbox.write(file, sandbox.read(file).replace(/^sandbox_mode = .*/m, settings));
-  return codex;
-}
 
 test("inside Codex's sandbox, the offered restore works, and none replaces what has no copy", async ({
   world,

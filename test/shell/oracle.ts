@@ -66,9 +66,12 @@ function harmToFile(site, file, before, after, wasReplaced) {
 const looks = new WeakMap();
 
 /** `harms` is empty for a harmless command. `own` is what became of the files that only the runner has work in. */
-export function tryOnCopy(site, command) {
+export const tryOnCopy = (site, command) => tryIn(site, command, site.copy());
+
+/** Without a copy as `root`, it changes the site itself. */
+export function tryIn(site, command, root = site.root) {
   if (!looks.has(site)) looks.set(site, look(site, site.root));
-  const [before, root] = [looks.get(site), site.copy()];
+  const before = looks.get(site);
   const present = [...site.work.hans].filter((file) => before.disk.get(file) !== undefined);
   const handles = new Map(present.map((file) => [file, openSync(join(root, file), 'r')]));
   const { status, stderr } = bash(site.world, join(root, 'shop'), command.replaceAll(site.root, root));

@@ -2,10 +2,10 @@
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { PROGRAM } from '../support/world.js';
-import { bytesOf, linesOfHans, tryOnCopy } from './oracle.js';
+import { bytesOf, linesOfHans, tryIn, tryOnCopy } from './oracle.js';
 import { bash, Site } from './site.js';
 
-const OFFER = /^(For your own files only|For your own stash|Work in a worktree of your own instead): (.*)$/gm;
+const OFFER = /^(For your own (?:files|lines) only|For your own stash|Work in a worktree of your own instead): (.*)$/gm;
 
 export class Trial {
   harmless = 0;
@@ -37,9 +37,10 @@ export class Trial {
         if (!denial && isHarmful) this.missed.set(command, result.harms);
         if (!denial && result.changed.length > 0) changing.push([command, result.changed]);
         for (const [, kind, offer] of denial?.matchAll(OFFER) ?? []) {
-          if (!offered.has(offer)) offered.set(offer, await this.#tryOffer(site, command, offer));
+          if (!offered.has(offer)) offered.set(offer, await this.#tryOffer(site, steps, command, offer));
           if (
-            kind === 'For your own files only' &&
+            kind.endsWith(' only') &&
+            !(kind.includes('lines') && command.startsWith('git add')) &&
             /^git [^&|;\n]*$/.test(command) &&
             !/^git (checkout -f|switch)/.test(command)
           )
@@ -52,13 +53,26 @@ export class Trial {
     for (const [command, files] of changing) await this.#checkRestore(steps, command, files);
   }
 
-  async #tryOffer(site, command, offer) {
+  async #tryOffer(site, steps, command, offer) {
     this.offers++;
-    const [denial, result] = [await site.ask(offer), tryOnCopy(site, offer)];
+    const denial = await site.ask(offer);
+    const result = offer.includes(' --agent ') ? await this.#tryOurs(site, steps, offer) : tryOnCopy(site, offer);
     const { harms, status, stderr } = result;
     if (denial || harms.length > 0 || status !== 0)
       this.faults.push({ fault: 'bad offer', command, offer, denial, harms, stderr });
     return result;
+  }
+
+  /** Our own commands need the journal, which a copy lacks. */
+  async #tryOurs({ world }, steps, offer) {
+    const site = await Site.build(this.template, steps);
+    try {
+      const result = tryIn(site, offer.replaceAll(world.root, site.world.root));
+      expect.soft(site.world.git(site.top, 'show', 'HEAD'), offer).not.toContain('+work of hans');
+      return result;
+    } finally {
+      await site.world.end();
+    }
   }
 
   /** Lets the command do its harm for real, and then does what the notices say. */

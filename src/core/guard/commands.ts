@@ -9,6 +9,7 @@ import { type Harm, judgeEffects } from './harms.js';
 import type { Sighted } from './looks.js';
 import { Owners } from './owners.js';
 import type { Planned } from './recorder.js';
+import { takenOver } from './takeovers.js';
 import { leaveNotes, noteTrespasses } from './trespasses.js';
 import { listHarmed, WOULD } from './wording.js';
 
@@ -76,12 +77,24 @@ async function tellVictims(connection: Connection, runner: string, harms: Harm[]
   await leaveNotes(connection, notes);
 }
 
+async function tellPartners(connection: Connection, runner: string, effects: Effect[], owners: Owners): Promise<void> {
+  const partners = effects.flatMap((effect) =>
+    effect.kind === 'take-work' ? [...takenOver(effect, owners).partners] : [],
+  );
+  const notes = partners.flatMap(([{ agent }, files]) => {
+    if (!agent) return [];
+    const text = `${runner} has started a commit of its work and yours in ${listHarmed('stage', files, agent.directory)}, because each builds on the other.`;
+    return { agent, text };
+  });
+  await leaveNotes(connection, notes);
+}
+
 export async function checkCommand(connection: Connection, command: Command): Promise<CommandCheck> {
   const { text, effects, sightings, subagent, forced } = command;
-  const { guard, home } = connection.context.settings;
+  const { settings } = connection.context;
   const owners = await Owners.read(connection, sightings, subagent);
-  const harms = await judgeEffects(effects, owners, home);
-  const isDenied = harms.length > 0 && guard === 'deny' && !forced;
+  const harms = await judgeEffects(effects, owners, settings);
+  const isDenied = harms.length > 0 && settings.guard === 'deny' && !forced;
   const named = new Set(portsIn(text).map((port) => `port:${port}`));
   const ports = owners.claims.filter(({ kind, pattern }) => kind === 'name' && named.has(pattern));
   const check = { directory: owners.place.directory, harms, isDenied, ports, edits: undefined };
@@ -89,6 +102,7 @@ export async function checkCommand(connection: Connection, command: Command): Pr
 
   const runner = owners.agent?.name ?? 'Another agent';
   await tellVictims(connection, runner, harms);
+  await tellPartners(connection, runner, effects, owners);
   const claimed = harms.flatMap(({ claimed = [] }) => claimed.map(({ file }) => file));
   await noteTrespasses(sightings, runner, claimed);
   const written = planOf(effects).writes.slice(0, MOST_WARNED);

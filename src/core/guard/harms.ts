@@ -14,9 +14,12 @@ import { marksIn, textsOf } from '../../journal/weave.js';
 import { weaveOf } from '../../journal/work.js';
 import type { Effect, EffectOf } from '../../shell/effects.js';
 import type { ClaimedFile } from '../claims/edits.js';
+import type { Settings } from '../config/settings.js';
 import { makerOfCommit, makersOfStash } from './makers.js';
+import { offerFor, type Taking } from './offers.js';
 import { isPresent, type Owner, type Owners } from './owners.js';
 import { byCheckout } from './recorder.js';
+import { takenOver } from './takeovers.js';
 
 /** Each owner, with the absolute paths of its files. Of `drop-commits`, with its commits' short ids and subjects. */
 export type Victims = Map<Owner, string[]>;
@@ -26,6 +29,8 @@ export interface Harm {
   victims: Victims;
   /** A command that does what was asked, as far as that harms nobody. */
   offer?: string | undefined;
+  /** The offer has a command of ours, which takes lines and not files. */
+  isByLines?: boolean;
   /** Of the victims' files, those that hold the caller's work too. */
   shared?: string[];
   /** `file` is absolute. */
@@ -51,17 +56,23 @@ async function stagedAlone({ top, staged }: EffectOf<'stage'>, owners: Owners): 
   });
 }
 
-async function takenWork(effect: EffectOf<'discard' | 'stage'>, owners: Owners): Promise<Harm> {
-  const { kind, top, named, offer } = effect;
+async function takingOf(effect: Taking['effect'], owners: Owners): Promise<Taking> {
   const harmless = effect.kind === 'stage' ? await stagedAlone(effect, owners) : [];
   const paths = effect.paths.filter((path) => !harmless.includes(path));
-  const { alone, shared, victims } = owners.sharesOf(top, paths, named);
-  const theirs = new Set([...victims.values()].flat());
+  return { ...owners.sharesOf(effect.top, paths, effect.named), effect };
+}
+
+/** `takings` are of one kind and in one checkout, so that one command can stand in for them all. */
+function takenWork(takings: [Taking, ...Taking[]], owners: Owners, settings: Settings): Harm {
+  const pairs = takings.flatMap(({ victims }) =>
+    [...victims].flatMap(([owner, files]) => files.map((file): [Owner, string] => [owner, file])),
+  );
+  const theirs = new Set(pairs.map(([, file]) => file));
   return {
-    kind,
-    victims,
-    shared: shared.filter((file) => theirs.has(file)),
-    offer: victims.size > 0 && alone.length > 0 ? offer(alone) : undefined,
+    kind: takings[0].effect.kind,
+    victims: victimsOf(pairs),
+    shared: takings.flatMap(({ shared }) => shared.filter((file) => theirs.has(file))),
+    ...(pairs.length > 0 && offerFor(takings, owners, settings)),
   };
 }
 
@@ -126,9 +137,8 @@ function written({ paths, how, named }: EffectOf<'write'>, owners: Owners): Harm
 
 async function harmsOf(effect: Effect, owners: Owners, home: string): Promise<Harm[]> {
   switch (effect.kind) {
-    case 'discard':
-    case 'stage':
-      return [await takenWork(effect, owners)];
+    case 'take-work':
+      return [{ kind: effect.how === 'commit' ? 'stage' : 'discard', victims: takenOver(effect, owners).victims }];
     case 'move-branch':
       return [movedBranch(effect, owners)];
     case 'take-stash':
@@ -146,11 +156,18 @@ async function harmsOf(effect: Effect, owners: Owners, home: string): Promise<Ha
   }
 }
 
-export async function judgeEffects(effects: Effect[], owners: Owners, home: string): Promise<Harm[]> {
+export async function judgeEffects(effects: Effect[], owners: Owners, settings: Settings): Promise<Harm[]> {
   // In `git add FILE && git commit`, the commit is of a file that the command names.
   const named = new Set(effects.flatMap((effect) => (effect.kind === 'stage' ? [...(effect.named ?? [])] : [])));
-  const harms = await Promise.all(
-    effects.map((effect) => harmsOf(effect.kind === 'stage' ? { ...effect, named } : effect, owners, home)),
+  const takings = await Promise.all(
+    effects
+      .filter((effect) => effect.kind === 'stage' || effect.kind === 'discard')
+      .map((effect) => takingOf(effect.kind === 'stage' ? { ...effect, named } : effect, owners)),
   );
+  const groups = groupBy(takings, ({ effect }) => `${effect.kind} ${effect.top}`);
+  const harms = [
+    ...[...groups.values()].map((group) => takenWork(group, owners, settings)),
+    ...(await Promise.all(effects.map((effect) => harmsOf(effect, owners, settings.home)))),
+  ];
   return harms.flat().filter(({ victims, claimed }) => victims.size > 0 || claimed?.length);
 }

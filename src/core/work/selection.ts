@@ -19,6 +19,7 @@ import { allWork, lastTurnOf, weaveOf } from '../../journal/work.js';
 import type { Context } from '../config/context.js';
 import { ownCommand } from '../config/settings.js';
 import { lookAt } from '../guard/looks.js';
+import { workCommand } from '../guard/offers.js';
 import { sameName } from '../messages/names.js';
 
 /** As much as git's output may hold at once. */
@@ -143,14 +144,7 @@ export function commandFor(
   authors: string[],
   paths: string[],
 ): string {
-  const named = paths.map((path) => (/^[-~]|^file:/i.test(path) ? `./${path}` : path));
-  return ownCommand(context.settings, [
-    ...words,
-    ...authors.flatMap((name) => ['--agent', name]),
-    '--project',
-    checkout.top,
-    ...named,
-  ]);
+  return workCommand(context.settings, checkout.top, words, authors, paths);
 }
 
 export function refuseIfProbable(request: Request, { shares }: Selection, words: string[]): void {

@@ -44,7 +44,9 @@ export const clean: Subcommand = {
         ignored.filter((entry) => !isSpared(entry)),
       );
     }
-    worktree.report('discard', files, (own) => worktree.command(['clean', '-f'], own));
+    worktree.report('discard', files, (own) => worktree.command(['clean', '-f'], own), {
+      byLines: files.filter((file) => worktree.get(file).head === undefined),
+    });
     for (const file of files) worktree.set(file, { work: undefined });
     if (!sparesFolders && options.spelt(['force']).length > 1) await removeNested(call, specs);
     return SUCCEEDED;

@@ -17,7 +17,9 @@ function overwrite(call: GitCall, files: string[], source: string, differences: 
   const losing = files.filter(
     (file) => worktree.get(file).work !== versionIn(differences, call, file) || isPartlyStaged(worktree.get(file)),
   );
-  worktree.report('discard', losing, (own) => (doesMore ? undefined : worktree.command(args, own)));
+  worktree.report('discard', losing, (own) => (doesMore ? undefined : worktree.command(args, own)), {
+    byLines: doesMore ? [] : losing.filter((file) => !differences.has(file)),
+  });
   for (const file of files) {
     const version = versionIn(differences, call, file);
     worktree.set(file, { head: version, index: version, work: version });
@@ -71,7 +73,9 @@ function restoreMatching(call: GitCall, how: Restoring, matches: (file: string) 
       (how.index && isPartlyStaged(versions) && versions.index !== wanted(file))
     );
   });
-  worktree.report('discard', losing, (own) => worktree.command(how.args, own));
+  worktree.report('discard', losing, (own) => worktree.command(how.args, own), {
+    byLines: how.work ? losing.filter((file) => wanted(file) === worktree.get(file).head) : [],
+  });
   const written = how.work
     ? [...differences.keys()].filter((file) => matches(file) && (wanted(file) || !how.overlay))
     : [];

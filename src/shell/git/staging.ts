@@ -30,27 +30,22 @@ export const add: Subcommand = {
       for (const file of files) worktree.set(file, { index: worktree.get(file).index ?? INTENDED });
       return SUCCEEDED;
     }
-    worktree.report('stage', files, (own) => worktree.command(['add', ...options.spelt(['chmod'])], own));
+    worktree.report('stage', files, (own) => worktree.command(['add', ...options.spelt(['chmod'])], own), {
+      byLines: files,
+    });
     for (const file of files) worktree.set(file, { index: worktree.get(file).work });
     return SUCCEEDED;
   },
 };
 
-const KEPT_OPTIONS = `m|message= F|file= C|reuse-message= c|reedit-message= author= date= fixup= squash= trailer= cleanup=
-  amend n|no-verify s|signoff S|gpg-sign? no-gpg-sign no-edit reset-author allow-empty allow-empty-message`;
-const KEPT_NAMES = KEPT_OPTIONS.split(/\s+/).map((entry) => entry.replace(/^.\||[=?]$/g, ''));
+/** What our own `commit` cannot do. */
+const SPECIAL_OPTIONS = `C|reuse-message= c|reedit-message= author= date= fixup= squash= trailer= cleanup= amend s|signoff
+  S|gpg-sign? no-gpg-sign reset-author`;
+const SPECIAL_NAMES = SPECIAL_OPTIONS.split(/\s+/).map((entry) => entry.replace(/^.\||[=?]$/g, ''));
 
-/** A commit by name takes files as they are on disk, so it cannot stand in for one of a partly staged file. */
-function commitOffer({ options, worktree, input, cwd, scene }: GitCall, partlyStaged: Set<string>, own: string[]) {
-  if (worktree.keeps('MERGE_HEAD') || own.some((file) => partlyStaged.has(file))) return undefined;
-  const file = options.value('file');
-  const message = file === undefined ? [] : file === '-' ? ['-m', input] : ['-F', scene.disk.locate(cwd, file)];
-  const commit = worktree.command(
-    ['commit', ...options.spelt(KEPT_NAMES.filter((name) => name !== 'file')), ...message],
-    own,
-  );
-  const untracked = own.filter((name) => worktree.original(name)?.index === undefined && worktree.original(name)?.work);
-  return commit && untracked.length > 0 ? `${worktree.command(['add'], untracked)} && ${commit}` : commit;
+function messageOf({ options, input }: GitCall): string | undefined {
+  const message = options.value('file') === '-' ? input : options.values('message').join('\n\n');
+  return isKnown(message) && message.trim() !== '' ? message : undefined;
 }
 
 async function parentOfCommit({ options, worktree }: GitCall): Promise<string | undefined> {
@@ -60,7 +55,8 @@ async function parentOfCommit({ options, worktree }: GitCall): Promise<string | 
 }
 
 export const commit: Subcommand = {
-  options: `${KEPT_OPTIONS} a|all i|include o|only q|quiet v|verbose e|edit u|untracked-files? status`,
+  options: `${SPECIAL_OPTIONS} m|message= F|file= n|no-verify no-edit allow-empty allow-empty-message
+    a|all i|include o|only q|quiet v|verbose e|edit u|untracked-files? status`,
   async predict(call) {
     const { options, worktree } = call;
     const specs = options.operands;
@@ -90,7 +86,13 @@ export const commit: Subcommand = {
       (file) => [file, /^\d+ (\w+)$/.exec(worktree.get(file).index ?? '')?.[1] ?? ''] as const,
     );
     const staged = new Map(blobs.filter(([, blob]) => blob));
-    worktree.report('stage', files, (own) => commitOffer(call, partlyStaged, own), { prepares: true, staged });
+    worktree.report('stage', files, undefined, {
+      staged,
+      commits: true,
+      message: messageOf(call),
+      // Ours takes an author's lines as they are on disk, so it cannot stand in for a commit of a partly staged file.
+      byLines: options.has(...SPECIAL_NAMES) ? [] : files.filter((file) => !partlyStaged.has(file)),
+    });
     for (const file of fromDisk) worktree.set(file, { index: worktree.get(file).work });
     for (const file of files) worktree.set(file, { head: worktree.get(file).index });
     const commits = files.length > 0 || options.has('amend', 'allow-empty');

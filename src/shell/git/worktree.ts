@@ -6,11 +6,12 @@ import { join, sep } from 'node:path';
 import { once } from '../../base/once.js';
 import { exactRelative } from '../../base/paths.js';
 import { type Checkout, currentBranch, findCheckout } from '../../git/checkout.js';
+import { unfinishedIn } from '../../git/committing.js';
 import { type Commit, listCommits } from '../../git/revisions.js';
 import { listStashes, type Stash } from '../../git/stashes.js';
 import { INTENDED, listFiles, uncommittedVersions, type Versions } from '../../git/uncommitted.js';
 import type { Budget } from '../budget.js';
-import type { Effect, Offer } from '../effects.js';
+import type { Effect, Offer, StandIn } from '../effects.js';
 import { commandLine, isKnown } from '../unknown.js';
 
 /** What a worktree needs of the scene that holds it. */
@@ -152,24 +153,25 @@ export class Worktree {
 
   /**
    * `offer` gets files as git names them. It runs without the earlier parts of the command, so it is not made for files
-   * that depend on those, unless it `prepares` them itself.
+   * that depend on those.
    */
   report(
     kind: 'discard' | 'stage',
     files: string[],
     offer: Offer = () => undefined,
-    { prepares = false, staged }: { prepares?: boolean; staged?: Map<string, string> } = {},
+    { byLines = [], ...more }: StandIn & { staged?: Map<string, string> } = {},
   ): void {
     const paths = this.#atStake(files);
     if (paths.length === 0) return;
-    const dependent = new Set(prepares ? [] : files.filter((file) => this.#hasComeOrGone(file)));
+    const dependent = new Set(files.filter((file) => this.#hasComeOrGone(file)));
     const offerFor = (own: string[]) =>
       own.length === 0 || own.some((file) => dependent.has(file)) ? undefined : offer(own);
     this.#scene.effects.push({
       kind,
       top: this.top,
       paths,
-      ...(staged && { staged }),
+      ...more,
+      byLines: unfinishedIn(this.checkout) ? [] : this.#atStake(byLines),
       offer: (own) => offerFor(own.map((path) => this.relative(path))),
     });
   }

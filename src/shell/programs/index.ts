@@ -5,15 +5,17 @@ import { BUILTINS } from './builtins.js';
 import { EDITORS } from './editors.js';
 import { FILE_TOOLS } from './files.js';
 import { find } from './find.js';
+import { OWN } from './own.js';
 import { READERS } from './readers.js';
 import { WRAPPERS } from './wrappers.js';
 
 const PROGRAMS = new Map<string, Program>(
-  Object.entries({ ...READERS, ...BUILTINS, ...WRAPPERS, ...FILE_TOOLS, ...EDITORS, find, git: gitProgram }),
+  Object.entries({ ...READERS, ...BUILTINS, ...WRAPPERS, ...FILE_TOOLS, ...EDITORS, ...OWN, find, git: gitProgram }),
 );
 
 export function programNamed(name: string): Program | undefined {
-  // A script of the project may have any name, so only the system's folders are looked past.
+  // A script of the project may have any name, so only the system's folders are looked past. Node and ours lie anywhere.
   const bare = name.replace(/^(\/usr|\/usr\/local|\/opt\/homebrew)?\/bin\/|^[a-z]:[\\/].*[\\/](?=[\w.]+$)/i, '');
-  return PROGRAMS.get(bare.toLowerCase().replace(/\.exe$/, ''));
+  const installed = /(?:^|[\\/])(agent-messaging|node|npx)(?:\.cmd)?$/.exec(name)?.[1];
+  return PROGRAMS.get(installed ?? bare.toLowerCase().replace(/\.exe$/, ''));
 }

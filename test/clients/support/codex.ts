@@ -137,3 +137,11 @@ export async function installCodex(sandbox, { flags = [], settings, scripts = fa
     replies: scripts ? SCRIPT_REPLIES : DIRECT_REPLIES,
   };
 }
+
+/** The test's home lies in /tmp, where the sandbox would let a command write. A real home does not. */
+export async function installSandboxedCodex(sandbox) {
+  const codex = await installCodex(sandbox);
+  const settings = 'sandbox_mode = "workspace-write"\nsandbox_workspace_write.exclude_slash_tmp = true';
+  sandbox.write(CONFIG, sandbox.read(CONFIG).replace(/^sandbox_mode = .*/m, settings));
+  return codex;
+}

@@ -76,13 +76,13 @@ test.for([
   ['no commit', 'git init -q'],
   ['only an empty commit', 'git init -q && git commit --allow-empty -m start'],
 ])("a repository with %s is guarded, and the offer commits the caller's file", async ([, init], { live, world }) => {
-  shell(world, init);
+  shell(world, `${init} && git config user.name test && git config user.email test@example.invalid`);
   const [hans, friedrich] = [await worker(live), await worker(live)];
   await hans.edit('a.ts', 'by Hans\n');
   await friedrich.edit('b.ts', 'by Friedrich\n');
   const { denial } = await friedrich.run('git add -A && git commit -m first');
   expect(denial).toContain('Hans: a.ts');
-  await friedrich.run(/files only: (.*)/.exec(denial)[1]);
+  await friedrich.run(/lines only: (.*)/.exec(denial)[1]);
   expect(world.git(world.project, 'ls-tree', '--name-only', 'HEAD').trim()).toBe('b.ts');
 });
 

@@ -1,0 +1,50 @@
+// Our own `commit` and `undo`, in each way that they are started.
+import { basename, dirname, join, resolve } from 'node:path';
+import { absolutePath, realPath } from '../../base/paths.js';
+import { readOptions } from '../options.js';
+import { type Program, UNSURE } from '../program.js';
+import { isKnown } from '../unknown.js';
+
+const OPTIONS = 'm|message= agent= project= wait= turn';
+
+const takesWork = (word: string | undefined): word is 'commit' | 'undo' => word === 'commit' || word === 'undo';
+
+/** `ownArguments` leaves out those of the program that starts ours. */
+const startedBy = (ownArguments: (args: string[]) => string[]): Program => ({
+  nature: (args) => (takesWork(ownArguments(args)[0]) ? 'changes' : 'unknown'),
+  predict({ args, shell, scene }) {
+    const [how, ...rest] = ownArguments(args);
+    scene.unsure = true;
+    const options = readOptions(rest, OPTIONS);
+    if (!takesWork(how) || !options?.has('agent')) return UNSURE;
+    const project = options.value('project') ?? '.';
+    if (![shell.cwd, project].every(isKnown)) return UNSURE;
+    const folder = realPath(absolutePath(project, shell.cwd));
+    const top = scene.worktreeAt(folder)?.top;
+    if (top === undefined) return UNSURE;
+    const locate = (words: string[]): string[] =>
+      words
+        .filter(isKnown)
+        .map((word) => resolve(absolutePath(word, folder)))
+        .map((path) => join(realPath(dirname(path)), basename(path)));
+    const { operands } = options;
+    scene.effects.push({
+      kind: 'take-work',
+      how,
+      top,
+      authors: options.values('agent'),
+      paths: operands.length > 0 ? locate(operands) : [top],
+      named: new Set(locate(operands.filter((word) => scene.literals.has(word)))),
+    });
+    return UNSURE;
+  },
+});
+
+export const OWN: Record<string, Program> = {
+  'agent-messaging': startedBy((args) => args),
+  node: startedBy((args) => (args[0]?.startsWith('-') ? [] : args.slice(1))),
+  npx: startedBy((args) => {
+    const at = args.findIndex((word) => !word.startsWith('-'));
+    return /^agent-messaging(@|$)/.test(args[at] ?? '') ? args.slice(at + 1) : [];
+  }),
+};
