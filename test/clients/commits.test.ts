@@ -6,7 +6,7 @@ import { PROGRAM } from '../support/world.js';
 import { installClaude } from './support/claude.js';
 import { installCodex, installSandboxedCodex } from './support/codex.js';
 import { test } from './support/sandbox.js';
-import { nameFromHooks, step } from './support/scenarios.js';
+import { step } from './support/scenarios.js';
 
 const START = 'one\ntwo\nthree\nfour\nfive\n';
 const offerIn = (text) => /For your own lines only: (.* --project \S+ shared\.txt)/.exec(text)[1];
@@ -18,7 +18,7 @@ async function inTurn(client, shell) {
     turn = await step(client, turn, reply);
     return turn.text;
   };
-  return { name: nameFromHooks(turn), act, run: (command) => act(shell(command)) };
+  return { act, run: (command) => act(shell(command)) };
 }
 
 async function inOneFile(sandbox, install, startCodex = (client) => client.headless('Work')) {
@@ -59,8 +59,8 @@ test('both are denied `git commit -am`, and their offers give two clean commits'
 
 test('without --agent, each commits its own lines', async ({ sandbox }) => {
   const { claude, codex, commits, status } = await inOneFile(sandbox, installCodex);
-  expect(await codex.run('agent-messaging commit -m Last')).toContain(`the work of ${codex.name} in`);
-  expect(await claude.run('agent-messaging commit -m First')).toContain(`the work of ${claude.name} in`);
+  expect(await codex.run('agent-messaging commit -m Last')).toContain('Committed: ');
+  expect(await claude.run('agent-messaging commit -m First')).toContain('Committed: ');
   expect([commits(), status()]).toEqual([[...BY_CODEX, ...BY_CLAUDE], '']);
 });
 

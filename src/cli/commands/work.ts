@@ -9,7 +9,7 @@ import type { Context } from '../../core/config/context.js';
 import { ownCommand } from '../../core/config/settings.js';
 import { HUMAN } from '../../core/messages/names.js';
 import { toInteger } from '../../core/values.js';
-import { agentOfShell } from '../../core/work/callers.js';
+import { agentOfShell, agentThatTyped } from '../../core/work/callers.js';
 import { commitWork } from '../../core/work/committing.js';
 import { showWork } from '../../core/work/diffing.js';
 import { journalOf, knownAuthors, type Request, spell } from '../../core/work/selection.js';
@@ -49,7 +49,8 @@ async function requestOf(
   const files = given
     .map((name) => resolve(absolutePath(name, directory)))
     .map((path) => join(realPath(dirname(path)), basename(path)));
-  return { context, checkout, directory, authors, files, caller: agent ?? HUMAN };
+  const caller = agent ?? agentThatTyped(journal, process.argv.slice(2)) ?? HUMAN;
+  return { context, checkout, directory, authors, files, caller };
 }
 
 const listed = (request: Request, paths: string[]): string =>

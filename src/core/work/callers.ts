@@ -1,8 +1,10 @@
 // Which agent's shell runs a command.
 import { pidOf } from '../../base/processes.js';
 import { system } from '../../base/system/index.js';
-import { callRows, isAbandoned } from '../../journal/calls.js';
+import { callOf, callRows, isAbandoned } from '../../journal/calls.js';
 import type { Journal } from '../../journal/journal.js';
+import { wordsOf } from '../../journal/lines.js';
+import type { CallRow } from '../../journal/tables.js';
 import { nameOfSession } from '../guard/recorder.js';
 
 /** What a client's variables hold in this shell: the ids of sessions, and of processes. */
@@ -22,12 +24,21 @@ function ancestors(): number[] {
   return pids;
 }
 
+const openCommands = ({ tables }: Journal): CallRow[] =>
+  callRows(tables).filter((row) => row.kind === 'command' && row.endedAt === null && !isAbandoned(row));
+
+const only = (names: string[]): string | undefined => (new Set(names).size === 1 ? names[0] : undefined);
+
+/** Where the shell tells nothing: the one agent whose running command has all the words of these arguments. */
+export function agentThatTyped(journal: Journal, args: string[]): string | undefined {
+  const wanted = [...wordsOf(Buffer.from(args.join(' ')).toString('latin1'))];
+  const calls = openCommands(journal).map(callOf);
+  return only(calls.flatMap(({ by, words }) => (wanted.every((word) => words?.has(word)) ? by : [])));
+}
+
 /** Undefined unless it is clear. A client that was started from another's shell has the variables of both. */
 export function agentOfShell(home: string, journal: Journal, marks: ShellMark[]): string | undefined {
-  const open = callRows(journal.tables).filter(
-    (row) => row.kind === 'command' && row.endedAt === null && !isAbandoned(row),
-  );
-  const only = (names: string[]): string | undefined => (new Set(names).size === 1 ? names[0] : undefined);
+  const open = openCommands(journal);
   const named = marks.flatMap(({ client, value }) => nameOfSession(home, client, value) ?? []);
   const below = (pid: number): string[] =>
     open.flatMap(({ agent, process }) => (process !== null && pidOf(process) === pid ? agent : []));

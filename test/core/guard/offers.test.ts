@@ -69,7 +69,6 @@ test('neither command is offered for what it would not do', async ({ live }) => 
 
 test("no offer takes the lines of another of the caller's subagents", async ({ live, world }) => {
   const { hans } = await sharedFile(live);
-  for (const agent_id of ['one', 'two']) await hans.hook('SubagentStart', { agent_id });
   await hans.subagent('one').edit('b.ts', `first\n${START}`);
   await hans.subagent('two').edit('b.ts', `${textOf(world, 'b.ts')}last\n`);
   expect(offerIn((await hans.subagent('two').run('git commit -am x')).denial)).toMatch(/shop a\.ts$/);
