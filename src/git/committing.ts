@@ -52,6 +52,13 @@ async function hasCommitHooks(top: string): Promise<boolean> {
   return Boolean(configured) || COMMIT_HOOKS.some((name) => existsSync(join(folder, name)));
 }
 
+interface Made {
+  /** Undefined if git refused it in the copy, and has said why. */
+  commit: string | undefined;
+  /** The scratch copy, if hooks have run. */
+  copy?: string;
+}
+
 /** A commit of `tree` after `head`, on no branch yet. Hooks run in a scratch copy, and may change what it holds. */
 export async function makeCommit(
   checkout: Checkout,
@@ -59,7 +66,7 @@ export async function makeCommit(
   head: string,
   tree: string,
   message: string,
-): Promise<string> {
+): Promise<Made> {
   const { top, repository } = checkout;
   const file = join(scratch, 'message');
   const [hasHooks, isSigned, tidied] = await Promise.all([
@@ -77,7 +84,7 @@ export async function makeCommit(
       file,
       tree,
     ]);
-    if (code === 0) return text.trim();
+    if (code === 0) return { commit: text.trim() };
     throw new Refusal(
       'unavailable',
       `Git could not make the commit:\n${complaint.trim().split('\n').map(visible).join('\n')}\n`,
@@ -87,26 +94,12 @@ export async function makeCommit(
   const copy = await makeScratchCopy(checkout, scratch, head, tree);
   const { code } = await gitAsUser(copy, ['commit', '--quiet', '-F', file], { output: 'errors', env: { PWD: copy } });
   const commit = code === 0 ? await commitOf(copy, 'HEAD') : undefined;
-  if (!commit || commit === head) throw new HookFailure(copy);
+  if (!commit || commit === head) return { commit: undefined, copy };
   await mustGit(top, ['pack-objects', '-q', '--revs', join(repository, 'objects', 'pack', 'pack')], {
     env: { GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(join(copy, '.git', 'objects')) },
     input: `${commit}\n${head ? `^${head}\n` : ''}`,
   });
-  return commit;
-}
-
-export class HookFailure extends Refusal {
-  /** The scratch copy, in which the hook may have mended files. */
-  readonly copy: string;
-
-  constructor(copy: string) {
-    super(
-      'declined',
-      'A commit hook or git refused the commit, for the reason above.',
-      'Nothing was changed. The hooks saw HEAD with only the work that is being committed.',
-    );
-    this.copy = copy;
-  }
+  return { commit, copy };
 }
 
 const MOVED = 3;

@@ -1,4 +1,4 @@
-// A scan's temporary folder holds copies of uncommitted files, so it must not outlast the scan.
+// A scratch folder holds copies of uncommitted files, so it must not outlast the work that it is for.
 
 import { rmSync } from 'node:fs';
 import { lstat, mkdtemp, readdir, rm, writeFile } from 'node:fs/promises';
@@ -6,20 +6,23 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { DAY } from '../base/clock.js';
 import { attempt } from '../base/errors.js';
-import { peek } from '../base/files.js';
+import { namesIn, peek } from '../base/files.js';
 import { isRunning, thisProcess } from '../base/processes.js';
 
-const PREFIX = 'agent-messaging-scan-';
-/** The file that names the scan's process. */
+const PREFIX = 'agent-messaging-scratch-';
+/** The file that names the folder's process. */
 const OWNER = 'owner';
 /** For a folder whose process cannot be checked: one from another container, an earlier boot or an older version. */
 const ABANDONED_AFTER_MS = DAY;
 const WHOLLY = { recursive: true, force: true, maxRetries: 3 };
 
 /** The bulk goes first, so that a removal which is cut short leaves the owner's name for the next one. */
-const partsOf = (folder: string): string[] => [join(folder, 'objects'), folder];
+const partsOf = (folder: string): string[] => [
+  ...namesIn(folder).flatMap((name) => (name === OWNER ? [] : join(folder, name))),
+  folder,
+];
 
-/** A failure is left for the next scan. */
+/** A failure is left for `removeAbandonedFolders`. */
 async function remove(folder: string): Promise<void> {
   try {
     for (const part of partsOf(folder)) await rm(part, WHOLLY);
@@ -47,7 +50,7 @@ async function isAbandoned(folder: string): Promise<boolean> {
   return running === undefined ? Date.now() - stats.mtimeMs > ABANDONED_AFTER_MS : !running;
 }
 
-/** Removes the folders of scans that were killed. */
+/** Removes the folders of processes that were killed. */
 export async function removeAbandonedFolders(): Promise<void> {
   const parent = resolve(tmpdir());
   for (const name of await readdir(parent).catch(() => [])) {

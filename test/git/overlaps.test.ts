@@ -282,10 +282,10 @@ test.runIf(posix)(
 );
 
 test('a scratch folder whose process cannot be checked is removed once it is old', async ({ world }) => {
-  const folders = ['agent-messaging-scan-new', 'agent-messaging-scan-old', 'unrelated'];
+  const folders = ['agent-messaging-scratch-new', 'agent-messaging-scratch-old', 'unrelated'];
   const [, ...old] = folders.map((name) => world.folder('temporary', name));
   for (const folder of old) utimesSync(folder, 0, 0);
   for (const name of ['TMPDIR', 'TEMP']) vi.stubEnv(name, world.folder('temporary'));
   await findOverlaps([]);
-  expect(readdirSync(world.folder('temporary')).sort()).toEqual(['agent-messaging-scan-new', 'unrelated']);
+  expect(readdirSync(world.folder('temporary')).sort()).toEqual(['agent-messaging-scratch-new', 'unrelated']);
 });

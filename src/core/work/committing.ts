@@ -2,19 +2,19 @@
 import { mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
 import { sleep, steadyNow } from '../../base/clock.js';
-import { attempt, Refusal } from '../../base/errors.js';
+import { Refusal } from '../../base/errors.js';
 import { someLabels } from '../../base/lists.js';
 import { someNames } from '../../base/text.js';
-import { HookFailure, land, makeCommit, refuseIfReadOnly, refuseIfUnfinished } from '../../git/committing.js';
+import { land, makeCommit, refuseIfReadOnly, refuseIfUnfinished } from '../../git/committing.js';
 import { git } from '../../git/run.js';
-import { withScratchFolder } from '../../git/scratch-folder.js';
+import { removeAbandonedFolders, withScratchFolder } from '../../git/scratch-folder.js';
 import { type Content, differences, type Entries, encode, indexEntries, treeWith } from '../../git/trees.js';
+import type { Journal } from '../../journal/journal.js';
 import { isOpaque } from '../../journal/lines.js';
-import { whyNotWritable, writeVersion } from '../../journal/restoring.js';
-import { applyTo, carryOver, headWith } from '../../journal/shares.js';
-import { readVersion, versionOf } from '../../journal/versions.js';
+import { applyTo, headWith } from '../../journal/shares.js';
 import { noteCommit } from '../guard/makers.js';
 import { obstacleToCommit } from './foundations.js';
+import { filesIn, type Mend, mendFiles, mendsBetween, withMend } from './mends.js';
 import { asOwnCall, inTurn } from './own-call.js';
 import {
   asRecorded,
@@ -39,9 +39,6 @@ export interface Committed {
   paths: string[];
 }
 
-/** By path, a file's lines before and after the hooks. */
-type Mended = Map<string, [before: string[], after: string[]]>;
-
 /** Each file as HEAD has it, with the selected work alone. */
 async function filesWithWork({ journal, shares, counts }: Selection): Promise<Map<string, Content>> {
   const heads = await headsOf(
@@ -61,19 +58,13 @@ async function filesWithWork({ journal, shares, counts }: Selection): Promise<Ma
   );
 }
 
-async function mendedByHooks(top: string, tree: string, commit: string): Promise<Mended> {
-  const { before, after } = await differences(top, tree, commit);
-  const [was, is] = await Promise.all([versionsOf(top, before), versionsOf(top, after)]);
-  return new Map([...after.keys()].map((path) => [path, [textLines(was.get(path)), textLines(is.get(path))]]));
-}
-
 /** The entries for the files that the commit changes. What was staged in one of them stays staged. */
 async function indexAfter(
   request: Request,
   { journal, head, shares, counts }: Selection,
   scratch: string,
   commit: string,
-  mended: Mended,
+  mended: Map<string, Mend>,
 ): Promise<{ before: Entries; after: Entries }> {
   const { top } = journal;
   const changed = await differences(top, head, commit);
@@ -92,7 +83,7 @@ async function indexAfter(
     const lines = share ? applyTo(textLines(version), share.weave, counts, 'make') : textLines(version);
     const hooks = mended.get(path);
     if (share?.isWhole && lines.some(isOpaque)) continue;
-    files.set(path, contentOf(journal, path, hooks ? carryOver(...hooks, lines) : lines, [version]));
+    files.set(path, contentOf(journal, path, hooks ? withMend(hooks, lines) : lines, [version, hooks?.after]));
   }
   const kept =
     files.size > 0
@@ -101,19 +92,8 @@ async function indexAfter(
   return { before, after: new Map([...changed.after, ...kept]) };
 }
 
-/** The commit is made, so a file that cannot be written stays as it is. */
-function mendFiles({ journal }: Selection, mended: Mended): void {
-  for (const [path, [before, after]] of mended) {
-    const file = join(journal.top, path);
-    const now = attempt(() => readVersion(file));
-    const lines = carryOver(before, after, textLines(now));
-    if (lines.join('') === textLines(now).join('') || whyNotWritable(journal.top, file)) continue;
-    attempt(() => {
-      const content = contentOf(journal, path, lines, [now]);
-      writeVersion(journal.top, file, content && versionOf(content.bytes, content.mode));
-    });
-  }
-}
+/** Of several authors, the one whom the commit and its hooks' changes are put down to. */
+const makerOf = ({ authors, caller }: Request): string => (authors.includes(caller) ? caller : (authors[0] ?? caller));
 
 /** Undefined if HEAD has moved meanwhile. */
 async function commitOnce(
@@ -122,24 +102,25 @@ async function commitOnce(
   scratch: string,
   message: string,
 ): Promise<Committed | undefined> {
-  const { checkout, authors, caller } = request;
+  const { checkout } = request;
   const { journal, head, shares } = selection;
   const { top } = checkout;
   const files = await filesWithWork(selection);
   const tree = await treeWith(checkout, scratch, head, files);
   if ((await differences(top, head, tree)).after.size === 0) throw nothingToCommit(request);
-  const commit = await makeCommit(checkout, scratch, head, tree, message).catch((error: unknown) => {
-    throw error instanceof HookFailure ? withMendsOf(error, request, files) : error;
-  });
-  const mended = await mendedByHooks(top, tree, commit);
+  const { commit, copy } = await makeCommit(checkout, scratch, head, tree, message);
+  const leftByHooks = copy && (await treeWith(checkout, scratch, commit ?? tree, filesIn(copy, [...files.keys()])));
+  const mends = leftByHooks ? await mendsBetween(top, tree, leftByHooks) : new Map<string, Mend>();
+  if (!commit) throw await refusalByHooks(request, journal, mends);
+  const mended = copy ? await mendsBetween(top, tree, commit) : mends;
   const entries = await indexAfter(request, selection, scratch, commit, mended);
   const paths = [...entries.after.keys()];
   refuseIfUnfinished(checkout);
-  return asOwnCall(request, journal, [...mended.keys()], async () => {
+  return asOwnCall({ ...request, caller: makerOf(request) }, journal, [...mends.keys()], async () => {
     const reason = `commit${head ? '' : ' (initial)'}: ${message.trim().split('\n')[0]}`;
     if (!(await land(checkout, scratch, { head, commit, reason, ...entries }))) return undefined;
-    mendFiles(selection, mended);
-    await noteCommit(journal, { by: authors.includes(caller) ? caller : (authors[0] ?? caller) }, head);
+    mendFiles(journal, mends);
+    await noteCommit(journal, { by: makerOf(request) }, head);
     // Until their times are in the index, some of git's commands take these files for changed.
     const input = paths
       .filter((path) => entries.after.get(path))
@@ -153,19 +134,29 @@ async function commitOnce(
   });
 }
 
-/** A hook such as pre-commit's mends files and then fails. That happened in the copy, so the author has to know. */
-function withMendsOf(failure: HookFailure, request: Request, files: Map<string, Content>): Refusal {
-  const changed = [...files].flatMap(([path, content]) => {
-    const now = attempt(() => readVersion(join(failure.copy, path)));
-    return content && now?.bytes && !now.bytes.equals(content.bytes) ? spell(request, path) : [];
-  });
-  return changed.length === 0
-    ? failure
-    : new Refusal(
-        failure.code,
-        failure.problem,
-        `${failure.fix} They changed their own copy of ${someLabels(changed, 8)}: make the same change, then commit again.`,
-      );
+/** A hook such as pre-commit's mends files and then fails. As with git, the next try finds the mends in the files. */
+async function refusalByHooks(request: Request, journal: Journal, mends: Map<string, Mend>): Promise<Refusal> {
+  const paths = [...mends.keys()];
+  const maker = { ...request, caller: makerOf(request) };
+  const done = paths.length > 0 ? await asOwnCall(maker, journal, paths, async () => mendFiles(journal, mends)) : [];
+  const left = paths.filter((path) => !done.includes(path));
+  const listed = (some: string[]): string =>
+    someLabels(
+      some.map((path) => spell(request, path)),
+      8,
+    );
+  const sentences = [
+    done.length > 0 ? 'Nothing was committed.' : 'Nothing was changed.',
+    'The hooks saw HEAD with only the work that is being committed.',
+    done.length > 0 && `What they mended is now in ${listed(done)}: check it, and commit again.`,
+    left.length > 0 &&
+      `What they mended in ${listed(left)} could not be put in your files, as when someone else has changed the same lines.`,
+  ];
+  return new Refusal(
+    'declined',
+    'A commit hook or git refused the commit, for the reason above.',
+    sentences.filter(Boolean).join(' '),
+  );
 }
 
 const nothingToCommit = ({ authors }: Request): Refusal =>
@@ -181,6 +172,7 @@ export async function commitWork(request: Request, message: string, waitSeconds:
   const until = steadyNow() + 1000 * waitSeconds;
   refuseIfReadOnly(checkout);
   const journal = await journalOf(context, checkout);
+  await removeAbandonedFolders();
   return withScratchFolder(async (scratch) => {
     for (let tries = 0; tries < MOST_TRIES; ) {
       const outcome = await inTurn(journal, async () => {
