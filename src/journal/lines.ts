@@ -13,9 +13,11 @@ export const isOpaque = (line: string): boolean => line.startsWith('\0has ');
 
 export const splitLines = (text: string): string[] => text.match(/[^\n]*\n|[^\n]+/g) ?? [];
 
+export const lineEndOf = (lines: string[]): string => (lines.some((line) => line.endsWith('\r\n')) ? '\r\n' : '\n');
+
 /** A file's last line may lack its end, and a merge may put others after it. */
 export function joinLines(lines: string[]): string {
-  const end = lines.some((line) => line.endsWith('\r\n')) ? '\r\n' : '\n';
+  const end = lineEndOf(lines);
   return lines.map((line, at) => (line.endsWith('\n') || at === lines.length - 1 ? line : line + end)).join('');
 }
 

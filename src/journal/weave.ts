@@ -57,7 +57,10 @@ export interface Foundation {
   line: number;
 }
 
-/** Where a line rewrites another author's, or lies inside a block of that one's lines. A new file is one block. */
+/**
+ * Where a line rewrites another author's, or lies inside a block of that one's lines. A new file is one block, and the
+ * deletion of a file builds on what others had removed from it.
+ */
 export function foundations(weave: Weave): Foundation[] {
   const found: Foundation[] = [];
   let [block, line] = [[] as Mark[], 0];
@@ -65,11 +68,13 @@ export function foundations(weave: Weave): Foundation[] {
     if (mark && base && mark.by !== base.by) found.push({ mark, base, line: Math.max(line, 1) });
   };
   const maker = inHead(weave).length === 0 ? weave[0]?.addedBy : undefined;
-  for (const { addedBy, removedBy } of weave) {
+  const deleter = onDisk(weave).length === 0 ? weave.findLast(({ text }) => isHeader(text))?.removedBy : undefined;
+  for (const { text, addedBy, removedBy } of weave) {
     note(removedBy, addedBy);
     note(addedBy, maker);
+    note(deleter, removedBy);
     if (removedBy) continue;
-    const author = addedBy?.isLayout ? undefined : addedBy;
+    const author = addedBy?.isLayout || isHeader(text) ? undefined : addedBy;
     const earlier = block.findIndex(({ by }) => by === author?.by);
     for (const inside of earlier < 0 ? [] : block.splice(earlier)) note(inside, author);
     block = author ? [...block, author] : [];

@@ -7,9 +7,9 @@ import { withScratchFolder } from '../../git/scratch-folder.js';
 import { type Content, differences, indexEntries, treeWith } from '../../git/trees.js';
 import { isOpaque } from '../../journal/lines.js';
 import { whyNotWritable, writeVersion } from '../../journal/restoring.js';
-import { applyTo } from '../../journal/shares.js';
+import { applyTo, diskWithout } from '../../journal/shares.js';
 import { readVersion, versionOf } from '../../journal/versions.js';
-import { HUMAN, textsOf, versionWith } from '../../journal/weave.js';
+import { HUMAN } from '../../journal/weave.js';
 import { refuseIfBuiltOn } from './foundations.js';
 import { asOwnCall, inTurn } from './own-call.js';
 import {
@@ -42,7 +42,7 @@ async function filesWithout({ journal, shares, counts }: Selection): Promise<Map
           'Nothing was changed. Name only other files.',
         );
       const head = heads.get(path);
-      const lines = isWhole ? textLines(head) : textsOf(versionWith(weave, (mark) => !counts(mark)));
+      const lines = isWhole ? textLines(head) : diskWithout(weave, counts, textLines(head));
       return [
         path,
         contentOf(journal, path, lines, [digest ? { digest: '', mode, size: 0, bytes: undefined } : undefined, head]),
@@ -62,12 +62,13 @@ async function unstage({ checkout }: Request, { journal, head, shares, counts }:
   if (staged.length === 0) return;
   refuseIfReadOnly(checkout);
   const before = new Map(staged.map(({ path }) => [path, entries.get(path) ?? '']));
-  const versions = await versionsOf(top, before);
+  const [versions, heads] = await Promise.all([versionsOf(top, before), headsOf(top, staged)]);
   const files = new Map<string, Content>();
   for (const { path, weave, isWhole } of staged) {
     const lines = textLines(versions.get(path));
-    if (!isWhole || !lines.some(isOpaque))
-      files.set(path, contentOf(journal, path, applyTo(lines, weave, counts, 'unmake'), [versions.get(path)]));
+    if (isWhole && lines.some(isOpaque)) continue;
+    const without = applyTo(lines, weave, counts, 'unmake', textLines(heads.get(path)));
+    files.set(path, contentOf(journal, path, without, [versions.get(path)]));
   }
   await withScratchFolder(async (scratch) => {
     const kept = (await differences(top, head, await treeWith(checkout, scratch, head, files))).after;

@@ -1,0 +1,150 @@
+import { expect } from 'vitest';
+import { authors, CART, CHECK, cartWith, LOG, shop } from '../../support/scenes.js';
+import { test } from '../../support/test.js';
+import { follow, shell, textOf } from '../../support/work.js';
+import { until } from '../../support/world.js';
+
+const STRICTER = ['cart.ts', 'if (!item) throw', 'if (!item?.id) throw'];
+
+/** Hans has added a check to cart.ts. */
+async function afterCheck(live) {
+  const { world } = live;
+  const agents = await shop(live);
+  world.git(world.project, 'config', 'user.name', 'test');
+  world.git(world.project, 'config', 'user.email', 'test@example.invalid');
+  await agents.hans.replace(...CHECK);
+  return {
+    ...agents,
+    world,
+    commit: (name, ...args) => world.start(['commit', '--agent', name, '-m', `By ${name}`, ...args]),
+    committed: (name, revision = 'HEAD') => world.git(world.project, 'show', `${revision}:${name}`),
+    /** Runs the command after that label exactly as printed, from another folder. */
+    runOffer: (label, text) => shell(world, new RegExp(`${label}: (.*)`).exec(text)[1], world.root),
+  };
+}
+
+const changedIn = (diff) => diff.split('\n').filter((line) => /^[-+] /.test(line));
+const refusal = (text) => ({ code: 1, stderr: expect.stringContaining(text) });
+
+test("diff shows one author's lines, and against the work that they build on", async ({ live }) => {
+  const { world, friedrich } = await afterCheck(live);
+  const diffOf = async (name) => changedIn(await world.cli(['diff', '--agent', name]));
+  await friedrich.replace(...LOG);
+  expect(await diffOf('Friedrich')).toEqual(['+  console.log("emptied by hand");']);
+  await friedrich.replace(...STRICTER);
+  expect(await diffOf('hans')).toEqual(['+  if (!item) throw new Error("no item");']);
+  expect(await diffOf('Friedrich')).toEqual([
+    '-  if (!item) throw new Error("no item");',
+    '+  if (!item?.id) throw new Error("no item");',
+    '+  console.log("emptied by hand");',
+  ]);
+});
+
+test('probable work is committed or undone only by a command that names its files', async ({ live }) => {
+  const { world, hans, commit, committed, runOffer } = await afterCheck(live);
+  await hans.script('echo "// probably" >> tax.ts');
+  const refused = await commit('Hans').done;
+  expect(refused).toMatchObject(refusal("only probably Hans's: tax.ts"));
+  expect(committed('cart.ts')).toBe(CART);
+  expect(runOffer('Without them', refused.stderr).stdout).toMatch(/^Committed: [0-9a-f]{40}\n/);
+  expect([committed('cart.ts'), committed('tax.ts')]).toEqual([cartWith(CHECK), 'export const rate = 19;\n']);
+
+  await hans.replace(...LOG);
+  const notUndone = await world.run(['undo', '--agent', 'Hans']);
+  expect(await authors(world)).toEqual({ 'cart.ts': 'Hans', 'tax.ts': 'Hans?' });
+  expect(runOffer('With them', notUndone.stderr).stdout).toMatch(/^Undone: /);
+  expect(world.git(world.project, 'status', '--porcelain')).toBe('');
+});
+
+test('work waits for the work that it builds on, which cannot be undone meanwhile', async ({ live }) => {
+  const { world, friedrich, commit, committed } = await afterCheck(live);
+  await friedrich.replace(...STRICTER);
+  const refused = await commit('Friedrich').done;
+  expect(refused).toMatchObject(refusal("builds on uncommitted work: Hans's in cart.ts:2"));
+  expect(refused.stderr).toMatch(/Ask Hans to commit first\. To wait for that: .* --wait 60 /);
+  const waiting = commit('Friedrich', '--wait', '120');
+  expect(await world.run(['undo', '--agent', 'Hans'])).toMatchObject(refusal("Friedrich's in cart.ts:2"));
+  expect(waiting.child.exitCode).toBe(null);
+  expect(await commit('Hans').done).toMatchObject({ code: 0 });
+  expect(await waiting.done).toMatchObject({ code: 0 });
+  expect([committed('cart.ts', 'HEAD~'), committed('cart.ts')]).toEqual([cartWith(CHECK), cartWith(CHECK, STRICTER)]);
+});
+
+test.for([
+  [
+    'is the person',
+    async ({ world, friedrich }) => {
+      shell(world, 'echo "export const reduced = 7;" >> tax.ts');
+      await friedrich.replace('tax.ts', '= 7', '= 5');
+      return 'tax.ts';
+    },
+  ],
+  [
+    'has left',
+    async ({ hans, friedrich }) => {
+      await friedrich.replace(...STRICTER);
+      await hans.hook('SessionEnd');
+      hans.host.kill();
+      await until(() => hans.host.signalCode);
+      return 'cart.ts';
+    },
+  ],
+  [
+    'builds on this work in turn',
+    async ({ hans, friedrich }) => {
+      await friedrich.replace(...STRICTER);
+      await hans.replace('cart.ts', '"no item"', '"no item given"');
+      return 'cart.ts';
+    },
+  ],
+])('if the other author %s, the refusal gives the command that commits both', async ([, buildOn], { live }) => {
+  const scene = await afterCheck(live);
+  const { world, commit, committed, runOffer } = scene;
+  const file = await buildOn(scene);
+  const { stderr } = await commit('Friedrich', '--wait', '600').done;
+  expect(runOffer('To commit both', stderr).stdout).toMatch(/^Committed: /);
+  expect(committed(file)).toBe(textOf(world, file));
+  expect(world.git(world.project, 'show', '--name-only', '--format=')).toBe(`${file}\n`);
+});
+
+test('deleting a file builds on what another had removed from it', async ({ live }) => {
+  const { world, hans, friedrich, commit } = await afterCheck(live);
+  await hans.replace('tax.ts', 'export const rate = 19;\n', '');
+  await friedrich.script('rm tax.ts');
+  expect(await commit('Friedrich', 'tax.ts').done).toMatchObject(refusal("Hans's in tax.ts"));
+  expect(await world.run(['undo', '--agent', 'Hans'])).toMatchObject(refusal("Friedrich's in tax.ts"));
+});
+
+test('undo --turn takes out the last turn, and brings back what that had rewritten', async ({ live }) => {
+  const { world, hans, friedrich } = await afterCheck(live);
+  await hans.hook('Stop');
+  await hans.hook('UserPromptSubmit', { prompt: 'Be stricter' });
+  await hans.replace(...STRICTER);
+  await hans.edit('new.ts', 'new\n');
+  await hans.hook('Stop');
+  await friedrich.replace(...LOG);
+  await world.cli(['undo', '--agent', 'Hans', '--turn']);
+  expect(textOf(world, 'cart.ts')).toBe(cartWith(CHECK, LOG));
+  expect(await authors(world)).toEqual({ 'cart.ts': 'Friedrich Hans' });
+});
+
+test("undone work comes back by the printed command, as its author's", async ({ live }) => {
+  const { world, hans, friedrich } = await afterCheck(live);
+  await hans.edit('new.ts', 'new\n');
+  const output = await world.cli(['undo', '--agent', 'Hans']);
+  expect(output).toContain('Undone: the work of Hans in cart.ts, new.ts.');
+  await friedrich.replace(...LOG);
+  expect(textOf(world, 'cart.ts')).toBe(cartWith(LOG));
+  expect(follow(world, output).status).toBe(0);
+  expect([textOf(world, 'cart.ts'), textOf(world, 'new.ts')]).toEqual([cartWith(CHECK, LOG), 'new\n']);
+  expect(await authors(world)).toEqual({ 'cart.ts': 'Friedrich Hans', 'new.ts': 'Hans' });
+});
+
+test('an unknown agent, a file without its work, and no work at all are refused by name', async ({ live }) => {
+  const { world, commit, committed } = await afterCheck(live);
+  expect(await commit('Hnas').done).toMatchObject(refusal('No author named "Hnas"'));
+  expect(await commit('Hans', 'cart.ts', 'crat.ts').done).toMatchObject(refusal('crat.ts holds no uncommitted work'));
+  expect(await world.run(['undo', '--agent', 'Hans', 'tax.ts'])).toMatchObject(refusal('tax.ts holds no uncommitted'));
+  expect(await commit('Friedrich').done).toMatchObject(refusal('There is no uncommitted work of Friedrich'));
+  expect([committed('cart.ts'), textOf(world, 'cart.ts')]).toEqual([CART, cartWith(CHECK)]);
+});
