@@ -1,9 +1,21 @@
 // What one look does to one file's weave: first HEAD's change, then the disk's. No git, disk or clock is asked here.
 import { groupBy } from '../base/lists.js';
-import { align, isHeader, isOpaque, isTrivial, keyOf, resembles, sameLines, skeletonOf, wordsOf } from './lines.js';
+import {
+  align,
+  hunksOf,
+  isHeader,
+  isOpaque,
+  isTrivial,
+  keyOf,
+  resembles,
+  sameLines,
+  skeletonOf,
+  wordsOf,
+} from './lines.js';
 import { findReformatting, withoutFalsePairs } from './reformatting.js';
 import {
   authorKey,
+  HUMAN,
   inHead,
   isSuperseded,
   type Line,
@@ -54,6 +66,8 @@ export class Step {
   readonly #taken = new Set<Line>();
   /** Lines that are neither in HEAD nor on disk any more, and that nothing builds on. */
   readonly #dropped = new Set<Line>();
+  /** Another agent's lines that the change has removed on purpose. That builds on the work of which they were part. */
+  readonly #struck = new Set<Line>();
 
   /** The weave is used up. */
   constructor(weave: Weave, change: Change) {
@@ -106,7 +120,7 @@ export class Step {
   #followDisk(): void {
     const { disk, mark, isDeliberate } = this.#change;
     const side = onDisk(this.#lines);
-    const found = matchLines(this.#lines, side, disk);
+    const found = this.#withoutChanceReturns(matchLines(this.#lines, side, disk));
     const matches = isDeliberate ? found : withoutFalsePairs(side, disk, found);
     const version = disk.map((text, at) => Object.assign(matches[at] ?? { addedBy: mark }, { text }));
     const [before, after, matched] = [new Set(side), new Set<Line>(version), new Set(matches)];
@@ -125,6 +139,19 @@ export class Step {
       region = [];
     }
     if (disk.length === 0) this.#addRemovalsToPieces();
+  }
+
+  /** A bracket or an empty line among new lines is new too, even if another author had removed one like it there. */
+  #withoutChanceReturns(matches: (Line | undefined)[]): (Line | undefined)[] {
+    const isChance = (line: Line | undefined): boolean =>
+      !line ||
+      (isTrivial(line.text) && !isHeader(line.text) && !this.#taken.has(line) && line.removedBy?.by !== this.mark.by);
+    const places = matches.map((line, at) => (line && !line.removedBy ? at : -1));
+    for (const { start, end } of hunksOf(places, matches.length)) {
+      const stretch = matches.slice(start, end);
+      if (stretch.includes(undefined) && stretch.every(isChance)) matches.fill(undefined, start, end);
+    }
+    return matches;
   }
 
   /** Between two lines that stay, `removed` gave way to `brought`. Returns the region in its final order. */
@@ -177,8 +204,10 @@ export class Step {
         line.removedBy = replaced.has(line) || (isReformatting && isTrivial(line.text)) ? this.#layout : mark;
         if (!line.addedBy) this.#taken.add(line);
         else if (replaced.has(line) || this.#fresh.delete(line)) this.#dropped.add(line);
-        else if (line.addedBy.by === mark.by ? !(isDeliberate && line.addedBy.at < turnStart) : !isInPlace)
+        else if (line.addedBy.by === mark.by ? !(isDeliberate && line.addedBy.at < turnStart) : !isInPlace) {
           this.#dropped.add(line);
+          if (isDeliberate && ![mark.by, HUMAN].includes(line.addedBy.by)) this.#struck.add(line);
+        }
       }
       const [{ addedBy }] = lines;
       if (!addedBy || isInPlace || left.length === 0) continue;
@@ -264,7 +293,13 @@ export class Step {
 
   /** A rewritten line stays only while something stands in its place. */
   get weave(): Weave {
-    const kept = this.#lines.filter((line) => !this.#dropped.has(line));
+    // A line that has only moved is no longer among those that are gone.
+    const [gone, present] = [
+      new Set(this.gone.flatMap(({ added }) => added)),
+      new Set(onDisk(this.#lines).map(ownerOf)),
+    ];
+    const isStruck = (line: Line): boolean => this.#struck.has(line) && gone.has(line) && present.has(ownerOf(line));
+    const kept = this.#lines.filter((line) => !this.#dropped.has(line) || isStruck(line));
     const working = new Set(marksOf(kept.filter((line) => !isSuperseded(line))).map(({ by }) => by));
     const lines = kept.filter((line) => !isSuperseded(line) || working.has(line.addedBy?.by ?? ''));
     const runs: Line[][] = [];
