@@ -54,7 +54,7 @@ export interface Attribution extends Author {
 }
 
 /** A change after this long in a call may as well be another's. */
-const LONG_MS = 10_000;
+export const LONG_MS = 10_000;
 /** Files' times lag behind the clock by a tick, and some file systems keep whole seconds. */
 const slackOf = (time: number): number => (time % 1000 === 0 ? 2000 : 20);
 

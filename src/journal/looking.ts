@@ -9,6 +9,7 @@ import { type Call, isBrief, mentions } from './attribution.js';
 import { callOf, callRows, endCalls, isAbandoned } from './calls.js';
 import type { Journal } from './journal.js';
 import { settleLosses } from './losses.js';
+import { recordMove } from './moves.js';
 import { type Company, Recording, type Sight, UNKNOWN_COMPANY } from './recording.js';
 import type { FileRow, Tables } from './tables.js';
 import { linesOf, MOST_BYTES, stampOf, versionOf } from './versions.js';
@@ -148,6 +149,7 @@ export async function look(journal: Journal, { paths, keepsContent, company, ...
     }
     const found = recording.finish();
     if (left.length > 0 && steadyNow() > deadline) return found;
+    if (!paths && !isSuperseded) recordMove(tables, dirty.commit);
     for (const { key } of over) tables.run('DELETE FROM calls WHERE key = $1', key);
     if (!paths && !isSuperseded) {
       tables.setFact('lookedAt', startedAt);

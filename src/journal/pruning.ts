@@ -32,6 +32,7 @@ export function prune(journal: Journal, now = Date.now(), mostBytes = MOST_BYTES
     tables.run(`DELETE FROM losses WHERE at <= $1 AND isSettled = 1 AND number NOT IN (${OPEN_LOSSES})`, upTo);
     tables.run(`DELETE FROM copies WHERE at <= $1 AND (digest = '' OR digest NOT IN (${NEEDED}))`, upTo);
     tables.run(`DELETE FROM blobs WHERE digest NOT IN (SELECT digest FROM copies UNION ${NEEDED})`);
+    tables.run('DELETE FROM moves WHERE at <= $1', now - KEPT_MS);
     tables.setFact('grown', 0);
     tables.setFact('prunedAt', now);
   }, deadline);

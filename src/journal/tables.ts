@@ -28,6 +28,7 @@ export const MIGRATIONS = [
       isOpen INTEGER NOT NULL, before TEXT NOT NULL, mode INTEGER NOT NULL, exactFrom TEXT, pieces TEXT NOT NULL, patch TEXT)`,
     'CREATE INDEX removals_by_path ON removals (path, isOpen)',
     'CREATE INDEX removals_by_loss ON removals (loss, isOpen)',
+    'CREATE TABLE moves (key INTEGER PRIMARY KEY, head TEXT NOT NULL, since INTEGER NOT NULL, at INTEGER NOT NULL, movers TEXT NOT NULL)',
   ],
 ];
 
