@@ -27,7 +27,7 @@ export function describeTask(task: ListedTask): string {
   return [`${taskId(task)} (${describeStanding(task)}): ${quoted(title)}`, ...facts].filter(Boolean).join('; ');
 }
 
-function describeEarlier({ earlier, note, state }: Task): string[] {
+function describeEarlier({ earlier, note, state }: Task, evidence = earlier?.evidence): string[] {
   const reopenedWith = isUnfinished({ state }) ? andNote(note) : '';
   if (!earlier) return reopenedWith ? [`The person reopened it.${reopenedWith}`] : [];
   const name = visible(earlier.name);
@@ -36,9 +36,7 @@ function describeEarlier({ earlier, note, state }: Task): string[] {
     dropped: `${name} had it before, and dropped it`,
     reopened: `${name} had it before, and the person reopened it`,
   };
-  return [
-    `${how[earlier.ending]}${earlier.evidence ? ` (${describeEvidence(earlier.evidence)})` : ''}.${reopenedWith}`,
-  ];
+  return [`${how[earlier.ending]}${evidence ? ` (${describeEvidence(evidence)})` : ''}.${reopenedWith}`];
 }
 
 export function describeTaskInFull(task: ListedTask): string[] {
@@ -95,7 +93,7 @@ export function describeAdded({ task, isNew }: { task: Task; isNew: boolean }): 
 
 export function describeTaken(
   { task, labels, prerequisites, alsoHeld }: Taken,
-  { unmerged, leftBehind }: Groundwork,
+  { unmerged, leftBehind, earlierEvidence }: Groundwork,
 ): string[] {
   const missing = (first: Task): string => {
     const { commit, branch } = first.evidence ?? {};
@@ -108,7 +106,7 @@ export function describeTaken(
     `${quoted(task.title)}, added by ${visible(task.author)}.${andNote(task.description)}`,
     ...(labels.length > 0 ? [`Claimed for it: ${someLabels(labels, 20)}.`] : []),
     ...prerequisites.map((first) => describeResult(first) + missing(first)),
-    ...describeEarlier(task),
+    ...describeEarlier(task, earlierEvidence),
     ...(leftBehind.length > 0 ? [`Its unfinished files: ${someLabels(leftBehind, 12)}. Build on them.`] : []),
     ...(alsoHeld.length > 0 ? [`You also hold ${taskIds(alsoHeld.map(({ id }) => id))}.`] : []),
     'When it is finished, call task with action "done" and a note for whoever builds on it.',

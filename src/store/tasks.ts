@@ -4,7 +4,7 @@ import type { Tx, Value } from './store.js';
 
 export const TASK_STATES = ['open', 'taken', 'done', 'cancelled'] as const;
 
-/** What git showed when work on a task ended. */
+/** What a task's holder changed and committed after taking it. */
 export interface Evidence {
   branch: string | null;
   commit: string | null;
@@ -16,11 +16,22 @@ export interface Evidence {
   directory: string;
 }
 
+/** The time in which an agent held a task. */
+export interface Tenure {
+  agent: number;
+  since: number;
+  /** Its commit at the start. */
+  base: string | null;
+  until?: number;
+}
+
 /** Who had a task before it was reopened. */
 export interface Earlier {
   name: string;
   ending: 'left' | 'dropped' | 'reopened';
   evidence: Evidence | null;
+  /** Of one that left. Its evidence is gathered for the next taker, since git cannot be asked in a transaction. */
+  tenure?: Tenure;
 }
 
 export interface Task {
@@ -130,10 +141,6 @@ export function tasksHeldBy(tx: Tx, agent: number): Promise<Task[]> {
     "room IN (SELECT room FROM members WHERE agent = $1) AND state = 'taken' AND holder_key = $1 ORDER BY id",
     agent,
   );
-}
-
-export function tasksDoneSince(tx: Tx, room: number, time: number): Promise<Task[]> {
-  return select(tx, "room = $1 AND state = 'done' AND finished_at >= $2", room, time);
 }
 
 const DUE = `room = $1 AND state = 'open' AND NOT EXISTS (

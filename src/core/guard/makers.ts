@@ -1,10 +1,15 @@
 // Who made a stash or a commit. Git has one identity for all agents, so the guard notes each that it foresees.
 import { MINUTE } from '../../base/clock.js';
 import { exactRelative } from '../../base/paths.js';
+import { findCheckout } from '../../git/checkout.js';
+import { headCommit } from '../../git/head.js';
+import type { LogEntry } from '../../git/reflog.js';
 import type { Commit } from '../../git/revisions.js';
 import type { Stash } from '../../git/stashes.js';
+import { LONG_MS } from '../../journal/attribution.js';
 import { callRows, isAbandoned } from '../../journal/calls.js';
 import type { Journal } from '../../journal/journal.js';
+import { type Move, movesSince } from '../../journal/moves.js';
 import type { LossRow, Tables } from '../../journal/tables.js';
 import { type Author, HUMAN } from '../../journal/weave.js';
 import type { EffectOf } from '../../shell/effects.js';
@@ -13,7 +18,8 @@ import { addMemos, memosIn } from './memos.js';
 type Foreseen = Author & { at: number };
 /** `earlier` are the newest stashes before it, and `paths` some of its files. */
 type Stashing = Foreseen & { earlier: string[]; paths: string[] };
-type Committing = Foreseen & { parent: string };
+/** `id` is known of a commit that our own command has made. */
+type Committing = Foreseen & { parent: string; id?: string | undefined };
 
 /** What was made this long after a command is not taken for that command's. */
 const WINDOW_MS = 10 * MINUTE;
@@ -31,11 +37,15 @@ export async function noteMaker(
     const earlier = effect.all.slice(0, MOST_NOTED).map(({ commit }) => commit);
     const paths = effect.paths.slice(0, MOST_NOTED).map((path) => exactRelative(effect.top, path));
     await addMemos<Stashing>(journal, 'stashes', [{ ...foreseen, earlier, paths }]);
-  } else if (effect.parent !== undefined) await noteCommit(journal, author, effect.parent);
+  } else if (effect.parent !== undefined)
+    await addMemos<Committing>(journal, 'commits', [{ ...foreseen, parent: effect.parent }]);
 }
 
-export async function noteCommit(journal: Journal | undefined, author: Author, parent: string): Promise<void> {
-  await addMemos<Committing>(journal, 'commits', [{ ...author, at: Date.now(), parent }]);
+/** For a commit that has just become HEAD. */
+export async function noteCommit(journal: Journal, author: Author, parent: string): Promise<void> {
+  const checkout = findCheckout(journal.top);
+  const id = checkout && headCommit(checkout);
+  await addMemos<Committing>(journal, 'commits', [{ ...author, at: Date.now(), parent, id }]);
 }
 
 const mayHaveMade = ({ at }: Foreseen, time: number): boolean => at < time + SECOND && time < at + WINDOW_MS;
@@ -67,15 +77,57 @@ export function makersOfStash(stash: Stash, journals: Journal[]): (Author & { to
   return journals.flatMap(({ top, tables }) => hiddenBy(stash, tables).map((author) => ({ ...author, top })));
 }
 
-/** Only of a commit that was made in this checkout. One that was not foreseen is known by the work that it took. */
-export function makerOfCommit({ parent, time }: Commit, tables: Tables): Author | undefined {
+type Made = Pick<Commit, 'id' | 'parent' | 'time'>;
+
+/** What the journal knows of a commit: the notes that fit it, the latest first, and the work that it took. */
+function tracesOf(
+  { id, parent, time }: Made,
+  tables: Tables,
+): { exact: Author | undefined; foreseen: Author[]; taken: LossRow[] } {
   const sql = `SELECT owner, remover, sure FROM losses WHERE fate = 'committed' AND head = $1 AND since < $2 AND at >= $3
     ORDER BY number DESC`;
-  const seen = tables.all<LossRow>(sql, parent, time + SECOND, time);
-  if (seen[0]?.remover === HUMAN && seen[0].sure) return { by: HUMAN };
-  const foreseen = memosIn<Committing>(tables, 'commits').findLast(
-    (one) => one.parent === parent && mayHaveMade(one, time),
-  );
-  const own = seen.find(({ owner, remover }) => owner === remover);
-  return foreseen ?? (own && { by: own.owner });
+  const noted = memosIn<Committing>(tables, 'commits').filter((one) => one.parent === parent);
+  return {
+    exact: noted.findLast((one) => one.id === id),
+    foreseen: noted.filter((one) => !one.id && mayHaveMade(one, time)).reverse(),
+    taken: tables.all<LossRow>(sql, parent, time + SECOND, time),
+  };
+}
+
+/** Only of a commit that was made in this checkout. One that was not foreseen is known by the work that it took. */
+export function makerOfCommit(commit: Made, tables: Tables): Author | undefined {
+  const { exact, foreseen, taken } = tracesOf(commit, tables);
+  if (exact) return exact;
+  if (taken[0]?.remover === HUMAN && taken[0].sure) return { by: HUMAN };
+  const own = taken.find(({ owner, remover }) => owner === remover);
+  return foreseen[0] ?? (own && { by: own.owner });
+}
+
+/** Of those whose commands ran meanwhile, the one that was about to commit, or whose work it took, or else the likeliest. */
+function makerDuring({ movers }: Move, entry: LogEntry, tables: Tables): string | undefined {
+  const { exact, foreseen, taken } = tracesOf(entry, tables);
+  const likely = movers.filter(({ startedAt, namesGit }) => namesGit || entry.time - startedAt <= LONG_MS);
+  const maker =
+    exact ??
+    foreseen.find(({ by }) => movers.some((mover) => mover.by === by)) ??
+    likely.find(({ by }) => taken.some(({ owner }) => owner === by)) ??
+    likely.find(({ namesGit }) => namesGit || taken.length === 0);
+  return maker?.by;
+}
+
+/** Who made each commit of a reflog, also by a script or a cherry-pick. Those that no agent with hooks made are Human's. */
+export function makersInReflog(entries: LogEntry[], tables: Tables): Map<LogEntry, string> {
+  const moves = movesSince(tables, entries.at(-1)?.time ?? Date.now());
+  const makers = new Map<LogEntry, string>();
+  // One look may find several steps at once, and knows only where the last of them led.
+  let move: Move | undefined;
+  for (const entry of entries) {
+    const { id, time, isMade } = entry;
+    move = moves.find(({ head, since, at }) => head === id && since < time + SECOND && time <= at) ?? move;
+    if (!isMade) continue;
+    const maker =
+      move && move.since < time + SECOND ? makerDuring(move, entry, tables) : makerOfCommit(entry, tables)?.by;
+    makers.set(entry, maker ?? HUMAN);
+  }
+  return makers;
 }

@@ -1,108 +1,151 @@
-// What git shows of the work on a task. The facts are read in a transaction, and git is asked after it.
+// What a task's holder changed and committed after taking it. The facts are read in a transaction, and the journal and
+// git are asked after it.
 
 import { join } from 'node:path';
 import { statOf } from '../../base/files.js';
 import { slashedRelative } from '../../base/paths.js';
 import { currentBranch, findCheckout } from '../../git/checkout.js';
-import { filesCommittedSince } from '../../git/head.js';
 import { isInHead } from '../../git/landed.js';
-import { commitOf } from '../../git/revisions.js';
+import { filesOfCommits, type LogEntry, reflogSince, stillKept } from '../../git/reflog.js';
 import { dirtyAmong } from '../../git/status.js';
-import type { Journal } from '../../journal/journal.js';
-import { HUMAN } from '../../journal/weave.js';
-import { allWork } from '../../journal/work.js';
+import { encode } from '../../git/trees.js';
+import { changesBetween } from '../../git/worktree.js';
+import type { Tables } from '../../journal/tables.js';
+import { HUMAN, marksOf } from '../../journal/weave.js';
+import { allWork, filesChangedSince, weaveOf } from '../../journal/work.js';
+import { getAgent } from '../../store/agents.js';
 import { claimsIn, type Resource } from '../../store/claims.js';
 import { membersOf } from '../../store/members.js';
 import type { Tx } from '../../store/store.js';
 import { allSummaries } from '../../store/summaries.js';
-import { type Evidence, type Task, tasksDoneSince } from '../../store/tasks.js';
+import type { Evidence, Task, Tenure } from '../../store/tasks.js';
 import { rebase } from '../claims/resources.js';
 import { accountOf, type Context, isTokenAccount } from '../config/context.js';
 import type { Settings } from '../config/settings.js';
 import type { Connection } from '../connection.js';
+import { agentsInCheckout, isActive } from '../guard/company.js';
 import { asItIsNow, isWorktreeOf } from '../guard/leftovers.js';
 import { freshJournal } from '../guard/looks.js';
+import { makersInReflog } from '../guard/makers.js';
 import { claimsFromTop, isCovered } from '../guard/uncommitted.js';
 import { LIMITS } from '../limits.js';
 import { checkoutId, positionOf, rootOfCheckout } from '../rooms/scope.js';
+import { tenureOf } from './holding.js';
 import type { Taken } from './taking.js';
 
-/** Where a task was worked on, and which files there its holder and others have claimed. */
-export interface Workplace {
-  since: number;
-  base: string | null;
+/** Where a task was worked on, and by whom. */
+export interface Workplace extends Tenure {
   top: string;
   holder: string;
-  ownClaims: Resource[];
-  othersClaims: Resource[];
-  /** What other tasks that were done meanwhile have committed. */
-  ofOtherTasks: string[];
+  hasHooks: boolean;
+  /** No other agent has been in the checkout since the task was taken. */
+  isAlone: boolean;
+  claims: Resource[];
 }
 
 /** Undefined for a task that nobody holds, and where git cannot be asked: outside a repository, over HTTP, and on another machine. */
-export async function workplaceOf(tx: Tx, task: Task, settings: Settings): Promise<Workplace | undefined> {
+export async function workplaceOf(
+  tx: Tx,
+  task: Task,
+  settings: Settings,
+  tenure = tenureOf(task),
+): Promise<Workplace | undefined> {
   const account = accountOf(settings);
-  const holder = (await membersOf(tx, task.room)).find(({ agent }) => agent === task.holderKey);
+  const holder = (await membersOf(tx, task.room)).find(({ agent }) => agent === tenure?.agent);
   const top = holder?.account === account && !isTokenAccount(account) ? findCheckout(holder.directory)?.top : undefined;
-  if (!holder || top === undefined || task.takenAt === null) return undefined;
-  const [since, checkout, root] = [task.takenAt, checkoutId(account, top), rootOfCheckout(holder.checkout)];
-  const [allClaims, done] = await Promise.all([claimsIn(tx, task.room), tasksDoneSince(tx, task.room, since)]);
-  const claims = allClaims.filter((claim) => isWorktreeOf(checkout, claim));
-  const claimsOf = (isOwn: boolean): Resource[] =>
-    claimsFromTop(
-      claims.filter(({ agent }) => (agent === task.holderKey) === isOwn),
-      top,
-    );
-  const [ownClaims, othersClaims] = [claimsOf(true), claimsOf(false)];
-  ownClaims.push(
-    ...task.resources
-      .filter(({ kind }) => kind !== 'name')
-      .map((one) => rebase(one, positionOf(root), positionOf(top))),
-  );
-  const ofOtherTasks = done.flatMap(({ evidence }) =>
-    evidence?.directory === top && !evidence.uncommitted ? evidence.files : [],
-  );
-  return { since, base: task.base, top, holder: holder.name, ownClaims, othersClaims, ofOtherTasks };
-}
-
-/** The files that agents have work in, or have changed since a time. */
-function touchedSince(journal: Journal | undefined, since: number): { by: string; path: string }[] {
-  if (!journal) return [];
-  const sql = 'SELECT DISTINCT author AS "by", path FROM copies WHERE at >= $1';
-  const changed = journal.tables.all<{ by: string; path: string }>(sql, since);
-  return [...allWork(journal.tables), ...changed].filter(({ by }) => by !== HUMAN);
-}
-
-/** A file counts if it is the holder's, or if it changed since the task was taken and is not known to be another's. */
-export async function gatherEvidence(context: Context, workplace: Workplace | undefined): Promise<Evidence | null> {
-  if (!workplace) return null;
-  const { since, base, top, holder, ownClaims, othersClaims, ofOtherTasks } = workplace;
-  const touched = touchedSince(await freshJournal(context, top), since);
-  const holds = (isOwn: boolean, claims: Resource[]): ((path: string) => boolean) => {
-    const paths = new Set(touched.flatMap(({ by, path }) => ((by === holder) === isOwn ? path : [])));
-    return (path) => paths.has(path) || isCovered(claims, path);
-  };
-  const [isOwn, isOthers] = [holds(true, ownClaims), holds(false, othersClaims)];
-  const asked = await Promise.all([
-    commitOf(top, 'HEAD'),
-    filesCommittedSince(top, since, base),
-    dirtyAmong(top, ['']),
-  ]).catch(() => undefined);
-  const [commit, committed = [], dirty] = asked ?? [];
-  if (!dirty) return null;
-  const isNew = (path: string): boolean => (statOf(join(top, path))?.mtimeMs ?? since) >= since;
-  const open = [...dirty].filter((path) => isOwn(path) || (isNew(path) && !isOthers(path)));
-  const files = new Set([
-    ...open,
-    ...committed.filter((path) => isOwn(path) || !(isOthers(path) || ofOtherTasks.includes(path))),
+  if (!tenure || !holder || top === undefined) return undefined;
+  const [agent, allClaims, agents] = await Promise.all([
+    getAgent(tx, tenure.agent),
+    claimsIn(tx, task.room),
+    agentsInCheckout(tx, account, top),
   ]);
+  const held = allClaims.filter(
+    (claim) => claim.agent === tenure.agent && isWorktreeOf(checkoutId(account, top), claim),
+  );
+  const listed = task.resources
+    .filter(({ kind }) => kind !== 'name')
+    .map((one) => rebase(one, positionOf(rootOfCheckout(holder.checkout)), positionOf(top)));
   return {
-    branch: currentBranch(top) ?? null,
-    commit: commit ?? null,
+    ...tenure,
+    top,
+    holder: holder.name,
+    hasHooks: Boolean(agent?.state),
+    isAlone: !agents.some(
+      (one) => one.key !== tenure.agent && (isActive(one, tx.now) || (one.leftAt ?? tx.now) > tenure.since),
+    ),
+    claims: [...claimsFromTop(held, top), ...listed],
+  };
+}
+
+interface Findings {
+  commits: LogEntry[];
+  /** The files in which its changes are uncommitted, and those in which they were committed, by anyone. */
+  open: string[];
+  landed: string[];
+}
+
+function fromJournal({ holder, since, until = Infinity }: Workplace, reflog: LogEntry[], tables: Tables): Findings {
+  const isMeanwhile = (time: number): boolean => since <= time && time <= until;
+  const hasChanged = (path: string): boolean =>
+    marksOf(weaveOf(tables, path) ?? []).some(({ by, at }) => by === holder && isMeanwhile(at));
+  const changed = new Set(filesChangedSince(tables, holder, since));
+  const sql = `SELECT path, at FROM removals JOIN losses ON number = loss WHERE fate = 'committed' AND owner = $1 AND isOpen = 1`;
+  return {
+    commits: [...makersInReflog(reflog, tables)].flatMap(([entry, maker]) => (maker === holder ? entry : [])),
+    open: allWork(tables).flatMap(({ by, path }) => (by === holder && hasChanged(path) ? path : [])),
+    landed: tables
+      .all<{ path: string; at: number }>(sql, holder)
+      .flatMap(({ path, at }) => (changed.has(path) && isMeanwhile(at) ? path : [])),
+  };
+}
+
+/** No call of the holder's was seen. If it is alone, all that happened is its work, and otherwise what it has claimed. */
+async function withoutHooks(
+  workplace: Workplace,
+  reflog: LogEntry[],
+  tables: Tables | undefined,
+): Promise<Findings | undefined> {
+  const { top, holder, since, isAlone, claims } = workplace;
+  const dirty = await dirtyAmong(top, ['']);
+  if (!dirty) return undefined;
+  const isClaimed = (path: string): boolean => isCovered(claims, path);
+  const isNew = (path: string): boolean => (statOf(join(top, path))?.mtimeMs ?? since) >= since;
+  const makers = tables && makersInReflog(reflog, tables);
+  const commits: LogEntry[] = [];
+  for (const entry of reflog.filter((one) => one.isMade && [HUMAN, holder].includes(makers?.get(one) ?? HUMAN)))
+    if (isAlone || (await filesOfCommits(top, [entry])).some(isClaimed)) commits.push(entry);
+  const open = [...dirty].filter((path) => isClaimed(path) || (isAlone && isNew(path)));
+  // It may well have changed files that it did not claim.
+  return isAlone || commits.length + open.length > 0 ? { commits, open, landed: [] } : undefined;
+}
+
+async function findEvidence(context: Context, workplace: Workplace): Promise<Evidence | null> {
+  const { top, since, until = Infinity, base, hasHooks } = workplace;
+  const reflog = await reflogSince(top, since, base);
+  const tables = (await freshJournal(context, top))?.tables;
+  const found =
+    hasHooks && tables ? fromJournal(workplace, reflog, tables) : await withoutHooks(workplace, reflog, tables);
+  if (!found) return null;
+  const commits = await stillKept(
+    top,
+    found.commits.filter(({ time }) => time <= until),
+  );
+  // The commit that took a change may have been undone.
+  const differing = base && found.landed.length > 0 ? await changesBetween(top, base, 'HEAD') : undefined;
+  const landed = found.landed.filter((path) => differing?.has(encode(path)) ?? true);
+  const files = new Set([...found.open, ...landed, ...(await filesOfCommits(top, commits))]);
+  return {
+    branch: commits[0]?.branch ?? currentBranch(top) ?? null,
+    commit: commits[0]?.id ?? null,
     files: [...files].slice(0, LIMITS.evidenceFiles).sort(),
-    uncommitted: open.length > 0,
+    uncommitted: found.open.length > 0,
     directory: top,
   };
+}
+
+/** A task can be ended whatever is wrong with git or the journal. */
+export async function gatherEvidence(context: Context, workplace: Workplace | undefined): Promise<Evidence | null> {
+  return workplace ? findEvidence(context, workplace).catch(() => null) : null;
 }
 
 export interface Groundwork {
@@ -110,6 +153,8 @@ export interface Groundwork {
   unmerged: Task[];
   /** What an earlier holder that left has not committed, as the taker can pass it back. */
   leftBehind: string[];
+  /** What that holder did, if it committed anything. */
+  earlierEvidence?: Evidence;
 }
 
 /** What the taker of a task should know before it starts. */
@@ -131,5 +176,10 @@ export async function groundworkOf(connection: Connection, { task, place, prereq
       return there === top ? left.map((file) => slashedRelative(place.directory, file)) : left;
     }),
   );
-  return { unmerged, leftBehind: [...new Set(files.flat())] };
+  const { context, store } = connection;
+  const { tenure } = task.earlier;
+  const workplace =
+    tenure && (await store.read((tx) => workplaceOf(tx, task, context.settings, tenure)).catch(() => undefined));
+  const evidence = await gatherEvidence(context, workplace);
+  return { unmerged, leftBehind: [...new Set(files.flat())], ...(evidence?.commit && { earlierEvidence: evidence }) };
 }

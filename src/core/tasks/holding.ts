@@ -4,7 +4,7 @@ import { Refusal } from '../../base/errors.js';
 import { type Agent, getAgent } from '../../store/agents.js';
 import { addNote } from '../../store/notes.js';
 import type { Tx } from '../../store/store.js';
-import { type Earlier, getTask, type Task, takenTasks, updateTask } from '../../store/tasks.js';
+import { type Earlier, getTask, type Task, type Tenure, takenTasks, updateTask } from '../../store/tasks.js';
 import { isLongGone } from '../claims/lapsing.js';
 import { named, taskId } from './wording.js';
 
@@ -51,6 +51,18 @@ export function reopening(task: Task, ending: Earlier['ending'], evidence = task
   return { ...OPEN, earlier, assignee: task.assignee === task.holder ? null : task.assignee };
 }
 
+export function tenureOf({ holderKey, takenAt, base }: Task): Tenure | undefined {
+  return holderKey === null || takenAt === null ? undefined : { agent: holderKey, since: takenAt, base };
+}
+
+/** Reopens a task whose holder has left. What a later session of that name commits is no part of it. */
+export async function reopenForNext(tx: Tx, task: Task): Promise<void> {
+  const [changes, tenure] = [reopening(task, 'left'), tenureOf(task)];
+  // It is compared with git's times, so the store's clock will not do.
+  if (changes.earlier && tenure) changes.earlier.tenure = { ...tenure, until: Date.now() };
+  await updateTask(tx, task, changes);
+}
+
 /** Those of the tasks whose holders have left for good. They are open from that moment, whether or not anyone has stored that yet. */
 export async function abandonedAmong(tx: Tx, tasks: Task[]): Promise<Task[]> {
   const taken = tasks.filter(({ state }) => state === 'taken');
@@ -61,7 +73,7 @@ export async function abandonedAmong(tx: Tx, tasks: Task[]): Promise<Task[]> {
 }
 
 export async function reopenLeft(tx: Tx, task: Task): Promise<void> {
-  await updateTask(tx, task, reopening(task, 'left'));
+  await reopenForNext(tx, task);
   const holder = task.holderKey === null ? undefined : await getAgent(tx, task.holderKey);
   if (holder && isHeldBy(task, holder))
     await addNote(

@@ -1,7 +1,7 @@
 import { someNames } from '../../base/text.js';
 import { addNote } from '../../store/notes.js';
 import type { Tx } from '../../store/store.js';
-import { deleteTasksIn, hasTaskFor, takenTasks, tasksHeldBy, tasksIn, updateTask } from '../../store/tasks.js';
+import { deleteTasksIn, hasTaskFor, takenTasks, tasksHeldBy, tasksIn } from '../../store/tasks.js';
 import { deleteWaitsOf, seekersIn, updateWait } from '../../store/waits.js';
 import { livingIn } from '../agents/presence.js';
 import { isLongGone } from '../claims/lapsing.js';
@@ -11,7 +11,7 @@ import { THE_PERSON } from '../messages/addressing.js';
 import { positionOf } from '../rooms/scope.js';
 import { adoptTasks } from './archiving.js';
 import { letGo } from './finishing.js';
-import { isUnfinished, reopening, reopenLeft } from './holding.js';
+import { isUnfinished, reopenForNext, reopenLeft } from './holding.js';
 import { taskId } from './wording.js';
 
 async function moveTasks(tx: Tx, { from, into, remarks, renumbered: mail }: Merge): Promise<void> {
@@ -42,7 +42,7 @@ export const tasksLifecycle: Lifecycle = {
   },
 
   async agentReplaced(tx, agent) {
-    for (const task of await tasksHeldBy(tx, agent.key)) await updateTask(tx, task, reopening(task, 'left'));
+    for (const task of await tasksHeldBy(tx, agent.key)) await reopenForNext(tx, task);
   },
 
   keepsAgent: hasTaskFor,

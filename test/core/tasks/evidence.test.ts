@@ -1,4 +1,5 @@
 import { expect } from 'vitest';
+import { aMinutePasses } from '../../support/scenes.js';
 import { test } from '../../support/test.js';
 import { shell, worker } from '../../support/work.js';
 import { isAlive, until } from '../../support/world.js';
@@ -127,4 +128,124 @@ test('what a rebase brings in is no evidence', async ({ live, world }) => {
   await hans.script('echo x > schema.sql && git add . && git commit -m schema && git rebase main');
   await hans.task('done');
   expect((await evidenceOf(world, 'T1')).files).toEqual(['schema.sql']);
+});
+
+/** Hans holds T1, in a checkout that he shares with Friedrich. The branch `fix` has one commit more than main. */
+async function sharedTask(sim) {
+  const { world } = sim;
+  world.repository();
+  shell(world, 'git config user.name test; git config user.email test@example.invalid');
+  shell(world, 'git switch -c fix; echo x > fix.ts; git add .; git commit -m fix; git switch main');
+  const [hans, friedrich] = [await taskWorker(sim), await taskWorker(sim)];
+  await hans.task('add', { title: 'Schema' });
+  await hans.task('take');
+  return { hans, friedrich };
+}
+
+test.for([
+  ['git', (agent) => agent.run('git add . && git commit -m work')],
+  ['our own command', (agent, name) => agent.run(`agent-messaging commit --agent ${name} -m work`)],
+  ['a script', (agent) => agent.script('git add . && git commit -m work')],
+])("after commits by %s, it has neither a peer's commit nor the person's file", async ([, commit], { live, world }) => {
+  const { hans, friedrich } = await sharedTask(live);
+  await hans.edit('schema.sql', 'Schema\n');
+  await commit(hans, 'Hans');
+  const own = head(world);
+  await friedrich.edit('docs.md', 'Docs\n');
+  await commit(friedrich, 'Friedrich');
+  expect(head(world)).not.toBe(own);
+  shell(world, 'echo mine > notes.txt');
+  await hans.task('done');
+  expect(await evidenceOf(world, 'T1')).toMatchObject({ commit: own, files: ['schema.sql'], uncommitted: false });
+});
+
+test("a task that is done with no change has neither an earlier task's commit nor older work", async ({
+  live,
+  world,
+}) => {
+  const { hans } = await sharedTask(live);
+  await hans.script('echo x > schema.sql && git add . && git commit -m schema');
+  await hans.edit('older.ts', 'older\n');
+  expect(await hans.task('done')).toContain(`commit ${head(world).slice(0, 10)}`);
+  await hans.task('add', { title: 'Review' });
+  await hans.task('take');
+  await hans.task('done');
+  expect(await evidenceOf(world, 'T2')).toMatchObject({ commit: null, files: [], uncommitted: false });
+});
+
+test("a cherry-pick is evidence of whoever ran it, also during a peer's command", async ({ live, world }) => {
+  const { hans, friedrich } = await sharedTask(live);
+  await friedrich.task('add', { title: 'Test' });
+  await friedrich.task('take');
+  await friedrich.during('npm test', () => hans.run('git cherry-pick fix'));
+  expect(await hans.task('done')).toContain(`commit ${head(world).slice(0, 10)}; changed: fix.ts`);
+  expect(await friedrich.task('done')).toContain('no commit; no file changed');
+});
+
+test("the person's commits are no evidence, also during the holder's long command", async ({ live, world }) => {
+  const { hans } = await sharedTask(live);
+  shell(world, 'git cherry-pick fix');
+  await hans.during('npm test', async () => {
+    await aMinutePasses(world);
+    shell(world, 'echo mine > notes.txt && git add . && git commit -m notes');
+  });
+  expect(await hans.task('done')).toContain('no commit; no file changed');
+});
+
+test.for([
+  ['undone is no evidence', 'git reset --hard HEAD~', () => ({ commit: null, files: [] })],
+  ['rebased has its new id', 'git rebase fix', (world) => ({ commit: head(world), files: ['schema.sql'] })],
+  ['left on another branch names that', 'git switch fix', () => ({ branch: 'main', files: ['schema.sql'] })],
+])('a commit that was %s', async ([, command, expected], { live, world }) => {
+  const { hans } = await sharedTask(live);
+  await hans.edit('schema.sql', 'Schema\n');
+  await hans.run('git add . && git commit -m schema');
+  expect((await hans.run(command)).denial).toBeUndefined();
+  await hans.task('done');
+  expect(await evidenceOf(world, 'T1')).toMatchObject(expected(world));
+});
+
+test('the next taker hears of the commit of a holder that was killed', async ({ sim, world }) => {
+  const { hans, friedrich } = await sharedTask(sim);
+  await hans.edit('schema.sql', 'Schema\n');
+  await hans.run('git add . && git commit -m schema');
+  const commit = head(world).slice(0, 10);
+  await hans.server.kill();
+  hans.host.kill('SIGKILL');
+  await until(() => !isAlive(hans.host.pid));
+  await friedrich.run('git cherry-pick fix');
+  sim.now += 180_000;
+  expect(await friedrich.task('take')).toContain(
+    `Hans had it before, and left (branch main; commit ${commit}; changed: schema.sql).`,
+  );
+});
+
+test('an agent without hooks has all that changed while it is alone, and with company what it claimed', async ({
+  world,
+}) => {
+  world.repository();
+  const hans = await world.agent();
+  async function work(resources, command) {
+    await hans.call('task', { action: 'add', title: 'Work', resources });
+    await hans.call('task', { action: 'take' });
+    shell(world, command);
+    return hans.call('task', { action: 'done' });
+  }
+  expect(await work([], 'echo x > a && git add . && git commit -m a && echo x > b')).toContain(
+    `commit ${head(world).slice(0, 10)}; changed: a, b; not all`,
+  );
+  await (await world.agent()).call('get_agent_names');
+  expect(await work(['c'], 'echo x > c; echo x > d; git add d; git commit -m d')).toContain('no commit; changed: c;');
+  expect(await work([], 'echo x > e')).not.toContain('Evidence');
+});
+
+test("the holder's change that the person has committed is among its files, and is not its commit", async ({
+  live,
+  world,
+}) => {
+  const { hans } = await sharedTask(live);
+  await hans.edit('größe.sql', 'Schema\n');
+  shell(world, 'echo mine > notes.txt && git add . && git commit -m both');
+  await hans.task('done');
+  expect(await evidenceOf(world, 'T1')).toMatchObject({ commit: null, files: ['größe.sql'], uncommitted: false });
 });
