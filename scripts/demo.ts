@@ -1,6 +1,8 @@
 // Real servers and hooks in a temporary home. Only what the agents say and do is scripted.
+
+import { CHECK, LOG, shop } from '../test/support/scenes.js';
 import { startSession } from '../test/support/session.js';
-import { sharedCheckout } from '../test/support/work.js';
+import { sharedCheckout, shell } from '../test/support/work.js';
 import { World } from '../test/support/world.js';
 
 const quoted = (text) => text.replace(/^/gm, '  │ ');
@@ -45,7 +47,27 @@ async function guard(world) {
   console.log(`\nFriedrich runs: git reset --hard\n${quoted(denial)}`);
 }
 
-for (const scene of [talk, guard]) {
+async function commit(world) {
+  const { hans, friedrich } = await shop({ world, startSession: (client) => startSession(world, client) });
+  shell(world, 'git config user.name Demo && git config user.email demo@example.invalid');
+  async function run(agent, name, command) {
+    const { denial } = await agent.during(command, () => {
+      const { status, stdout, stderr } = shell(world, command);
+      if (status !== 0) throw new Error(`${command} failed: ${stderr}`);
+      console.log(`\n${name} runs: ${command}\n${quoted(stdout.trimEnd())}`);
+    });
+    if (denial) throw new Error(denial);
+  }
+  await hans.replace(...CHECK);
+  await friedrich.replace(...LOG);
+  console.log('\nIn another checkout, Hans and Friedrich have each added a line to cart.ts, through the shell.');
+  await run(hans, 'Hans', 'agent-messaging commit --agent Hans -m "Refuse a missing item"');
+  await run(friedrich, 'Friedrich', 'agent-messaging commit --agent Friedrich -m "Log when the cart is emptied"');
+  const log = 'git log -2 --reverse --oneline -U1';
+  console.log(`\nThe person runs: ${log}\n${quoted(shell(world, log).stdout.trimEnd())}`);
+}
+
+for (const scene of [talk, guard, commit]) {
   const world = new World();
   try {
     await scene(world);

@@ -16,7 +16,9 @@ async function play(world) {
     return session;
   }
   for (const name of ['cart.ts', 'prices.ts']) writeFileSync(`${world.project}/${name}`, 'export {};\n');
+  writeFileSync(`${world.project}/config.ts`, "export const currency = 'EUR';\n");
   world.repository();
+  shell(world, 'git config user.name test; git config user.email test@example.invalid');
 
   blocks.setup = type('agent-messaging setup claude --rooms repository');
   const hans = await start('Add a discount to the cart');
@@ -43,6 +45,21 @@ async function play(world) {
   blocks.denial = (await friedrich.run('git reset --hard')).denial;
   await friedrich.run('git checkout prices.ts');
 
+  async function typeAs(agent, line) {
+    let shown = '';
+    await agent.during(line, () => {
+      shown = type(line);
+    });
+    return shown;
+  }
+  await hans.replace('config.ts', 'export', 'export const maxDiscount = 50;\nexport');
+  await friedrich.replace('config.ts', "'EUR';\n", "'EUR';\nexport const taxRate = 19;\n");
+  blocks.diff = type('agent-messaging diff --agent Friedrich');
+  blocks.commits =
+    (await typeAs(friedrich, 'agent-messaging commit --agent Friedrich -m "Add the tax rate"')) +
+    (await typeAs(hans, 'agent-messaging commit --agent Hans -m "Limit the discount" config.ts'));
+  blocks.log = type('git log -2 --reverse --format=%s -U0');
+
   blocks.add = type(
     'agent-messaging task add "Finish the discount" --resources cart.ts',
     'agent-messaging task add "Show it on the invoice" --after T1',
@@ -62,6 +79,8 @@ async function play(world) {
   return blocks;
 }
 
+const COMMITS = ['8d41b7e05c2f9a63e1d07b4c58a2f6913e0c7d25', 'c07e5a19d3b8426f0a9e71c5d24b83f6a1e9075b'];
+
 /** What differs from run to run. */
 const steady = (world, text) =>
   text
@@ -71,6 +90,7 @@ const steady = (world, text) =>
     .replace(/\d{4}-\d\d-\d\d \(UTC.\d\d:\d\d\)/g, '2026-12-25 (UTC+01:00)')
     .replace(/\d\d:\d\d:\d\d/g, '10:30:00')
     .replace(/^ {4}(\d{4}-\d\d-\d\d )?\d\d:\d\d /gm, '    10:30 ')
+    .replace(/^Committed: \w+(.*?)^Committed: \w+/ms, `Committed: ${COMMITS[0]}$1Committed: ${COMMITS[1]}`)
     .replace(/\d+ seconds?/g, '20 seconds')
     .replace(/commit [0-9a-f]{10}/g, 'commit 3f9c2a71be');
 
