@@ -33,7 +33,7 @@ test('the keyboard alone adds, assigns, cancels and reopens tasks, and the board
   await textOf(tab.region('Taken')).toMatch(/T1[\s\S]*Hans/);
   await hans.edit('a.ts', 'schema');
   await hans.call('task', { action: 'done', note: 'In cents' });
-  await textOf(tab.region('Done')).toMatch(/In cents[\s\S]*main [0-9a-f]{7} not all committed\s+a.ts/);
+  await textOf(tab.region('Done')).toMatch(/In cents[\s\S]*main no commit not all committed\s+a.ts/);
   await textOf(tab.region('Ready')).toContain('After T1 done');
 
   await tab.press(tab.button('Reopen T1'), { confirm: true });
