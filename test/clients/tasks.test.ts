@@ -19,7 +19,7 @@ test('Claude Code finishes a task, and the idle OpenCode that had asked for work
   const third = await startSession(world, 'claude');
 
   const claude = await installClaude(sandbox);
-  const run = claude.headless('Take the next task');
+  const run = claude.headless('Take the next task', ['--allowedTools', 'Bash']);
   let turn = await claude.model.next();
   expect(turn.text).toContain('action take gives you the next task');
   turn = await step(claude, turn, claude.replies.ours('task', { action: 'take' }));
@@ -34,10 +34,10 @@ test('Claude Code finishes a task, and the idle OpenCode that had asked for work
   asked.say('Nothing to do yet');
   await becomesIdle(world, nameFromHooks(first));
 
-  const commit = shell(
-    world,
-    'echo x > schema.sql && git add schema.sql && git commit -qm Schema && git rev-parse HEAD',
-  ).stdout;
+  const command =
+    'echo x > schema.sql && git add schema.sql && git -c user.name=test -c user.email=test@example.invalid commit -qm Schema';
+  turn = await step(claude, turn, { tool: 'Bash', input: { command } });
+  const commit = shell(world, 'git rev-parse HEAD').stdout;
   turn = await step(claude, turn, claude.replies.ours('task', { action: 'done', note: NOTE }));
   turn.say('Done');
   await run.done;

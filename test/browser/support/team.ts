@@ -85,8 +85,13 @@ export async function buildTeam(world) {
 
   await friedrich.task('take', { id: 1 });
   await friedrich.edit('db/sessions.sql', 'CREATE TABLE sessions ();\n');
+  await friedrich.hook('PreToolUse', {
+    tool_name: 'Bash',
+    tool_input: { command: 'git add . && git commit -m "Add sessions"' },
+  });
   world.git(api, 'add', '.');
   world.git(api, 'commit', '-m', 'Add sessions');
+  await friedrich.hook('PostToolBatch');
   await friedrich.task('done', { note: 'expires_at is in epoch milliseconds' });
   await friedrich.hook('Stop', { last_assistant_message: 'The sessions table is in, with an index on expires_at.' });
   await friedrich.hook('UserPromptSubmit', { prompt: 'Take the next task' });
