@@ -1,6 +1,7 @@
 // Making a commit of a given tree, and putting it on the branch. Only the last step changes the checkout.
 import { accessSync, constants, existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { sleep, steadyNow } from '../base/clock.js';
 import { attempt, Refusal } from '../base/errors.js';
 import { visible } from '../base/text.js';
@@ -9,7 +10,7 @@ import type { Checkout } from './checkout.js';
 import { commitOf, isSwitchedOn } from './revisions.js';
 import { git } from './run.js';
 import { hooksFolder, makeScratchCopy } from './scratch-copy.js';
-import { type Entries, encode, indexInfo, mustGit } from './trees.js';
+import { type Entries, encode, indexEntries, indexInfo, mustGit } from './trees.js';
 
 const COMMIT_HOOKS = ['pre-commit', 'prepare-commit-msg', 'commit-msg', 'post-commit'];
 const UNFINISHED = {
@@ -120,7 +121,7 @@ export interface Landing {
   after: Entries;
 }
 
-/** Changes the index and moves the branch, or does neither. False if HEAD is no longer `head`. */
+/** Changes the index and moves the branch, or does neither. False if HEAD or those entries have changed meanwhile. */
 export async function land(
   { top, gitDir }: Checkout,
   scratch: string,
@@ -132,21 +133,24 @@ export async function land(
     return join(scratch, `entries-${at}`);
   });
   const until = steadyNow() + LOCK_PATIENCE_MS;
-  for (;;) {
-    const args = ['-c', `alias.agent-messaging-land=${LAND}`, 'agent-messaging-land', ...files, reason, commit, head];
-    const { code, complaint } = await gitAsUser(top, args, { isDetached: true });
-    if (code === 0 || (code === MOVED && ((await commitOf(top, 'HEAD')) ?? '') !== head)) return code === 0;
-    if (!complaint.includes('.lock') || steadyNow() > until) {
-      const lock = join(gitDir, 'index.lock');
-      const problem = existsSync(lock)
-        ? `Git's index is locked: ${lock} exists.`
-        : `Git refused: ${complaint.trim().split('\n')[0]}`;
+  const lock = join(gitDir, 'index.lock');
+  const args = ['-c', `alias.agent-messaging-land=${LAND}`, 'agent-messaging-land', ...files, reason, commit, head];
+  for (let hasWaited = false; ; hasWaited = true) {
+    let problem = `Git's index is locked: ${lock} exists.`;
+    if (!existsSync(lock)) {
+      // Whoever held the lock may have staged one of these files.
+      if (hasWaited && !isDeepStrictEqual(await indexEntries(top, [...before.keys()]), before)) return false;
+      const { code, complaint } = await gitAsUser(top, args, { isDetached: true });
+      if (code === 0 || (code === MOVED && ((await commitOf(top, 'HEAD')) ?? '') !== head)) return code === 0;
+      problem = `Git refused: ${complaint.trim().split('\n')[0]}`;
+      if (!complaint.includes('.lock')) throw new Refusal('conflict', visible(problem), 'Nothing was changed.');
+    }
+    if (steadyNow() > until)
       throw new Refusal(
         'conflict',
         visible(problem),
         'Nothing was changed. Try again when the other git command has ended. If none runs, ask the user to delete the lock.',
       );
-    }
     await sleep(100);
   }
 }

@@ -95,7 +95,7 @@ async function indexAfter(
 /** Of several authors, the one whom the commit and its hooks' changes are put down to. */
 const makerOf = ({ authors, caller }: Request): string => (authors.includes(caller) ? caller : (authors[0] ?? caller));
 
-/** Undefined if HEAD has moved meanwhile. */
+/** Undefined if HEAD or the index has changed meanwhile. */
 async function commitOnce(
   request: Request,
   selection: Selection,
@@ -190,6 +190,10 @@ export async function commitWork(request: Request, message: string, waitSeconds:
       else if (outcome.canWait && steadyNow() < until) await sleep(POLL_MS);
       else throw outcome.refusal;
     }
-    throw new Refusal('conflict', `HEAD moved during each of ${MOST_TRIES} tries.`, 'Nothing was changed. Try again.');
+    throw new Refusal(
+      'conflict',
+      `HEAD or the index changed during each of ${MOST_TRIES} tries.`,
+      'Nothing was changed. Try again.',
+    );
   });
 }

@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { copyFileSync, existsSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { expect } from 'vitest';
 import { gate } from '../../support/commit-hooks.js';
 import { authors, CHECK, cartWith, LOG, losses } from '../../support/scenes.js';
@@ -88,6 +88,19 @@ test('if HEAD moves while the hooks run, the commit comes after the new one and 
   expect(await done).toMatchObject(COMMITTED);
   expect(git('log', '-2', '--format=%s', '--name-only')).toBe('By Hans\n\ncart.ts\nLower the rate\n\ntax.ts\n');
   expect([git('show', 'HEAD:cart.ts'), git('status', '--porcelain')]).toEqual([cartWith(CHECK), ' M cart.ts\n']);
+});
+
+test('what another git command stages while it holds the lock stays staged', async ({ live, world }) => {
+  const { commit, git } = await committers(live);
+  const [index, temporary] = [`${world.project}/.git/index`, world.folder('temporary')];
+  copyFileSync(index, `${index}.lock`);
+  shell(world, `GIT_INDEX_FILE=${index}.lock git add cart.ts`);
+  const done = commit('Hans');
+  const isWaiting = () => shell(world, `ls ${temporary}/*/try-*/entries-1`).status === 0;
+  await until(isWaiting, 'the commit to wait for the lock');
+  renameSync(`${index}.lock`, index);
+  expect(await done).toMatchObject(COMMITTED);
+  expect([git('show', 'HEAD:cart.ts'), git('show', ':cart.ts')]).toEqual([cartWith(CHECK), cartWith(CHECK, LOG)]);
 });
 
 const canMount = spawnSync('unshare', ['-rm', 'mount', '-t', 'tmpfs', 'tmpfs', '/tmp']).status === 0;
