@@ -3,7 +3,7 @@ import { mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
 import { sleep, steadyNow } from '../../base/clock.js';
 import { Refusal } from '../../base/errors.js';
-import { someLabels } from '../../base/lists.js';
+import { groupBy, someLabels } from '../../base/lists.js';
 import { someNames } from '../../base/text.js';
 import { land, makeCommit, refuseIfReadOnly, refuseIfUnfinished } from '../../git/committing.js';
 import { git } from '../../git/run.js';
@@ -12,10 +12,12 @@ import { type Content, differences, type Entries, encode, indexEntries, treeWith
 import type { Journal } from '../../journal/journal.js';
 import { isOpaque } from '../../journal/lines.js';
 import { applyTo, headWith } from '../../journal/shares.js';
+import { marksOf } from '../../journal/weave.js';
+import { weaveOf } from '../../journal/work.js';
 import { noteCommit } from '../guard/makers.js';
 import { obstacleToCommit } from './foundations.js';
 import { filesIn, type Mend, mendFiles, mendsBetween, withMend } from './mends.js';
-import { asOwnCall, inTurn } from './own-call.js';
+import { asCallsOf, inTurn } from './own-call.js';
 import {
   asRecorded,
   contentOf,
@@ -95,6 +97,12 @@ async function indexAfter(
 /** Of several authors, the one whom the commit and its hooks' changes are put down to. */
 const makerOf = ({ authors, caller }: Request): string => (authors.includes(caller) ? caller : (authors[0] ?? caller));
 
+/** A stretch that another has changed does not get the hooks' mends. Its difference from the commit is then that author's work. */
+function heirOf({ authors }: Request, { tables }: Journal, path: string): string | undefined {
+  const others = new Set(marksOf(weaveOf(tables, path) ?? []).flatMap(({ by }) => (authors.includes(by) ? [] : by)));
+  return others.size === 1 ? [...others][0] : undefined;
+}
+
 /** Undefined if HEAD or the index has changed meanwhile. */
 async function commitOnce(
   request: Request,
@@ -116,29 +124,37 @@ async function commitOnce(
   const entries = await indexAfter(request, selection, scratch, commit, mended);
   const paths = [...entries.after.keys()];
   refuseIfUnfinished(checkout);
-  return asOwnCall({ ...request, caller: makerOf(request) }, journal, [...mends.keys()], async () => {
-    const reason = `commit${head ? '' : ' (initial)'}: ${message.trim().split('\n')[0]}`;
-    if (!(await land(checkout, scratch, { head, commit, reason, ...entries }))) return undefined;
-    mendFiles(journal, mends);
-    await noteCommit(journal, { by: makerOf(request) }, head);
-    // Until their times are in the index, some of git's commands take these files for changed.
-    const input = paths
-      .filter((path) => entries.after.get(path))
-      .map((path) => `${encode(path)}\0`)
-      .join('');
-    if (input)
-      await git(top, ['--literal-pathspecs', 'add', '--refresh', '--pathspec-from-file=-', '--pathspec-file-nul'], {
-        input,
-      });
-    return { commit, paths: shares.map(({ path }) => path) };
-  });
+  const authorOf = (path: string): string =>
+    (mends.get(path)?.after?.digest === mended.get(path)?.after?.digest && heirOf(request, journal, path)) ||
+    makerOf(request);
+  return asCallsOf(
+    request,
+    journal,
+    new Map<string, string[]>([[makerOf(request), []], ...groupBy([...mends.keys()], authorOf)]),
+    async () => {
+      const reason = `commit${head ? '' : ' (initial)'}: ${message.trim().split('\n')[0]}`;
+      if (!(await land(checkout, scratch, { head, commit, reason, ...entries }))) return undefined;
+      mendFiles(journal, mends);
+      await noteCommit(journal, { by: makerOf(request) }, head);
+      // Until their times are in the index, some of git's commands take these files for changed.
+      const input = paths
+        .filter((path) => entries.after.get(path))
+        .map((path) => `${encode(path)}\0`)
+        .join('');
+      if (input)
+        await git(top, ['--literal-pathspecs', 'add', '--refresh', '--pathspec-from-file=-', '--pathspec-file-nul'], {
+          input,
+        });
+      return { commit, paths: shares.map(({ path }) => path) };
+    },
+  );
 }
 
 /** A hook such as pre-commit's mends files and then fails. As with git, the next try finds the mends in the files. */
 async function refusalByHooks(request: Request, journal: Journal, mends: Map<string, Mend>): Promise<Refusal> {
   const paths = [...mends.keys()];
-  const maker = { ...request, caller: makerOf(request) };
-  const done = paths.length > 0 ? await asOwnCall(maker, journal, paths, async () => mendFiles(journal, mends)) : [];
+  const moves = new Map([[makerOf(request), paths]]);
+  const done = paths.length > 0 ? await asCallsOf(request, journal, moves, async () => mendFiles(journal, mends)) : [];
   const left = paths.filter((path) => !done.includes(path));
   const listed = (some: string[]): string =>
     someLabels(

@@ -29,17 +29,26 @@ export async function inTurn<T>(journal: Journal, work: () => Promise<T>): Promi
 }
 
 /** What `change` does to these files is then surely the caller's, whatever else is running. */
-export async function asOwnCall<T>(
-  { context, caller }: Request,
+export const asOwnCall = <T>(
+  request: Request,
   journal: Journal,
   moves: string[],
+  change: () => Promise<T>,
+): Promise<T> => asCallsOf(request, journal, new Map([[request.caller, moves]]), change);
+
+/** The same for several authors. `files` has each one's. */
+export async function asCallsOf<T>(
+  { context }: Request,
+  journal: Journal,
+  files: Map<string, string[]>,
   change: () => Promise<T>,
 ): Promise<T> {
   const id = `own ${thisProcess()}`;
   await journal
-    .write((tables) =>
-      beginCall(tables, { agent: caller, subagent: undefined, process: thisProcess() }, { id, kind: 'command', moves }),
-    )
+    .write((tables) => {
+      for (const [agent, moves] of files)
+        beginCall(tables, { agent, subagent: undefined, process: thisProcess() }, { id, kind: 'command', moves });
+    })
     .catch(() => {});
   try {
     return await change();

@@ -1,10 +1,11 @@
 import { execFileSync } from 'node:child_process';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { expect } from 'vitest';
-import { repositoryWithHooks } from '../../support/commit-hooks.js';
+import { gate, repositoryWithHooks } from '../../support/commit-hooks.js';
 import { authors, CHECK, cartWith, LOG, losses } from '../../support/scenes.js';
 import { sqliteTest as test } from '../../support/test.js';
 import { opaque, textOf } from '../../support/work.js';
+import { until } from '../../support/world.js';
 import { COMMITTED, committers } from './committers.js';
 
 const SLOW = { timeout: 120_000 };
@@ -139,4 +140,40 @@ test('a commit is signed with the ssh key, with and without hooks, and not made 
   hook('commit-msg', 'printf "\\nChecked: yes\\n" >> "$1"');
   expect(await commit('Friedrich')).toMatchObject(COMMITTED);
   expect(git('log', '-2', '--format=%G? %B')).toBe('G By Friedrich\n\nChecked: yes\n\nG By Hans\n\n');
+});
+
+test(
+  'agents commit from their shells, though the hook rewraps lines that the second has changed, and neither hears of a loss',
+  SLOW,
+  async ({ live, world }) => {
+    const wrapped = 'export const sizes = [\n  1,\n  2,\n];\n\nexport const name = "shop";\n';
+    writeFileSync(`${world.project}/sizes.ts`, wrapped);
+    const changes = [
+      ['sizes.ts', '"shop"', "'store'"],
+      ['sizes.ts', '  2,', '  3,'],
+    ];
+    const { git, hans, friedrich } = await committers(live, () => repositoryWithHooks(world, 'lint-staged'), changes);
+    expect(await hans.run('agent-messaging commit --agent Hans -m Rename')).toEqual({ told: '' });
+    expect(git('show', 'HEAD:sizes.ts')).toBe('export const sizes = [1, 2];\n\nexport const name = "store";\n');
+    expect(textOf(world, 'sizes.ts')).toBe(wrapped.replace('2', '3').replace('shop', 'store'));
+    expect(await authors(world)).toEqual({ 'sizes.ts': 'Friedrich' });
+    expect(await friedrich.run('agent-messaging commit --agent Friedrich -m Resize')).toEqual({ told: '' });
+    expect(git('show', 'HEAD:sizes.ts')).toBe('export const sizes = [1, 3];\n\nexport const name = "store";\n');
+    expect(git('status', '--porcelain')).toBe('');
+    expect(await losses(world)).toEqual([]);
+  },
+);
+
+test('a line that another writes while the hooks run stays in the file', async ({ live, world }) => {
+  const { commit, git, hook, friedrich } = await committers(live, undefined, [UNTIDY_CHECK]);
+  const { task, reached, open } = gate(world);
+  writeFileSync(`${world.root}/tidy`, cartWith(CHECK));
+  hook('pre-commit', `${task}; cp ${world.root}/tidy cart.ts; git add cart.ts`);
+  const done = commit('Hans');
+  await until(() => existsSync(reached));
+  await friedrich.edit('cart.ts', cartWith(UNTIDY_CHECK, LOG));
+  open();
+  expect(await done).toMatchObject(COMMITTED);
+  expect([git('show', 'HEAD:cart.ts'), textOf(world, 'cart.ts')]).toEqual([cartWith(CHECK), cartWith(CHECK, LOG)]);
+  expect(await authors(world)).toEqual({ 'cart.ts': 'Friedrich' });
 });
