@@ -266,8 +266,12 @@ export class Step {
 
   /** If the change has brought this piece of earlier work, gives its lines back to their authors. */
   adopt({ mark, added, removed }: Piece): boolean {
-    const [fresh, taken] = [this.#fresh, this.#taken].map((set) => this.#lines.filter((line) => set.has(line)));
-    const [brought, takenAgain] = [findAmong(fresh ?? [], added), findAmong(taken ?? [], removed)];
+    const fresh = this.#lines.filter((line) => this.#fresh.has(line));
+    // A line that was only reformatted has not been deleted again.
+    const taken = this.#lines.filter(
+      (line) => this.#taken.has(line) && (added.length > 0 || !line.removedBy?.isLayout),
+    );
+    const [brought, takenAgain] = [findAmong(fresh, added), findAmong(taken, removed)];
     const telling = added.filter(({ text }) => !isTrivial(text));
     const isBack =
       added.length > 0
