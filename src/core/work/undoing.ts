@@ -74,7 +74,7 @@ async function unstage({ checkout }: Request, { journal, head, shares, counts }:
     const kept = (await differences(top, head, await treeWith(checkout, scratch, head, files))).after;
     const after = new Map([...staged.map((share) => [share.path, share.head] as const), ...kept]);
     if (!(await land(checkout, scratch, { head, commit: '', reason: '', before, after })))
-      throw new Refusal('conflict', 'HEAD moved meanwhile.', 'Nothing was changed. Try again.');
+      throw new Refusal('conflict', 'HEAD or the index changed meanwhile.', 'Nothing was changed. Try again.');
   });
 }
 
