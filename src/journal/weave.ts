@@ -57,13 +57,34 @@ export interface Foundation {
   line: number;
 }
 
+type Placed = Pick<Foundation, 'mark' | 'line'>;
+
+/** Of added lines that stand together, those that were put between two that another author had there already. */
+function enclosedIn(block: Placed[]): Foundation[] {
+  const oldestSoFar = (lines: Placed[], author: string): (Mark | undefined)[] => {
+    let oldest: Mark | undefined;
+    return lines.map(({ mark }) => {
+      if (mark.by === author && mark.at < (oldest?.at ?? Infinity)) oldest = mark;
+      return oldest;
+    });
+  };
+  return [...new Set(block.map(({ mark }) => mark.by))].flatMap((author) => {
+    const [above, below] = [oldestSoFar(block, author), oldestSoFar(block.toReversed(), author).reverse()];
+    return block.flatMap(({ mark, line }, at) => {
+      const [base, end] = [above[at], below[at]];
+      return mark.by !== author && base && end && Math.max(base.at, end.at) <= mark.at ? { mark, base, line } : [];
+    });
+  });
+}
+
 /**
  * Where a line rewrites another author's, or lies inside a block of that one's lines. A new file is one block, and the
  * deletion of a file builds on what others had removed from it.
  */
 export function foundations(weave: Weave): Foundation[] {
   const found: Foundation[] = [];
-  let [block, line] = [[] as Mark[], 0];
+  const blocks: Placed[][] = [[]];
+  let line = 0;
   const note = (mark: Mark | undefined, base: Mark | undefined): void => {
     if (mark && base && mark.by !== base.by) found.push({ mark, base, line: Math.max(line, 1) });
   };
@@ -74,13 +95,11 @@ export function foundations(weave: Weave): Foundation[] {
     note(addedBy, maker);
     note(deleter, removedBy);
     if (removedBy) continue;
-    const author = addedBy?.isLayout || isHeader(text) ? undefined : addedBy;
-    const earlier = block.findIndex(({ by }) => by === author?.by);
-    for (const inside of earlier < 0 ? [] : block.splice(earlier)) note(inside, author);
-    block = author ? [...block, author] : [];
+    if (addedBy && !addedBy.isLayout && !isHeader(text)) blocks.at(-1)?.push({ mark: addedBy, line });
+    else if (blocks.at(-1)?.length) blocks.push([]);
     line++;
   }
-  return found;
+  return [...found, ...blocks.flatMap(enclosedIn)];
 }
 
 export function workIn(weave: Weave): Work[] {

@@ -148,3 +148,20 @@ test('an unknown agent, a file without its work, and no work at all are refused 
   expect(await commit('Friedrich').done).toMatchObject(refusal('There is no uncommitted work of Friedrich'));
   expect([committed('cart.ts'), textOf(world, 'cart.ts')]).toEqual([CART, cartWith(CHECK)]);
 });
+
+test('a line does not build on those that a peer puts around it later', async ({ live, world }) => {
+  const { hans, friedrich } = await shop(live);
+  for (const setting of [
+    ['user.name', 'test'],
+    ['user.email', 'test@example.invalid'],
+  ])
+    world.git(world.project, 'config', ...setting);
+  await hans.replace('tax.ts', '19;\n', '19;\nexport const reduced = 7;\n');
+  await friedrich.replace(
+    'tax.ts',
+    'export const reduced = 7;\n',
+    '// Food\nexport const reduced = 7;\nexport const none = 0;\n',
+  );
+  await world.cli(['commit', '--agent', 'Hans', '-m', 'Add the reduced rate']);
+  expect(world.git(world.project, 'show', 'HEAD:tax.ts')).toBe('export const rate = 19;\nexport const reduced = 7;\n');
+});
