@@ -51,6 +51,8 @@ export interface Attribution extends Author {
   isDeliberate: boolean;
   /** Another author's command is about as likely a cause, or it came so late in a long call that anything is. */
   isDoubtful: boolean;
+  /** The calls whose one write of the file this was, or may have been. */
+  spends: Call[];
 }
 
 /** A change after this long in a call may as well be another's. */
@@ -71,15 +73,16 @@ function wasRunning({ startedAt, endedAt }: Call, { changedAt }: Sighting): bool
   );
 }
 
+const hasHalf = (words: Set<number> | undefined, some: number[]): boolean =>
+  some.length > 0 && 2 * some.filter((word) => words?.has(word)).length >= some.length;
+
 /** Whether the call's text has at least half of the words that came. If none came, of those that went. */
 function fits({ kind, words, hasRun }: Call, sighting: Sighting): boolean {
   const { before, brought, taken, isBlind } = sighting.words();
   if (!words || isBlind) return !words || hasRun;
-  const hasHalf = (some: number[]): boolean =>
-    some.length > 0 && 2 * some.filter((word) => words.has(word)).length >= some.length;
-  if (brought.length > 0) return hasHalf(brought);
+  if (brought.length > 0) return hasHalf(words, brought);
   // A call also quotes lines that it keeps. An edit that has new words has not been made, and of a script that cannot be told.
-  return hasHalf(taken) && (kind === 'edit' ? [...words].every((word) => before.has(word)) : hasRun);
+  return hasHalf(words, taken) && (kind === 'edit' ? [...words].every((word) => before.has(word)) : hasRun);
 }
 
 export function mentions(call: Call, path: string): boolean {
@@ -146,6 +149,9 @@ export function attribute(sighting: Sighting, all: Call[], bystanders: Bystander
     const { call, by = call?.by, sure = false } = decide({ sighting, calls, namers, bystanders, now });
     if (by === undefined) continue;
     const isNamed = call !== undefined && namers.includes(call);
+    const isDeliberate = isNamed && !call.moves.has(path);
+    const mayHaveDeleted = (one: Call): boolean =>
+      writes(one, path) && sighting.words().brought.length === 0 && hasHalf(one.words, sighting.words().taken);
     const hasRival = commands.some((other) => other.by !== by && (other.hides || !isLate(other, sighting, now)));
     return {
       rule,
@@ -153,7 +159,8 @@ export function attribute(sighting: Sighting, all: Call[], bystanders: Bystander
       subagent: call?.subagent,
       sure,
       call,
-      isDeliberate: isNamed && !call.moves.has(path),
+      isDeliberate,
+      spends: [...new Set([...(isDeliberate ? [call] : []), ...commands.filter(mayHaveDeleted)])],
       isDoubtful: call !== undefined && !sure && (hasRival || isLate(call, sighting, now)),
     };
   }

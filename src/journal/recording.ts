@@ -128,14 +128,13 @@ export class Recording {
     for (const entry of this.#entries) this.#takeBack(entry);
     this.#followMoves();
     for (const entry of this.#entries) this.#store(entry);
-    const deliberate = this.#entries.filter(({ author }) => author.isDeliberate);
-    for (const [call, entries] of groupBy(deliberate, ({ author }) => author.call))
-      if (call)
-        setSpent(
-          this.#tables,
-          call,
-          entries.map(({ path }) => path),
-        );
+    const spent = this.#entries.flatMap(({ path, author }) => author.spends.map((call) => ({ call, path })));
+    for (const [call, files] of groupBy(spent, (one) => one.call))
+      setSpent(
+        this.#tables,
+        call,
+        files.map(({ path }) => path),
+      );
     return this.#troubles;
   }
 

@@ -92,8 +92,8 @@ export async function undoWork(request: Request): Promise<Undone> {
         `There is no uncommitted work of ${someNames(authors)}${lastTurn ? "'s last turn" : ''} in this checkout.`,
         'Nothing was changed.',
       );
-    refuseIfProbable(request, selection, ['undo', ...(lastTurn ? ['--turn'] : [])]);
     refuseIfBuiltOn(request, selection);
+    refuseIfProbable(request, selection, ['undo', ...(lastTurn ? ['--turn'] : [])]);
     const files = await filesWithout(selection);
     const last = tables.get<{ number: number }>('SELECT COALESCE(MAX(number), 0) AS number FROM losses')?.number ?? 0;
     await asOwnCall(request, journal, [...files.keys()], async () => {

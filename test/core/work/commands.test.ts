@@ -165,3 +165,11 @@ test('a line does not build on those that a peer puts around it later', async ({
   await world.cli(['commit', '--agent', 'Hans', '-m', 'Add the reduced rate']);
   expect(world.git(world.project, 'show', 'HEAD:tax.ts')).toBe('export const rate = 19;\nexport const reduced = 7;\n');
 });
+
+test('undo offers no command for probable work that another builds on', async ({ live }) => {
+  const { world, friedrich } = await afterCheck(live);
+  await friedrich.script('mv cart.ts basket.ts');
+  expect(await world.run(['undo', '--agent', 'Friedrich'])).toMatchObject(
+    refusal("builds on this: Hans's in basket.ts"),
+  );
+});
