@@ -92,12 +92,15 @@ export function mentions(call: Call, path: string): boolean {
 const writes = (call: Call, path: string): boolean =>
   !call.spent.has(path) && (call.writes.has(path) || mentions(call, path));
 
-/** Its write has been seen and this change brings none of its text; or the change removes words, and none of its new ones came. */
+/** This edit cannot have made the change. */
 function isRuledOut(call: Call, sighting: Sighting): boolean {
   const { before, brought, taken, isBlind } = sighting.words();
   if (call.spent.has(sighting.path)) return !(brought.length > 0 && fits(call, sighting));
   const fresh = [...(call.words ?? [])].filter((word) => !before.has(word));
-  return !isBlind && taken.length > 0 && fresh.length > 0 && !fresh.some((word) => brought.includes(word));
+  const isUnmade = fresh.length > 0 && !fresh.some((word) => brought.includes(word));
+  // An edit that quotes what it replaces removes nothing else.
+  const isTooSmall = taken.some((word) => call.words?.has(word)) && !hasHalf(call.words, taken);
+  return !isBlind && taken.length > 0 && (isUnmade || isTooSmall);
 }
 
 interface Case {
