@@ -201,7 +201,7 @@ export class Step {
       const left = lines.filter((line) => !replaced.has(line) && !this.#fresh.has(line));
       const isInPlace = isBlind || this.#isEditInPlace(left, written);
       for (const line of lines) {
-        line.removedBy = replaced.has(line) || (isReformatting && isTrivial(line.text)) ? this.#layout : mark;
+        line.removedBy = replaced.has(line) || (sources.size > 0 && isTrivial(line.text)) ? this.#layout : mark;
         if (!line.addedBy) this.#taken.add(line);
         else if (replaced.has(line) || this.#fresh.delete(line)) this.#dropped.add(line);
         else if (line.addedBy.by === mark.by ? !(isDeliberate && line.addedBy.at < turnStart) : !isInPlace) {
