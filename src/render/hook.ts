@@ -39,7 +39,7 @@ interface Hidden {
 
 export function describeBriefing(
   me: string,
-  { now, peers, sharing, claims, personClaims, tasks, pins, questions, split }: Briefing,
+  { now, peers, sharing, commitCommand, claims, personClaims, tasks, pins, questions, split }: Briefing,
   client: Hidden,
 ): string[] {
   const lines = [
@@ -49,7 +49,7 @@ export function describeBriefing(
     ...describeQuestions(questions, me),
     ...(sharing.length > 0
       ? [
-          `You share this checkout with ${someNames(sharing, 10)}: commit with \`agent-messaging commit -m TEXT\`, which takes only your lines.`,
+          `You share this checkout with ${someNames(sharing, 10)}: commit with \`${commitCommand}\`, which takes only your lines.`,
         ]
       : []),
     ...(peers.length > 0 ? ['Also working on this project:'] : []),

@@ -4,7 +4,9 @@ import { test } from '../support/test.js';
 import { ERAS } from '../support/world.js';
 
 const MINUTE = 60_000;
-const expectShown = (text, file) => expect(`${text}\n`).toMatchFileSnapshot(`shown/${file}`);
+/** How this program is started differs from machine to machine. */
+const asInstalled = (text) => text.replace(/`[^`\n]* commit -m TEXT`/, '`agent-messaging commit -m TEXT`');
+const expectShown = (text, file) => expect(`${asInstalled(text)}\n`).toMatchFileSnapshot(`shown/${file}`);
 
 /** Hans is at work in a repository, and Friedrich's session has just begun there. */
 async function meet(sim) {

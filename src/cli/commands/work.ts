@@ -50,7 +50,7 @@ async function requestOf(
     .map((name) => resolve(absolutePath(name, directory)))
     .map((path) => join(realPath(dirname(path)), basename(path)));
   const caller = agent ?? agentThatTyped(journal, process.argv.slice(2)) ?? HUMAN;
-  return { context, checkout, directory, authors, files, caller };
+  return { context, checkout, directory, authors, files, caller, onWait: (text) => note(visible(text)) };
 }
 
 const listed = (request: Request, paths: string[]): string =>
@@ -78,14 +78,15 @@ export const commit: CommandFactory = (context) =>
     'agent-messaging commit --agent Hans --agent Human -m "Add the cart" src/cart.ts',
   ])
     .argument('[file...]', 'only in these files or folders')
-    .requiredOption('-m, --message <text>', "the commit's message; each further one is a paragraph", collect)
+    .option('-m, --message <text>', "the commit's message; each further one is a paragraph", collect)
     .option('--agent <name>', 'whose work, once for each author (default: your own)', collect)
     .option('--wait <seconds>', 'wait for the commit of work that this builds on', (value) =>
       toInteger('--wait', value, 0, 3600),
     )
-    .action(async (files: string[], options: RoomOptions & { message: string[]; agent?: string[]; wait?: number }) => {
-      const message = options.message.join('\n\n');
-      if (message.trim() === '') throw new BadInput('The message is empty.', 'Say after -m what the commit does.');
+    .action(async (files: string[], options: RoomOptions & { message?: string[]; agent?: string[]; wait?: number }) => {
+      // Commander would ask for a required -m before it names an unknown option, such as git's -am.
+      const message = options.message?.join('\n\n') ?? '';
+      if (message.trim() === '') throw new BadInput('There is no message.', 'Say after -m what the commit does.');
       const request = await requestOf(context(), files, options, options.agent ?? []);
       const { commit: id, paths } = await commitWork(request, message, options.wait ?? 0);
       print(`Committed: ${id}`, `It holds the work of ${someNames(request.authors)} in ${listed(request, paths)}.`);

@@ -9,7 +9,6 @@ import { type Harm, judgeEffects } from './harms.js';
 import type { Sighted } from './looks.js';
 import { Owners } from './owners.js';
 import type { Planned } from './recorder.js';
-import { takenOver } from './takeovers.js';
 import { leaveNotes, noteTrespasses } from './trespasses.js';
 import { listHarmed, WOULD } from './wording.js';
 
@@ -77,18 +76,6 @@ async function tellVictims(connection: Connection, runner: string, harms: Harm[]
   await leaveNotes(connection, notes);
 }
 
-async function tellPartners(connection: Connection, runner: string, effects: Effect[], owners: Owners): Promise<void> {
-  const partners = effects.flatMap((effect) =>
-    effect.kind === 'take-work' ? [...takenOver(effect, owners).partners] : [],
-  );
-  const notes = partners.flatMap(([{ agent }, files]) => {
-    if (!agent) return [];
-    const text = `${runner} has started a commit of its work and yours in ${listHarmed('stage', files, agent.directory)}, because each builds on the other.`;
-    return { agent, text };
-  });
-  await leaveNotes(connection, notes);
-}
-
 export async function checkCommand(connection: Connection, command: Command): Promise<CommandCheck> {
   const { text, effects, sightings, subagent, forced } = command;
   const { settings } = connection.context;
@@ -102,7 +89,6 @@ export async function checkCommand(connection: Connection, command: Command): Pr
 
   const runner = owners.agent?.name ?? 'Another agent';
   await tellVictims(connection, runner, harms);
-  await tellPartners(connection, runner, effects, owners);
   const claimed = harms.flatMap(({ claimed = [] }) => claimed.map(({ file }) => file));
   await noteTrespasses(sightings, runner, claimed);
   const written = planOf(effects).writes.slice(0, MOST_WARNED);

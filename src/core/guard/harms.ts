@@ -138,7 +138,7 @@ function written({ paths, how, named }: EffectOf<'write'>, owners: Owners): Harm
 async function harmsOf(effect: Effect, owners: Owners, home: string): Promise<Harm[]> {
   switch (effect.kind) {
     case 'take-work':
-      return [{ kind: effect.how === 'commit' ? 'stage' : 'discard', victims: takenOver(effect, owners).victims }];
+      return [{ kind: effect.how === 'commit' ? 'stage' : 'discard', victims: takenOver(effect, owners) }];
     case 'move-branch':
       return [movedBranch(effect, owners)];
     case 'take-stash':

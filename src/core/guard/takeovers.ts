@@ -7,11 +7,11 @@ import type { EffectOf } from '../../shell/effects.js';
 import { sameName } from '../messages/names.js';
 import type { Owners, Shares } from './owners.js';
 
-/** `partners` build on the caller's work and it on theirs, so neither could commit first. */
+/** A partner is no victim: it builds on the caller's work and that on its own, so neither could commit first. */
 export function takenOver(
   { how, top, authors, paths, named }: EffectOf<'take-work'>,
   owners: Owners,
-): Record<'victims' | 'partners', Shares['victims']> {
+): Shares['victims'] {
   const [me, tables] = [owners.agent?.name, owners.tablesOf(top)];
   const isMeant = (name: string): boolean => authors.some((author) => sameName(author, name));
   const work = ((tables && attempt(() => allWork(tables))) ?? []).filter(({ by }) => isMeant(by));
@@ -27,6 +27,5 @@ export function takenOver(
   const others = [...owners.sharesOf(top, [...new Set(files)], named).victims].filter(
     ([{ name }]) => name !== me && isMeant(name),
   );
-  const partners = new Map(others.filter(([{ name, standing }]) => standing === 'active' && isPartner(name)));
-  return { victims: new Map(others.filter(([owner]) => !partners.has(owner))), partners };
+  return new Map(others.filter(([{ name, standing }]) => standing !== 'active' || !isPartner(name)));
 }

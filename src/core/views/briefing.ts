@@ -5,7 +5,7 @@ import { type Pin, pinsIn } from '../../store/pins.js';
 import type { Tx } from '../../store/store.js';
 import { type Task, takenTasks } from '../../store/tasks.js';
 import { findSplit, type Split } from '../agents/split.js';
-import type { Settings } from '../config/settings.js';
+import { ownCommand, type Settings } from '../config/settings.js';
 import type { Visit } from '../connection.js';
 import { isHeldBy } from '../tasks/holding.js';
 import { type OpenQuestion, questionsIn } from './questions.js';
@@ -17,6 +17,8 @@ export interface Briefing {
   peers: RosterEntry[];
   /** The agents, of any room, that work in this very checkout. */
   sharing: string[];
+  /** How to commit beside them, as its shell can run it. */
+  commitCommand: string;
   claims: string[];
   personClaims: string[];
   /** Those that it holds. */
@@ -49,6 +51,7 @@ export async function takeBriefing(
   const briefing: Briefing = {
     now,
     sharing: [...new Set(sharing.map(({ name }) => name))],
+    commitCommand: ownCommand(settings, ['commit', '-m', 'TEXT']),
     peers: agents.filter(({ active, name }) => active && name !== me),
     claims: agents.find(({ name }) => name === me)?.claims ?? [],
     questions: questions.filter(({ asker, asked }) => asker === me || asked.includes(me)),

@@ -18,13 +18,13 @@ import { noteCommit } from '../guard/makers.js';
 import { obstacleToCommit } from './foundations.js';
 import { filesIn, type Mend, mendFiles, mendsBetween, withMend } from './mends.js';
 import { asCallsOf, inTurn } from './own-call.js';
+import { tellPartners } from './partners.js';
 import {
   asRecorded,
   contentOf,
   headsOf,
   journalOf,
   type Request,
-  refuseIfProbable,
   type Selection,
   select,
   spell,
@@ -145,6 +145,7 @@ async function commitOnce(
         await git(top, ['--literal-pathspecs', 'add', '--refresh', '--pathspec-from-file=-', '--pathspec-file-nul'], {
           input,
         });
+      await tellPartners(request, shares, commit);
       return { commit, paths: shares.map(({ path }) => path) };
     },
   );
@@ -191,13 +192,12 @@ export async function commitWork(request: Request, message: string, waitSeconds:
   await removeAbandonedFolders();
   return withScratchFolder(async (scratch) => {
     for (let tries = 0; tries < MOST_TRIES; ) {
-      const outcome = await inTurn(journal, async () => {
+      const outcome = await inTurn(request, journal, async () => {
         refuseIfUnfinished(checkout);
         const selection = await select(request);
         if (selection.shares.length === 0) throw nothingToCommit(request);
-        refuseIfProbable(request, selection, words);
         return (
-          (await obstacleToCommit(request, selection, words)) ??
+          (await obstacleToCommit(request, selection, words, waitSeconds)) ??
           commitOnce(request, selection, mkdtempSync(join(scratch, 'try-')), message)
         );
       });

@@ -1,12 +1,15 @@
 // `diff`: git shows the difference between two trees of our making, so its colours, pager and settings apply.
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { Refusal } from '../../base/errors.js';
 import { gitAsUser } from '../../git/as-user.js';
 import { withScratchFolder } from '../../git/scratch-folder.js';
 import { type Content, treeWith } from '../../git/trees.js';
 import { headWith } from '../../journal/shares.js';
 import { foundations, type Mark } from '../../journal/weave.js';
 import { asRecorded, contentOf, headsOf, type Request, select, textLines } from './selection.js';
+
+const FATAL = 128;
 
 /** Work that builds on another's is shown against that. False if there is none to show. */
 export async function showWork(request: Request): Promise<boolean> {
@@ -40,7 +43,9 @@ export async function showWork(request: Request): Promise<boolean> {
     };
     mkdirSync(env.GIT_OBJECT_DIRECTORY);
     const trees = await Promise.all([before, after].map((files) => treeWith(checkout, scratch, head, files, env)));
-    await gitAsUser(checkout.top, ['diff', ...trees, '--'], { env, output: 'shown' });
+    const { code } = await gitAsUser(checkout.top, ['diff', ...trees, '--'], { env, output: 'shown' });
+    // Git also ends early, with another code, when its reader has seen enough.
+    if (code === FATAL) throw new Refusal('unavailable', 'Git could not show the diff, for the reason above.', '');
   });
   return true;
 }

@@ -6,7 +6,7 @@ import { foundations, HUMAN } from '../../journal/weave.js';
 import { allWork } from '../../journal/work.js';
 import { activeAgents } from '../../store/agents.js';
 import { isActive } from '../guard/company.js';
-import { commandFor, type Request, type Selection, spell } from './selection.js';
+import { choiceOfProbable, commandFor, pathsOf, type Request, type Selection, type Share, spell } from './selection.js';
 
 interface Tie {
   other: string;
@@ -15,7 +15,7 @@ interface Tie {
 }
 
 /** Where the selected work rests on other work, or the other way round. */
-function tiesOf({ shares, counts }: Selection, direction: 'rests' | 'carries'): Tie[] {
+function tiesOf({ shares, counts }: Pick<Selection, 'shares' | 'counts'>, direction: 'rests' | 'carries'): Tie[] {
   return shares.flatMap(({ path, weave }) =>
     foundations(weave).flatMap(({ mark, base, line }) => {
       const [own, other] = direction === 'rests' ? [mark, base] : [base, mark];
@@ -34,12 +34,27 @@ function describe(request: Request, ties: Tie[]): string {
   );
 }
 
-/** Who is there to commit their own. If the store cannot say, everyone is. */
-async function stillHere({ context }: Request, names: string[]): Promise<string[]> {
+/** Whether an author is there to commit their own. If the store cannot say, every agent is. */
+async function presence({ context }: Request): Promise<(name: string) => boolean> {
   const active = await context.store
     .read(async (tx) => (await activeAgents(tx)).filter((agent) => isActive(agent, tx.now)), steadyNow() + 2000)
     .catch(() => undefined);
-  return names.filter((name) => name !== HUMAN && (active?.some((agent) => agent.name === name) ?? true));
+  return (name) => name !== HUMAN && (active?.some((agent) => agent.name === name) ?? true);
+}
+
+const othersIn = (ties: Tie[]): string[] => [...new Set(ties.map(({ other }) => other))];
+
+/** These authors, and all whom a chain of ties in these files leads to. It does not go on through one who is not `taken`. */
+function reach(
+  shares: Share[],
+  authors: string[],
+  direction: 'rests' | 'carries',
+  taken: (name: string) => boolean = () => true,
+): { all: string[]; left: string[] } {
+  const next = othersIn(tiesOf({ shares, counts: ({ by }) => authors.includes(by) }, direction));
+  return next.some(taken)
+    ? reach(shares, [...authors, ...next.filter(taken)], direction, taken)
+    : { all: authors, left: next };
 }
 
 /** Undefined if the work can be committed. `canWait`: someone who is there has to commit first. */
@@ -47,37 +62,61 @@ export async function obstacleToCommit(
   request: Request,
   selection: Selection,
   words: string[],
+  waitSeconds: number,
 ): Promise<{ refusal: Refusal; canWait: boolean } | undefined> {
-  const ties = tiesOf(selection, 'rests');
-  if (ties.length === 0) return undefined;
   const { authors, files, checkout } = request;
-  const others = [...new Set(ties.map(({ other }) => other))];
-  const work = allWork(selection.journal.tables);
-  const restsOnUs = (name: string): boolean =>
-    work.some(({ by, buildsOn }) => by === name && buildsOn.some((base) => authors.includes(base)));
-  const awaited = (await stillHere(request, others)).filter((name) => !restsOnUs(name));
-  const paths = selection.shares.map(({ path }) => path);
+  const { journal, shares } = selection;
+  const ties = tiesOf(selection, 'rests');
+  const isHere = ties.length > 0 ? await presence(request) : () => true;
+  const work = ties.length > 0 ? allWork(journal.tables) : [];
+  /** Who has to be in the commit of these files, as they cannot commit first, and who is left to wait for. */
+  const planFor = (some: Share[]): { all: string[]; left: string[] } => {
+    const above = reach(some, authors, 'carries').all;
+    const restsOnUs = (name: string): boolean =>
+      above.includes(name) ||
+      work.some(({ by, buildsOn }) => by === name && buildsOn.some((base) => authors.includes(base)));
+    return reach(some, authors, 'rests', (name) => !isHere(name) || restsOnUs(name));
+  };
+  const offer = (some: Share[], paths: string[]): string => {
+    const { all, left } = planFor(some);
+    const wait = left.length > 0 ? ['--wait', String(Math.max(waitSeconds, 60))] : [];
+    return commandFor(request, [...words, ...wait], all, paths);
+  };
+  const choice = choiceOfProbable(request, selection, offer);
+  if (ties.length === 0)
+    return choice
+      ? { refusal: new Refusal('conflict', `Nothing was changed. ${choice}`, ''), canWait: false }
+      : undefined;
+
+  const { all, left } = planFor(shares);
+  const joined = all.slice(authors.length);
   const own = files.map((file) => (file === checkout.top ? '.' : file.slice(checkout.top.length + 1)));
-  const fix =
-    awaited.length > 0
-      ? `Ask ${someNames(awaited)} to commit first. To wait for that: ${commandFor(request, [...words, '--wait', '60'], authors, own)}`
-      : `To commit both: ${commandFor(request, words, [...authors, ...others], paths)}`;
+  const command = offer(shares, joined.length > 0 ? pathsOf(shares) : own);
+  const advice = [
+    left.length > 0 && `Ask ${someNames(left)} to commit first.`,
+    joined.length > 0 &&
+      (choice || left.length > 0) &&
+      `The work of ${someNames(joined)} has to go in the same commit.`,
+    choice ?? `${left.length > 0 ? 'To wait for that' : `To commit ${all.length > 2 ? 'all' : 'both'}`}: ${command}`,
+  ];
   return {
     refusal: new Refusal(
       'conflict',
-      `Nothing was committed. This work builds on uncommitted work: ${describe(request, ties)}.\n${fix}`,
+      `Nothing was committed. This work builds on uncommitted work: ${describe(request, ties)}.\n${advice.filter(Boolean).join(' ')}`,
       '',
     ),
-    canWait: awaited.length > 0,
+    canWait: !choice && left.length > 0,
   };
 }
 
 export function refuseIfBuiltOn(request: Request, selection: Selection): void {
   const ties = tiesOf(selection, 'carries');
-  if (ties.length > 0)
-    throw new Refusal(
-      'conflict',
-      `Other work builds on this: ${describe(request, ties)}.`,
-      'Nothing was changed. That has to be undone first, or name only other files.',
-    );
+  if (ties.length === 0) return;
+  const below = othersIn(tiesOf(selection, 'rests'));
+  const isMutual = !request.lastTurn && ties.some(({ other }) => below.includes(other));
+  throw new Refusal(
+    'conflict',
+    `Other work builds on this: ${describe(request, ties)}.`,
+    `Nothing was changed. ${isMutual ? 'Each builds on the other, so take the lines out by editing' : 'That has to be undone first'}, or name only other files.`,
+  );
 }

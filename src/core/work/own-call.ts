@@ -1,6 +1,6 @@
 // While `commit` or `undo` changes the checkout, it is a call in the journal, and the only such command that runs.
-import { MINUTE, sleep } from '../../base/clock.js';
-import { isRunning, thisProcess } from '../../base/processes.js';
+import { MINUTE, sleep, steadyNow } from '../../base/clock.js';
+import { isRunning, pidOf, thisProcess } from '../../base/processes.js';
 import { beginCall, callRows, endCalls } from '../../journal/calls.js';
 import type { Journal } from '../../journal/journal.js';
 import { lookAt } from '../guard/looks.js';
@@ -9,16 +9,28 @@ import type { Request } from './selection.js';
 const LOCK = 'committing';
 /** For a holder whose process cannot be checked from here. */
 const LONGEST_MS = 10 * MINUTE;
+const SILENT_MS = 3000;
 
 /** A killed holder holds nothing. Where the journal cannot be written there is no lock, and git's own check of HEAD has to do. */
-export async function inTurn<T>(journal: Journal, work: () => Promise<T>): Promise<T> {
+export async function inTurn<T>({ caller, onWait }: Request, journal: Journal, work: () => Promise<T>): Promise<T> {
+  const held = (): string[] => (journal.tables.fact(LOCK) ?? '').split('\n');
   const take = (): boolean => {
-    const [holder, since] = (journal.tables.fact(LOCK) ?? '').split('\n');
+    const [holder, since] = held();
     if (holder && (isRunning(holder) ?? Date.now() - Number(since) < LONGEST_MS)) return false;
-    journal.tables.setFact(LOCK, `${thisProcess()}\n${Date.now()}`);
+    journal.tables.setFact(LOCK, `${thisProcess()}\n${Date.now()}\n${caller}`);
     return true;
   };
-  while (!(await journal.write(take).catch(() => true))) await sleep(20 + 40 * Math.random());
+  let silentUntil = steadyNow() + SILENT_MS;
+  while (!(await journal.write(take).catch(() => true))) {
+    const [holder, , name] = steadyNow() > silentUntil ? held() : [];
+    if (holder && name) {
+      onWait?.(
+        `Waiting for a commit or undo that ${name} is running (process ${pidOf(holder)}). Its hooks may be slow.`,
+      );
+      silentUntil = Infinity;
+    }
+    await sleep(20 + 40 * Math.random());
+  }
   try {
     return await work();
   } finally {

@@ -37,6 +37,8 @@ export interface Request {
   files: string[];
   /** Only the changes of the author's last turn. */
   lastTurn?: boolean | undefined;
+  /** Tells the caller why nothing is happening. */
+  onWait?: (text: string) => void;
 }
 
 /** One file that holds some of the work. */
@@ -147,22 +149,25 @@ export function commandFor(
   return workCommand(context.settings, checkout.top, words, authors, paths);
 }
 
-export function refuseIfProbable(request: Request, { shares }: Selection, words: string[]): void {
-  const [probable, sure] = [false, true].map((wanted) =>
-    shares.filter(({ isSure }) => isSure === wanted).map(({ path }) => path),
-  );
-  if (request.files.length > 0 || !probable?.length || !sure) return;
-  const command = (paths: string[]): string => commandFor(request, words, request.authors, paths);
-  const lines = [
-    `Nothing was changed. The changes in these files are only probably ${someNames(request.authors)}'s: ${someLabels(
-      probable.map((path) => spell(request, path)),
+/** Undefined unless it has to be asked whether probable work is meant. `offer` gives the command for some of the shares. */
+export function choiceOfProbable(
+  request: Request,
+  { shares }: Selection,
+  offer: (shares: Share[], paths: string[]) => string,
+): string | undefined {
+  const [probable, sure] = [shares.filter(({ isSure }) => !isSure), shares.filter(({ isSure }) => isSure)];
+  if (request.files.length > 0 || probable.length === 0) return undefined;
+  return [
+    `The changes in these files are only probably ${someNames(request.authors)}'s: ${someLabels(
+      probable.map(({ path }) => spell(request, path)),
       30,
     )}`,
-    `With them: ${command(shares.length > 30 ? ['.'] : [...sure, ...probable])}`,
-    ...(sure.length > 0 ? [`Without them: ${command(sure)}`] : []),
-  ];
-  throw new Refusal('conflict', lines.join('\n'), '');
+    `With them: ${offer(shares, shares.length > 30 ? ['.'] : pathsOf([...sure, ...probable]))}`,
+    ...(sure.length > 0 ? [`Without them: ${offer(sure, pathsOf(sure))}`] : []),
+  ].join('\n');
 }
+
+export const pathsOf = (shares: Share[]): string[] => shares.map(({ path }) => path);
 
 /** The versions that these entries of a tree or the index have on disk. One that is too large has no bytes. */
 export async function versionsOf(top: string, entries: Entries): Promise<Map<string, Version | undefined>> {

@@ -13,11 +13,12 @@ import { HUMAN } from '../../journal/weave.js';
 import { refuseIfBuiltOn } from './foundations.js';
 import { asOwnCall, inTurn } from './own-call.js';
 import {
+  choiceOfProbable,
+  commandFor,
   contentOf,
   headsOf,
   journalOf,
   type Request,
-  refuseIfProbable,
   type Selection,
   select,
   textLines,
@@ -82,7 +83,7 @@ export async function undoWork(request: Request): Promise<Undone> {
   const { context, checkout, authors, caller, lastTurn } = request;
   const journal = await journalOf(context, checkout);
   const { top, tables } = journal;
-  return inTurn(journal, async () => {
+  return inTurn(request, journal, async () => {
     refuseIfUnfinished(checkout);
     const selection = await select(request);
     const { shares } = selection;
@@ -93,7 +94,9 @@ export async function undoWork(request: Request): Promise<Undone> {
         'Nothing was changed.',
       );
     refuseIfBuiltOn(request, selection);
-    refuseIfProbable(request, selection, ['undo', ...(lastTurn ? ['--turn'] : [])]);
+    const words = ['undo', ...(lastTurn ? ['--turn'] : [])];
+    const choice = choiceOfProbable(request, selection, (_, paths) => commandFor(request, words, authors, paths));
+    if (choice) throw new Refusal('conflict', `Nothing was changed. ${choice}`, '');
     const files = await filesWithout(selection);
     const last = tables.get<{ number: number }>('SELECT COALESCE(MAX(number), 0) AS number FROM losses')?.number ?? 0;
     await asOwnCall(request, journal, [...files.keys()], async () => {

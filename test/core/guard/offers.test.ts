@@ -98,15 +98,26 @@ test("a forced undo of a peer's work is told to the peer", async ({ live }) => {
 const commandForBoth = (world) =>
   /To commit both: (.*)/.exec(shell(world, 'agent-messaging commit --agent Friedrich -m x').stderr)[1];
 
-test('two that build on each other may commit both, and the other is told', async ({ live, world }) => {
+test('two that build on each other may commit both, and the other is told once it has succeeded', async ({
+  live,
+  world,
+}) => {
   const { hans, friedrich } = await sharedFile(live);
   await friedrich.replace('a.ts', 'by Hans', 'by Hans, and more');
   const both = 'agent-messaging commit --agent Friedrich --agent Hans -m x';
   expect((await friedrich.run(both)).denial).toContain('- Hans: a.ts');
   await hans.replace('a.ts', 'by Friedrich', 'by Friedrich, and more');
-  expect(await friedrich.run(commandForBoth(world))).toEqual({ told: '' });
+  const command = commandForBoth(world);
+  const hook = `${world.project}/.git/hooks/pre-commit`;
+  writeFileSync(hook, '#!/bin/sh\nexit 1\n', { mode: 0o755 });
+  await friedrich.run(command);
+  expect(await hans.news()).not.toContain('commit');
+  writeFileSync(hook, '#!/bin/sh\n');
+  expect(await friedrich.run(command)).toEqual({ told: '' });
   expect(git(world, 'status', '--porcelain')).toBe('');
-  expect(await hans.news()).toContain('Friedrich has started a commit of its work and yours in a.ts');
+  expect(await hans.news()).toContain(
+    `Friedrich has committed your work in a.ts as part of ${git(world, 'rev-parse', 'HEAD').slice(0, 7)}.`,
+  );
 });
 
 test("the person's work is committed by the command that names its files, and by no other", async ({ live, world }) => {

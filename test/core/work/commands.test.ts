@@ -1,7 +1,8 @@
+import { spawnSync } from 'node:child_process';
 import { expect } from 'vitest';
 import { authors, CART, CHECK, cartWith, LOG, shop } from '../../support/scenes.js';
-import { test } from '../../support/test.js';
-import { follow, shell, textOf } from '../../support/work.js';
+import { sqliteTest, test } from '../../support/test.js';
+import { follow, shell, textOf, worker } from '../../support/work.js';
 import { until } from '../../support/world.js';
 
 const STRICTER = ['cart.ts', 'if (!item) throw', 'if (!item?.id) throw'];
@@ -172,4 +173,51 @@ test('undo offers no command for probable work that another builds on', async ({
   expect(await world.run(['undo', '--agent', 'Friedrich'])).toMatchObject(
     refusal("builds on this: Hans's in basket.ts"),
   );
+});
+
+sqliteTest('the offers for probable work wait for the work that it builds on', async ({ live }) => {
+  const { friedrich, commit } = await afterCheck(live);
+  await friedrich.replace(...STRICTER);
+  await friedrich.script('echo "// probably" >> tax.ts');
+  const { stderr } = await commit('Friedrich', '--wait', '600').done;
+  expect(stderr).toContain("Hans's in cart.ts:2.\nAsk Hans to commit first.");
+  expect(stderr).toMatch(/With them: .* --wait 600 .* cart.ts tax.ts\nWithout them: .* --wait 600 .* cart.ts\n/);
+});
+
+sqliteTest('an offer for probable work names the author who has to be in the same commit', async ({ live }) => {
+  const { world, hans, friedrich, commit, runOffer } = await afterCheck(live);
+  await friedrich.replace(...STRICTER);
+  await hans.replace('cart.ts', '"no item"', '"no item given"');
+  await friedrich.script('echo "// probably" >> tax.ts');
+  expect(await world.run(['undo', '--agent', 'Hans'])).toMatchObject(refusal('Each builds on the other'));
+  const { stderr } = await commit('Friedrich').done;
+  expect(stderr).toContain('The work of Hans has to go in the same commit.');
+  expect(runOffer('Without them', stderr).stdout).toMatch(/^Committed: /);
+  expect(await authors(world)).toEqual({ 'tax.ts': 'Friedrich?' });
+});
+
+sqliteTest('three whose work builds on each other in a ring are offered one commit', async ({ live }) => {
+  const { world, hans, friedrich, commit } = await afterCheck(live);
+  const karl = await worker(live, { env: { AGENT_MESSAGING_NAME: 'Karl' } });
+  await friedrich.replace(...STRICTER);
+  await karl.replace('cart.ts', '"no item"', '"no item given"');
+  await hans.replace('cart.ts', 'new Error', 'new TypeError');
+  const { stderr } = await commit('Friedrich').done;
+  expect(await friedrich.run(/To commit all: (.*)/.exec(stderr)[1])).toEqual({ told: '' });
+  expect(world.git(world.project, 'status', '--porcelain')).toBe('');
+});
+
+sqliteTest("the briefing's command commits where this program is not on the PATH", async ({ live }) => {
+  const { world, hans, friedrich, committed } = await afterCheck(live);
+  const command = `${/commit with `(.*)`/.exec(friedrich.started.context)[1]} --agent Hans`;
+  await hans.during(command, () => spawnSync('bash', ['-c', command], { cwd: world.project, env: world.env }));
+  expect(committed('cart.ts')).toBe(cartWith(CHECK));
+});
+
+sqliteTest("diff fails when git does, and git's -am is named as unknown", async ({ live }) => {
+  const { world } = await afterCheck(live);
+  world.git(world.project, 'config', 'diff.external', 'false');
+  expect(await world.run(['diff', '--agent', 'Hans'])).toMatchObject(refusal('Git could not show the diff'));
+  expect((await world.run(['commit', '-am', 'Check'])).stderr).toContain("unknown option '-am'");
+  expect(await world.run(['commit'])).toMatchObject({ code: 2, stderr: expect.stringContaining('no message') });
 });

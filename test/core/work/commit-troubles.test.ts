@@ -161,3 +161,20 @@ test.for([
     expect(readdirSync(world.folder('temporary'))).toEqual([]);
   },
 );
+
+test("a commit that waits for another's hook says whose, and then goes on", async ({ live, world }) => {
+  const { start, hook } = await committers(live);
+  const { task, reached, open } = gate(world);
+  hook('pre-commit', task);
+  const first = start('Hans');
+  await until(() => existsSync(reached));
+  const second = start('Friedrich');
+  let said = '';
+  second.child.stderr.on('data', (chunk) => {
+    said += chunk;
+  });
+  await until(() => said.includes('\n'));
+  expect(said).toContain(`Waiting for a commit or undo that Human is running (process ${first.child.pid}).`);
+  open();
+  expect(await Promise.all([first.done, second.done])).toMatchObject([COMMITTED, COMMITTED]);
+});
