@@ -36,7 +36,13 @@ export function gitAsUser(
   child.stderr?.setEncoding('utf8').on('data', (chunk: string) => {
     result.complaint += chunk;
   });
+  // Ctrl-C reaches git too, which waits for its pager. Were we to end first, the shell and the pager would share the terminal.
+  const stay = (): void => {};
+  if (output === 'shown') process.on('SIGINT', stay);
   return new Promise((resolve, reject) =>
-    child.on('error', reject).on('close', (code) => resolve({ ...result, code: code ?? 1 })),
+    child.on('error', reject).on('close', (code) => {
+      process.off('SIGINT', stay);
+      resolve({ ...result, code: code ?? 1 });
+    }),
   );
 }

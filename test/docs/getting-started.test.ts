@@ -4,7 +4,7 @@ import { expect } from 'vitest';
 import { startSession } from '../support/session.js';
 import { sqliteTest } from '../support/test.js';
 import { shell, worker } from '../support/work.js';
-import { until } from '../support/world.js';
+import { PROGRAM, until } from '../support/world.js';
 
 async function play(world) {
   const blocks = {};
@@ -85,6 +85,7 @@ const COMMITS = ['8d41b7e05c2f9a63e1d07b4c58a2f6913e0c7d25', 'c07e5a19d3b8426f0a
 const steady = (world, text) =>
   text
     .trimEnd()
+    .replaceAll(`node ${PROGRAM}`, 'agent-messaging')
     .replaceAll(world.project, '/home/me/shop')
     .replaceAll(world.home, '/home/me')
     .replace(/\d{4}-\d\d-\d\d \(UTC.\d\d:\d\d\)/g, '2026-12-25 (UTC+01:00)')

@@ -1,5 +1,7 @@
 import { spawnSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import { expect } from 'vitest';
+import { gate } from '../../support/commit-hooks.js';
 import { authors, CART, CHECK, cartWith, LOG, shop } from '../../support/scenes.js';
 import { sqliteTest, test } from '../../support/test.js';
 import { follow, shell, textOf, worker } from '../../support/work.js';
@@ -220,4 +222,15 @@ sqliteTest("diff fails when git does, and git's -am is named as unknown", async 
   expect(await world.run(['diff', '--agent', 'Hans'])).toMatchObject(refusal('Git could not show the diff'));
   expect((await world.run(['commit', '-am', 'Check'])).stderr).toContain("unknown option '-am'");
   expect(await world.run(['commit'])).toMatchObject({ code: 2, stderr: expect.stringContaining('no message') });
+});
+
+sqliteTest('Ctrl-C does not end diff while git is still showing it', async ({ live }) => {
+  const { world } = await afterCheck(live);
+  const { task, reached, open } = gate(world);
+  world.git(world.project, 'config', 'diff.external', task);
+  const diff = world.start(['diff', '--agent', 'Hans']);
+  await until(() => existsSync(reached));
+  diff.child.kill('SIGINT');
+  open();
+  expect(await diff.done).toMatchObject({ code: 0 });
 });
