@@ -12,7 +12,8 @@ import { mergePatch } from './merging.js';
 import type { Patch, Piece } from './step.js';
 import type { LossRow, RemovalRow, Tables } from './tables.js';
 import { linesOf, readVersion } from './versions.js';
-import { HUMAN, textsOf } from './weave.js';
+import { HUMAN, textsOf, withoutTakenBack } from './weave.js';
+import { changeWeave } from './work.js';
 
 /** A command may put back what it has taken. One that neither commits nor stashes is given this long. */
 const HELD_MS = 2 * MINUTE;
@@ -43,6 +44,29 @@ export function isBack(removal: RemovalRow, lines: string[]): boolean {
 
 export const removalsOf = (tables: Tables, loss: number): RemovalRow[] =>
   tables.all('SELECT * FROM removals WHERE loss = $1 AND isOpen = 1 ORDER BY key DESC', loss);
+
+/** So that its author's commit does not hold what the removal took. */
+function leaveOut(tables: Tables, removal: RemovalRow): void {
+  const owners = piecesOf(removal).map(({ mark }) => mark.by);
+  changeWeave(tables, removal.path, (weave) => withoutTakenBack(weave, (author) => owners.includes(author)));
+}
+
+export function closeRemoval(tables: Tables, removal: RemovalRow): void {
+  tables.run('UPDATE removals SET isOpen = 0 WHERE key = $1', removal.key);
+  leaveOut(tables, removal);
+}
+
+/** Work that another agent had taken back is no loss once its author has committed it. */
+export function closeCommitted(tables: Tables, path: string, committed: Piece[]): void {
+  const [added, removed] = [committed.flatMap((one) => one.added), committed.flatMap((one) => one.removed)];
+  if (!added.some(({ removedBy }) => removedBy?.took) && !removed.some(({ returned }) => returned)) return;
+  const [brought, taken] = [new Set(textsOf(added)), new Set(textsOf(removed))];
+  const isThere = (piece: Piece): boolean =>
+    piece.added.every(({ text }) => brought.has(text)) && piece.removed.every(({ text }) => taken.has(text));
+  const sql = "SELECT removals.* FROM removals JOIN losses ON number = loss WHERE path = $1 AND fate = 'lost'";
+  for (const removal of tables.all<RemovalRow>(sql, path))
+    if (piecesOf(removal).every(isThere)) tables.run('UPDATE removals SET isOpen = 0 WHERE key = $1', removal.key);
+}
 
 /** As it was, or edited, reformatted or in another file. */
 function isInCommit(
@@ -139,6 +163,7 @@ export function setTold(tables: Tables, losses: Loss[], agent: string, told: boo
 }
 
 export function dismissLoss(tables: Tables, number: number): void {
+  for (const removal of removalsOf(tables, number)) leaveOut(tables, removal);
   tables.run(
     "UPDATE losses SET fate = 'dismissed', isSettled = 1, ownerTold = 1, removerTold = 1 WHERE number = $1",
     number,

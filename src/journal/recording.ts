@@ -8,7 +8,7 @@ import { type Attribution, attribute, type Bystanders, type Call, type Sighting 
 import { callOf, callRows, runningSubagents, setSpent } from './calls.js';
 import { type Fate, fateOf } from './fates.js';
 import { isOpaque, isTrivial, sameLines, skeletonOf, wordsOf } from './lines.js';
-import { isBack, piecesOf } from './losses.js';
+import { closeCommitted, closeRemoval, isBack, piecesOf } from './losses.js';
 import { type Piece, Step } from './step.js';
 import type { CallRow, FileRow, LossRow, RemovalRow, Tables } from './tables.js';
 import { linesOf, readVersion, stampOf, type Version } from './versions.js';
@@ -126,8 +126,9 @@ export class Recording {
   /** Returns what the person should know. */
   finish(): string[] {
     for (const entry of this.#entries) this.#takeBack(entry);
-    this.#followMoves();
+    const rejoined = this.#followMoves();
     for (const entry of this.#entries) this.#store(entry);
+    for (const removal of rejoined) closeRemoval(this.#tables, removal);
     const spent = this.#entries.flatMap(({ path, author }) => author.spends.map((call) => ({ call, path })));
     for (const [call, files] of groupBy(spent, (one) => one.call))
       setSpent(
@@ -163,28 +164,32 @@ export class Recording {
         Number(isOpen),
       );
       // Undoing a removal takes nothing from whoever removed it.
-      step.gone = step.gone.filter(({ added }) => added.length > 0);
+      if (!step.hasUnstruck) step.gone = step.gone.filter(({ added }) => added.length > 0);
     }
   }
 
-  /** Work that went from one place and came to another was moved, as by a rename. */
-  #followMoves(): void {
+  /** Work that went from one place and came to another was moved, as by a rename. Returns earlier looks' removals that were. */
+  #followMoves(): RemovalRow[] {
     const arrivals = groupBy(
       this.#entries.flatMap(({ step }) => [...new Set(step.freshKeys)].map((key) => ({ key, step }))),
       ({ key }) => key,
     );
-    const hasMoved = (piece: Piece): boolean => {
+    const placesOf = (piece: Piece): Step[] => {
       const first = piece.added.find(({ text }) => !isTrivial(text));
-      return (
-        first !== undefined && (arrivals.get(skeletonOf(first.text))?.some(({ step }) => step.adopt(piece)) ?? false)
-      );
+      return (first && arrivals.get(skeletonOf(first.text))?.map(({ step }) => step)) ?? [];
     };
-    for (const { step } of this.#entries) step.gone = step.gone.filter((piece) => !hasMoved(piece));
+    const hasMoved = (piece: Piece): boolean => placesOf(piece).some((step) => step.adopt(piece));
+    for (const { step, head } of this.#entries)
+      step.gone = step.gone.filter((piece) => {
+        // A file that is clean has no weave to keep the piece in.
+        if (head === undefined || !step.hasStruck(piece)) return !hasMoved(piece);
+        if (!placesOf(piece).some((place) => place.hasBrought(piece))) return true;
+        step.keepMoved(piece);
+        return false;
+      });
     // A look may come between the two halves of a move.
     const held = 'SELECT removals.* FROM removals JOIN losses ON number = loss WHERE isSettled = 0 AND isOpen = 1';
-    for (const removal of arrivals.size > 0 ? this.#tables.all<RemovalRow>(held) : [])
-      if (piecesOf(removal).every(hasMoved))
-        this.#tables.run('UPDATE removals SET isOpen = 0 WHERE key = $1', removal.key);
+    return arrivals.size > 0 ? this.#tables.all<RemovalRow>(held).filter((one) => piecesOf(one).every(hasMoved)) : [];
   }
 
   #store(entry: Entry): void {
@@ -211,6 +216,7 @@ export class Recording {
     }
 
     const isAll = (by: string): boolean => !work.some((one) => one.by === by);
+    closeCommitted(this.#tables, path, step.committed);
     for (const [by, pieces] of groupBy(step.committed, ({ mark }) => mark.by))
       this.#remember(entry, pieces, 'committed', isAll(by));
     for (const pieces of groupBy(step.gone, ({ mark }) => authorKey(mark)).values()) {

@@ -1,9 +1,10 @@
 // A file with some authors' work put in or taken out. Pure.
 import { align, hunksOf, isHeader, isOpaque, keyOf, lineEndOf, skeletonOf } from './lines.js';
 import {
+  type Counts,
   inHead,
+  isRemovedBy,
   type Line,
-  type Mark,
   matchLines,
   onDisk,
   textsOf,
@@ -11,8 +12,6 @@ import {
   type Weave,
   weaveIn,
 } from './weave.js';
-
-export type Counts = (mark: Mark) => boolean;
 
 /** A version's lines, each as that version spells it. */
 type Spelt = Map<Line, string>;
@@ -67,9 +66,9 @@ export function applyTo(
   const version = texts.map((text, at): Line => matches[at] ?? { text });
   const [held, matched] = [speltAs(version, texts), new Set(matches)];
   const isIn = (line: Line): boolean => {
-    const [isAdded, isRemoved] = [line.addedBy, line.removedBy].map((mark) => mark !== undefined && counts(mark));
+    const [isAdded, isRemoved] = [line.addedBy !== undefined && counts(line.addedBy), isRemovedBy(line, counts)];
     if (how === 'make') return !isRemoved && (isAdded || held.has(line));
-    return !isAdded && (held.has(line) || (isRemoved === true && !line.addedBy));
+    return !isAdded && (held.has(line) || (isRemoved && !line.addedBy));
   };
   const lines = weaveIn(weave, new Set(side), version, (line) => !matched.has(line)).filter(isIn);
   return between(held, how === 'make' ? diskOf(weave) : speltAs(side, head), lines);

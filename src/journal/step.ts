@@ -26,6 +26,7 @@ import {
   textsOf,
   type Weave,
   weaveIn,
+  withoutTakenBack,
 } from './weave.js';
 
 /** One stretch of one author's work that has left the weave. */
@@ -57,6 +58,8 @@ export class Step {
   gone: Piece[] = [];
   /** The file's lines before the change. */
   readonly before: string[];
+  /** The change has brought back what an agent's edit had taken of another's work. */
+  hasUnstruck = false;
   readonly #head: string;
   #lines: Weave;
   readonly #change: Change;
@@ -68,6 +71,8 @@ export class Step {
   readonly #dropped = new Set<Line>();
   /** Another agent's lines that the change has removed on purpose. That builds on the work of which they were part. */
   readonly #struck = new Set<Line>();
+  /** Authors who have moved on from what was taken back of their work, by editing the file or getting it back. */
+  readonly #movedOn = new Set<string>();
 
   /** The weave is used up. */
   constructor(weave: Weave, change: Change) {
@@ -76,6 +81,7 @@ export class Step {
     this.#lines = weave;
     this.#change = change;
     this.#layout = { ...change.mark, isLayout: true };
+    if (change.isDeliberate) this.#movedOn.add(change.mark.by);
     if (!sameLines(textsOf(inHead(weave)), change.head)) this.#followHead();
     this.#followDisk();
   }
@@ -102,6 +108,9 @@ export class Step {
       else if (line.removedBy) {
         pieceOf(line.removedBy).removed.push(line);
         this.#dropped.add(line);
+      } else if (line.returned) {
+        pieceOf(line.returned.removedBy).removed.push({ ...line });
+        Object.assign(line, { addedBy: line.returned.by, returned: undefined });
       } else {
         line.addedBy = mark;
         this.#fresh.add(line);
@@ -180,6 +189,12 @@ export class Step {
     const isBlind = fresh.length > 0 && textsOf([...removed, ...fresh]).some(isOpaque);
     for (const line of undone) {
       if (!line.removedBy || isBlind) continue;
+      if (line.addedBy && line.removedBy.took === 'lost') {
+        this.hasUnstruck = true;
+        continue;
+      }
+      if (!line.removedBy.isLayout && this.#editsOver(line.removedBy))
+        line.returned = { removedBy: line.removedBy, by: mark };
       const piece = pieceOf(line.removedBy);
       piece.removed.push(line);
       // A piece that holds a real deletion is more than formatting.
@@ -196,17 +211,21 @@ export class Step {
       replaced.add(line);
       if (source?.removedBy && !source.addedBy && source.removedBy.by === line.addedBy.by) source.removedBy = mark;
     }
+    const isUndoneAgain = (line: Line): boolean => line.returned !== undefined && fresh.length === 0;
     const rewritten = region.filter((line) => line.addedBy && line.removedBy && !isSuperseded(line));
     for (const [owner, lines] of groupBy(removed, ownerOf)) {
-      const left = lines.filter((line) => !replaced.has(line) && !this.#fresh.has(line));
+      const left = lines.filter((line) => !replaced.has(line) && !this.#fresh.has(line) && !isUndoneAgain(line));
       const isInPlace = isBlind || this.#isEditInPlace(left, written);
       for (const line of lines) {
         line.removedBy = replaced.has(line) || (sources.size > 0 && isTrivial(line.text)) ? this.#layout : mark;
-        if (!line.addedBy) this.#taken.add(line);
+        if (isUndoneAgain(line)) {
+          Object.assign(line, { removedBy: line.returned?.removedBy, returned: undefined });
+          this.hasUnstruck = true;
+        } else if (!line.addedBy) this.#taken.add(line);
         else if (replaced.has(line) || this.#fresh.delete(line)) this.#dropped.add(line);
         else if (line.addedBy.by === mark.by ? !(isDeliberate && line.addedBy.at < turnStart) : !isInPlace) {
           this.#dropped.add(line);
-          if (isDeliberate && ![mark.by, HUMAN].includes(line.addedBy.by)) this.#struck.add(line);
+          if (this.#editsOver(line.addedBy)) this.#struck.add(line);
         }
       }
       const [{ addedBy }] = lines;
@@ -229,6 +248,11 @@ export class Step {
       place.set(line, last + 0.5);
     }
     return region.sort(inOrder);
+  }
+
+  /** The change is one agent's edit, and that mark is another agent's. */
+  #editsOver({ by }: Mark): boolean {
+    return this.#change.isDeliberate && ![this.mark.by, HUMAN].includes(by);
   }
 
   /** The new lines are like the old, or the call's own text has all the words that went, so its author knew of them. */
@@ -264,8 +288,8 @@ export class Step {
     return [...this.#fresh].map(({ text }) => skeletonOf(text));
   }
 
-  /** If the change has brought this piece of earlier work, gives its lines back to their authors. */
-  adopt({ mark, added, removed }: Piece): boolean {
+  /** The change's own lines for those that a piece had added and removed, if it has brought that piece. */
+  #find({ added, removed }: Piece): [brought: (Line | undefined)[], takenAgain: (Line | undefined)[]] | undefined {
     const fresh = this.#lines.filter((line) => this.#fresh.has(line));
     // A line that was only reformatted has not been deleted again.
     const taken = this.#lines.filter(
@@ -277,10 +301,36 @@ export class Step {
       added.length > 0
         ? added.every((line, at) => brought[at] || (telling.length > 0 && isTrivial(line.text)))
         : takenAgain.every(Boolean);
-    if (!isBack) return false;
+    return isBack ? [brought, takenAgain] : undefined;
+  }
+
+  hasBrought(piece: Piece): boolean {
+    return this.#find(piece) !== undefined;
+  }
+
+  /** If the change has brought this piece of earlier work, gives its lines back to their authors. */
+  adopt(piece: Piece): boolean {
+    const [brought, takenAgain] = this.#find(piece) ?? [];
+    if (!brought || !takenAgain) return false;
+    const { mark, added } = piece;
     for (const [at, line] of brought.entries()) if (line && this.#fresh.delete(line)) line.addedBy = added[at]?.addedBy;
     for (const line of takenAgain) if (line && this.#taken.delete(line)) line.removedBy = mark;
+    this.#movedOn.add(mark.by);
     return true;
+  }
+
+  /** An agent's edit has taken this piece of another's out of a file that is still there. */
+  hasStruck({ added }: Piece): boolean {
+    return this.#change.disk.length > 0 && added.every((line) => this.#struck.has(line));
+  }
+
+  /** The piece stays in its author's version of this file. Where it has gone, it is the work of whoever moved it. */
+  keepMoved({ added }: Piece): void {
+    const mark: Mark = { ...this.mark, took: 'moved' };
+    for (const line of added) {
+      line.removedBy = mark;
+      this.#dropped.delete(line);
+    }
   }
 
   /** The file without and with some of the pieces that went. */
@@ -295,15 +345,18 @@ export class Step {
     return { without: textsOf([...base]), with: textsOf(lines), isDeleted };
   }
 
-  /** A rewritten line stays only while something stands in its place. */
+  /** A rewritten line stays while something stands in its place, and what was taken back while its author has other work here. */
   get weave(): Weave {
-    // A line that has only moved is no longer among those that are gone.
-    const [gone, present] = [
-      new Set(this.gone.flatMap(({ added }) => added)),
-      new Set(onDisk(this.#lines).map(ownerOf)),
-    ];
-    const isStruck = (line: Line): boolean => this.#struck.has(line) && gone.has(line) && present.has(ownerOf(line));
-    const kept = this.#lines.filter((line) => !this.#dropped.has(line) || isStruck(line));
+    // A line that has kept its author elsewhere is no longer among those that are gone.
+    const lost = new Set(this.gone.flatMap(({ added }) => added).filter((line) => this.#struck.has(line)));
+    const taking: Mark = { ...this.mark, took: 'lost' };
+    const all = this.#lines.flatMap((line) =>
+      lost.has(line) ? { ...line, removedBy: taking } : this.#dropped.has(line) ? [] : line,
+    );
+    const present = new Set(
+      marksOf(withoutTakenBack(all, () => true).filter((line) => !isSuperseded(line))).map(({ by }) => by),
+    );
+    const kept = withoutTakenBack(all, (author) => !present.has(author) || this.#movedOn.has(author));
     const working = new Set(marksOf(kept.filter((line) => !isSuperseded(line))).map(({ by }) => by));
     const lines = kept.filter((line) => !isSuperseded(line) || working.has(line.addedBy?.by ?? ''));
     const runs: Line[][] = [];
@@ -313,7 +366,9 @@ export class Step {
       runs.at(-1)?.push(line);
     }
     return runs.flatMap((run) =>
-      onDisk(run).some(({ addedBy }) => addedBy) ? run : run.filter((line) => !line.addedBy || isSuperseded(line)),
+      onDisk(run).some(({ addedBy }) => addedBy)
+        ? run
+        : run.filter((line) => !line.addedBy || isSuperseded(line) || line.removedBy?.took),
     );
   }
 }

@@ -15,6 +15,8 @@ export interface Mark extends Author {
   at: number;
   /** On a line that is one of HEAD's, reformatted. */
   isLayout?: true;
+  /** On the removal of another agent's line by an edit that put nothing like it there. */
+  took?: 'lost' | 'moved';
 }
 
 /** A line that nobody added is in HEAD. A line that nobody removed is on disk. */
@@ -22,6 +24,8 @@ export interface Line {
   text: string;
   addedBy?: Mark | undefined;
   removedBy?: Mark | undefined;
+  /** One agent had removed it, and another's edit has put it back. */
+  returned?: { removedBy: Mark; by: Mark } | undefined;
 }
 
 export type Weave = Line[];
@@ -31,15 +35,30 @@ export const textsOf = (lines: Line[]): string[] => lines.map(({ text }) => text
 export const inHead = (weave: Weave): Line[] => weave.filter(({ addedBy }) => !addedBy);
 export const onDisk = (weave: Weave): Line[] => weave.filter(({ removedBy }) => !removedBy);
 export const marksOf = (weave: Weave): Mark[] =>
-  weave.flatMap(({ addedBy, removedBy }) => [addedBy ?? [], removedBy ?? []].flat());
+  weave.flatMap(({ addedBy, removedBy, returned }) =>
+    [addedBy, removedBy, returned?.removedBy, returned?.by].filter((mark) => mark !== undefined),
+  );
 
 /** Its own author has removed it in a later turn. It is kept so that that turn can be undone. */
 export const isSuperseded = ({ addedBy, removedBy }: Line): boolean =>
   addedBy !== undefined && addedBy.by === removedBy?.by;
 
+export type Counts = (mark: Mark) => boolean;
+
+export const isRemovedBy = ({ removedBy, returned }: Line, counts: Counts): boolean =>
+  (removedBy !== undefined && counts(removedBy)) ||
+  (returned !== undefined && counts(returned.removedBy) && !counts(returned.by));
+
 /** HEAD with only those changes that count. */
-export function versionWith(weave: Weave, counts: (mark: Mark) => boolean): Line[] {
-  return weave.filter(({ addedBy, removedBy }) => (!addedBy || counts(addedBy)) && !(removedBy && counts(removedBy)));
+export function versionWith(weave: Weave, counts: Counts): Line[] {
+  return weave.filter((line) => (!line.addedBy || counts(line.addedBy)) && !isRemovedBy(line, counts));
+}
+
+/** Without those changes of some authors that other agents' edits have taken back. They are then in nobody's version. */
+export function withoutTakenBack(weave: Weave, isMeant: (author: string) => boolean): Weave {
+  return weave
+    .filter(({ addedBy, removedBy }) => !(addedBy && removedBy?.took === 'lost' && isMeant(addedBy.by)))
+    .map((line) => (line.returned && isMeant(line.returned.removedBy.by) ? { ...line, returned: undefined } : line));
 }
 
 /** One author's share of one file. */
@@ -90,8 +109,9 @@ export function foundations(weave: Weave): Foundation[] {
   };
   const maker = inHead(weave).length === 0 ? weave[0]?.addedBy : undefined;
   const deleter = onDisk(weave).length === 0 ? weave.findLast(({ text }) => isHeader(text))?.removedBy : undefined;
-  for (const { text, addedBy, removedBy } of weave) {
+  for (const { text, addedBy, removedBy, returned } of weave) {
     note(removedBy, addedBy);
+    note(returned?.by, returned?.removedBy);
     note(addedBy, maker);
     note(deleter, removedBy);
     if (removedBy) continue;
@@ -106,14 +126,16 @@ export function workIn(weave: Weave): Work[] {
   const bases = foundations(weave);
   const content = weave.filter((line) => !isHeader(line.text) && !isSuperseded(line));
   return [...groupBy(marksOf(weave), authorKey)].map(([key, marks]) => {
-    const count = (side: 'addedBy' | 'removedBy'): number =>
-      content.filter((line) => line[side] && authorKey(line[side]) === key).length;
+    const count = (of: (line: Line) => (Mark | undefined)[]): number =>
+      content.filter((line) => of(line).some((mark) => mark && authorKey(mark) === key)).length;
+    const added = count(({ addedBy, returned }) => [addedBy, returned?.by]);
+    const removed = count(({ removedBy, returned }) => [removedBy, returned?.removedBy]);
     const [{ by, subagent }] = marks;
     const [sure, buildsOn] = [
       marks.every((mark) => mark.sure),
       [...new Set(bases.flatMap(({ mark, base }) => (mark.by === by ? base.by : [])))],
     ];
-    return { by, subagent, added: count('addedBy'), removed: count('removedBy'), sure, buildsOn };
+    return { by, subagent, added, removed, sure, buildsOn };
   });
 }
 
@@ -157,7 +179,7 @@ function slide(places: number[], side: Line[], texts: string[], hiddenBefore: (a
 export function matchLines(weave: Weave, side: Line[], texts: string[]): (Line | undefined)[] {
   const authors = [...new Set(marksOf(weave).map(({ by }) => by))];
   // A reset, a commit or an undo gives exactly one of these, and then no diff can do better.
-  const guesses: ((mark: Mark) => boolean)[] = [
+  const guesses: Counts[] = [
     () => false,
     () => true,
     ...authors.flatMap((name) => [({ by }: Mark) => by === name, ({ by }: Mark) => by !== name]),
@@ -206,20 +228,20 @@ export function weaveIn(weave: Weave, side: Set<Line>, version: Line[], isNew: (
   return woven;
 }
 
-type Run = [addedBy: Mark | null, removedBy: Mark | null, texts: string[]];
+type Run = [addedBy: Mark | null, removedBy: Mark | null, texts: string[], returned?: Line['returned']];
 
 export function packWeave(weave: Weave): string {
   const runs: Run[] = [];
-  for (const { text, addedBy = null, removedBy = null } of weave) {
+  for (const { text, addedBy = null, removedBy = null, returned } of weave) {
     const last = runs.at(-1);
-    if (last?.[0] === addedBy && last[1] === removedBy) last[2].push(text);
-    else runs.push([addedBy, removedBy, [text]]);
+    if (last?.[0] === addedBy && last[1] === removedBy && last[3] === returned) last[2].push(text);
+    else runs.push(returned ? [addedBy, removedBy, [text], returned] : [addedBy, removedBy, [text]]);
   }
   return JSON.stringify(runs);
 }
 
 export function unpackWeave(packed: string): Weave {
-  return (JSON.parse(packed) as Run[]).flatMap(([addedBy, removedBy, texts]) =>
-    texts.map((text) => ({ text, addedBy: addedBy ?? undefined, removedBy: removedBy ?? undefined })),
+  return (JSON.parse(packed) as Run[]).flatMap(([addedBy, removedBy, texts, returned]) =>
+    texts.map((text) => ({ text, addedBy: addedBy ?? undefined, removedBy: removedBy ?? undefined, returned })),
   );
 }

@@ -24,6 +24,14 @@ export function weaveOf(tables: Tables, path: string): Weave | undefined {
   return attempt(() => unpackWeave(packed ?? ''));
 }
 
+export function changeWeave(tables: Tables, path: string, change: (weave: Weave) => Weave): void {
+  const before = weaveOf(tables, path);
+  if (!before) return;
+  const weave = change(before);
+  tables.put('weaves', { path, weave: packWeave(weave) });
+  tables.run('UPDATE files SET work = $2 WHERE path = $1', path, JSON.stringify(workIn(weave)));
+}
+
 /** The files that an author has changed since a time, whether or not they are committed by now. */
 export function filesChangedSince(tables: Tables, author: string, time: number): string[] {
   const sql = 'SELECT DISTINCT path FROM copies WHERE author = $1 AND at >= $2 ORDER BY path';
@@ -38,13 +46,12 @@ export function enterSession(tables: Tables, agent: string, session: number): st
   tables.run('UPDATE losses SET ownerTold = 1 WHERE owner = $1', agent);
   tables.run('UPDATE losses SET removerTold = 1 WHERE remover = $1', agent);
   const paths = [...new Set(allWork(tables).flatMap(({ by, path }) => (by === agent ? path : [])))];
-  for (const path of paths) {
-    const weave = weaveOf(tables, path);
-    if (!weave) continue;
-    for (const mark of marksOf(weave)) if (mark.by === agent) Object.assign(mark, { sure: false, subagent: undefined });
-    tables.put('weaves', { path, weave: packWeave(weave) });
-    tables.run('UPDATE files SET work = $2 WHERE path = $1', path, JSON.stringify(workIn(weave)));
-  }
+  for (const path of paths)
+    changeWeave(tables, path, (weave) => {
+      for (const mark of marksOf(weave))
+        if (mark.by === agent) Object.assign(mark, { sure: false, subagent: undefined });
+      return weave;
+    });
   return paths;
 }
 
