@@ -3,7 +3,7 @@
 import { readdirSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, sep } from 'node:path';
 import { attempt } from '../base/errors.js';
-import { namesIn, statOf } from '../base/files.js';
+import { namesIn, peek, statOf } from '../base/files.js';
 import { LONGEST_PATH, nativePath, realPath, upwards } from '../base/paths.js';
 import type { Budget } from './budget.js';
 import { isKnown, UNKNOWN } from './unknown.js';
@@ -40,6 +40,11 @@ export class Disk {
   target(cwd: string, spelling: string): string {
     const path = this.locate(cwd, spelling);
     return this.kind(path) === 'link' ? realPath(path) : path;
+  }
+
+  /** Undefined unless it is a file that the command has not written. */
+  text(path: string): string | undefined {
+    return this.kind(path) === 'file' && !this.#changed.has(path) ? peek(path) : undefined;
   }
 
   kind(path: string): Kind {

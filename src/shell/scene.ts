@@ -50,7 +50,7 @@ export class Scene {
     const { disk } = this;
     const isWritable = (path: string) => disk.kind(dirname(path)) === 'folder' && disk.kind(path) !== 'folder';
     const files = paths.filter(
-      (path) => isKnown(path) && !/^\/(dev|proc)\//.test(path) && disk.kind(path) !== 'device',
+      (path) => isKnown(path) && !/^\/(dev(?!\/shm\/)|proc)\//.test(path) && disk.kind(path) !== 'device',
     );
     const written = files.filter((path) => isWritable(path) || (this.unsure && !disk.kind(dirname(path))));
     this.announceWrite(written, replaces ? 'replaces' : 'edits');

@@ -43,8 +43,10 @@ const SPECIAL_OPTIONS = `C|reuse-message= c|reedit-message= author= date= fixup=
   S|gpg-sign? no-gpg-sign reset-author`;
 const SPECIAL_NAMES = SPECIAL_OPTIONS.split(/\s+/).map((entry) => entry.replace(/^.\||[=?]$/g, ''));
 
-function messageOf({ options, input }: GitCall): string | undefined {
-  const message = options.value('file') === '-' ? input : options.values('message').join('\n\n');
+function messageOf({ options, input, cwd, scene: { disk } }: GitCall): string | undefined {
+  const file = options.value('file');
+  const read = (path: string): string => disk.text(path) ?? '';
+  const message = file === '-' ? input : file ? read(disk.locate(cwd, file)) : options.values('message').join('\n\n');
   return isKnown(message) && message.trim() !== '' ? message : undefined;
 }
 

@@ -25,10 +25,12 @@ async function sharedFile(live) {
 test.for([
   [`git commit -am "It's done" -m 'A $reason'`, "It's done\n\nA $reason"],
   ['git add -A && git commit -F - <<EOF\nDone\n\nFirst\nSecond\nEOF', 'Done\n\nFirst\nSecond'],
+  ['git commit -a -F .git/message', 'From a file'],
   ['git add .', 'Update a.ts, b.ts'],
 ])("the offer for %j commits the caller's lines, from any folder", async ([command, message], { live, world }) => {
   const { hans, friedrich } = await sharedFile(live);
   await friedrich.edit('b.ts', 'by Friedrich\n');
+  writeFileSync(`${world.project}/.git/message`, 'From a file\n');
   const offer = offerIn((await friedrich.run(command)).denial);
   expect(await friedrich.run(`cd /; ${offer}`)).toEqual({ told: '' });
   expect(git(world, 'log', '-1', '--format=%B').trim()).toBe(message);
