@@ -82,7 +82,7 @@ export function describeEditWarnings({ claimedElsewhere, justEdited }: EditCheck
     ),
     ...justEdited.map(
       ({ path, by }) =>
-        `Warning: ${by} edited ${excerpt(path, 200)} in this checkout in the last 10 minutes. Check that you keep those changes, and claim the file or ask.`,
+        `Warning: ${by} edited ${excerpt(path, 200)} in this checkout in the last 10 minutes. Check that you keep those changes.`,
     ),
   ];
   return warnings.length > 4

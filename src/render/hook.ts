@@ -15,7 +15,7 @@ import { clipped, fitLines, reserve } from './listing.js';
 import { formatMessage } from './message.js';
 import { describePins } from './pins.js';
 import { describeQuestions } from './questions.js';
-import { describeOwnTasks } from './tasks.js';
+import { describeOpenTasks, describeOwnTasks } from './tasks.js';
 import { dayLine } from './time.js';
 
 /** However much a client would take, mail fills a hook only this far. */
@@ -37,26 +37,35 @@ interface Hidden {
   toolPrefix?: string;
 }
 
-export function describeBriefing(
-  me: string,
-  { now, peers, sharing, commitCommand, claims, personClaims, tasks, pins, questions, split }: Briefing,
-  client: Hidden,
-): string[] {
+/** The command may be a long path, so it is given once. */
+function describeSharing({ now, peers, sharing, commitCommand }: Briefing): string[] {
+  if (sharing.length === 0) return [];
+  const beside = peers.filter(({ name }) => sharing.includes(name));
+  const others = sharing.filter((name) => !beside.some((peer) => peer.name === name));
+  return [
+    `To take only your lines, commit with \`${commitCommand}\`.`,
+    'Its `try -- COMMAND` tests them alone.',
+    'You share this checkout with:',
+    ...beside.map((peer) => describeAgent({ ...peer, branch: null }, now, { brief: 'briefing' })),
+    ...(others.length > 0 ? [`- ${someNames(others, 10)} (in another room)`] : []),
+  ];
+}
+
+export function describeBriefing(me: string, briefing: Briefing, client: Hidden): string[] {
+  const { now, peers, sharing, claims, personClaims, tasks, openTasks, pins, questions, split } = briefing;
+  const apart = peers.filter(({ name }) => !sharing.includes(name));
   const lines = [
     ...describeOwnTasks(tasks),
+    ...describeOpenTasks(openTasks),
     ...(claims.length > 0 ? [`Your claims: ${someLabels(claims, 10)}`] : []),
     ...describePersonClaims(personClaims),
     ...describeQuestions(questions, me),
-    ...(sharing.length > 0
-      ? [
-          `You share this checkout with ${someNames(sharing, 10)}: commit with \`${commitCommand}\`, which takes only your lines.`,
-        ]
-      : []),
-    ...(peers.length > 0 ? ['Also working on this project:'] : []),
-    ...peers.map((peer) => describeAgent(peer, now, { brief: 'briefing' })),
+    ...describeSharing(briefing),
+    ...(apart.length > 0 ? ['Also working on this project:'] : []),
+    ...apart.map((peer) => describeAgent(peer, now, { brief: 'briefing' })),
     ...describeSplit(split, 'project_path'),
   ];
-  const use = client.hidesInstructions && peers.length > 0 ? describeUse(client.toolPrefix) : [];
+  const use = client.hidesInstructions && peers.length > 0 ? [describeUse(client.toolPrefix)] : [];
   const whole = [...use, ...describePins(pins)];
   const { least, most, withPins } = BRIEFING_BYTES;
   const bytes = Math.max(least, Math.min(most, withPins - Buffer.byteLength(whole.join('\n'))));

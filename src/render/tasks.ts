@@ -133,6 +133,11 @@ export function describeDone(task: Task, ready: ListedTask[]): string[] {
 export const describeOwnTasks = (tasks: Task[]): string[] =>
   tasks.slice(0, 3).map((task) => `Your task: ${named(task)}`);
 
+export function describeOpenTasks(tasks: Task[]): string[] {
+  const each = tasks.map((task) => `${taskId(task)} ${quoted(shortened(task.title, 50))}`);
+  return each.length > 0 ? [`Next in the task tool: ${each.join(', ')}`] : [];
+}
+
 /** The end of a sentence about a room's messages. */
 export function andPlans(tasks = 0, pins = 0): string {
   const parts = [tasks > 0 && `${tasks} task(s)`, pins > 0 && `${pins} pin(s)`].filter(Boolean);

@@ -34,9 +34,9 @@ test('alone, its first request has the main rule and no briefing', async ({ sand
   expect(turn.text).not.toContain('[agent-messaging]');
 });
 
-test('with company, its first request says all of how to use the room', async ({ sandbox }) => {
+test('with company, its first request says how to use the room', async ({ sandbox }) => {
   const { first } = await working(sandbox);
-  expect(first.text).toContain(INSTRUCTIONS);
+  expect(first.text).toContain('How to use the room: just begin');
   expect(first.text).toContain('starts with mcp__agent_messaging__');
 });
 

@@ -52,7 +52,7 @@ describe.for(ERAS)('a client of the %s protocol', (era) => {
     expect(client.getServerVersion().name).toBe('agent-messaging');
     expect(Buffer.byteLength(JSON.stringify(tools.slice(0, 8)))).toBeLessThanOrEqual(5500);
     expect(Buffer.byteLength(JSON.stringify(tools))).toBeLessThanOrEqual(7000);
-    expect(Buffer.byteLength(client.getInstructions())).toBeLessThanOrEqual(1000);
+    expect(Buffer.byteLength(client.getInstructions())).toBeLessThanOrEqual(900);
     expect(JSON.stringify(tools)).not.toMatch(/"(\$ref|const|anyOf|oneOf|allOf|exclusiveM\w+)"/);
     for (const { inputSchema, annotations } of tools) {
       expect(inputSchema.properties).toHaveProperty('project_path');

@@ -1,6 +1,5 @@
 // Calls from a model's script, whose results the model may never see.
 import { expect } from 'vitest';
-import { INSTRUCTIONS } from '../../src/render/instructions.js';
 import { startSession } from '../support/session.js';
 import { idsIn, range, test } from '../support/test.js';
 
@@ -99,9 +98,11 @@ test('the first line of the instructions has the main rule, and every tool asks 
   for (const tool of (await client.listTools()).tools) expect(tool._meta).toEqual({ 'anthropic/alwaysLoad': true });
 });
 
-test('the briefing has the instructions only where they are hidden, and only in company', async ({ world }) => {
+test('the briefing says how to use the room only where the instructions are hidden, and only in company', async ({
+  world,
+}) => {
   const alone = await startSession(world, 'codex');
   expect(alone.started.json).toEqual({});
   expect((await startSession(world, 'claude')).started.context).not.toContain('How to use');
-  expect((await alone.hook('UserPromptSubmit', { prompt: 'go' })).context).toContain(INSTRUCTIONS);
+  expect((await alone.hook('UserPromptSubmit', { prompt: 'go' })).context).toContain('How to use the room');
 });

@@ -57,7 +57,7 @@ export const claimsLifecycle: Lifecycle = {
   async agentReplaced(tx, agent) {
     const claims = await claimsOf(tx, agent.key);
     for (const claim of claims) await deleteClaim(tx, claim);
-    const note = `The claims of the earlier session of ${agent.name} have ended. Claim what you need.`;
+    const note = `The claims of the earlier session of ${agent.name} have ended.`;
     for (const room of new Set(claims.map((claim) => claim.room))) {
       await addNote(tx, room, agent.key, note);
       await advanceLine(tx, room);

@@ -3,13 +3,15 @@ import { updateAgent } from '../../store/agents.js';
 import { presentInRepositories } from '../../store/members.js';
 import { type Pin, pinsIn } from '../../store/pins.js';
 import type { Tx } from '../../store/store.js';
-import { type Task, takenTasks } from '../../store/tasks.js';
+import { dueTasksFor, type Task, takenTasks } from '../../store/tasks.js';
 import { findSplit, type Split } from '../agents/split.js';
 import { ownCommand, type Settings } from '../config/settings.js';
 import type { Visit } from '../connection.js';
 import { isHeldBy } from '../tasks/holding.js';
 import { type OpenQuestion, questionsIn } from './questions.js';
 import { type RosterEntry, roster } from './roster.js';
+
+const MOST_OPEN_TASKS = 3;
 
 /** What a model is told when its session starts, and again when it has lost its context. */
 export interface Briefing {
@@ -23,6 +25,8 @@ export interface Briefing {
   personClaims: string[];
   /** Those that it holds. */
   tasks: Task[];
+  /** The first few that it could take. */
+  openTasks: Task[];
   pins: Pin[];
   /** Those that it asked or was asked. */
   questions: OpenQuestion[];
@@ -36,17 +40,18 @@ export async function takeBriefing(
   settings: Settings,
 ): Promise<Briefing | undefined> {
   const me = agent.name;
-  const [{ agents, personClaims, now }, questions, split, neighbours, taken, pins] = await Promise.all([
+  const [{ agents, personClaims, now }, questions, split, neighbours, taken, openTasks, pins] = await Promise.all([
     roster(tx, room.key, settings, 'agent', place),
     questionsIn(tx, room.key),
     findSplit(tx, place, present),
     presentInRepositories(tx, room.key),
     takenTasks(tx, room.key),
+    dueTasksFor(tx, room.key, me, 0, MOST_OPEN_TASKS),
     pinsIn(tx, room.key),
   ]);
   const sharing = neighbours.filter(
     ({ name, account, directory }) =>
-      name !== me && account === agent.account && findCheckout(directory)?.top === place.checkout?.top,
+      place.checkout && name !== me && account === agent.account && findCheckout(directory)?.top === place.checkout.top,
   );
   const briefing: Briefing = {
     now,
@@ -58,6 +63,7 @@ export async function takeBriefing(
     split,
     personClaims,
     tasks: taken.filter((task) => isHeldBy(task, agent)),
+    openTasks,
     pins,
   };
   const isAlone = briefing.peers.length + briefing.claims.length + briefing.questions.length === 0 && !briefing.split;

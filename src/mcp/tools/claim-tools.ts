@@ -10,7 +10,7 @@ import { defineTool, heedsMail } from '../tool.js';
 
 export const claim = defineTool({
   name: 'claim',
-  description: 'Reserve files or a name before you work on them. You get all or none.',
+  description: 'Reserve files or a name, for work that must be exclusive. You get all or none.',
   effect: 'set',
   parameters: {
     resources: required(list('Files, folders, globs (*, **), or names like task:login, port:3000.')),

@@ -28,7 +28,7 @@ function startAt(message: Message, offset: number): number {
 
 export const readMessages = defineTool({
   name: 'read_messages',
-  description: "Read the room's latest messages, to catch up before you start a task. Filters combine.",
+  description: "Read the room's latest messages. Filters combine.",
   effect: 'read',
   parameters: {
     count: count('Default 10, or 100 with a time filter.'),

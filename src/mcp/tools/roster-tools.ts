@@ -4,6 +4,7 @@ import type { RosterEntry } from '../../core/views/roster.js';
 import { whoForAgent } from '../../core/views/who.js';
 import { describeAgent, describeSplit } from '../../render/agents.js';
 import { describeLines, describeOverlaps, describePersonClaims } from '../../render/claims.js';
+import { HAS_HOOKS } from '../../render/instructions.js';
 import { bodyBudget, fitLines } from '../../render/listing.js';
 import { describePins } from '../../render/pins.js';
 import { describeQuestions } from '../../render/questions.js';
@@ -48,6 +49,7 @@ export const getAgentNames = defineTool({
       ...describeOverlaps(overlaps),
       ...describeQuestions(questions, connection.agent?.name),
       ...describeSplit(split, 'project_path'),
+      ...(connection.agent?.state && connection.agent.briefed !== 1 ? [HAS_HOOKS] : []),
     ];
     return { room, lines: fitLines(lines, bodyBudget(client), 'The command `agent-messaging who` shows all.') };
   },
@@ -55,7 +57,7 @@ export const getAgentNames = defineTool({
 
 export const heartbeat = defineTool({
   name: 'heartbeat',
-  description: 'Set the status that others see when you take up a task. Not needed to stay active.',
+  description: 'Set the status that others see. Not needed to stay active.',
   effect: 'set',
   parameters: { status: text('One line: what you are working on. "-" clears it.') },
   async run(args, { connection }) {

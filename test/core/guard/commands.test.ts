@@ -116,7 +116,7 @@ sqliteTest('a command that only reads opens no store and starts no git', async (
 
 test('the briefing says who shares this very checkout', async ({ live, world }) => {
   const { friedrich } = await sharedCheckout(live);
-  expect(friedrich.started.context).toContain('You share this checkout with Hans: commit with `');
+  expect(friedrich.started.context).toMatch(/commit with `.*You share this checkout with:\n- Hans/s);
   expect((await worker(live, { cwd: world.worktree('ui') })).started.context).not.toContain('share this checkout');
 });
 
