@@ -116,7 +116,7 @@ class Writer {
     return end;
   }
 
-  /** Does what the server's instructions ask for. Returns when the agent's next turn may start. */
+  /** Looks at the room and claims, which is more than an agent with hooks is asked for. Returns when the agent's next turn may start. */
   #task(agent: number, start: number, end: number): number {
     let minute = start;
     if (this.#happens(CHANCE.inATask.restart))

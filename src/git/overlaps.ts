@@ -19,6 +19,8 @@ export interface FileOverlap {
   path: string;
   /** Whether merging the two versions would really conflict. */
   conflict: boolean;
+  /** Both have added a file with this number, and `path` is a pattern such as `migrations/0008_*`. */
+  sameNumber?: true;
   /** Each side's change, if it was asked for. */
   diffs?: [Diff, Diff];
 }
@@ -93,8 +95,8 @@ async function overlapsAmong(
   await createScratch(scratch, sides[0]);
   const counts = countNewFiles(sides);
   for (const side of sides) side.newFiles = await readNewFiles(scratch, side, counts);
-  const pairs = await suspectPairs(sides);
   const branch = await defaultBranchOf(sides[0]);
+  const pairs = await suspectPairs(sides, branch?.tip);
   const forks = branch ? await suspectForks(sides, branch.tip) : new Map<Side, Fork>();
   const paired = new Set(pairs.flatMap(({ ours, theirs, needsMerge }) => (needsMerge ? [ours, theirs] : [])));
   const merger = new Merger(scratch);
@@ -118,12 +120,23 @@ async function overlapsAmong(
       overlap.diffs = [await diff(ours), await diff(theirs)];
     }
   }
-  for (const pair of pairs) {
-    const merged = await mergedFindings(merger, pair, unlanded);
-    await list({ tops: [pair.ours.top, pair.theirs.top] }, withNewFiles(scratch, pair, merged));
+  function listNumbers(between: Pick<FileOverlap, 'tops' | 'branch'>, numbers: string[]): void {
+    for (const path of numbers.slice(0, MAX_OVERLAPS_PER_PAIR))
+      overlaps.push({ ...between, path: decode(path), conflict: false, sameNumber: true });
   }
-  for (const side of unlanded.values())
-    if (branch) await list({ tops: [side.top, null], branch: branch.name }, defaultBranchFindings(side));
+  for (const pair of pairs) {
+    const tops: FileOverlap['tops'] = [pair.ours.top, pair.theirs.top];
+    await list({ tops }, withNewFiles(scratch, pair, await mergedFindings(merger, pair, unlanded)));
+    listNumbers({ tops }, pair.numbers);
+  }
+  // Whoever is in the middle of a rebase or a merge is dealing with the default branch already.
+  for (const side of sides.filter(({ isUnderWay }) => !isUnderWay)) {
+    if (!branch) break;
+    const between: Pick<FileOverlap, 'tops' | 'branch'> = { tops: [side.top, null], branch: branch.name };
+    const own = unlanded.get(side);
+    if (own) await list(between, defaultBranchFindings(own));
+    listNumbers(between, forks.get(side)?.numbers ?? []);
+  }
   return overlaps;
 }
 

@@ -3,6 +3,7 @@ import { giveWay } from '../base/clock.js';
 import { mergeBases, remembering } from './merge-bases.js';
 import { meetingPaths } from './merger.js';
 import { compareNewFiles, type NewFile } from './new-files.js';
+import { numbersTakenTwice } from './numbered-files.js';
 import type { WantedFiles } from './scratch.js';
 import { type Changes, changesBetween, type WorktreeState } from './worktree.js';
 
@@ -25,6 +26,8 @@ export interface Pair {
   base: string;
   /** New files that are known to conflict without a merge. */
   newConflicts: string[];
+  /** The numbers that both have given to a new file. */
+  numbers: string[];
   /** Whether they also meet at paths about which only a merge can tell. */
   needsMerge: boolean;
 }
@@ -67,8 +70,8 @@ function decideNewFiles(ours: Side, theirs: Side, changes: Changes[], meeting: S
   return conflicts;
 }
 
-/** The pairs that may overlap. Notes in each side which of its files must be read to know. */
-export async function suspectPairs(sides: [Side, ...Side[]]): Promise<Pair[]> {
+/** The pairs that may overlap. Notes in each side which of its files must be read to know. `tip` is the default branch's. */
+export async function suspectPairs(sides: [Side, ...Side[]], tip: string | undefined): Promise<Pair[]> {
   const baseOf = mergeBases(
     sides[0].top,
     sides.map(({ head }) => head),
@@ -84,11 +87,12 @@ export async function suspectPairs(sides: [Side, ...Side[]]): Promise<Pair[]> {
       if (!base) continue;
       const [ourChanges, theirChanges] = [await since(base, ours), await since(base, theirs)];
       const undecided = meetingPaths(ourChanges, theirChanges);
-      if (undecided.size === 0) continue;
+      const numbers = await numbersTakenTwice(ours.top, base, [ourChanges, theirChanges], tip);
+      if (undecided.size + numbers.length === 0) continue;
       const newConflicts = decideNewFiles(ours, theirs, [ourChanges, theirChanges], undecided);
       want(ours, ourChanges, undecided);
       want(theirs, theirChanges, undecided);
-      pairs.push({ ours, theirs, base, newConflicts, needsMerge: undecided.size > 0 });
+      pairs.push({ ours, theirs, base, newConflicts, numbers, needsMerge: undecided.size > 0 });
     }
   }
   return pairs;
@@ -97,6 +101,7 @@ export async function suspectPairs(sides: [Side, ...Side[]]): Promise<Pair[]> {
 /** Where a side left the default branch. */
 export interface Fork {
   base: string;
+  numbers: string[];
   /** Whether both have changed some file since. */
   needsMerge: boolean;
 }
@@ -107,12 +112,14 @@ export async function suspectForks(sides: Side[], tip: string): Promise<Map<Side
   const forks = new Map<Side, Fork>();
   for (const side of sides) {
     const base = await mergeBases(side.top, [side.head, tip])(side.head, tip);
-    if (base === tip) forks.set(side, { base, needsMerge: false });
+    if (base === tip) forks.set(side, { base, numbers: [], needsMerge: false });
     if (!base || base === tip) continue;
     const own = await changesSince(base, side);
-    const meeting = meetingPaths(own, await changes(base, () => changesBetween(side.top, base, tip)));
+    const landed = await changes(base, () => changesBetween(side.top, base, tip));
+    const meeting = meetingPaths(own, landed);
+    const numbers = await numbersTakenTwice(side.top, base, [own, landed]);
     want(side, own, meeting);
-    forks.set(side, { base, needsMerge: meeting.size > 0 });
+    forks.set(side, { base, numbers, needsMerge: meeting.size > 0 });
   }
   return forks;
 }

@@ -1,7 +1,9 @@
 // What a worktree has changed, by name alone. Only plumbing is used, which never refreshes the index.
 import { realpath } from 'node:fs/promises';
 import { resolve } from 'node:path';
+import { findCheckout } from './checkout.js';
 import { decode, fields, type GitOptions, git } from './run.js';
+import { headBeforeRebase, isMerging } from './under-way.js';
 
 export interface PathChange {
   /** Git's letter: A, D, M, T or U. */
@@ -17,6 +19,8 @@ export interface WorktreeState {
   head: string;
   /** Tracked files first. It includes files that were only touched. */
   uncommitted: Changes;
+  /** A rebase or a merge has stopped half-way. The rest is then as it was before, without anything uncommitted. */
+  isUnderWay?: boolean;
   /** For the commands that read the worktree's files. */
   withoutFilters: GitOptions;
 }
@@ -50,6 +54,10 @@ export async function readWorktree(top: string): Promise<WorktreeState | undefin
   if (!shared || !head) return undefined;
   const repository = await realpath(resolve(top, shared)).catch(() => undefined);
   const withoutFilters = await filtersOff(top);
+  const checkout = findCheckout(top);
+  const before = checkout && (headBeforeRebase(checkout) ?? (isMerging(checkout) ? head : undefined));
+  if (repository && before)
+    return { top, repository, head: before, uncommitted: new Map(), isUnderWay: true, withoutFilters };
   const [tracked, untracked] = await Promise.all([
     git(top, ['diff-index', ...RAW, head, '--'], withoutFilters),
     git(top, ['ls-files', '-z', '--others', '--exclude-standard']),

@@ -2,10 +2,12 @@ import { groupBy, someLabels } from '../base/lists.js';
 import { excerpt, quoted, someNames, visible } from '../base/text.js';
 import type { Blocker, ClaimOutcome } from '../core/claims/claiming.js';
 import type { ClaimedFile, EditCheck } from '../core/claims/edits.js';
+import type { CommitMeanwhile } from '../core/claims/meanwhile.js';
 import type { ScopedClaim } from '../core/claims/scoped.js';
 import type { NamedOverlap } from '../core/views/overlaps.js';
 import type { Line } from '../core/views/roster.js';
 import { dayAndTime } from './time.js';
+import { describeCommit } from './unlanded.js';
 
 const MOST_LISTED = 10;
 
@@ -27,11 +29,12 @@ function bullets(lines: string[], most = MOST_LISTED): string[] {
   );
 }
 
-export function describeConflict({ blockers, ahead, hasMail }: ClaimOutcome): string[] {
+export function describeConflict({ blockers, ahead, hasMail, place }: ClaimOutcome): string[] {
   const [first] = blockers;
+  const inLine = `${place.isTaken ? 'You are' : 'If you wait, you are'} number ${place.number} in line.`;
   if (!first)
     return [
-      `Nothing was claimed${ahead.length > 0 ? `, because it goes first to ${someNames(ahead)}, who waited for it` : ''}. Claim again with wait_seconds.`,
+      `Nothing was claimed${ahead.length > 0 ? `, because it goes first to ${someNames(ahead)}, who waited for it` : ''}. ${inLine} Claim again with wait_seconds.`,
     ];
   const describe = (blocker: Blocker): string =>
     describeClaim(blocker) +
@@ -40,10 +43,19 @@ export function describeConflict({ blockers, ahead, hasMail }: ClaimOutcome): st
   return [
     'Nothing was claimed, because these resources are taken:',
     ...bullets(blockers.map(describe)),
+    inLine,
     hasMail
       ? 'You have mail: deal with it, then claim again.'
       : `Ask the holder with ${first.otherRoom ? howToAsk(first) : 'send_message'}, claim again with wait_seconds, or take other work.`,
   ];
+}
+
+export function describeCommitted(commits: CommitMeanwhile[]): string[] {
+  const each = commits.map(({ paths, branch, ...commit }) => {
+    const where = branch === undefined ? '' : ` (on branch ${excerpt(branch, 60)}, not in your checkout)`;
+    return `${describeCommit(commit)}${where}: ${someLabels(paths)}`;
+  });
+  return each.length > 0 ? ['Committed to these files while you waited:', ...bullets(each, 5)] : [];
 }
 
 export function describePersonClaims(labels: string[]): string[] {
@@ -93,7 +105,8 @@ export function describeEditWarnings({ claimedElsewhere, justEdited }: EditCheck
 function listOverlaps(title: string, overlaps: NamedOverlap[]): string[] {
   const groups = groupBy(
     overlaps,
-    ({ agents, conflict }) => `${agents.join(' and ')} (${conflict ? 'would conflict in a merge' : 'merges cleanly'})`,
+    ({ agents, conflict, sameNumber }) =>
+      `${agents.join(' and ')} (${conflict ? 'would conflict in a merge' : sameNumber ? 'new files with one number' : 'merges cleanly'})`,
   );
   const lines = [...groups].map(
     ([heading, files]) =>

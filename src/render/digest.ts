@@ -10,6 +10,7 @@ import { describePersonClaims } from './claims.js';
 import { describePins } from './pins.js';
 import { describeTask, summariseTasks } from './tasks.js';
 import { clockTime, duration, localDay } from './time.js';
+import { describeLanding } from './unlanded.js';
 
 const MOST_TURNS = 5;
 const MOST_MAIL = 10;
@@ -38,6 +39,8 @@ function describeNeed(need: Need, digest: Digest, paint: Paint): string {
       return `${paint(need.agent)} ${ENDINGS[need.ending]} ${duration(now - need.since)} ago, and left uncommitted: ${someLabels(filesOf(need, digest), 8)}`;
     case 'lost':
       return `${paint(need.agent)}'s uncommitted work was removed (loss ${need.number}): ${someLabels(filesOf(need, digest), 8)}. ${visible(wayBack(need))}${need.dismiss ? `\n  To dismiss it: ${visible(need.dismiss)}` : ''}`;
+    case 'unlanded':
+      return `${paint(need.agent)} has been gone for ${duration(now - need.since)}, and left ${describeLanding(need.commits, need)}\n  To dismiss it: ${visible(need.dismiss)}`;
     case 'trouble':
       return need.text;
     case 'conflict':

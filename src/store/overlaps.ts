@@ -10,8 +10,8 @@ export interface OverlapGroup {
   others: OtherSide[];
   /** Relative to the top of the worktree. */
   paths: string[];
-  /** `resolved`: it has been told of a conflict, which has gone since. */
-  state: 'clean' | 'conflict' | 'resolved';
+  /** `resolved`: it has been told of a conflict, which has gone since. `numbered`: each has added a file with that number. */
+  state: 'clean' | 'conflict' | 'resolved' | 'numbered';
 }
 
 export interface AgentOverlaps {

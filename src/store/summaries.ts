@@ -182,5 +182,5 @@ export function deleteSummariesIn(tx: Tx, room: number): Promise<void> {
 /** Ends the leftovers from before a time, and deletes the summaries that say nothing. */
 export async function tidySummaries(tx: Tx, time: number): Promise<void> {
   await tx.run(`UPDATE summaries SET ${NO_DEPARTURE} WHERE left_at < $1`, time);
-  await tx.run("DELETE FROM summaries WHERE stage IS NULL AND files = '[]' AND losses = '[]'");
+  await tx.run("DELETE FROM summaries WHERE stage IS NULL AND files = '[]' AND losses = '[]' AND branches = '[]'");
 }

@@ -9,7 +9,8 @@ export function needKey(need: Need): string {
   if (need.kind === 'mail' || need.kind === 'task') return `${need.room} ${need.kind} ${need.id}`;
   if (need.kind === 'conflict') return `${need.room} conflict ${need.agents.join(' ')}`;
   if (need.kind === 'trouble') return `${need.room} trouble ${need.text}`;
-  if (need.kind === 'left' || need.kind === 'lost') return `${need.room} ${need.id} ${need.agent} ${need.directory}`;
+  if (need.kind === 'left' || need.kind === 'lost' || need.kind === 'unlanded')
+    return `${need.room} ${need.id} ${need.agent} ${need.directory}`;
   return `${need.room} ${need.kind} ${need.agent} ${need.directory} ${'since' in need ? need.since : ''}`;
 }
 
@@ -38,6 +39,8 @@ export function headline(need: Need): string {
       return `${need.agent} ${ENDINGS[need.ending]}, and left uncommitted work`;
     case 'lost':
       return `${need.agent}'s uncommitted work was removed (loss ${need.number})`;
+    case 'unlanded':
+      return `${need.agent} has left, and branch ${need.branch} has not landed`;
     case 'trouble':
       return 'Changes are not fully recorded';
     case 'conflict':

@@ -7,7 +7,7 @@ export const steering = {
   release: (room: number, pattern: string, holder: string) => call(`rooms/${room}/release`, { pattern, holder }),
   dismiss: (room: number, id: number) => call(`rooms/${room}/dismiss`, { id }),
   dismissAll: (upTo: Overview['mailUpTo']) => call('dismiss', { upTo }),
-  dismissWork: ({ room, id, agent, directory }: Extract<Need, { kind: 'left' | 'lost' }>) =>
+  dismissWork: ({ room, id, agent, directory }: Extract<Need, { kind: 'left' | 'lost' | 'unlanded' }>) =>
     call(`rooms/${room}/dismiss-work`, { id, agent, directory }),
   addTask: (room: number, task: NewTask) => call<{ id: string }>(`rooms/${room}/tasks`, task),
   assign: (room: number, id: string, to: string) => call(`rooms/${room}/tasks/assign`, { id, to }),

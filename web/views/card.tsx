@@ -80,6 +80,21 @@ function Body({ need }: { need: Need }) {
           No agent will take it ({visible(need.why)}). <a href={linkTo(need.room, 'tasks')}>Open the tasks</a>
         </p>
       );
+    case 'unlanded':
+      return (
+        <>
+          <p>
+            {need.commits === 1 ? '1 commit is' : `${need.commits} commits are`} not on{' '}
+            <code>{visible(need.onto)}</code>. The latest: <q>{visible(need.subject)}</q>
+          </p>
+          {need.conflicts?.length === 0 && <p>It merges cleanly.</p>}
+          {need.conflicts && need.conflicts.length > 0 && (
+            <p>
+              It would conflict in: <Paths paths={need.conflicts} most={MOST_CONFLICTS} />
+            </p>
+          )}
+        </>
+      );
     case 'trouble':
       return <p>{visible(need.text)}</p>;
     case 'left':
@@ -143,7 +158,8 @@ function Corner({ need }: { need: Need }) {
         Dismiss
       </ActionButton>
     );
-  if (need.kind !== 'left' && need.kind !== 'lost') return <span class={`tag ${need.kind}`}>{need.kind}</span>;
+  if (need.kind !== 'left' && need.kind !== 'lost' && need.kind !== 'unlanded')
+    return <span class={`tag ${need.kind}`}>{need.kind}</span>;
   return (
     <ActionButton label={`Dismiss ${need.agent}'s ${need.kind} work`} act={() => steering.dismissWork(need)}>
       Dismiss

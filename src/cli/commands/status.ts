@@ -5,6 +5,7 @@ import { taskJson } from '../../core/tasks/archiving.js';
 import { toPastTime } from '../../core/values.js';
 import { allDigests, type Digest, digestAt, filesOf } from '../../core/views/digest.js';
 import { needsOfKind } from '../../core/views/need.js';
+import { dismissBranch } from '../../core/views/unlanded.js';
 import { whoAt } from '../../core/views/who.js';
 import { describeSplit } from '../../render/agents.js';
 import { describeDigest } from '../../render/digest.js';
@@ -14,6 +15,7 @@ import { paintSender, print, printJson, viewerOf } from '../terminal.js';
 interface Options extends RoomOptions {
   since: string;
   all?: boolean;
+  dismiss?: string;
   json?: boolean;
 }
 
@@ -43,6 +45,14 @@ function digestJson(digest: Digest): object {
       restore: need.restore,
       lost: iso(need.since),
     })),
+    unlanded: needsOfKind(needs, 'unlanded').map(({ agent, branch, onto, commits, conflicts, since }) => ({
+      name: agent,
+      branch,
+      onto,
+      commits,
+      conflicts,
+      left: iso(since),
+    })),
     troubles: needsOfKind(needs, 'trouble').map(({ text }) => text),
     turns: turns.map(({ startedAt, endedAt, ...rest }) => ({ ...rest, started: iso(startedAt), ended: iso(endedAt) })),
     conflicts: overlaps
@@ -58,10 +68,15 @@ export const status: CommandFactory = (context) =>
   ])
     .option('--since <time>', 'how far back to list turns: 30m, 2h, 3d or an ISO 8601 time', '1d')
     .option('--all', 'every room that has agents or news')
+    .option('--dismiss <branch>', "take a branch's unlanded commits off the list; the branch stays")
     .option('--json', 'a JSON array, with an object for each room')
     .action(async (options: Options) => {
       const since = toPastTime('--since', options.since, Date.now());
       const place = placeOf(context(), options);
+      if (options.dismiss !== undefined) {
+        await dismissBranch(context(), place.checkout, options.dismiss);
+        if (!options.json) return print(`Dismissed: ${visible(options.dismiss)}. The branch and its commits stay.`);
+      }
       const viewer = viewerOf(process.env);
       const digests = options.all
         ? await allDigests(context(), since, viewer)

@@ -14,6 +14,7 @@ import { type Compare, Comparer } from './comparing.js';
 import { needleOf } from './conflicts.js';
 import { lapseClaims } from './lapsing.js';
 import { advanceLine, type InLine, lineOf, namesInLineFor, readFreedom } from './line.js';
+import { type CommitMeanwhile, Meanwhile } from './meanwhile.js';
 import { parseResources, rebase } from './resources.js';
 import { claimsInScope, type Scoped, type ScopedClaim, scoped } from './scoped.js';
 
@@ -60,6 +61,8 @@ export interface ClaimOutcome {
   /** Those who are about to get some of it, because they waited first. */
   ahead: string[];
   hasMail: boolean;
+  /** Its place in line, from 1. Only a wait takes that place. */
+  place: { number: number; isTaken: boolean };
 }
 
 /** One try at a request. */
@@ -197,7 +200,11 @@ async function tryClaim(
       !active.some((holder) => holder.key === claim.stored.agent && !hasEnded(holder, tx.now)),
     line: namesInLineFor(lineNow, claim.stored),
   }));
-  return { room: room.key, resources, granted, blockers, ahead: ahead.map(({ name }) => name), hasMail };
+  const earlier = line.filter((one) => one.agent !== agent.key && one.key < (own?.key ?? Infinity));
+  const names = ahead.map(({ name }) => name);
+  const before = new Set([...names, ...inTheWay.flatMap(({ stored }) => namesInLineFor(earlier, stored))]);
+  const inLine = { number: before.size + 1, isTaken: own !== undefined || request.waitSeconds > 0 };
+  return { room: room.key, resources, granted, blockers, ahead: names, hasMail, place: inLine };
 }
 
 /** Takes all of the resources or none, without waiting. They are relative to the room's top. */
@@ -218,7 +225,7 @@ export async function claim(
   projectPath: string | undefined,
   request: ClaimRequest,
   signal: AbortSignal,
-): Promise<ClaimOutcome> {
+): Promise<ClaimOutcome & { committed: CommitMeanwhile[] }> {
   if (request.resources.length === 0)
     throw new BadInput('resources is empty.', 'Name a file, folder, glob or kind:name.', { argument: 'resources' });
   if (request.reason) checkShortText('reason', request.reason);
@@ -226,11 +233,16 @@ export async function claim(
   // Reading resources asks the disk, which must not happen under the lock.
   const place = await connection.read(projectPath, async (_, peek) => peek.place);
   const parsed = parseResources(place, request.resources);
-  const attempt = (msLeft: number): Promise<ClaimOutcome> =>
-    comparer.run((compare) =>
+  const meanwhile = Meanwhile.of(connection, place, parsed);
+  async function attempt(msLeft: number): Promise<ClaimOutcome> {
+    const outcome = await comparer.run((compare) =>
       connection.visit(projectPath, (tx, visit) =>
         tryClaim(tx, visit, { request, parsed, parsedIn: place.path, compare, msLeft, mayGrant: !signal.aborted }),
       ),
     );
-  return keepTrying(connection, request.waitSeconds, signal, attempt, ({ granted, hasMail }) => granted || hasMail);
+    if (!outcome.granted && request.waitSeconds > 0) await meanwhile.watch(outcome.blockers);
+    return outcome;
+  }
+  const last = await keepTrying(connection, request.waitSeconds, signal, attempt, (one) => one.granted || one.hasMail);
+  return { ...last, committed: signal.aborted ? [] : await meanwhile.take(last.granted) };
 }

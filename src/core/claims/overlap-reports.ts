@@ -100,16 +100,17 @@ export async function reportOverlaps(
     const entries: Entry[] = [];
     const news: Entry[] = [];
     const diffsOf = new Map<string, [Diff, Diff]>();
-    for (const { other, branch = '', path, conflict, diffs } of filesOf.get(top) ?? []) {
+    for (const { other, branch = '', path, conflict, sameNumber, diffs } of filesOf.get(top) ?? []) {
       const peers = other === null ? [] : (workersIn.get(other) ?? []).filter((peer) => peer.agent !== agent);
-      // Of a worktree where nobody works any more, only conflicts matter.
-      const counts = conflict ? other === null || peers.length > 0 : present && peers.some((peer) => peer.present);
+      // Of a worktree where nobody works any more, only what would break a merge matters.
+      const counts =
+        conflict || sameNumber ? other === null || peers.length > 0 : present && peers.some((peer) => peer.present);
       if (!counts) continue;
       const was = told.get(keyOf(other, path));
       const entry: Entry = {
         other: other === null ? { top: other, branch } : { top: other, agents: peers.map((peer) => peer.agent) },
         path,
-        state: conflict ? 'conflict' : was && was !== 'clean' ? 'resolved' : 'clean',
+        state: sameNumber ? 'numbered' : conflict ? 'conflict' : was && was !== 'clean' ? 'resolved' : 'clean',
       };
       entries.push(entry);
       if (present && isNews(was, conflict)) news.push(entry);

@@ -6,8 +6,9 @@ import { someLabels } from '../../base/lists.js';
 import { slashedRelative } from '../../base/paths.js';
 import { shellWord } from '../../base/quoting.js';
 import { excerpt, shortened, someNames, visible } from '../../base/text.js';
-import { currentBranch } from '../../git/checkout.js';
+import { findCheckout } from '../../git/checkout.js';
 import { clashingLines, type Diff } from '../../git/diffs.js';
+import { workBranch } from '../../git/under-way.js';
 import type { OtherSide, OverlapGroup } from '../../store/overlaps.js';
 import type { Worker } from './overlap-workers.js';
 
@@ -32,7 +33,8 @@ function nameOf(reader: Worker, other: OtherSide, workers: Worker[]): string {
   if (other.top === null) return branchLabel(other.branch);
   const peers = peersOf(other, workers);
   const [first] = peers;
-  const branch = currentBranch(other.top);
+  const checkout = findCheckout(other.top);
+  const branch = checkout && workBranch(checkout);
   const facts = [
     ...(branch ? [`branch ${branchLabel(branch)}`] : []),
     ...(first && first.room !== reader.room ? [`in the room of ${visible(first.directory)}`] : []),
@@ -45,6 +47,8 @@ function nameOf(reader: Worker, other: OtherSide, workers: Worker[]): string {
 function describe(reader: Worker, { others, paths, state }: OverlapGroup, workers: Worker[]): string {
   const names = others.map((other) => nameOf(reader, other, workers));
   const files = someLabels(paths.map((path) => spelt(reader, path)));
+  if (state === 'numbered')
+    return `${someNames(names, 3)} ${names.length > 1 ? 'have' : 'has'} also added a file numbered ${files}. Git would merge both: ${others[0]?.top === null ? 'renumber yours' : 'agree who takes another number'}.`;
   if (others[0]?.top === null)
     return `${names[0]} has changed ${files}. Your version would conflict in a merge: merge it in or rebase when you can.`;
   const verdict =

@@ -1,17 +1,22 @@
 // The hand-over of a session that has ended with uncommitted work. Git cannot be asked inside a transaction, so the
 // leaving only marks the session's summaries, and whoever noticed it looks and posts the notice afterwards.
 
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { steadyNow } from '../../base/clock.js';
 import { someLabels } from '../../base/lists.js';
 import { isWithin, slashedRelative } from '../../base/paths.js';
 import { visible } from '../../base/text.js';
-import { findCheckout } from '../../git/checkout.js';
+import { findCheckout, isOnSideBranch } from '../../git/checkout.js';
+import { headCommit } from '../../git/head.js';
+import { workBranch } from '../../git/under-way.js';
 import { Journal } from '../../journal/journal.js';
 import { enterSession } from '../../journal/work.js';
 import { activityOf } from '../../store/activity.js';
 import type { Agent } from '../../store/agents.js';
 import { claimsOf } from '../../store/claims.js';
+import { getMessages } from '../../store/history/paging.js';
+import { allBranchesLeft, putBranchesLeft } from '../../store/left-branches.js';
 import { type Member, presentInRepositories } from '../../store/members.js';
 import type { Tx } from '../../store/store.js';
 import { advanceLeftover, type Leftover, markLeft, pendingLeftovers, type Summary } from '../../store/summaries.js';
@@ -30,6 +35,21 @@ import { claimsFromTop } from './uncommitted.js';
 
 const MOST_NAMED = 12;
 
+/** Whether its commits have landed is for whoever shows the person what needs them. */
+async function recordBranch(tx: Tx, { name, account }: Agent, member: Member): Promise<void> {
+  const checkout = isOnThisDisk(tx, member, account) && existsSync(member.directory) && findCheckout(member.directory);
+  const branch = checkout && isOnSideBranch(checkout) && workBranch(checkout);
+  if (!branch) return;
+  const { room, joinedId } = member;
+  const [rows, [joining]] = await Promise.all([allBranchesLeft(tx), getMessages(tx, room, [joinedId])]);
+  const id = checkoutId(account, checkout.top);
+  const earlier = rows.find((row) => row.checkout === id && row.name === name)?.branches ?? [];
+  const joinedAt = earlier.find((left) => left.branch === branch)?.joinedAt ?? joining?.timestamp ?? 0;
+  const left = { branch, tip: headCommit(checkout) ?? null, mainTop: checkout.mainTop, joinedAt, leftAt: tx.now };
+  const branches = [...earlier.filter((one) => one.branch !== branch), left];
+  await putBranchesLeft(tx, { checkout: id, name, room, branches });
+}
+
 export async function recordLeftover(tx: Tx, agent: Agent, member: Member, ending: Leftover['ending']): Promise<void> {
   if (member.repository === null) return;
   const [held, activity, present, tasks] = await Promise.all([
@@ -37,6 +57,7 @@ export async function recordLeftover(tx: Tx, agent: Agent, member: Member, endin
     activityOf(tx, member.room, agent.key),
     presentInRepositories(tx, member.room),
     tasksHeldBy(tx, agent.key),
+    recordBranch(tx, agent, member),
   ]);
   if (ending !== 'killed' && tasks.length === 0 && !present.some((other) => other.agent !== agent.key)) return;
   const { name, session, account } = agent;

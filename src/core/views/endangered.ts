@@ -1,4 +1,4 @@
-// Uncommitted work that the person should know of: left by a session that has ended, or lost. And what keeps a journal from its job.
+// Work that the person should know of: left by a session that has ended, or lost. And what keeps a journal from its job.
 
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
@@ -20,7 +20,8 @@ import { freshJournal, troublesOf } from '../guard/looks.js';
 import { restoreCommand } from '../guard/notices.js';
 import { isHere, publish, sharesIn, updated } from '../guard/summarising.js';
 import { checkoutId, rootOfCheckout } from '../rooms/scope.js';
-import type { Endangered } from './need.js';
+import type { Endangered, NeedOf } from './need.js';
+import { findUnlanded, forgetBranch } from './unlanded.js';
 
 /** Git is asked at most this often, and for at most a fifth of the time. */
 const RECHECK_MS = 2000;
@@ -40,7 +41,7 @@ function dismissCommand(
   return hasCopy ? null : ownCommand(settings, [...start, '--project', top]);
 }
 
-function needsOf(settings: Settings, summary: Summary): Exclude<Endangered, { kind: 'trouble' }>[] {
+function needsOf(settings: Settings, summary: Summary): NeedOf<'left' | 'lost'>[] {
   const { room, name: agent, checkout, files, losses, dismissed } = summary;
   const directory = rootOfCheckout(checkout);
   const account = isHere(settings, checkout) ? null : checkout.slice(0, -directory.length - 1);
@@ -108,7 +109,7 @@ export async function findEndangered(context: Context, only?: number): Promise<E
     const stored = all.filter((one) => isLocal(one) && rootOfCheckout(one.checkout) === top);
     found.push(...(await examine(context, top, room, stored)));
   }
-  return found.filter(inScope);
+  return [...found, ...(await findUnlanded(context, only))].filter(inScope);
 }
 
 /** Gives what was last found, and looks again in the background, so that a slow git holds up no page. It starts from the store's summaries. */
@@ -137,6 +138,8 @@ export interface Dismissal {
 /** A loss of this machine is dismissed in its journal too, as `restore --dismiss` does. */
 export async function dismissWork(context: Context, room: number, { id, agent, directory }: Dismissal): Promise<void> {
   const { store, settings } = context;
+  const branch = /^unlanded (.+)/.exec(id)?.[1];
+  if (branch) return void (await forgetBranch(context, directory, branch));
   const isMeant = (one: Summary): boolean =>
     one.room === room && one.name === agent && rootOfCheckout(one.checkout) === directory;
   const meant = await store.write(

@@ -49,6 +49,21 @@ export type Need = { room: number } & (
       dismiss: string | null;
       account: string | null;
     }
+  /** Commits of an agent that has left. `directory` is the main worktree, and `conflicts` is null if git cannot tell. */
+  | {
+      kind: 'unlanded';
+      id: string;
+      agent: string;
+      since: number;
+      directory: string;
+      branch: string;
+      onto: string;
+      commits: number;
+      /** Of the newest. */
+      subject: string;
+      conflicts: string[] | null;
+      dismiss: string;
+    }
   /** What keeps a journal from recording. */
   | { kind: 'trouble'; text: string }
   | ({ kind: 'conflict'; paths: string[] } & OverlapSides)
@@ -57,7 +72,7 @@ export type Need = { room: number } & (
 export type NeedOf<Kind extends Need['kind']> = Extract<Need, { kind: Kind }>;
 
 /** What takes a look at the disk to find. */
-export type Endangered = NeedOf<'left' | 'lost' | 'trouble'>;
+export type Endangered = NeedOf<'left' | 'lost' | 'unlanded' | 'trouble'>;
 
 export const needsOfKind = <Kind extends Need['kind']>(needs: Need[], kind: Kind): NeedOf<Kind>[] =>
   needs.filter((need): need is NeedOf<Kind> => need.kind === kind);

@@ -21,6 +21,8 @@ export interface NamedOverlap {
   tops: [string, string | null];
   path: string;
   conflict: boolean;
+  /** Both have added a file with the number that `path` shows. */
+  sameNumber?: true;
 }
 
 export interface WorktreeOverlap extends NamedOverlap {
@@ -34,7 +36,7 @@ const MOST_LISTED = 2000;
 
 const recentAgents = (tx: Tx): Promise<Agent[]> => agentsSince(tx, tx.now - CONFLICTS_KEPT);
 
-/** For the rows of one room: each pair of agents once, and conflicts first. Only a conflict outlasts an agent's leaving. */
+/** For the rows of one room: each pair of agents once, and conflicts first. Only what would break a merge outlasts an agent's leaving. */
 function namedOverlaps(rows: AgentOverlaps[], recent: Agent[]): NamedOverlap[] {
   const byKey = new Map(recent.map((agent) => [agent.key, agent]));
   const listed = new Set(rows.map(({ agent }) => agent));
@@ -42,10 +44,12 @@ function namedOverlaps(rows: AgentOverlaps[], recent: Agent[]): NamedOverlap[] {
     groupsOf(row).map((group) => ({ ...group, row, conflict: group.state === 'conflict' })),
   );
   const overlaps: NamedOverlap[] = [];
-  for (const { row, others, paths, conflict } of groups.sort((a, b) => Number(b.conflict) - Number(a.conflict))) {
+  for (const { row, others, paths, conflict, state } of groups.sort(
+    (a, b) => Number(b.conflict) - Number(a.conflict),
+  )) {
     const counted = (key: number): Agent[] => {
       const agent = byKey.get(key);
-      return agent && (conflict || agent.leftAt === null) ? [agent] : [];
+      return agent && (conflict || state === 'numbered' || agent.leftAt === null) ? [agent] : [];
     };
     const [own] = counted(row.agent);
     if (!own) continue;
@@ -66,6 +70,7 @@ function namedOverlaps(rows: AgentOverlaps[], recent: Agent[]): NamedOverlap[] {
           account: own.account,
           tops: [row.top, other.top],
           conflict,
+          ...(state === 'numbered' && { sameNumber: true }),
         };
         overlaps.push(...paths.map((path) => ({ ...between, path })));
       }
@@ -100,6 +105,6 @@ export function byWorktrees(overlaps: NamedOverlap[]): WorktreeOverlap[] {
       top === null ? [] : [...new Set(all.map(({ agents, tops }) => agents[tops[0] === top ? 0 : 1]))];
     const sides: WorktreeOverlap['sides'] = [agentsIn(first.tops[0]), agentsIn(first.tops[1])];
     const files = [...groupBy(all, ({ path }) => path).values()];
-    return files.map(([{ path, conflict }]) => ({ ...first, pair, sides, path, conflict }));
+    return files.map(([file]) => ({ ...file, room: first.room, agents: first.agents, tops: first.tops, pair, sides }));
   });
 }

@@ -3,7 +3,7 @@
 //                                      when `lastId` grows, so a lost connection leaves no gap and no double.
 //   POST /api/rooms/KEY/dismiss        {id} -> {}, for mail to the person that needs no answer
 //   POST /api/dismiss                  {upTo} -> {}, for all such mail, with `mailUpTo` of the overview
-//   POST /api/rooms/KEY/dismiss-work   {kind, agent} -> {}, for a need of the kind `left` or `lost`
+//   POST /api/rooms/KEY/dismiss-work   {id, agent, directory} -> {}, for a need of the kind `left`, `lost` or `unlanded`
 
 import type { Need } from '../../core/views/need.js';
 

@@ -3,7 +3,7 @@ import { claim as claimResources } from '../../core/claims/claiming.js';
 import { release as releaseResources } from '../../core/claims/releasing.js';
 import { afterRelease } from '../../core/tasks/settling.js';
 import { taskId } from '../../core/tasks/wording.js';
-import { describeConflict } from '../../render/claims.js';
+import { describeCommitted, describeConflict } from '../../render/claims.js';
 import { describeSent } from '../../render/sent.js';
 import { list, name, required, seconds, text } from '../parameters.js';
 import { defineTool, heedsMail } from '../tool.js';
@@ -26,10 +26,12 @@ export const claim = defineTool({
       { resources, reason, waitSeconds, heedMail: heedsMail(call), subagent },
       signal,
     );
-    if (!outcome.granted) return { room: outcome.room, refused: true, lines: describeConflict(outcome) };
+    const committed = describeCommitted(outcome.committed);
+    if (!outcome.granted)
+      return { room: outcome.room, refused: true, lines: [...describeConflict(outcome), ...committed] };
     return {
       room: outcome.room,
-      lines: [`Claimed: ${someLabels(outcome.resources, 20)}. Call release when you are done.`],
+      lines: [`Claimed: ${someLabels(outcome.resources, 20)}. Call release when you are done.`, ...committed],
     };
   },
 });

@@ -15,6 +15,7 @@ export const summaries: Migration = {
       losses TEXT NOT NULL DEFAULT '[]',
       dismissed TEXT NOT NULL DEFAULT '[]',
       claims TEXT NOT NULL DEFAULT '[]',
+      branches TEXT NOT NULL DEFAULT '[]',
       stage TEXT,
       ending TEXT,
       left_at BIGINT,

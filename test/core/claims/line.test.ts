@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { expect } from 'vitest';
 import { range, test } from '../../support/test.js';
+import { commit } from '../../support/worktrees.js';
 import { until } from '../../support/world.js';
 
 const MINUTE = 60_000;
@@ -140,4 +141,45 @@ test('the line and a wait in it carry over init', async ({ sim, world }) => {
   expect(await hans.call('get_agent_names')).toContain('a.ts (held by Hans): Friedrich');
   await hans.call('release');
   expect(await waiting).toContain('Claimed: a.ts.');
+});
+
+test('a refusal gives the place in line', async ({ sim }) => {
+  const {
+    agents: [, friedrich, karl, wilhelm],
+  } = await room(sim, 4);
+  expect(await claim(friedrich, ['a.ts'], 0.01)).toContain('You are number 1 in line.');
+  expect(await claim(karl, ['a.ts'], 0.01)).toContain('You are number 2 in line.');
+  expect(await claim(wilhelm, ['a.ts'])).toContain('If you wait, you are number 3 in line.');
+  expect(await claim(friedrich, ['a.ts'])).toContain('You are number 1 in line.');
+});
+
+test('the result of a wait names what was committed to those files meanwhile', async ({ sim, world }) => {
+  world.repository();
+  commit(world, world.project, { 'a.ts': 'before\n' });
+  const {
+    agents: [hans, friedrich],
+    lineIs,
+  } = await room(sim, 2);
+  const waiting = claim(friedrich, ['a.ts'], 50);
+  await lineIs('Friedrich');
+  commit(world, world.project, { 'a.ts': 'new\n', 'b.ts': 'new\n' });
+  const id = world.git(world.project, 'rev-parse', '--short=10', 'HEAD').trim();
+  commit(world, world.project, { 'b.ts': 'newer\n' });
+  await hans.call('release');
+  expect((await waiting).split('\n').slice(1)).toEqual([
+    'Claimed: a.ts. Call release when you are done.',
+    'Committed to these files while you waited:',
+    `- ${id} "Change": a.ts`,
+  ]);
+});
+
+test("a commit between two waits is named once, also in the holder's worktree", async ({ sim, world }) => {
+  const ui = world.worktree('ui', world.repository());
+  const [hans, friedrich] = [await sim.agent({ cwd: ui }), await sim.agent()];
+  await claim(hans, ['src/']);
+  await claim(friedrich, ['src/*.ts'], 0.01);
+  commit(world, ui, { 'src/ä.ts': 'new\n' });
+  expect(await claim(friedrich, ['src/*.ts'], 0.01)).toContain('(on branch ui, not in your checkout): src/ä.ts');
+  await hans.call('release');
+  expect(await claim(friedrich, ['src/*.ts'], 0.01)).not.toContain('Committed');
 });

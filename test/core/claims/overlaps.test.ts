@@ -296,3 +296,51 @@ test('agents that share one checkout on a branch are told when main has come to 
   for (const agent of [hans, friedrich])
     await until(async () => (await agent.check()).includes('main has changed a.'), 'the warning');
 });
+
+test('two new files with one number are an overlap, with the peer and then with the default branch', async ({
+  sim,
+  world,
+}) => {
+  const { ui, api, hans, friedrich, scan } = await twoAgents(sim, world, { 'migrations/0007_users.sql': 'a' });
+  write(ui, { 'migrations/0008_cart.sql': 'b' });
+  commit(world, api, { 'migrations/0008_tax.sql': 'c' });
+  await scan();
+  expect(await hans.check()).toContain('Friedrich (branch api) has also added a file numbered migrations/0008_*.');
+  expect(await friedrich.call('get_agent_names')).toContain('(new files with one number): migrations/0008_*');
+  world.git(world.project, 'merge', '--squash', 'api');
+  world.git(world.project, 'commit', '-m', 'Tax');
+  expect(await listed(sim)).toEqual(['Hans and main: migrations/0008_*']);
+  write(ui, { 'migrations/0008_cart.sql': null, 'migrations/0009_cart.sql': 'b' });
+  expect(await listed(sim)).toEqual([]);
+});
+
+test('a number is no overlap in a folder that repeats its numbers, in two folders, or as a date', async ({
+  sim,
+  world,
+}) => {
+  const files = {
+    'a/01-x.md': 'a',
+    'a/01-y.md': 'a',
+    'posts/2025-01-01-x.md': 'a',
+    'm/1_x.up.sql': 'a',
+    'm/1_x.down.sql': 'a',
+  };
+  const { ui, api } = await twoAgents(sim, world, files);
+  write(ui, { 'a/02-ui.md': 'b', 'posts/2026-01-01-ui.md': 'b', 'b/01_ui': 'b', 'm/2_ui.up.sql': 'b' });
+  write(api, { 'a/02-api.md': 'c', 'posts/2026-02-02-api.md': 'c', 'c/01_api': 'c', 'm/2_api.up.sql': 'c' });
+  expect(await listed(sim)).toEqual(['Hans and Friedrich: m/2_*']);
+});
+
+test.for(['rebase', 'merge'])('a %s that has stopped at a conflict warns nobody', async (how, { sim, world }) => {
+  const { ui, api, hans, friedrich, scan } = await twoAgents(sim, world);
+  commit(world, ui, { a: text('a', 1, 'ui') });
+  commit(world, world.project, { a: text('a', 1, 'main'), b: text('b', 1, 'main') });
+  world.git(api, 'merge', 'main');
+  write(api, { b: text('b', 1, 'api') });
+  expect(() => world.git(ui, how, 'main')).toThrow();
+  await scan();
+  for (const agent of [hans, friedrich]) expect(await agent.check()).not.toContain('changed');
+  expect(await listed(sim)).toEqual([]);
+  world.git(ui, how, '--abort');
+  expect(await listed(sim)).toEqual(['Hans and main: a']);
+});
