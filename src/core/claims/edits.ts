@@ -3,6 +3,7 @@
 import { dirname } from 'node:path';
 import { absolutePath, exactRelative, realPath } from '../../base/paths.js';
 import { findCheckout } from '../../git/checkout.js';
+import { dirtyAmong } from '../../git/status.js';
 import { Journal } from '../../journal/journal.js';
 import { allWork } from '../../journal/work.js';
 import { activeAgents } from '../../store/agents.js';
@@ -44,9 +45,7 @@ export async function checkEdit(connection: Connection, paths: string[], cwd: st
 
   const editors = new Map<Target, string[]>();
   for (const target of targets.filter(({ claim, isOwn }) => !claim && !isOwn)) {
-    const names = (await recentEditors(settings.home, target.file, now).catch(() => [])).filter(
-      (name) => name !== agent?.name,
-    );
+    const names = await recentEditors(settings.home, target.file, now, agent?.name).catch(() => []);
     if (names.length > 0) editors.set(target, names);
   }
   const active = editors.size > 0 ? await connection.store.read(activeAgents, connection.deadline).catch(() => []) : [];
@@ -63,15 +62,19 @@ export async function checkEdit(connection: Connection, paths: string[], cwd: st
   return check;
 }
 
-/** Those who have lately changed a file, and still have work in it. */
-async function recentEditors(home: string, given: string, now: number): Promise<string[]> {
+/** The others who have lately changed a file, and still have work in it. */
+async function recentEditors(home: string, given: string, now: number, me: string | undefined): Promise<string[]> {
   const file = realPath(given);
   const top = findCheckout(dirname(file))?.top;
   const tables = top === undefined ? undefined : (await Journal.find(home, top, 0))?.tables;
   if (top === undefined || !tables) return [];
   const path = exactRelative(top, file);
   const sql = 'SELECT 1 FROM copies WHERE path = $1 AND isOver = 0 AND author = $2 AND at >= $3 LIMIT 1';
-  return allWork(tables, [path]).flatMap(({ by }) => (tables.get(sql, path, by, now - RECENT_MS) ? by : []));
+  const names = allWork(tables, [path]).flatMap(({ by }) =>
+    by !== me && tables.get(sql, path, by, now - RECENT_MS) ? by : [],
+  );
+  // A commit leaves the file as it is, so the journal may not have looked since.
+  return names.length > 0 && (await dirtyAmong(top, [path]))?.size === 0 ? [] : names;
 }
 
 type Editing = Peek & { account: string };

@@ -100,3 +100,10 @@ test('the journal of a worktree that is gone keeps its copies until the loss is 
   await world.cli(['restore', '--dismiss', '1', `${cwd}/a.ts`]);
   expect(await journalsAfter(24)).toBe(0);
 });
+
+test("an edit is not warned of a peer's work that is committed by now", async ({ live, world }) => {
+  const { friedrich } = await sharedCheckout(live);
+  shell(world, 'git commit -qm x a.ts');
+  const { told } = await friedrich.edit('a.ts', 'by Hans\nby Friedrich\n');
+  expect(told).not.toContain('Hans');
+});
