@@ -22,13 +22,14 @@ import { send } from './scenarios/send.js';
 import { soak } from './scenarios/soak.js';
 import { start } from './scenarios/start.js';
 import { take } from './scenarios/take.js';
+import { trial } from './scenarios/try.js';
 import { wake } from './scenarios/wake.js';
 import { writers } from './scenarios/writers.js';
 import { seconds } from './support/measure.js';
 import { machine, table } from './support/report.js';
 import type { Scenario } from './support/scenario.js';
 
-const SHORT: Scenario[] = [baselines, writers, start, scale, hook, quiet, edit, take];
+const SHORT: Scenario[] = [baselines, writers, start, scale, hook, quiet, edit, take, trial];
 /** These take minutes, or need Chromium or PostgreSQL. */
 const ON_REQUEST: Scenario[] = [
   send,

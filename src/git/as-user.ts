@@ -6,6 +6,9 @@ import { findBinary } from '../base/programs.js';
 /** These would point git at another repository, as when we are run from a hook. */
 const LOCATING = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|PREFIX)$/;
 
+export const userEnvironment = (): NodeJS.ProcessEnv =>
+  Object.fromEntries(Object.entries(process.env).filter(([name]) => !LOCATING.test(name)));
+
 interface Options {
   env?: Record<string, string>;
   /** `shown`: all goes to our own output. `errors`: all goes to our standard error. Otherwise it is returned. */
@@ -24,7 +27,7 @@ export function gitAsUser(
   const to = output === 'shown' ? 1 : output === 'errors' ? 2 : 'pipe';
   const child = spawn(program, args, {
     cwd,
-    env: { ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !LOCATING.test(name))), ...env },
+    env: { ...userEnvironment(), ...env },
     stdio: [isDetached ? 'ignore' : 'inherit', to, to === 'pipe' ? to : 2],
     detached: isDetached === true && process.platform !== 'win32',
     windowsHide: true,

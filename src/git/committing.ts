@@ -9,7 +9,7 @@ import { gitAsUser } from './as-user.js';
 import type { Checkout } from './checkout.js';
 import { commitOf, isSwitchedOn } from './revisions.js';
 import { git } from './run.js';
-import { hooksFolder, makeScratchCopy } from './scratch-copy.js';
+import { hooksFolder, makeScratchCopy, placeForCopy } from './scratch-copy.js';
 import { type Entries, encode, indexEntries, indexInfo, mustGit } from './trees.js';
 
 const COMMIT_HOOKS = ['pre-commit', 'prepare-commit-msg', 'commit-msg', 'post-commit'];
@@ -92,7 +92,8 @@ export async function makeCommit(
       'Nothing was changed.',
     );
   }
-  const copy = await makeScratchCopy(checkout, scratch, head, tree);
+  const copy = placeForCopy(checkout, scratch);
+  await makeScratchCopy(checkout, copy, head, tree);
   const { code } = await gitAsUser(copy, ['commit', '--quiet', '-F', file], { output: 'errors', env: { PWD: copy } });
   const commit = code === 0 ? await commitOf(copy, 'HEAD') : undefined;
   if (!commit || commit === head) return { commit: undefined, copy };

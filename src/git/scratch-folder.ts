@@ -29,15 +29,19 @@ async function remove(folder: string): Promise<void> {
   } catch {}
 }
 
-export async function withScratchFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
+/** After `keep` the folder has no owner, and so stays for a day. */
+export async function withScratchFolder<T>(work: (folder: string, keep: () => void) => Promise<T>): Promise<T> {
   const folder = await mkdtemp(join(resolve(tmpdir()), PREFIX));
   const removeNow = (): void => attempt(() => partsOf(folder).forEach((part) => void rmSync(part, WHOLLY)));
+  let isKept = false;
   process.once('exit', removeNow);
   try {
     await writeFile(join(folder, OWNER), thisProcess());
-    return await work(folder);
+    return await work(folder, () => {
+      isKept = true;
+    });
   } finally {
-    await remove(folder);
+    await (isKept ? rm(join(folder, OWNER), { force: true }) : remove(folder));
     process.off('exit', removeNow);
   }
 }

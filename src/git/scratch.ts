@@ -21,7 +21,10 @@ export interface WantedFiles {
   maybeRenamed: Set<string>;
 }
 
-export async function createScratch(scratch: string, { repository, head }: WorktreeState): Promise<void> {
+export async function createScratch(
+  scratch: string,
+  { repository, head }: Pick<WorktreeState, 'repository' | 'head'>,
+): Promise<void> {
   for (const folder of ['objects/info', 'refs', 'info']) await mkdir(join(scratch, folder), { recursive: true });
   const objects = join(repository, 'objects').replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n');
   await writeFile(join(scratch, 'objects/info/alternates'), `"${objects}"\n`);
@@ -144,9 +147,9 @@ export async function commitTree(
   scratch: string,
   worktree: WorktreeState,
   tree: string,
-  parent: string,
+  ...parents: string[]
 ): Promise<string | undefined> {
-  const args = ['commit-tree', '--no-gpg-sign', '-p', parent, '-m', 'Snapshot', tree];
+  const args = ['commit-tree', '--no-gpg-sign', ...parents.flatMap((parent) => ['-p', parent]), '-m', 'Snapshot', tree];
   return (await git(worktree.top, args, staging(scratch, worktree)))?.trim();
 }
 

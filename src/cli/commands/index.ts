@@ -16,6 +16,7 @@ import { status } from './status.js';
 import { tail } from './tail.js';
 import { task } from './task.js';
 import { token } from './token.js';
+import { tryCommand } from './try.js';
 import { who } from './who.js';
 import { commit, diff, undo } from './work.js';
 
@@ -37,6 +38,7 @@ export const COMMANDS: CommandFactory[] = [
   diff,
   commit,
   undo,
+  tryCommand,
   restore,
   forget,
   serve,

@@ -8,8 +8,9 @@ import { CLIENTS } from '../../clients/index.js';
 import type { Context } from '../../core/config/context.js';
 import { ownCommand } from '../../core/config/settings.js';
 import { HUMAN } from '../../core/messages/names.js';
+import type { Place } from '../../core/rooms/places.js';
 import { toInteger } from '../../core/values.js';
-import { agentOfShell, agentThatTyped } from '../../core/work/callers.js';
+import { agentOfShell, agentThatTyped, type ShellMark } from '../../core/work/callers.js';
 import { commitWork } from '../../core/work/committing.js';
 import { showWork } from '../../core/work/diffing.js';
 import { journalOf, knownAuthors, type Request, spell } from '../../core/work/selection.js';
@@ -17,7 +18,32 @@ import { undoWork } from '../../core/work/undoing.js';
 import { type CommandFactory, command, placeOf, type RoomOptions } from '../command.js';
 import { note, print, viewerOf } from '../terminal.js';
 
-const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+type Checkout = NonNullable<Place['checkout']>;
+
+export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+export function checkoutOf(context: Context, options: RoomOptions): { checkout: Checkout; directory: string } {
+  const { checkout, directory } = placeOf(context, options);
+  if (checkout) return { checkout, directory };
+  throw new Refusal(
+    'not-found',
+    `${visible(directory)} is in no git checkout.`,
+    'Run this in the project, or give --project.',
+  );
+}
+
+export const shellMarks = (): ShellMark[] =>
+  CLIENTS.flatMap(({ name, shellVariables }) =>
+    shellVariables.flatMap((variable) => (process.env[variable] ? { client: name, value: process.env[variable] } : [])),
+  );
+
+export const isPersonAtTerminal = (): boolean => viewerOf(process.env) === 'person' && process.stdin.isTTY === true;
+
+export const unclearAuthor = ({ settings }: Context, { top }: Checkout): Refusal =>
+  new BadInput(
+    'It is not clear whose work is meant.',
+    `Add --agent NAME. To see who has what: ${ownCommand(settings, ['changes', '--project', top])}`,
+  );
 
 /** With `mustName`, the person too has to say whose work is meant. */
 async function requestOf(
@@ -27,25 +53,12 @@ async function requestOf(
   names: string[],
   mustName = false,
 ): Promise<Request> {
-  const { checkout, directory } = placeOf(context, options);
-  if (!checkout)
-    throw new Refusal(
-      'not-found',
-      `${visible(directory)} is in no git checkout.`,
-      'Run this in the project, or give --project.',
-    );
+  const { checkout, directory } = checkoutOf(context, options);
   const journal = await journalOf(context, checkout);
-  const marks = CLIENTS.flatMap(({ name, shellVariables }) =>
-    shellVariables.flatMap((variable) => (process.env[variable] ? { client: name, value: process.env[variable] } : [])),
-  );
-  const agent = agentOfShell(context.settings.home, journal, marks);
-  const isPerson = !mustName && viewerOf(process.env) === 'person' && process.stdin.isTTY === true;
+  const agent = agentOfShell(context.settings.home, journal, shellMarks());
+  const isPerson = !mustName && isPersonAtTerminal();
   const authors = knownAuthors(journal, names.length > 0 ? names : agent ? [agent] : isPerson ? [HUMAN] : []);
-  if (authors.length === 0)
-    throw new BadInput(
-      'It is not clear whose work is meant.',
-      `Add --agent NAME. To see who has what: ${ownCommand(context.settings, ['changes', '--project', checkout.top])}`,
-    );
+  if (authors.length === 0) throw unclearAuthor(context, checkout);
   const files = given
     .map((name) => resolve(absolutePath(name, directory)))
     .map((path) => join(realPath(dirname(path)), basename(path)));

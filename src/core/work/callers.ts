@@ -1,10 +1,11 @@
 // Which agent's shell runs a command.
-import { pidOf } from '../../base/processes.js';
+import { isRunning, pidOf } from '../../base/processes.js';
 import { system } from '../../base/system/index.js';
 import { callOf, callRows, isAbandoned } from '../../journal/calls.js';
 import type { Journal } from '../../journal/journal.js';
 import { wordsOf } from '../../journal/lines.js';
 import type { CallRow } from '../../journal/tables.js';
+import type { Agent } from '../../store/agents.js';
 import { nameOfSession } from '../guard/recorder.js';
 
 /** What a client's variables hold in this shell: the ids of sessions, and of processes. */
@@ -24,7 +25,7 @@ function ancestors(): number[] {
   return pids;
 }
 
-const openCommands = ({ tables }: Journal): CallRow[] =>
+export const openCommands = ({ tables }: Journal): CallRow[] =>
   callRows(tables).filter((row) => row.kind === 'command' && row.endedAt === null && !isAbandoned(row));
 
 const only = (names: string[]): string | undefined => (new Set(names).size === 1 ? names[0] : undefined);
@@ -34,6 +35,19 @@ export function agentThatTyped(journal: Journal, args: string[]): string | undef
   const wanted = [...wordsOf(Buffer.from(args.join(' ')).toString('latin1'))];
   const calls = openCommands(journal).map(callOf);
   return only(calls.flatMap(({ by, words }) => (wanted.every((word) => words?.has(word)) ? by : [])));
+}
+
+/** For a command that only reads, which is no call in the journal: by the client's process, its session, or its kind. */
+export function agentAmong(home: string, active: Agent[], marks: ShellMark[]): string | undefined {
+  const namesOf = (fits: (agent: Agent) => boolean): string[] => active.filter(fits).map(({ name }) => name);
+  const nearest = ancestors()
+    .map((pid) => namesOf(({ host }) => host !== null && pidOf(host) === pid && isRunning(host) === true))
+    .find((names) => names.length > 0);
+  return (
+    only(nearest ?? []) ??
+    only(marks.flatMap(({ client, value }) => nameOfSession(home, client, value) ?? [])) ??
+    only(namesOf(({ client }) => marks.some((mark) => mark.client === client)))
+  );
 }
 
 /** Undefined unless it is clear. A client that was started from another's shell has the variables of both. */

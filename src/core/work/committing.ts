@@ -11,7 +11,7 @@ import { removeAbandonedFolders, withScratchFolder } from '../../git/scratch-fol
 import { type Content, differences, type Entries, encode, indexEntries, treeWith } from '../../git/trees.js';
 import type { Journal } from '../../journal/journal.js';
 import { isOpaque } from '../../journal/lines.js';
-import { applyTo, headWith } from '../../journal/shares.js';
+import { applyTo } from '../../journal/shares.js';
 import { marksOf } from '../../journal/weave.js';
 import { weaveOf } from '../../journal/work.js';
 import { noteCommit } from '../guard/makers.js';
@@ -20,9 +20,8 @@ import { filesIn, type Mend, mendFiles, mendsBetween, withMend } from './mends.j
 import { asCallsOf, inTurn } from './own-call.js';
 import { tellPartners } from './partners.js';
 import {
-  asRecorded,
   contentOf,
-  headsOf,
+  filesWithWork,
   journalOf,
   type Request,
   type Selection,
@@ -39,25 +38,6 @@ const POLL_MS = 500;
 export interface Committed {
   commit: string;
   paths: string[];
-}
-
-/** Each file as HEAD has it, with the selected work alone. */
-async function filesWithWork({ journal, shares, counts }: Selection): Promise<Map<string, Content>> {
-  const heads = await headsOf(
-    journal.top,
-    shares.filter(({ isWhole }) => !isWhole),
-  );
-  return new Map(
-    shares.map((share) => {
-      const [{ path, weave, isWhole }, head] = [share, heads.get(share.path)];
-      return [
-        path,
-        isWhole
-          ? asRecorded(journal, share)
-          : contentOf(journal, path, headWith(weave, counts, textLines(head)), [head]),
-      ];
-    }),
-  );
 }
 
 /** The entries for the files that the commit changes. What was staged in one of them stays staged. */

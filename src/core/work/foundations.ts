@@ -109,6 +109,17 @@ export async function obstacleToCommit(
   };
 }
 
+/** `offer` gives the command for these authors and those whom they build on. */
+export function refuseIfUnfounded(request: Request, selection: Selection, offer: (authors: string[]) => string): void {
+  const ties = tiesOf(selection, 'rests');
+  if (ties.length === 0) return;
+  throw new Refusal(
+    'conflict',
+    `Nothing was run. This work builds on uncommitted work that was left out: ${describe(request, ties)}.\nTo try them together: ${offer(reach(selection.shares, request.authors, 'rests').all)}`,
+    '',
+  );
+}
+
 export function refuseIfBuiltOn(request: Request, selection: Selection): void {
   const ties = tiesOf(selection, 'carries');
   if (ties.length === 0) return;

@@ -1,4 +1,4 @@
-// The work that `diff`, `commit` or `undo` is asked about, and its files with and without it.
+// The work that `diff`, `commit`, `undo` or `try` is asked about, and its files with and without it.
 import { join } from 'node:path';
 import { Refusal } from '../../base/errors.js';
 import { groupBy, someLabels } from '../../base/lists.js';
@@ -11,6 +11,7 @@ import type { Content, Entries } from '../../git/trees.js';
 import { Journal } from '../../journal/journal.js';
 import { headerOf, isHeader, isOpaque, joinLines, opaqueOf } from '../../journal/lines.js';
 import { isBehind } from '../../journal/looking.js';
+import { headWith } from '../../journal/shares.js';
 import type { FileRow } from '../../journal/tables.js';
 import { linesOf, modeOf, readVersion, type Version, versionOf } from '../../journal/versions.js';
 import { type Counts, HUMAN, marksOf, type Weave } from '../../journal/weave.js';
@@ -54,6 +55,8 @@ export interface Selection {
   head: string;
   counts: Counts;
   shares: Share[];
+  /** If not, the journal is as the last hook left it. */
+  hasLooked: boolean;
 }
 
 export async function journalOf({ settings }: Context, { top }: Checkout): Promise<Journal> {
@@ -66,12 +69,16 @@ export async function journalOf({ settings }: Context, { top }: Checkout): Promi
   );
 }
 
-/** Each name as the journal spells it. */
-export function knownAuthors({ tables }: Journal, names: string[]): string[] {
+export function authorsIn({ tables }: Journal): string[] {
   const sessions = tables.all<{ name: string }>(
     "SELECT substr(name, 12) AS name FROM facts WHERE name LIKE 'session of %'",
   );
-  const known = [...new Set([...sessions.map(({ name }) => name), ...allWork(tables).map(({ by }) => by), HUMAN])];
+  return [...new Set([...sessions.map(({ name }) => name), ...allWork(tables).map(({ by }) => by), HUMAN])];
+}
+
+/** Each name as the journal spells it. */
+export function knownAuthors(journal: Journal, names: string[]): string[] {
+  const known = authorsIn(journal);
   return [
     ...new Set(
       names.map((name) => {
@@ -135,7 +142,7 @@ export async function select(request: Request): Promise<Selection> {
       `Nothing was changed. To see who has what: ${all}`,
     );
   }
-  return { journal, head, counts, shares };
+  return { journal, head, counts, shares, hasLooked };
 }
 
 /** The command again, for these authors and files. It runs from any folder. */
@@ -222,6 +229,25 @@ export function asRecorded({ top, tables }: Journal, { path, digest, mode }: Sha
   const bytes = tables.blob(digest) ?? (now?.digest === digest ? now.bytes : undefined);
   if (!bytes) throw lacksCopy(path);
   return { bytes, mode };
+}
+
+/** Each file as HEAD has it, with the selected work alone. */
+export async function filesWithWork({ journal, shares, counts }: Selection): Promise<Map<string, Content>> {
+  const heads = await headsOf(
+    journal.top,
+    shares.filter(({ isWhole }) => !isWhole),
+  );
+  return new Map(
+    shares.map((share) => {
+      const [{ path, weave, isWhole }, head] = [share, heads.get(share.path)];
+      return [
+        path,
+        isWhole
+          ? asRecorded(journal, share)
+          : contentOf(journal, path, headWith(weave, counts, textLines(head)), [head]),
+      ];
+    }),
+  );
 }
 
 export const textLines = (version: Version | undefined): string[] => linesOf(version, true);

@@ -1,4 +1,4 @@
-// Our own `commit` and `undo`, in each way that they are started.
+// Our own `commit`, `undo` and `try`, in each way that they are started.
 import { basename, dirname, join, resolve } from 'node:path';
 import { absolutePath, realPath } from '../../base/paths.js';
 import { readOptions } from '../options.js';
@@ -9,11 +9,19 @@ const OPTIONS = 'm|message= agent= project= wait= turn';
 
 const takesWork = (word: string | undefined): word is 'commit' | 'undo' => word === 'commit' || word === 'undo';
 
-/** `ownArguments` leaves out those of the program that starts ours. */
-const startedBy = (ownArguments: (args: string[]) => string[]): Program => ({
-  nature: (args) => (takesWork(ownArguments(args)[0]) ? 'changes' : 'unknown'),
+/** `ownArguments` leaves out those of the program that starts ours. `isOurs` is false if that may start another. */
+const startedBy = (
+  ownArguments: (args: string[]) => string[],
+  isOurs: (args: string[]) => boolean = () => true,
+): Program => ({
+  nature(args) {
+    const [how] = ownArguments(args);
+    // Whatever `try` runs, it does so in a copy.
+    return takesWork(how) ? 'changes' : how === 'try' && isOurs(args) ? 'reads' : 'unknown';
+  },
   predict({ args, shell, scene }) {
     const [how, ...rest] = ownArguments(args);
+    if (how === 'try' && isOurs(args)) return UNSURE;
     scene.unsure = true;
     const options = readOptions(rest, OPTIONS);
     if (!takesWork(how) || !options?.has('agent')) return UNSURE;
@@ -42,7 +50,10 @@ const startedBy = (ownArguments: (args: string[]) => string[]): Program => ({
 
 export const OWN: Record<string, Program> = {
   'agent-messaging': startedBy((args) => args),
-  node: startedBy((args) => (args[0]?.startsWith('-') ? [] : args.slice(1))),
+  node: startedBy(
+    (args) => (args[0]?.startsWith('-') ? [] : args.slice(1)),
+    (args) => /(agent-messaging|dist[\\/]index\.js)$/.test(args[0] ?? '') && args.includes('--'),
+  ),
   npx: startedBy((args) => {
     const at = args.findIndex((word) => !word.startsWith('-'));
     return /^agent-messaging(@|$)/.test(args[at] ?? '') ? args.slice(at + 1) : [];
