@@ -33,7 +33,7 @@ export interface Furnishing {
 }
 
 const SMALL = 1024 * 1024;
-const TOOL_FOLDER = /(^|\/)(vendor|\.yarn|\.bundle|\.tox|\.direnv|\.pixi|bower_components)(\/|$)/;
+const TOOL_FOLDER = /(^|\/)(vendor|\.yarn|\.bundle|\.tox|\.direnv|\.pixi|bower_components|[^/]+\.egg-info)(\/|$)/;
 const SETTINGS_FOLDER = /(^|\/)\.?(cargo|certs|conf|config|credentials|envs?|keys|secrets|settings)$/;
 const OUTPUT = /\.(o|obj|a|so|dylib|dll|exe|node|wasm|class|py[cod]|tsbuildinfo|map|log)$|^\.\w*cache$/;
 const COMPILED = /\.(d\.[cm]?ts|[cm]?js|css|c|cpp)$/;
