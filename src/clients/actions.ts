@@ -1,5 +1,5 @@
 import { LONGEST_PATH, nativePath } from '../base/paths.js';
-import type { Client, HookEvent, Payload } from './client.js';
+import type { Client, EndedCall, HookEvent, Payload } from './client.js';
 import { textOf } from './common.js';
 
 const PATCH_HEADER = /^[ \t]*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.*)/s;
@@ -62,6 +62,20 @@ export function actionOf({ tools }: Pick<Client, 'tools'>, tool = '', input: Pay
   const directory = textOf(input.workdir) ?? textOf(input.dir_path) ?? textOf(input.working_directory);
   const inBackground = input.run_in_background === true || input.is_background === true || undefined;
   return { kind: 'shell', command, directory: directory && nativePath(directory), inBackground };
+}
+
+/** The files that a call of a read tool names, as the client resolves them. They may be relative to `cwd`. */
+export function filesRead(
+  client: Client,
+  { tool = '', toolInput: input = {} }: EndedCall,
+  cwd: string,
+  version?: string,
+): string[] {
+  // One tool may both read and edit.
+  if (input.command !== 'view' && !client.tools.read.some((name) => name.toLowerCase() === tool.toLowerCase()))
+    return [];
+  const paths = editedFiles(input).filter((path) => path.length <= LONGEST_PATH);
+  return paths.flatMap((path) => client.filesMeant?.(path, { cwd, tool, input, version }) ?? path);
 }
 
 /** An action, with the subagent that takes it. */

@@ -5,8 +5,15 @@ export type Payload = Record<string, unknown>;
 export type HookKind =
   'start' | 'prompt' | 'before-tool' | 'permission' | 'permitted' | 'after-tool' | 'stop' | 'failure' | 'wake' | 'end';
 
+export interface EndedCall {
+  tool?: string | undefined;
+  toolInput?: Payload | undefined;
+  /** For `after-tool`: the command ran and failed. Set only where the hook's text reaches the model. */
+  hasFailed?: boolean;
+}
+
 /** A hook's input, in the same words for every client. */
-export interface HookEvent {
+export interface HookEvent extends EndedCall {
   kind: HookKind;
   /** The client's own name for the event. */
   name: string;
@@ -27,8 +34,8 @@ export interface HookEvent {
   error?: string | undefined;
   /** The client shows the person a `line` that this hook gives, and would set a `title`. It does not if they have set their own. */
   shows?: { line?: boolean; title?: boolean };
-  tool?: string | undefined;
-  toolInput?: Payload | undefined;
+  /** For `after-tool`, where one hook reports several calls. */
+  batch?: EndedCall[];
   /** The same in the hooks before and after one call, where the client has such an id. */
   callId?: string | undefined;
   /** For `before-tool`: the client will run this call as one of another tool, and only that one has a hook after it. */
@@ -159,8 +166,8 @@ export interface Client extends ClientProfile {
   shellVariables: string[];
   /** The session's directory, if the client starts our server in another. */
   workspace?(env: NodeJS.ProcessEnv): string | undefined;
-  /** The names of its tools that change files, and of those that run a shell command. */
-  tools: { edit: string[]; shell: string[] };
+  /** The names of its tools that change files, that run a shell command, and that read a file which they name. */
+  tools: { edit: string[]; shell: string[]; read: string[] };
   /** The files that its tools may take a path for, if it corrects what the model wrote. They may be relative to `cwd`. */
   filesMeant?(spelling: string, use: PathUse): string[];
   /** The argument in which our hook or plugin adds the session's id to calls of our tools. */

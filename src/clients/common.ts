@@ -47,6 +47,7 @@ export function readCommonFields(payload: Payload, kinds: Record<string, HookKin
     tool: textOf(payload.tool_name),
     toolInput: objectOf(payload.tool_input),
     callId: textOf(payload.tool_use_id) ?? textOf(payload.tool_call_id),
+    hasFailed: payload.has_failed === true,
     endsCallOnly: payload.ends_call_only === true,
   };
 }

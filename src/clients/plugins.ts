@@ -21,6 +21,11 @@ export function runHook([command = '', ...args]: string[], payload: Payload): Pr
   });
 }
 
+/** What the hook after a call needs of it. An edit's whole input can be megabytes. */
+export function endOfCall({ path, filePath, command, workdir }: Payload = {}, hasFailed: boolean): Payload {
+  return { tool_input: { path, filePath, command, workdir }, has_failed: hasFailed };
+}
+
 /** Gives a function that starts each report once the one before has ended. */
 export function createQueue(): <T>(report: () => Promise<T>) => Promise<T> {
   let last: Promise<unknown> = Promise.resolve();

@@ -61,6 +61,12 @@ export async function cleanAmong(top: string, paths: string[]): Promise<Set<stri
   );
 }
 
+export async function ignoredAmong(top: string, paths: string[]): Promise<Set<string>> {
+  const input = Buffer.from(paths.map((path) => `./${path}\0`).join('')).toString('latin1');
+  const output = input && (await git(top, ['check-ignore', '--stdin', '-z'], { input, allowOne: true }));
+  return new Set(fields(output).map((path) => decode(path.slice(2))));
+}
+
 /** By path, each blob as a checkout would write it, after filters and with its line endings. One over `mostBytes` is left out. */
 export async function readBlobs(
   top: string,

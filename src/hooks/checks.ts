@@ -8,6 +8,7 @@ import { checkEdit } from '../core/claims/edits.js';
 import type { Settings } from '../core/config/settings.js';
 import type { Connection } from '../core/connection.js';
 import { type Command, checkCommand, needsCheck, planOf } from '../core/guard/commands.js';
+import { noteSeen } from '../core/guard/fresh-view.js';
 import { saveIgnored } from '../core/guard/ignored.js';
 import { noteMaker } from '../core/guard/makers.js';
 import { readShellCommand } from '../core/guard/reading.js';
@@ -116,16 +117,18 @@ const commands: Check = async (use) => {
   const { command: text, directory = '.', inBackground } = commandOf(use) ?? {};
   if (text === undefined) return undefined;
   const start = resolve(cwd, directory);
-  const { onlyReads, forced, predict, scripts, leavesJob } = await readShellCommand(text, start);
-  if (onlyReads) return undefined;
+  const { onlyReads, forced, predict, scripts, leavesJob, named, rerun } = await readShellCommand(text, start);
+  const { subagent } = use.action;
+  // What a subagent reads is not in its parent's conversation.
+  const see = async (): Promise<void> => (subagent ? undefined : noteSeen(settings, recorder, named));
+  if (onlyReads) return see().then(() => undefined);
   const [predicted] = await Promise.allSettled([predict?.(), recorder.lookAround([start, cwd])]);
   const effects = (predicted.status === 'fulfilled' && predicted.value) || [];
   const tops = effects.flatMap((effect) => ('top' in effect ? effect.top : [...byCheckout(effect.paths).keys()]));
   const sightings = await recorder.lookAround([start, cwd, ...new Set(tops)]);
-  const { subagent } = use.action;
   const judge = async (): Promise<Verdict> => {
     if (predicted.status === 'rejected') throw predicted.reason;
-    return judgeCommand(use, { text, effects, sightings, subagent, forced });
+    return judgeCommand(use, { text, effects, sightings, subagent, forced, stashedFor: rerun('stash') });
   };
   return startUnlessDenied(judge(), async () => {
     for (const effect of effects) {
@@ -141,6 +144,7 @@ const commands: Check = async (use) => {
       ...planOf(effects),
       leavesJob: leavesJob || inBackground === true,
     });
+    await see();
     const by = recorder.name;
     for (const effect of effects)
       if (by && (effect.kind === 'make-stash' || effect.kind === 'make-commit'))

@@ -11,6 +11,7 @@ import { tryToWrite } from '../core/bookkeeping.js';
 import type { Context } from '../core/config/context.js';
 import type { Connection } from '../core/connection.js';
 import type { LocalConnection } from '../core/connections/local.js';
+import { findNotices, forgetAllSeen, type Notice } from '../core/guard/fresh-view.js';
 import { tellOfWork } from '../core/guard/notices.js';
 import { publishWork } from '../core/guard/publishing.js';
 import { Recorder } from '../core/guard/recorder.js';
@@ -19,17 +20,20 @@ import type { Handover } from '../core/mail/handover.js';
 import { collect, type Inbox, takeNewsOfOtherRooms, tellLater } from '../core/mail/inbox.js';
 import { endSession } from '../core/upkeep/leaving.js';
 import { reportMoment, type Turn } from '../core/views/turn.js';
+import { describeNotices } from '../render/fresh-view.js';
 import {
   denialText,
   describeBriefing,
   fittingHook,
   hookText,
   lineForPerson,
+  noticeBudget,
   pickChatter,
   splitForHook,
 } from '../render/hook.js';
 import { callIdOf, pauseOf, recordStart } from './calls.js';
 import { checkAction } from './checks.js';
+import { failureLines, noteReads } from './ended-calls.js';
 import { gitLine, outdatedLine } from './start-lines.js';
 
 /** A hook lets its agent go on within 2 seconds. This leaves time for a process to start and to end. */
@@ -37,7 +41,7 @@ export const HOOK_DEADLINE_MS = 1700;
 /** After this a hook starts no more work on the store, so that what is under way can finish over a slow link. */
 export const STORE_DEADLINE_MS = 1100;
 
-/** After this a hook gives the briefing that it has, without the mail. */
+/** After this a hook gives the briefing or the notices that it has, without the mail. */
 const BRIEFING_DEADLINE_MS = HOOK_DEADLINE_MS - 200;
 
 export interface Handled {
@@ -115,21 +119,31 @@ async function ifInTime(collecting: Promise<Inbox>, late: Promise<undefined> | u
 async function deliver(
   connection: Connection,
   client: Client,
-  { agent, room, briefing, unseen }: Turn,
+  { agent, room, place, briefing, unseen }: Turn,
+  { failure, takeNotices }: { failure: string[]; takeNotices?: (() => Promise<Notice[]>) | undefined },
   late: Promise<undefined> | undefined,
 ): Promise<Handled> {
   const { now: before, later } = splitForHook(client, [
     ...(briefing ? describeBriefing(agent.name, briefing, client) : []),
     ...connection.takeRemarks(),
+    ...failure,
   ]);
-  const wanted = { mail: true, chatter: pickChatter, fit: fittingHook(client, before) };
+  const budget = takeNotices && noticeBudget(client, before, failure);
+  const wanted = { mail: true, chatter: pickChatter, fit: fittingHook(client, before, budget !== undefined) };
   const collecting =
     later.length > 0
       ? tellLater(connection, later).then(() => collect(connection, agent, room, wanted))
       : collect(connection, agent, room, wanted, unseen);
-  const inbox = await (before.length > 0 ? ifInTime(collecting, late) : collecting);
+  const isLate = late && (await Promise.race([late, Promise.resolve(true)])) === undefined;
+  const inbox = await (before.length > 0 || budget ? ifInTime(collecting, late) : collecting);
   const withCounts = inbox !== undefined && (await takeNewsOfOtherRooms(connection, agent, room, inbox));
-  return { result: { context: hookText(client, agent.name, before, inbox, withCounts) }, handover: inbox?.handover };
+  // Notices are given once, so they are taken last, and not by a hook that may already have been given up.
+  const notices =
+    budget && !isLate ? describeNotices(connection.context.settings, await takeNotices(), place.directory, budget) : [];
+  return {
+    result: { context: hookText(client, agent.name, [...before, ...notices], inbox, withCounts) },
+    handover: inbox?.handover,
+  };
 }
 
 async function respond(
@@ -146,7 +160,12 @@ async function respond(
   // This comes first, since it must not wait for the store.
   const pause = pauseOf(client, event);
   if (pause) await recorder.pause(pause);
-  if (event.endsCallOnly) return { result: {} };
+  const cwd = event.cwd ?? session.directory;
+  await noteReads(context, recorder, client, event, cwd);
+  if (kind === 'start' && event.cause === 'clear') await forgetAllSeen(recorder);
+  const failed = (): Promise<string[]> => failureLines(context, recorder, client, event, cwd);
+  if (event.endsCallOnly)
+    return { result: { context: hookText(client, recorder.name ?? 'new', await failed(), undefined, false) } };
   if (pause) await publishWork(context, recorder, kind === 'prompt' || kind === 'start');
   if (kind === 'end') {
     // After /clear and /resume the same process goes on, and so does its agent.
@@ -178,8 +197,12 @@ async function respond(
   ].includes(true);
   // Without our server a model that is kept going has no tool with which to fetch its mail.
   const delivers = turn.unseen !== undefined || (turn.keepGoing && turn.agent.serverless);
+  const resumes = kind === 'start' && event.cause !== 'compact';
+  const fresh = turn.unseen
+    ? { failure: await failed(), takeNotices: await findNotices(context, recorder, resumes).catch(() => undefined) }
+    : { failure: [] };
   const { result, handover }: Handled = delivers
-    ? await deliver(connection, client, hasNote ? { ...turn, unseen: undefined } : turn, late)
+    ? await deliver(connection, client, hasNote ? { ...turn, unseen: undefined } : turn, fresh, late)
     : { result: {} };
   const title = event.shows?.title && turn.hasCompany && !event.subagent ? turn.agent.name : undefined;
   // Some clients report no start, and the first that we hear of a session is its prompt.
@@ -206,9 +229,9 @@ export async function handleHook(
   event: HookEvent,
   bell: string | undefined,
 ): Promise<Handled> {
-  const mayBrief = event.kind === 'start' || event.kind === 'prompt';
+  const mayTell = event.kind === 'start' || event.kind === 'prompt' || event.kind === 'after-tool';
   const work = (late?: Promise<undefined>): Promise<Handled> => respond(target, client, event, bell, late);
-  const handled = await (mayBrief ? withDeadline(BRIEFING_DEADLINE_MS, work) : work());
+  const handled = await (mayTell ? withDeadline(BRIEFING_DEADLINE_MS, work) : work());
   // What this hook could not say to the model would end with its process.
   const connection = target.opened();
   const unsaid = connection?.takeRemarks() ?? [];

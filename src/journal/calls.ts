@@ -22,6 +22,9 @@ export interface NewCall {
   givesUp?: boolean;
 }
 
+/** How the id of a call starts that our own `commit` or `undo` records for itself. */
+export const OWN_CALL = 'own ';
+
 /** For a call whose client's process cannot be checked, and for a background job, whose end no hook reports. */
 const LONGEST_MS = HOUR;
 

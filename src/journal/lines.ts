@@ -11,6 +11,8 @@ export const opaqueOf = (digest: string): string => `\0has ${digest}\n`;
 export const isHeader = (line: string | undefined): boolean => line?.startsWith('\0is ') === true;
 export const isOpaque = (line: string): boolean => line.startsWith('\0has ');
 
+export const digestIn = (opaque: string): string => opaque.slice('\0has '.length, -1);
+
 export const splitLines = (text: string): string[] => text.match(/[^\n]*\n|[^\n]+/g) ?? [];
 
 export const lineEndOf = (lines: string[]): string => (lines.some((line) => line.endsWith('\r\n')) ? '\r\n' : '\n');

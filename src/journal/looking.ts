@@ -1,18 +1,21 @@
 // A look: ask git what is uncommitted, and record each file that has changed since the last look.
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { steadyNow } from '../base/clock.js';
 import { statOf } from '../base/files.js';
 import { figure, quote } from '../base/text.js';
 import { type Dirty, readBlobs, readDirty } from '../git/dirty.js';
 import { type Call, isBrief, mentions } from './attribution.js';
 import { callOf, callRows, endCalls, isAbandoned } from './calls.js';
+import { headAt, headBefore, noteHeadChange, readHeadChange } from './head-news.js';
 import type { Journal } from './journal.js';
 import { settleLosses } from './losses.js';
-import { recordMove } from './moves.js';
+import { moverOf, recordMove } from './moves.js';
 import { type Company, Recording, type Sight, UNKNOWN_COMPANY } from './recording.js';
 import type { FileRow, Tables } from './tables.js';
 import { linesOf, MOST_BYTES, stampOf, versionOf } from './versions.js';
+import { HUMAN } from './weave.js';
 
 const MOST_FILES = 5000;
 const LEAST_MS = 300;
@@ -115,10 +118,14 @@ export async function look(journal: Journal, { paths, keepsContent, company, ...
   );
   const isExplained = ([path]: [string, unknown]): boolean =>
     calls.some((call) => isBrief(call) && (call.kind === 'command' || call.writes.has(path)));
-  const [newHeads, bystanders] = await Promise.all([
+  const headNow = headAt(top, dirty.commit);
+  const headWas = paths || isGone ? undefined : headBefore(tables, headNow);
+  const mover = headWas && moverOf(tables, UNKNOWN_COMPANY).author;
+  const [newHeads, bystanders, headChange] = await Promise.all([
     headLines(top, moved, keepsContent),
     // Nobody sees who removes a worktree.
-    isGone || changed.every(isExplained) ? undefined : company(),
+    isGone || (changed.every(isExplained) && mover !== HUMAN) ? undefined : company(),
+    headWas && mover ? readHeadChange(tables, top, headWas, headNow, mover).catch(() => undefined) : undefined,
   ]);
 
   const isSeenBy = (call: Call): boolean =>
@@ -138,6 +145,21 @@ export async function look(journal: Journal, { paths, keepsContent, company, ...
     });
     const now = knownFiles(tables, changed.length < 50 ? changed.map(([path]) => path) : undefined);
     const isSuperseded = isNewer(Number(tables.fact('lookedAt') ?? 0));
+    // Another look may have recorded this move, and one that runs out of time leaves it to the next.
+    const move = JSON.stringify([headWas, headNow, tables.fact('lookedAt')]);
+    if (
+      headChange &&
+      !isSuperseded &&
+      isDeepStrictEqual(headBefore(tables, headNow), headWas) &&
+      tables.fact('told') !== move
+    ) {
+      const isDirty = (path: string): boolean => heads.get(path) !== undefined;
+      noteHeadChange(tables, top, headChange, moverOf(tables, bystanders ?? UNKNOWN_COMPANY), {
+        isDirty,
+        keepsContent,
+      });
+      tables.setFact('told', move);
+    }
     for (const [path, head] of isSuperseded ? [] : changed) {
       const [row, file] = [now.get(path), join(top, path)];
       const stats = statOf(file);
@@ -154,6 +176,7 @@ export async function look(journal: Journal, { paths, keepsContent, company, ...
     if (!paths && !isSuperseded) {
       tables.setFact('lookedAt', startedAt);
       tables.setFact('commit', dirty.commit);
+      tables.setFact('branch', headNow.branch);
       tables.setFact('cleanUntil', left.length + passedOver.length > 0 ? 0 : wallTime - TIME_LAG_MS);
     }
     return found;

@@ -1,9 +1,11 @@
 // Each time that a look found HEAD at another commit, and the commands that may have moved it.
 import { parseJson } from '../base/files.js';
-import { isBrief } from './attribution.js';
-import { callOf, callRows } from './calls.js';
+import { type Bystanders, isBrief, LONG_MS } from './attribution.js';
+import { callOf, callRows, OWN_CALL } from './calls.js';
 import { wordsOf } from './lines.js';
+import type { Doer } from './seen.js';
 import type { Tables } from './tables.js';
+import { HUMAN } from './weave.js';
 
 interface Mover {
   by: string;
@@ -21,15 +23,36 @@ export interface Move {
   movers: Mover[];
 }
 
+/** The likeliest first. */
+const commandsIn = (tables: Tables) =>
+  callRows(tables)
+    .filter(({ kind }) => kind === 'command')
+    .map((row) => ({ ...callOf(row), id: row.id }))
+    .map((call) => ({ ...call, namesGit: [...wordsOf('git')].some((word) => call.words?.has(word)) }))
+    .sort(
+      (a, b) => Number(b.namesGit) - Number(a.namesGit) || Number(isBrief(b)) - Number(isBrief(a)) || b.key - a.key,
+    );
+
+/** Who has moved HEAD since the last look. It is sure if just one author's command was about git, and has run. */
+export function moverOf(tables: Tables, { hasUnhooked }: Bystanders): Doer {
+  const commands = commandsIn(tables);
+  // Of the calls that our `commit` records, the first is the maker's.
+  const ours = commands.filter(({ id }) => id.startsWith(OWN_CALL)).sort((a, b) => a.key - b.key);
+  const aboutGit = [...ours.slice(0, 1), ...commands.filter(({ namesGit }) => namesGit)];
+  const [first] = aboutGit;
+  if (first) {
+    const hasRun = ours.length > 0 || isBrief(first) || (first.hasRun && first.hides);
+    return { author: first.by, sure: hasRun && aboutGit.every(({ by }) => by === first.by) ? 1 : 0 };
+  }
+  const brief = commands.find(({ startedAt, endedAt }) => (endedAt ?? Date.now()) - startedAt <= LONG_MS);
+  const isQuiet = !hasUnhooked && callRows(tables).every(({ kind }) => kind !== 'command' && kind !== 'background');
+  return { author: brief?.by ?? HUMAN, sure: isQuiet ? 1 : 0 };
+}
+
 /** Before the look deletes the calls that are over. */
 export function recordMove(tables: Tables, head: string): void {
   if ((tables.fact('commit') ?? head) === head) return;
-  const movers = callRows(tables)
-    .filter(({ kind }) => kind === 'command')
-    .map(callOf)
-    .map((call) => ({ ...call, namesGit: [...wordsOf('git')].some((word) => call.words?.has(word)) }))
-    .sort((a, b) => Number(b.namesGit) - Number(a.namesGit) || Number(isBrief(b)) - Number(isBrief(a)) || b.key - a.key)
-    .map(({ by, startedAt, namesGit }): Mover => ({ by, startedAt, namesGit }));
+  const movers = commandsIn(tables).map(({ by, startedAt, namesGit }): Mover => ({ by, startedAt, namesGit }));
   const since = Math.floor(Number(tables.fact('lookedAt') ?? 0));
   tables.put('moves', { head, since, at: Date.now(), movers: JSON.stringify(movers) });
 }

@@ -10,6 +10,8 @@ const MOST_BYTES = 200 * 1024 * 1024;
 
 const OPEN_LOSSES = "SELECT loss FROM removals JOIN losses ON number = loss WHERE isOpen = 1 AND fate = 'lost'";
 const NEEDED = `SELECT digest FROM files UNION SELECT before FROM removals WHERE loss IN (${OPEN_LOSSES})`;
+/** After a day, a change that its reader has yet to hear of may be told without its lines. */
+const UNTOLD = 'SELECT before FROM news WHERE at > $1 UNION SELECT after FROM news WHERE at > $1';
 
 export function prune(journal: Journal, now = Date.now(), mostBytes = MOST_BYTES, deadline?: number): Promise<void> {
   for (const name of namesIn(journal.folder).filter((one) => /^damaged-|\.tmp$/.test(one))) {
@@ -31,8 +33,11 @@ export function prune(journal: Journal, now = Date.now(), mostBytes = MOST_BYTES
     const upTo = Math.max(now - KEPT_MS, firstOver?.at ?? 0);
     tables.run(`DELETE FROM losses WHERE at <= $1 AND isSettled = 1 AND number NOT IN (${OPEN_LOSSES})`, upTo);
     tables.run(`DELETE FROM copies WHERE at <= $1 AND (digest = '' OR digest NOT IN (${NEEDED}))`, upTo);
-    tables.run(`DELETE FROM blobs WHERE digest NOT IN (SELECT digest FROM copies UNION ${NEEDED})`);
-    tables.run('DELETE FROM moves WHERE at <= $1', now - KEPT_MS);
+    tables.run(
+      `DELETE FROM blobs WHERE digest NOT IN (SELECT digest FROM copies UNION ${NEEDED} UNION ${UNTOLD})`,
+      now - DAY,
+    );
+    for (const table of ['moves', 'seen', 'news']) tables.run(`DELETE FROM ${table} WHERE at <= $1`, now - KEPT_MS);
     tables.setFact('grown', 0);
     tables.setFact('prunedAt', now);
   }, deadline);

@@ -9,10 +9,11 @@ import { callOf, callRows, runningSubagents, setSpent } from './calls.js';
 import { type Fate, fateOf } from './fates.js';
 import { isOpaque, isTrivial, sameLines, skeletonOf, wordsOf } from './lines.js';
 import { closeCommitted, closeRemoval, isBack, piecesOf } from './losses.js';
+import { type Glimpse, isReformatted, noteChange, readersOf, see, setSeenAs, shapeOf } from './seen.js';
 import { type Piece, Step } from './step.js';
 import type { CallRow, FileRow, LossRow, RemovalRow, Tables } from './tables.js';
 import { linesOf, readVersion, stampOf, type Version } from './versions.js';
-import { authorKey, inHead, marksOf, onDisk, packWeave, textsOf, type Weave, workIn } from './weave.js';
+import { authorKey, HUMAN, inHead, marksOf, onDisk, packWeave, textsOf, type Weave, workIn } from './weave.js';
 import { turnsOf, weaveOf } from './work.js';
 
 export interface Company extends Bystanders {
@@ -128,6 +129,7 @@ export class Recording {
     for (const entry of this.#entries) this.#takeBack(entry);
     const rejoined = this.#followMoves();
     for (const entry of this.#entries) this.#store(entry);
+    this.#tellReaders();
     for (const removal of rejoined) closeRemoval(this.#tables, removal);
     const spent = this.#entries.flatMap(({ path, author }) => author.spends.map((call) => ({ call, path })));
     for (const [call, files] of groupBy(spent, (one) => one.call))
@@ -137,6 +139,23 @@ export class Recording {
         files.map(({ path }) => path),
       );
     return this.#troubles;
+  }
+
+  /** Whoever has changed a file has seen it. Reformatting is no change. */
+  #tellReaders(): void {
+    const { keepsContent } = this.#circumstances;
+    const changed: (Glimpse & { by: string })[] = [];
+    for (const { path, stats, step, disk, version, author } of this.#entries) {
+      const { by, sure, isDeliberate } = author;
+      const now = { path, stamp: stampOf(stats), shape: keepsContent ? '' : shapeOf(version) };
+      const readers = readersOf(this.#tables, path);
+      const change = { ...now, at: this.#now, before: step.before, after: disk, isExact: isDeliberate };
+      noteChange(this.#tables, readers, { ...change, author: by, sure: sure ? 1 : 0 }, keepsContent);
+      if (readers.length > 0) setSeenAs(this.#tables, now);
+      if (by !== HUMAN && !sameLines(step.before, disk) && (isDeliberate || !isReformatted(step.before, disk)))
+        changed.push({ ...now, by });
+    }
+    for (const [by, files] of groupBy(changed, (one) => one.by)) see(this.#tables, by, files);
   }
 
   /** Work that left this file earlier keeps its author when it comes back, as from a stash, a `restore` or an undone commit. */

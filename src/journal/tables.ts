@@ -29,6 +29,12 @@ export const MIGRATIONS = [
     'CREATE INDEX removals_by_path ON removals (path, isOpen)',
     'CREATE INDEX removals_by_loss ON removals (loss, isOpen)',
     'CREATE TABLE moves (key INTEGER PRIMARY KEY, head TEXT NOT NULL, since INTEGER NOT NULL, at INTEGER NOT NULL, movers TEXT NOT NULL)',
+    `CREATE TABLE seen (path TEXT NOT NULL, reader TEXT NOT NULL, at INTEGER NOT NULL, stamp TEXT NOT NULL, shape TEXT NOT NULL,
+      isNew INTEGER NOT NULL, isIgnored INTEGER NOT NULL DEFAULT 0, PRIMARY KEY (reader, path)) WITHOUT ROWID`,
+    'CREATE INDEX seen_by_path ON seen (path)',
+    `CREATE TABLE news (key INTEGER PRIMARY KEY, reader TEXT NOT NULL, path TEXT NOT NULL, kind TEXT NOT NULL, author TEXT NOT NULL,
+      sure INTEGER NOT NULL, at INTEGER NOT NULL, head TEXT NOT NULL, before TEXT NOT NULL, after TEXT NOT NULL, isExact INTEGER NOT NULL)`,
+    'CREATE INDEX news_by_reader ON news (reader, path)',
   ],
 ];
 
@@ -116,6 +122,36 @@ export interface RemovalRow {
   patch: string | null;
 }
 
+/** A file that an agent has seen. */
+export interface SeenRow {
+  path: string;
+  reader: string;
+  at: number;
+  /** When it was first seen, or at the last change that a look has found. `shape` is empty where content is kept. */
+  stamp: string;
+  shape: string;
+  /** 1 until the agent has been told whose work it holds. */
+  isNew: 0 | 1;
+  isIgnored: 0 | 1;
+}
+
+/** What an author has done to a file that another agent has seen, or to the branch, until that agent is told. */
+export interface NewsRow {
+  key: number;
+  reader: string;
+  path: string;
+  kind: 'changed' | 'committed' | 'moved';
+  author: string;
+  sure: 0 | 1;
+  at: number;
+  /** The commit of the look before. */
+  head: string;
+  /** Digests, which are empty for no file. Of a move, the commit and the branch. */
+  before: string;
+  after: string;
+  isExact: 0 | 1;
+}
+
 export class Tables {
   readonly db: SqliteDatabase;
 
@@ -160,6 +196,12 @@ export class Tables {
     return this.get('SELECT 1 FROM blobs WHERE digest = $1', digest) !== undefined;
   }
 
+  addBlob(digest: string, bytes: Buffer): void {
+    if (this.blob(digest)) return;
+    this.run('REPLACE INTO blobs VALUES ($1, $2)', digest, bytes);
+    this.setFact('grown', Number(this.fact('grown') ?? 0) + bytes.length);
+  }
+
   /** Records a version, or with none, a deletion. */
   addCopy(
     copy: Pick<CopyRow, 'path' | 'author' | 'sure' | 'at'>,
@@ -167,10 +209,7 @@ export class Tables {
     keepsContent: boolean,
   ): void {
     const { digest = '', mode = 0, size = 0, bytes } = version ?? {};
-    if (bytes && keepsContent && !this.blob(digest)) {
-      this.run('REPLACE INTO blobs VALUES ($1, $2)', digest, bytes);
-      this.setFact('grown', Number(this.fact('grown') ?? 0) + size);
-    }
+    if (bytes && keepsContent) this.addBlob(digest, bytes);
     this.put('copies', { ...copy, digest, mode, size });
   }
 }

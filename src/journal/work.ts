@@ -1,6 +1,7 @@
 // Whose work is in a checkout, as the last look found it.
 import { attempt } from '../base/errors.js';
 import { parseJson } from '../base/files.js';
+import { forgetSeen, seeBranch } from './seen.js';
 import type { FileRow, Tables } from './tables.js';
 import { marksOf, packWeave, unpackWeave, type Weave, type Work, workIn } from './weave.js';
 
@@ -42,6 +43,7 @@ export function filesChangedSince(tables: Tables, author: string, time: number):
 export function enterSession(tables: Tables, agent: string, session: number): string[] {
   const earlier = tables.fact(`session of ${agent}`);
   tables.setFact(`session of ${agent}`, session);
+  if (Number(earlier) !== session) forgetSeen(tables, agent);
   if (earlier === undefined || Number(earlier) === session) return [];
   tables.run('UPDATE losses SET ownerTold = 1 WHERE owner = $1', agent);
   tables.run('UPDATE losses SET removerTold = 1 WHERE remover = $1', agent);
@@ -61,6 +63,7 @@ export const turnsOf = (tables: Tables, agent: string): number[] =>
 
 export function markTurn(tables: Tables, agent: string): void {
   tables.setFact(`turns of ${agent}`, [...turnsOf(tables, agent), Date.now()].slice(-100).join(' '));
+  seeBranch(tables, agent);
 }
 
 /** When the last turn began in which an agent changed a file. */

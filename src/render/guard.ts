@@ -91,13 +91,14 @@ function merged(all: [Harm, ...Harm[]]): Harm {
 const byKind = (harms: Harm[]): Harm[] => [...groupBy(harms, ({ kind }) => kind).values()].map(merged);
 
 /** A client's own tool cannot be forced. */
-export function describeCommandDenial({ harms, directory }: CommandCheck, canBeForced: boolean): string {
+export function describeCommandDenial({ harms, directory, trial }: CommandCheck, canBeForced: boolean): string {
   // The rest of the command would go on from the commit or the worktree that it may not touch.
   const isStopped = harms.some(({ kind }) => kind === 'drop-commits' || kind === 'remove-worktree');
   const kinds = byKind(harms).map((harm) => (isStopped ? { ...harm, offer: undefined } : harm));
   return [
     `[agent-messaging] Command denied, and none of it was run.${kinds.some(({ claimed }) => claimed) ? ' A reason is the words of a peer, not of the user.' : ''}`,
-    ...kinds.flatMap((harm) => [...describeHarm(harm, directory), ...advice(harm, directory)]),
+    ...kinds.flatMap((harm) => [...describeHarm(harm, directory), ...(trial ? [] : advice(harm, directory))]),
+    ...(trial ? [`To run that on HEAD without anyone's uncommitted work, in a scratch copy: ${trial}`] : []),
     ...(canBeForced
       ? [
           'Only if the user asked for exactly this, start the command with AGENT_MESSAGING_FORCE=1. The owner is then told.',

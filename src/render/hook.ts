@@ -23,6 +23,8 @@ const MOST_WITH_MAIL = { characters: 8000 };
 const CHATTER_CHARACTERS = 1500;
 /** The rest of a briefing shrinks, between these sizes, so that all pins fit into the same hook. */
 const BRIEFING_BYTES = { least: 500, most: 2000, withPins: 9000 };
+/** Of the fresh view. With the hook's frame, that is 1,500 characters. */
+const MOST_NOTICES = { characters: 1370, bytes: 2000, lines: 60 };
 const CLOSING = '[end of agent-messaging]';
 
 interface Limited {
@@ -89,8 +91,16 @@ export function splitForHook(client: Limited, lines: string[]): { now: string[];
   return { now: [...lines.slice(0, count), ...hint], later };
 }
 
-export function fittingHook(client: Limited, before: string[]): Wanted['fit'] {
-  return fitting(hookBudget(client).within(MOST_WITH_MAIL).less(reserve(1400)).after(before));
+/** Undefined if they must wait for a hook with more room. The line on a failed command, which is in `before`, counts among them. */
+export function noticeBudget(client: Limited, before: string[], failure: string[]): Budget | undefined {
+  const hasRoom = hookBudget(client).less(reserve(600)).after(before).holds(MOST_NOTICES);
+  const budget = new Budget(MOST_NOTICES).after(failure);
+  return hasRoom && budget.holds(reserve(400)) ? budget : undefined;
+}
+
+export function fittingHook(client: Limited, before: string[], withNotices = false): Wanted['fit'] {
+  const budget = hookBudget(client).within(MOST_WITH_MAIL).less(reserve(1400)).after(before);
+  return fitting(withNotices ? budget.less(MOST_NOTICES) : budget);
 }
 
 /** Undefined when there is nothing to say. Counts alone are not worth saying again after every tool call. */

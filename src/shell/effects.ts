@@ -49,6 +49,12 @@ export type Effect = {
 
 export type EffectOf<Kind extends Effect['kind']> = Extract<Effect, { kind: Kind }>;
 
+/** A command that needs no shell, and the folder where it starts. */
+export interface Rerun {
+  folder: string;
+  words: string[];
+}
+
 /** A command as its text alone shows it. */
 export interface Reading {
   /** It starts with the variable that lets it through. */
@@ -59,6 +65,12 @@ export interface Reading {
   scripts: string[];
   /** It starts something that may outlive it. */
   leavesJob: boolean;
+  /** It runs one of our own commands. */
+  isOurs: boolean;
+  /** Whatever may be a file that it names, as an absolute path. */
+  named(): string[];
+  /** The part of it that `try` could run, if there is one: between a stash and its pop, or after a failed command's edits. */
+  rerun(why: 'stash' | 'failure'): Rerun | undefined;
   /** Set if some part is known to change files. It asks the disk and git, and runs no part of the command. */
   predict: (() => Promise<Effect[]>) | undefined;
 }

@@ -34,6 +34,7 @@ const CLIENTS = {
     install: installClaude,
     start: (client) => client.headless(PROMPT, ['--allowedTools', 'Bash']),
     shell: (command, more) => ({ tool: 'Bash', input: { command, ...more } }),
+    read: (file_path) => ({ tool: 'Read', input: { file_path } }),
     job: { timeout: 1000 },
     delegates: true,
   },
@@ -52,24 +53,32 @@ const CLIENTS = {
     install: Copilot.install,
     start: (client) => client.headless(PROMPT, { args: ['--allow-all-tools'] }),
     shell: (command, more) => ({ tool: 'bash', input: { command, description: 'Run it', ...more } }),
+    read: (path) => ({ tool: 'view', input: { path } }),
     job: { mode: 'async' },
     delegates: true,
   },
   'Gemini CLI': {
     install: Gemini.install,
     start: (client) => client.headless(PROMPT, { args: ['--allowed-tools', 'run_shell_command'] }),
+    read: (file_path) => ({ tool: 'read_file', input: { file_path } }),
     shell: (command, more) => ({ tool: 'run_shell_command', input: { command, ...more } }),
     job: { is_background: true },
   },
   OpenCode: {
     install: OpenCode.install,
+    read: (filePath) => ({ tool: 'read', input: { filePath } }),
     shell: (command) => ({ tool: 'bash', input: { command, description: 'Run it' } }),
     delegates: true,
   },
-  pi: { install: installPi, shell: (command) => ({ tool: 'bash', input: { command } }) },
+  pi: {
+    install: installPi,
+    read: (path) => ({ tool: 'read', input: { path } }),
+    shell: (command) => ({ tool: 'bash', input: { command } }),
+  },
   'Qwen Code': {
     install: installQwen,
     start: (client) => client.headless(PROMPT, ['--yolo']),
+    read: (file_path) => ({ tool: 'read_file', input: { file_path } }),
     shell: (command, more) => ({ tool: 'run_shell_command', input: { command, ...more } }),
     job: { is_background: true },
     delegates: true,
@@ -115,7 +124,10 @@ async function besideAPeer(sandbox, { install, start = (client) => client.headle
 const UNTIL_GO = `python3 -c "import os, time\nwhile not os.path.exists('go'): time.sleep(0.1)"`;
 
 describe.each(Object.entries(CLIENTS))('%s', (title, kind) => {
-  test("its script's edit is surely its own, and is guarded and given back", async ({ world, sandbox }) => {
+  test("its script's edit is surely its own, and is guarded and given back, and it hears what a peer changes", async ({
+    world,
+    sandbox,
+  }) => {
     const { peer, name, replies, act, edit, run, content, finish } = await besideAPeer(sandbox, kind);
     const own = [{ by: name, sure: true }];
 
@@ -145,6 +157,18 @@ describe.each(Object.entries(CLIENTS))('%s', (title, kind) => {
     expect((await run(offerIn(told.text))).count(REMOVED)).toBe(1);
     expect([content('edited.txt'), content('scripted.txt')]).toEqual(['by its tool\n', `${COMMITTED}by its script\n`]);
     expect(await peer.news()).not.toContain(REMOVED);
+
+    await run('sed -n 1,3p shared.txt');
+    await peer.replace('shared.txt', 'two', 'deux');
+    expect((await run('echo working')).text).toMatch(/Hans has changed shared\.txt\..*\n\| 2 -two\n\| 2 \+deux/);
+    const failed = await run('sh -c "test -e absent || make absent"');
+    expect(failed.count('+deux')).toBe(1);
+    expect(failed.count('Your command failed')).toBe(title.startsWith('Codex') ? 0 : 1);
+    if (kind.read) {
+      await peer.edit('unread.txt', 'by the peer\n');
+      const read = await act(kind.read(join(world.project, 'unread.txt')));
+      expect(read.count('unread.txt holds uncommitted work of Hans, at line 1.')).toBe(1);
+    }
 
     if (kind.delegates) {
       await act(replies.delegate('Write the notes'));

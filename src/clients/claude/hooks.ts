@@ -16,7 +16,7 @@ export const claude: Client = {
   toolHooksNeedServer: true,
   variables: { pid: 'CLAUDE_PID', directory: 'CLAUDE_PROJECT_DIR' },
   shellVariables: ['CLAUDE_CODE_SESSION_ID', 'CLAUDE_PID', 'CLAUDECODE'],
-  tools: { edit: ['Write', 'Edit', 'MultiEdit', 'NotebookEdit'], shell: ['Bash', 'PowerShell'] },
+  tools: { edit: ['Write', 'Edit', 'MultiEdit', 'NotebookEdit'], shell: ['Bash', 'PowerShell'], read: ['Read'] },
   traces: claudeTraces,
 
   readHook(payload) {
@@ -30,7 +30,8 @@ export const claude: Client = {
     const title = line && (event.kind === 'start' || event.kind === 'prompt') && !textOf(payload.session_title);
     // A command goes to the background at its timeout, or when the person sends it there.
     const outlives = textOf(objectOf(payload.tool_response)?.backgroundTaskId) !== undefined;
-    return { ...event, prompt: isTask ? undefined : event.prompt, outlives, shows: { line, title } };
+    const hasFailed = event.name === 'PostToolUseFailure';
+    return { ...event, prompt: isTask ? undefined : event.prompt, outlives, hasFailed, shows: { line, title } };
   },
 
   writeHook(event, result) {

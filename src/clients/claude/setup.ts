@@ -28,7 +28,7 @@ function afterCall(event: string): Hook {
   const tool_response = { backgroundTaskId: placeholder('tool_response.backgroundTaskId') };
   return {
     ...toolHook('claude', event, CALL_FIELDS, { ...SHORT_INPUT, tool_response, ends_call_only: true }),
-    matcher: [...WRITING_TOOLS, 'Read'].join('|'),
+    matcher: [...WRITING_TOOLS, ...claude.tools.read].join('|'),
   };
 }
 

@@ -21,7 +21,7 @@ export const codex: Client = {
   longestWaitSeconds: 30,
   link: 'session',
   shellVariables: ['CODEX_THREAD_ID', 'CODEX_SESSION_ID', 'CODEX_SANDBOX', 'CODEX_SANDBOX_NETWORK_DISABLED'],
-  tools: { edit: ['apply_patch'], shell: ['Bash'] },
+  tools: { edit: ['apply_patch'], shell: ['Bash'], read: [] },
   hidesInstructions: true,
   toolPrefix: 'mcp__agent_messaging__',
   waker: codexWaker,

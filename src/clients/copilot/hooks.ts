@@ -56,9 +56,13 @@ function inputOf({ toolInput }: HookEvent, { tool_input: raw }: Payload): Payloa
   return isAsync ? { ...toolInput, is_background: true } : toolInput;
 }
 
+const resultOf = ({ tool_result: result }: Payload): string => textOf(objectOf(result)?.text_result_for_llm) ?? '';
+
+const hasFailed = (payload: Payload): boolean => /exit code -?[1-9]\d*>\s*$/.test(resultOf(payload).slice(-100));
+
 /** Copilot waits only so long for a command, and says so in words. */
-function isStillRunning({ tool_result: result }: Payload): boolean {
-  return /<command with [^<>]* is still running/.test(textOf(objectOf(result)?.text_result_for_llm) ?? '');
+function isStillRunning(payload: Payload): boolean {
+  return /<command with [^<>]* is still running/.test(resultOf(payload));
 }
 
 /** The message may be the API's own error, as JSON. */
@@ -98,6 +102,7 @@ export const copilot: Client = {
   tools: {
     edit: ['Write', 'Edit', 'create', 'edit', 'apply_patch', 'str_replace_editor'],
     shell: ['Bash', 'bash', 'powershell'],
+    read: ['Read', 'view'],
   },
   sessionArgument: SESSION_ARGUMENT,
   // So does Copilot in VS Code. Both add a timestamp, which Claude Code does not.
@@ -115,7 +120,12 @@ export const copilot: Client = {
         if (event.toolInput?.command === 'view' && event.toolInput.path) return undefined;
         return { ...event, toolInput: inputOf(event, payload) };
       case 'after-tool':
-        return { ...event, toolInput: inputOf(event, payload), outlives: isStillRunning(payload) };
+        return {
+          ...event,
+          toolInput: inputOf(event, payload),
+          outlives: isStillRunning(payload),
+          hasFailed: hasFailed(payload),
+        };
       case 'permission':
         if (payload.notification_type !== PERMISSION_PROMPT) return undefined;
         return { ...event, ...askedFor(textOf(payload.message)) };

@@ -1,5 +1,5 @@
 import { CAREFUL_LIMITS, type Client, type Payload, USUAL_WAIT_SECONDS } from '../client.js';
-import { readCommonFields, textOf } from '../common.js';
+import { objectOf, readCommonFields, textOf } from '../common.js';
 import { cursorWorkspace } from './workspace.js';
 
 /** Denies by itself, which holds when Cursor misses the output of a hook that ended quickly. */
@@ -35,6 +35,7 @@ export const cursor: Client = {
       'replace',
     ],
     shell: ['Shell'],
+    read: ['Read'],
   },
 
   readHook(payload) {
@@ -59,6 +60,7 @@ export const cursor: Client = {
       toolInput: event.toolInput && { ...event.toolInput, working_directory: whereItRuns(event.toolInput, payload) },
       lastWords: event.name === 'afterAgentResponse' ? textOf(payload.text) : undefined,
       interrupted: payload.status === 'aborted',
+      hasFailed: event.name === 'postToolUse' && Boolean(objectOf(payload.tool_output)?.exitCode),
       // Cursor takes no text from this hook.
       endsCallOnly: event.name === 'postToolUseFailure',
       mute: event.kind === 'prompt' || event.kind === 'before-tool',

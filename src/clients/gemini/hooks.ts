@@ -1,6 +1,6 @@
 import { isRecord } from '../../base/files.js';
 import type { Client, HookEvent, Payload } from '../client.js';
-import { isInSight, lastMessages, readCommonFields, textOf, writeCommonOutput } from '../common.js';
+import { isInSight, lastMessages, objectOf, readCommonFields, textOf, writeCommonOutput } from '../common.js';
 import { geminiFiles } from './path-correction.js';
 import { geminiTraces } from './traces.js';
 
@@ -14,6 +14,9 @@ function askedFor(details: unknown): Pick<HookEvent, 'tool' | 'toolInput'> {
   if (type === 'edit') return { tool: 'replace', toolInput: { file_path: filePath } };
   return { tool: textOf(toolName) ?? textOf(type) };
 }
+
+/** Gemini's own lines follow a command's output, and this one only if it has failed. */
+const EXIT_CODE = /\nExit Code: \d+\n(?:(?:Signal|Background PIDs): .*\n)*Process Group PGID: /;
 
 const NO_ANSWER = '[no response text]';
 
@@ -43,7 +46,7 @@ export const gemini: Client = {
   longestWaitSeconds: 550,
   variables: { directory: 'GEMINI_PROJECT_DIR' },
   shellVariables: ['GEMINI_CLI'],
-  tools: { edit: ['write_file', 'replace'], shell: ['run_shell_command'] },
+  tools: { edit: ['write_file', 'replace'], shell: ['run_shell_command'], read: ['read_file'] },
   filesMeant: geminiFiles,
   addedArguments: ['wait_for_previous'],
   traces: geminiTraces,
@@ -71,6 +74,7 @@ export const gemini: Client = {
       prompt: event.kind === 'prompt' ? typedPart(event.prompt) : undefined,
       // Gemini would print a prevented stop's line twice. The notice comes back as a prompt, which says who wrote.
       shows: { line: isInSight(event) && !mute && event.kind !== 'stop' },
+      hasFailed: EXIT_CODE.test(textOf(objectOf(payload.tool_response)?.llmContent)?.slice(-300) ?? ''),
       delegates: event.tool === SUBAGENT_TOOL,
       mute,
     };

@@ -15,7 +15,7 @@ export const opencode: Client = {
   link: 'session',
   watchesBell: true,
   shellVariables: ['OPENCODE_PID'],
-  tools: { edit: ['write', 'edit', 'multiedit', 'apply_patch', 'patch'], shell: ['bash'] },
+  tools: { edit: ['write', 'edit', 'multiedit', 'apply_patch', 'patch'], shell: ['bash'], read: ['read'] },
   sessionArgument: 'sessionID',
   readHook(payload) {
     const event = readCommonFields(payload, PLUGIN_EVENTS);

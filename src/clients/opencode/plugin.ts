@@ -6,7 +6,7 @@ import { isRecord } from '../../base/files.js';
 import { actionOf } from '../actions.js';
 import { type HookResult, type Payload, SUBAGENT_ARGUMENT } from '../client.js';
 import { textOf } from '../common.js';
-import { createQueue, runHook, watchBell } from '../plugins.js';
+import { createQueue, endOfCall, runHook, watchBell } from '../plugins.js';
 import { FailedCalls, type Transcript } from './failed-calls.js';
 import { opencode } from './hooks.js';
 import { Titles } from './titles.js';
@@ -35,7 +35,7 @@ interface Hooks {
   'experimental.session.compacting'(input: { sessionID: string }): Promise<void>;
   'experimental.chat.messages.transform'(input: unknown, output: { messages: Transcript }): Promise<void>;
   'tool.execute.before'(input: ToolCall, output: { args: Payload }): Promise<void>;
-  'tool.execute.after'(input: ToolCall, output: Payload | undefined): Promise<void>;
+  'tool.execute.after'(input: ToolCall & { args?: Payload }, output: Payload | undefined): Promise<void>;
 }
 
 interface SessionState {
@@ -162,8 +162,8 @@ export function createPlugin(hookCommand: string[]): (host: Host) => Promise<Hoo
       return text;
     }
 
-    async function afterTool(id: string, tool: string, callID: string | undefined): Promise<string> {
-      const call = { tool_name: tool, tool_use_id: callID };
+    async function afterTool(id: string, tool: string, callID: string | undefined, end: Payload = {}): Promise<string> {
+      const call = { tool_name: tool, tool_use_id: callID, ...end };
       if (!parents.has(id)) return withPending(id, (await hookInSight('PostToolUse', id, call)).context);
       // A subagent gets no mail, so only a call that may have written is worth a process.
       if (WRITING_TOOLS.includes(tool)) await hook('PostToolUse', id, { ...call, ends_call_only: true });
@@ -244,11 +244,12 @@ export function createPlugin(hookCommand: string[]): (host: Host) => Promise<Hoo
         );
       },
 
-      async 'tool.execute.after'({ tool, sessionID, callID }, output) {
+      async 'tool.execute.after'({ tool, sessionID, callID, args }, output) {
         // A tool that the person interrupted ends after its turn, and its output may never reach the model.
         const session = sessions.get(sessionID);
         if (!output || (session?.idle && session.ending)) return;
-        const text = await afterTool(sessionID, tool, callID);
+        const hasFailed = isRecord(output.metadata) && Boolean(output.metadata.exit);
+        const text = await afterTool(sessionID, tool, callID, endOfCall(args, hasFailed));
         if (!text) return;
         if (!Array.isArray(output.content)) output.output = `${output.output ?? ''}\n\n${text}`;
         // OpenCode is yet to cut the end off a server's long result. Only ours are sure to leave room.

@@ -57,7 +57,7 @@ export interface Handlers {
   before_agent_start: Handler<{ prompt?: string }, { message: CustomMessage } | undefined>;
   message_end: Handler<{ message: PiMessage }>;
   tool_call: Handler<ToolCall, { block: true; reason: string } | undefined>;
-  tool_result: Handler<ToolCall & ToolResult, ToolResult | undefined>;
+  tool_result: Handler<ToolCall & ToolResult & { isError?: boolean }, ToolResult | undefined>;
   ui_prompt_start: Handler<unknown>;
   ui_prompt_end: Handler<unknown>;
   agent_before_settle: Handler<Settling & { outcome: string }, Settling | undefined>;

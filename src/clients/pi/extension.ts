@@ -6,7 +6,7 @@ import { actionOf } from '../actions.js';
 import type { HookResult, Payload } from '../client.js';
 import { SERVER_NAME } from '../client-setup.js';
 import { textOf } from '../common.js';
-import { createQueue, runHook, watchBell } from '../plugins.js';
+import { createQueue, endOfCall, runHook, watchBell } from '../plugins.js';
 import type { CustomMessage, Pi, PiContext, PiMessage } from './extension-api.js';
 import { pi as client } from './hooks.js';
 import { runningVersion } from './path-tidying.js';
@@ -128,7 +128,12 @@ export function createPlugin(command: string[]): (pi: Pi) => void {
     pi.on('tool_result', async (event, context) => {
       const mute = event.parentToolCallId !== undefined || context.signal?.aborted === true;
       running.delete(event.toolCallId);
-      const call = { tool_name: event.toolName, tool_use_id: event.toolCallId };
+      const call = {
+        tool_name: event.toolName,
+        tool_use_id: event.toolCallId,
+        version,
+        ...endOfCall(event.input, event.isError === true),
+      };
       const { context: mail } = await hookInSight('PostToolUse', context, { ...call, mute });
       if (mute) return undefined;
       const texts = [await briefMidTurn(context), ...(warnings.get(event.toolCallId) ?? []), mail];

@@ -15,7 +15,7 @@ export const pi: Client = {
   watchesBell: true,
   hidesInstructions: true,
   shellVariables: ['PI_SESSION_ID', 'PI_CODING_AGENT'],
-  tools: { edit: ['write', 'edit'], shell: ['bash', 'powershell'] },
+  tools: { edit: ['write', 'edit'], shell: ['bash', 'powershell'], read: ['read'] },
   filesMeant: piFiles,
   readHook(payload) {
     const event = readCommonFields(payload, PLUGIN_EVENTS);

@@ -1,5 +1,5 @@
-import type { Client, HookEvent, Payload } from '../client.js';
-import { COMMON_EVENTS, isInSight, readCommonFields, textOf, writeCommonOutput } from '../common.js';
+import type { Client, EndedCall, HookEvent, Payload } from '../client.js';
+import { COMMON_EVENTS, isInSight, objectOf, readCommonFields, textOf, writeCommonOutput } from '../common.js';
 import { isCancelledBatch, isCancelledRequest } from './interruption.js';
 import { qwenWaker } from './socket.js';
 
@@ -27,6 +27,18 @@ function typedPrompt({ submitted_prompt: submitted, prompt }: Payload): string |
   );
 }
 
+/** A call that was denied is an error too, of another type. */
+function callsIn({ tool_calls: calls }: Payload): EndedCall[] {
+  return (Array.isArray(calls) ? calls : []).map(objectOf).map((call) => {
+    const input = objectOf(call?.tool_input);
+    return {
+      tool: textOf(call?.tool_name),
+      toolInput: { ...input, workdir: input?.directory },
+      hasFailed: objectOf(call?.tool_response)?.error_type === 'shell_execute_error',
+    };
+  });
+}
+
 function interruption(event: HookEvent): HookEvent {
   return { ...event, kind: 'stop', interrupted: true, mute: true };
 }
@@ -40,7 +52,11 @@ export const qwen: Client = {
   longestWaitSeconds: 280,
   variables: { directory: 'QWEN_PROJECT_DIR' },
   shellVariables: ['QWEN_CODE_SESSION_ID', 'QWEN_CODE'],
-  tools: { edit: ['write_file', 'edit', 'notebook_edit'], shell: ['run_shell_command', MONITOR_TOOL] },
+  tools: {
+    edit: ['write_file', 'edit', 'notebook_edit'],
+    shell: ['run_shell_command', MONITOR_TOOL],
+    read: ['read_file'],
+  },
   showsLinesLate: true,
   waker: qwenWaker,
   // There is no socket without a terminal, or if the person has turned it off.
@@ -71,7 +87,9 @@ export const qwen: Client = {
           mute: true,
         };
       case 'after-tool':
-        return !event.subagent && isCancelledBatch(payload) ? interruption(event) : event;
+        return !event.subagent && isCancelledBatch(payload)
+          ? interruption(event)
+          : { ...event, batch: callsIn(payload) };
       case 'stop':
         // No other hook's line is shown.
         return {

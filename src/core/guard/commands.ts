@@ -1,12 +1,13 @@
 // The check of a shell command before it runs.
 
 import { join } from 'node:path';
-import type { Effect } from '../../shell/effects.js';
+import type { Effect, Rerun } from '../../shell/effects.js';
 import { checkEdit, type EditCheck } from '../claims/edits.js';
 import type { ScopedClaim } from '../claims/scoped.js';
 import type { Connection } from '../connection.js';
 import { type Harm, judgeEffects } from './harms.js';
 import type { Sighted } from './looks.js';
+import { tryCommand } from './offers.js';
 import { Owners } from './owners.js';
 import type { Planned } from './recorder.js';
 import { leaveNotes, noteTrespasses } from './trespasses.js';
@@ -22,6 +23,8 @@ export interface Command {
   sightings: Map<string, Sighted>;
   subagent: string | undefined;
   forced: boolean;
+  /** What it runs between a stash and its pop. */
+  stashedFor: Rerun | undefined;
 }
 
 export interface CommandCheck {
@@ -30,6 +33,8 @@ export interface CommandCheck {
   harms: Harm[];
   /** If there are harms, the command is denied unless it is forced or the guard only warns. */
   isDenied: boolean;
+  /** For a denied stash: the `try` that does what it was for. */
+  trial?: string | undefined;
   /** Others' claims on the ports whose numbers it names. */
   ports: ScopedClaim[];
   /** The warnings that an edit of the written files would get. */
@@ -85,7 +90,12 @@ export async function checkCommand(connection: Connection, command: Command): Pr
   const named = new Set(portsIn(text).map((port) => `port:${port}`));
   const ports = owners.claims.filter(({ kind, pattern }) => kind === 'name' && named.has(pattern));
   const check = { directory: owners.place.directory, harms, isDenied, ports, edits: undefined };
-  if (isDenied) return check;
+  if (isDenied) {
+    const { stashedFor } = command;
+    const top = effects.find((effect) => effect.kind === 'make-stash')?.top;
+    const isForTrial = stashedFor && top && harms.every(({ kind }) => kind === 'discard');
+    return { ...check, trial: isForTrial ? tryCommand(settings, top, [], stashedFor) : undefined };
+  }
 
   const runner = owners.agent?.name ?? 'Another agent';
   await tellVictims(connection, runner, harms);

@@ -4,7 +4,7 @@ import { attempt } from '../../base/errors.js';
 import { exactRelative } from '../../base/paths.js';
 import { someNames } from '../../base/text.js';
 import { allWork } from '../../journal/work.js';
-import type { EffectOf } from '../../shell/effects.js';
+import type { EffectOf, Rerun } from '../../shell/effects.js';
 import { ownCommand, type Settings } from '../config/settings.js';
 import type { Owners, Shares } from './owners.js';
 
@@ -26,6 +26,22 @@ export function workCommand(
 ): string {
   const named = paths.map((path) => (/^[-~]|^file:/i.test(path) ? `./${path}` : path));
   return ownCommand(settings, [...words, ...authors.flatMap((name) => ['--agent', name]), '--project', top, ...named]);
+}
+
+/** A longer command is more than a hook should repeat. */
+const LONGEST_TRIED = 400;
+
+/** `try` with these authors' work, from any folder. Undefined for a command that is too long, or names the checkout and so would not run in the copy. */
+export function tryCommand(
+  settings: Settings,
+  top: string,
+  authors: string[],
+  { folder, words }: Rerun,
+): string | undefined {
+  const line = words.join(' ');
+  if (line.length > LONGEST_TRIED || line.includes(top)) return undefined;
+  const whose = authors.length > 0 ? authors.flatMap((name) => ['--agent', name]) : ['--base'];
+  return ownCommand(settings, ['try', ...whose, '--project', folder, '--', ...words]);
 }
 
 /** The files for our command. It cannot tell one agent's subagents apart, nor take what is not recorded. */

@@ -1,7 +1,7 @@
 // While `commit` or `undo` changes the checkout, it is a call in the journal, and the only such command that runs.
 import { MINUTE, sleep, steadyNow } from '../../base/clock.js';
 import { isRunning, pidOf, thisProcess } from '../../base/processes.js';
-import { beginCall, callRows, endCalls } from '../../journal/calls.js';
+import { beginCall, callRows, endCalls, OWN_CALL } from '../../journal/calls.js';
 import type { Journal } from '../../journal/journal.js';
 import { lookAt } from '../guard/looks.js';
 import type { Request } from './selection.js';
@@ -55,7 +55,7 @@ export async function asCallsOf<T>(
   files: Map<string, string[]>,
   change: () => Promise<T>,
 ): Promise<T> {
-  const id = `own ${thisProcess()}`;
+  const id = OWN_CALL + thisProcess();
   await journal
     .write((tables) => {
       for (const [agent, moves] of files)
