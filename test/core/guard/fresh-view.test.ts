@@ -253,6 +253,7 @@ describe('try is offered', () => {
     await friedrich.replace('tax.ts', '19', '7');
     const { denial } = await hans.run('git stash && cat tax.ts | tail -1; git stash pop');
     expect(denial).toContain(` try --base --project ${world.project} -- bash -c 'cat tax.ts | tail -1'`);
+    expect(shell(world, /scratch copy: (.*)/.exec(denial)[1], world.root).stdout).toBe('export const rate = 19;\n');
   });
 
   test.for([
