@@ -40,8 +40,20 @@ export function opaque(world, text) {
   return `bash ${file}`;
 }
 
+const FRESH_VIEW =
+  /^(\| \d+ [-+]|Not shown: |.* holds uncommitted work(, probably)? of [^:]*$|(\w+|The user|Someone, probably [\w ]+,) has ((changed|deleted|committed) ((?!, which|\. ).)*\.( These lines are.*)?|(switched this checkout|moved the branch) .*)$)/;
+
+/** Most tests are about what else an agent is told when others touch its files. One that wants these notices sets `hearsFreshView`. */
+function withoutFreshView(text) {
+  const lines = text.split('\n').filter((line) => !FRESH_VIEW.test(line));
+  return lines.length > 2 ? lines.join('\n') : '';
+}
+
 function actionsOf(world, session, fields) {
-  const news = async () => (await session.hook('PostToolBatch', fields)).context;
+  async function news() {
+    const { context } = await session.hook('PostToolBatch', fields);
+    return session.hearsFreshView ? context : withoutFreshView(context);
+  }
   async function around(tool_name, tool_input, act) {
     const before = await session.hook('PreToolUse', { tool_name, tool_input, ...fields });
     if (refusalIn(before)) return { denial: refusalIn(before) };
