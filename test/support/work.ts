@@ -41,7 +41,7 @@ export function opaque(world, text) {
 }
 
 const FRESH_VIEW =
-  /^(\| \d+ [-+]|Not shown: |.* holds uncommitted work(, probably)? of [^:]*$|(\w+|The user|Someone, probably [\w ]+,) has ((changed|deleted|committed) ((?!, which|\. ).)*\.( These lines are.*)?|(switched this checkout|moved the branch) .*)$)/;
+  /^(\| \d+ [-+]|Not shown: |.* holds uncommitted work(, probably)? of [^:]*$|(\w+|The user|Someone, probably [\w ]+,) has ((changed|deleted|committed) ((?!your work|, which|\. ).)*\.( These lines are.*)?|(switched this checkout|moved the branch) .*)$)/;
 
 /** Most tests are about what else an agent is told when others touch its files. One that wants these notices sets `hearsFreshView`. */
 function withoutFreshView(text) {
