@@ -8,7 +8,7 @@ import { isWithin, realPath, upwards } from '../base/paths.js';
 import { visible } from '../base/text.js';
 import { userEnvironment } from './as-user.js';
 import type { Relocation } from './relocation.js';
-import { addInstalled, isPythonEnvironment, link } from './scratch-installs.js';
+import { addInstalled, isPythonEnvironment, link, relocateText } from './scratch-installs.js';
 
 export interface Site {
   /** The checkout's, and the copy's. */
@@ -19,6 +19,8 @@ export interface Site {
   /** The copy's tracked files and links, from its top. */
   files: string[];
   links: string[];
+  /** Those of the files that are executable. */
+  programs: string[];
 }
 
 const named = ({ files }: Site, name: RegExp): string[] => files.filter((path) => name.test(path));
@@ -33,6 +35,14 @@ function redirectLinks({ top, copy, relocation, links }: Site): void {
     rmSync(file);
     link(relocation.path(target) ?? target, file, target);
   }
+}
+
+const SCRIPT = /(^|\/)(package\.json|(GNU)?[Mm]akefile|[Jj]ustfile|conftest\.py)$|\.(sh|bash|mk|bat|cmd|ps1)$/;
+
+/** One that spells out the checkout's path would run its code. */
+function redirectScripts(site: Site): void {
+  for (const path of new Set([...site.programs, ...named(site, SCRIPT)]))
+    relocateText(join(site.copy, path), site.relocation);
 }
 
 /** Cargo, Go and Python name dependencies by their folders. Those beside the checkout are put beside the copy. */
@@ -152,6 +162,7 @@ export async function confine(site: Site): Promise<NodeJS.ProcessEnv> {
   const { top, copy, scratch, relocation } = site;
   const furnishing = { relocation, isSealed: true };
   redirectLinks(site);
+  redirectScripts(site);
   linkNeighbours(site);
   renewSnapshots(site);
   // Node looks in the folders above, as from a worktree that lies inside the main one.

@@ -6,6 +6,17 @@ const parse = async (top: string, flags: string[], name: string): Promise<string
 
 export const commitOf = (top: string, name: string): Promise<string | undefined> => parse(top, [], `${name}^{commit}`);
 
+/** A worktree that is on no branch goes by its commit. */
+export const commitOfBranch = async (top: string, branch: string): Promise<string | undefined> =>
+  (await commitOf(top, `refs/heads/${branch}`)) ?? commitOf(top, branch);
+
+/** What a branch that was at `tip` is called now. Undefined if it has been deleted. */
+export async function presentName(top: string, branch: string, tip: string | null): Promise<string | undefined> {
+  if (await commitOf(top, `refs/heads/${branch}`)) return branch;
+  const listing = ['for-each-ref', '--count=1', '--format=%(refname:lstrip=2)', `--points-at=${tip}`, 'refs/heads'];
+  return (tip && (await gitText(top, listing))) || ((await commitOf(top, branch)) && branch);
+}
+
 /** The local branch that a name such as `main`, `HEAD` or `@{-1}` stands for. */
 export async function branchOf(top: string, name: string): Promise<string | undefined> {
   return /^refs\/heads\/(.+)/.exec((await parse(top, ['--symbolic-full-name'], name)) ?? '')?.[1];

@@ -69,22 +69,34 @@ function refuseIfSnapshot(record: string): void {
   );
 }
 
+const textIn = (bytes: Buffer): string | undefined =>
+  isUtf8(bytes) && !bytes.includes(0) ? bytes.toString() : undefined;
+
+/** Makes the paths in a small text file lead to the copy. Returns its new text, if it has changed. */
+export function relocateText(file: string, relocation: Relocation): string | undefined {
+  const stats = statOf(file);
+  const text = stats?.isFile() && stats.size <= SMALL ? textIn(readFileSync(file)) : undefined;
+  const moved = text && relocation.text(text);
+  if (!moved || moved === text) return undefined;
+  // It may be read-only.
+  rmSync(file);
+  writeFileSync(file, moved, { mode: stats?.mode });
+  return moved;
+}
+
 function copyFile(from: string, to: string, { relocation, isSealed }: Furnishing, mayNamePaths: boolean): void {
   copyFileSync(from, to, constants.COPYFILE_FICLONE);
   if (!mayNamePaths && !from.endsWith('.py')) return;
   // Python's compiled files and make go by the time.
-  const { size, atime, mtime, mode } = statSync(from);
+  const { size, atime, mtime } = statSync(from);
   utimesSync(to, atime, mtime);
   if (!mayNamePaths || size > SMALL) return;
-  const bytes = readFileSync(from);
-  const [isText, text] = [isUtf8(bytes) && !bytes.includes(0), bytes.toString()];
-  if (!isText && !from.endsWith('.exe')) return;
-  const moved = relocation.text(text);
-  if (moved === text || (!isText && !isSealed)) return;
+  const moved = relocateText(to, relocation);
+  if (!isSealed) return;
+  if (moved && basename(from) === 'direct_url.json') refuseIfSnapshot(moved);
   // A launcher on Windows cannot be rewritten, and would start the checkout's Python.
-  rmSync(to);
-  if (isText) writeFileSync(to, moved, { mode });
-  if (isSealed && basename(from) === 'direct_url.json') refuseIfSnapshot(moved);
+  const launcher = !moved && from.endsWith('.exe') ? readFileSync(from, 'utf8') : '';
+  if (relocation.text(launcher) !== launcher) rmSync(to);
 }
 
 async function copyFolder(from: string, to: string, furnishing: Furnishing): Promise<void> {
@@ -98,7 +110,8 @@ async function copyFolder(from: string, to: string, furnishing: Furnishing): Pro
       const target = realPath(source);
       const moved = furnishing.relocation.path(target);
       link(moved === undefined ? target : relative(to, moved) || '.', path, target);
-    } else if (entry.isFile() && NATIVE_LIBRARY.test(name) && statSync(source).size > SMALL) link(source, path);
+    } else if (!furnishing.isSealed && NATIVE_LIBRARY.test(name) && entry.isFile() && statSync(source).size > SMALL)
+      link(source, path);
     else if (entry.isFile()) copyFile(source, path, furnishing, NAMING_FOLDER.test(folder) || NAMING_FILE.test(name));
     else if (!entry.isDirectory()) continue;
     else if (!furnishing.isSealed && PACKAGES_FOLDER.test(folder) && !/^(@|\.bin$)/.test(name)) link(source, path);

@@ -3,7 +3,7 @@ import { type CommitPaths, commitsBetween } from './commit-paths.js';
 import { defaultBranchOf } from './default-branch.js';
 import { landedUpTo } from './landed.js';
 import type { MergeCommits } from './merger.js';
-import { commitOf } from './revisions.js';
+import { branchOf, commitOfBranch } from './revisions.js';
 import { decode, gitText } from './run.js';
 import { createScratch, mergeIn } from './scratch.js';
 import { withScratchFolder } from './scratch-folder.js';
@@ -12,6 +12,8 @@ import { changesBetween, type WorktreeState } from './worktree.js';
 export interface UnlandedCommits {
   /** The default branch. */
   onto: string;
+  /** No branch has these commits: they go by the id of the last. */
+  isDetached: boolean;
   /** The newest first. Empty if all have landed. */
   commits: Pick<CommitPaths, 'id' | 'subject'>[];
   /** The files in which a merge would conflict. Null if git cannot tell. */
@@ -39,8 +41,7 @@ export async function unlandedCommits(
   { top, repository }: Pick<WorktreeState, 'top' | 'repository'>,
   branch: string,
 ): Promise<UnlandedCommits | undefined> {
-  // A worktree that is on no branch goes by its commit.
-  const head = (await commitOf(top, `refs/heads/${branch}`)) ?? (await commitOf(top, branch));
+  const head = await commitOfBranch(top, branch);
   if (!head) return undefined;
   const state: WorktreeState = { top, repository, head, uncommitted: new Map(), withoutFilters: {} };
   const target = await defaultBranchOf(state);
@@ -48,7 +49,8 @@ export async function unlandedCommits(
   if (!target || !base) return undefined;
   const isOn = base === head || target.name === `origin/${branch}`;
   const commits = isOn ? [] : await stillOut(top, { base, ours: head, theirs: target.tip });
-  const found = { onto: target.name, commits: commits.map(({ id, subject }) => ({ id, subject })) };
+  const isDetached = head.startsWith(branch) && !(await branchOf(top, branch));
+  const found = { onto: target.name, isDetached, commits: commits.map(({ id, subject }) => ({ id, subject })) };
   if (commits.length === 0 || base === target.tip) return { ...found, conflicts: [] };
   const merged = await withScratchFolder(async (scratch) => {
     await createScratch(scratch, state);

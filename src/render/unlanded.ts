@@ -10,11 +10,11 @@ export const describeCommit = ({ id, subject }: { id: string; subject: string })
 
 export function describeLanding(
   count: number,
-  { branch, onto, conflicts }: Pick<UnlandedBranch, 'branch' | 'onto' | 'conflicts'>,
+  { branch, onto, conflicts, isDetached }: Pick<UnlandedBranch, 'branch' | 'onto' | 'conflicts' | 'isDetached'>,
 ): string {
   const commits = count === 1 ? '1 commit that has' : `${count} commits that have`;
   const merge = conflicts?.length ? ` It would conflict in ${someLabels(conflicts, 8)}.` : ' It merges cleanly.';
-  return `branch ${excerpt(branch, 100)} with ${commits} not landed on ${visible(onto)}.${conflicts ? merge : ''}`;
+  return `${isDetached ? 'detached commit' : 'branch'} ${excerpt(branch, 100)} with ${commits} not landed on ${visible(onto)}.${conflicts ? merge : ''}`;
 }
 
 export function describeUnlanded({ directory, commits, ...rest }: UnlandedBranch): string[] {

@@ -75,7 +75,7 @@ export const status: CommandFactory = (context) =>
       const place = placeOf(context(), options);
       if (options.dismiss !== undefined) {
         await dismissBranch(context(), place.checkout, options.dismiss);
-        if (!options.json) return print(`Dismissed: ${visible(options.dismiss)}. The branch and its commits stay.`);
+        if (!options.json) return print(`Dismissed: ${visible(options.dismiss)}. Nothing was changed in git.`);
       }
       const viewer = viewerOf(process.env);
       const digests = options.all

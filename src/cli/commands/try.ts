@@ -26,7 +26,9 @@ export const tryCommand: CommandFactory = (getContext) =>
       const context = getContext();
       const { settings } = context;
       const { checkout, directory } = checkoutOf(context, options);
-      const found = options.base ? { workers: [], journals: new Map() } : await whereabouts(context, checkout);
+      const found = options.base
+        ? { workers: [], journals: new Map(), branches: [] }
+        : await whereabouts(context, checkout);
       const ownName = (): string => {
         const active = found.workers.flatMap(({ agent, isActive }) => (isActive ? agent : []));
         const name = agentAmong(settings.home, active, shellMarks());

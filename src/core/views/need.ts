@@ -57,6 +57,8 @@ export type Need = { room: number } & (
       since: number;
       directory: string;
       branch: string;
+      /** Then `branch` is a commit's id. */
+      isDetached: boolean;
       onto: string;
       commits: number;
       /** Of the newest. */

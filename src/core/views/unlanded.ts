@@ -6,7 +6,7 @@ import { Refusal } from '../../base/errors.js';
 import { groupBy } from '../../base/lists.js';
 import { quote } from '../../base/text.js';
 import { type Checkout, findCheckout, worktreeTops } from '../../git/checkout.js';
-import { commitOf, listCommits } from '../../git/revisions.js';
+import { commitOf, listCommits, presentName } from '../../git/revisions.js';
 import { workBranch } from '../../git/under-way.js';
 import { type UnlandedCommits, unlandedCommits } from '../../git/unlanded-commits.js';
 import { allBranchesLeft, type LeftBranch, putBranchesLeft } from '../../store/left-branches.js';
@@ -38,7 +38,7 @@ export async function unlandedInWorktrees(own: Checkout): Promise<UnlandedBranch
   return found;
 }
 
-type Departure = LeftBranch & { name: string; room: number; top: string };
+export type Departure = LeftBranch & { name: string; room: number; top: string; recordedAs: string };
 
 const keyOf = ({ mainTop, branch }: Pick<LeftBranch, 'mainTop' | 'branch'>): string => `${mainTop}\0${branch}`;
 
@@ -47,9 +47,30 @@ async function departures(tx: Tx, settings: Settings): Promise<Departure[]> {
   return (await allBranchesLeft(tx))
     .filter(({ checkout }) => isHere(settings, checkout))
     .flatMap(({ checkout, name, room, branches }) =>
-      branches.map((left) => ({ ...left, name, room, top: rootOfCheckout(checkout) })),
+      branches.map((left) => ({ ...left, name, room, recordedAs: left.branch, top: rootOfCheckout(checkout) })),
     );
 }
+
+/** With the name that its branch has now, or undefined if that is deleted or git cannot tell. */
+async function renamed(left: Departure): Promise<Departure | undefined> {
+  const top = (checkoutAt(left.top) ?? checkoutAt(left.mainTop))?.top;
+  const branch = top && (await presentName(top, left.branch, left.tip).catch(() => undefined));
+  return branch ? { ...left, branch } : undefined;
+}
+
+/** Those in this repository that are still there, the latest last. */
+export async function branchesLeft(
+  { store, settings }: Context,
+  { mainTop }: Pick<Checkout, 'mainTop'>,
+): Promise<Departure[]> {
+  const all = (await store.read((tx) => departures(tx, settings))).filter((left) => left.mainTop === mainTop);
+  return (await Promise.all(all.map(renamed))).flatMap((left) => left ?? []).sort((a, b) => a.leftAt - b.leftAt);
+}
+
+const isAmong = (all: Departure[], one: LeftBranch): boolean =>
+  all.some(
+    ({ mainTop, recordedAs, leftAt }) => mainTop === one.mainTop && recordedAs === one.branch && leftAt === one.leftAt,
+  );
 
 /** Returns how many it has forgotten. */
 async function forget(tx: Tx, settings: Settings, isMeant: (left: LeftBranch) => boolean): Promise<number> {
@@ -83,7 +104,7 @@ async function needOf(
   const unlanded = await unlandedCommits(checkout, branch);
   // If git answers at all, the branch has been deleted.
   if (!unlanded) return (await commitOf(checkout.top, 'HEAD')) ? 'over' : undefined;
-  const { onto, commits, conflicts } = unlanded;
+  const { onto, commits, conflicts, isDetached } = unlanded;
   const left = commits.length > 0 ? await answerable(checkout.top, all) : undefined;
   if (!left) return 'over';
   return {
@@ -94,6 +115,7 @@ async function needOf(
     since: left.leftAt,
     directory: mainTop,
     branch,
+    isDetached,
     onto,
     commits: commits.length,
     subject: commits[0]?.subject ?? '',
@@ -110,24 +132,26 @@ export async function findUnlanded({ store, settings }: Context, only?: number):
     .filter(({ checkout }) => isHere(settings, checkout) && existsSync(rootOfCheckout(checkout)))
     .flatMap(({ checkout }) => findCheckout(rootOfCheckout(checkout)) ?? [])
     .map((checkout) => keyOf({ mainTop: checkout.mainTop, branch: workBranch(checkout) ?? '' }));
+  const present = await Promise.all(left.map(async (one) => (await renamed(one)) ?? one));
   const needs: NeedOf<'unlanded'>[] = [];
   const over: Departure[] = [];
-  for (const [key, all] of groupBy(left, keyOf)) {
+  for (const [key, all] of groupBy(present, keyOf)) {
     if (inHand.includes(key) || !all.some(({ room }) => (only ?? room) === room)) continue;
     const need = await needOf(settings, all).catch(() => undefined);
     if (need === 'over') over.push(...all);
     else if (need) needs.push(need);
   }
-  const isOver = (one: LeftBranch): boolean =>
-    over.some((other) => keyOf(other) === keyOf(one) && other.leftAt === one.leftAt);
+  const isOver = (one: LeftBranch): boolean => isAmong(over, one);
   if (over.length > 0)
     await tryToWrite(store.write((tx) => forget(tx, settings, isOver), [], steadyNow() + BOOKKEEPING_MS));
   return needs;
 }
 
 /** Returns whether any agent had left that branch. */
-export async function forgetBranch({ store, settings }: Context, mainTop: string, branch: string): Promise<boolean> {
-  return (await store.write((tx) => forget(tx, settings, (left) => keyOf(left) === keyOf({ mainTop, branch })))) > 0;
+export async function forgetBranch(context: Context, mainTop: string, branch: string): Promise<boolean> {
+  const named = (await branchesLeft(context, { mainTop })).filter((left) => left.branch === branch);
+  const isMeant = (left: LeftBranch): boolean => isAmong(named, left) || keyOf(left) === keyOf({ mainTop, branch });
+  return (await context.store.write((tx) => forget(tx, context.settings, isMeant))) > 0;
 }
 
 export async function dismissBranch(context: Context, checkout: Checkout | undefined, branch: string): Promise<void> {

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { Refusal } from '../../base/errors.js';
 import { someLabels } from '../../base/lists.js';
 import { someNames, visible } from '../../base/text.js';
-import { commitOf } from '../../git/revisions.js';
+import { commitOf, commitOfBranch } from '../../git/revisions.js';
 import { decode } from '../../git/run.js';
 import { commitTree, createScratch, mergeIn, snapshot } from '../../git/scratch.js';
 import { treeWith } from '../../git/trees.js';
@@ -56,10 +56,10 @@ async function withWork(request: TrialRequest, { checkout, authors }: Source, st
   return { head, objects, tree: head && files.size === 0 ? head : await treeWith(checkout, store, head, files, env) };
 }
 
-const cannotMerge = ({ checkout }: Source): Refusal =>
+const cannotMerge = ({ checkout, branch }: Source): Refusal =>
   new Refusal(
     'unavailable',
-    visible(`Git could not merge the worktree ${checkout.top}.`),
+    visible(`Git could not merge ${branch ? `the branch ${branch}` : `the worktree ${checkout.top}`}.`),
     'Nothing was run. That needs git 2.38 or later, and a commit in common.',
   );
 
@@ -71,19 +71,20 @@ export async function trialTree(
   const { top, repository } = here.checkout;
   const store = mkdtempSync(join(scratch, 'trees-'));
   await createScratch(store, { repository, head: (await commitOf(top, 'HEAD')) ?? '' });
-  const start = await withWork(request, here, store);
-  if (others.length === 0) return start;
+  const start = await withWork(request, here.isWhole ? { ...here, authors: [] } : here, store);
+  if (others.length === 0 && !here.isWhole) return start;
 
   const worktree = await readWorktree(top);
   if (!worktree) throw cannotMerge(here);
   const asCommit = async ({ head, tree }: TrialTree): Promise<string | undefined> =>
     tree === head ? head : commitTree(store, worktree, tree, head);
   async function commitFor(source: Source): Promise<string | undefined> {
+    if (source.branch) return commitOfBranch(top, source.branch);
     if (!source.isWhole) return asCommit(await withWork(request, source, store));
     const state = await readWorktree(source.checkout.top);
     return state && snapshot(store, state, { shared: new Set(state.uncommitted.keys()), maybeRenamed: new Set() });
   }
-  let [ours, names] = [await asCommit(start), here.authors];
+  let [ours, names] = [await (here.isWhole ? commitFor(here) : asCommit(start)), here.authors];
   for (const source of others) {
     const theirs = await commitFor(source);
     const merged = ours && theirs && (await mergeIn(store, top, [ours, theirs]));

@@ -37,7 +37,7 @@ async function submoduleAt(
   recorded: string,
 ): Promise<{ source: Source; tree: TrialTree } | undefined> {
   const found: { source: Source; tree: TrialTree }[] = [];
-  for (const { checkout: outer, authors: wanted } of sources) {
+  for (const { checkout: outer, authors: wanted } of sources.filter(({ branch }) => !branch)) {
     const checkout = findCheckout(join(outer.top, path));
     if (checkout?.top !== join(outer.top, path)) continue;
     const journal = await Journal.find(request.context.settings.home, checkout.top);
@@ -72,11 +72,12 @@ async function fill(request: TrialRequest, sources: Sources, made: TrialTree, si
   await makeScratchCopy(here.checkout, copy, made.head, made.tree, {
     relocation: site.relocation,
     objects: made.objects,
-    installedIn: order.map(({ checkout }) => checkout.top),
+    installedIn: [...new Set(order.map(({ checkout }) => checkout.top))],
   });
   for (const entry of fields(await mustGit(copy, ['ls-files', '-s', '-z']))) {
     const [[mode, id = ''], name] = [entry.split(' ', 2), decode(entry.slice(entry.indexOf('\t') + 1))];
     const inner = mode === '160000' && (await submoduleAt(request, sources, site.scratch, name, id));
+    if (mode === '100755') site.programs.push(path + name);
     if (inner) await fill(request, [inner.source], inner.tree, site, `${path}${name}/`);
     else (mode === '120000' ? site.links : site.files).push(path + name);
   }
@@ -130,7 +131,7 @@ export async function tryWork(request: TrialRequest, sources: Sources, onKeep?: 
   async function prepare(scratch: string) {
     const copy = placeForCopy(checkout, scratch);
     const relocation = new Relocation(checkout, copy);
-    const site: Site = { top, copy, scratch: realPath(scratch), relocation, files: [], links: [] };
+    const site: Site = { top, copy, scratch: realPath(scratch), relocation, files: [], links: [], programs: [] };
     const made = await trialTree(request, sources, scratch);
     await fill(request, sources, made, site);
     const cwd = join(copy, relative(top, directory));

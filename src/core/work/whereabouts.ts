@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs';
 import { steadyNow } from '../../base/clock.js';
 import { Refusal } from '../../base/errors.js';
+import { isWithin } from '../../base/paths.js';
 import { quote, someNames, visible } from '../../base/text.js';
 import { type Checkout, findCheckout, worktreeTops } from '../../git/checkout.js';
 import { Journal } from '../../journal/journal.js';
@@ -11,6 +12,7 @@ import { accountOf, type Context } from '../config/context.js';
 import { isActive } from '../guard/company.js';
 import { HUMAN, sameName } from '../messages/names.js';
 import { repositoryId, rootOfCheckout } from '../rooms/scope.js';
+import { branchesLeft, type Departure } from '../views/unlanded.js';
 import { authorsIn } from './selection.js';
 
 export interface Whereabouts {
@@ -18,17 +20,25 @@ export interface Whereabouts {
   workers: { agent: Agent; folder: string; isActive: boolean }[];
   /** By the worktree's top, this one first. */
   journals: Map<string, Journal>;
+  /** Those that agents have left, the latest last. */
+  branches: Departure[];
 }
 
 /** A worktree, and whose work is taken from it. */
 export interface Source {
   checkout: Checkout;
   authors: string[];
-  /** No hook has recorded its agent, so all that is uncommitted there is taken. */
+  /** No hook has recorded its author, so all that is uncommitted there is taken. */
   isWhole: boolean;
+  /** Their worktree is gone. This branch is taken, and nothing from the checkout. */
+  branch?: string;
 }
 
-export async function whereabouts({ store, settings }: Context, checkout: Checkout): Promise<Whereabouts> {
+const checkoutAt = (folder: string | undefined): Checkout | undefined =>
+  folder !== undefined && existsSync(folder) ? findCheckout(folder) : undefined;
+
+export async function whereabouts(context: Context, checkout: Checkout): Promise<Whereabouts> {
+  const { store, settings } = context;
   const workers = await store
     .read(
       async (tx) =>
@@ -43,46 +53,71 @@ export async function whereabouts({ store, settings }: Context, checkout: Checko
     const journal = await Journal.find(settings.home, top);
     if (journal) journals.set(top, journal);
   }
-  return { workers, journals };
+  const isAnyGone = workers.some(({ folder }) => checkoutAt(folder)?.repository !== checkout.repository);
+  const branches = isAnyGone ? await branchesLeft(context, checkout) : [];
+  return { workers, journals, branches };
 }
 
 /** This checkout comes first, even if nobody's work is taken from it. */
-export function sourcesOf({ workers, journals }: Whereabouts, here: Checkout, names: string[]): [Source, ...Source[]] {
+export function sourcesOf(
+  { workers, journals, branches }: Whereabouts,
+  here: Checkout,
+  given: string[],
+): [Source, ...Source[]] {
   const recorded = new Map([...journals].map(([top, journal]) => [top, authorsIn(journal)]));
   const known = [...new Set([...[...recorded.values()].flat(), ...workers.map(({ agent }) => agent.name), HUMAN])];
-  const sources: [Source, ...Source[]] = [{ checkout: here, authors: [], isWhole: false }];
-  for (const given of names) {
-    const name = known.find((one) => sameName(one, given));
-    if (!name)
+  const names = new Set(
+    given.map((spelt) => {
+      const name = known.find((one) => sameName(one, spelt));
+      if (name) return name;
       throw new Refusal(
         'not-found',
-        `No author named ${quote(given)} has worked in this repository.`,
+        `No author named ${quote(spelt)} has worked in this repository.`,
         `Here: ${visible(someNames(known))}.`,
       );
-    const seenIn = [...recorded].flatMap(([top, authors]) => (authors.includes(name) ? top : []));
+    }),
+  );
+  const sources: [Source, ...Source[]] = [{ checkout: here, authors: [], isWhole: false }];
+  const left: Source[] = [];
+  const isIn = ({ top }: Checkout, name: string): boolean => recorded.get(top)?.includes(name) ?? false;
+  const homeless: [name: string, folder: string | undefined][] = [];
+  for (const name of names) {
+    const seenIn = [...recorded].find(([, authors]) => authors.includes(name))?.[0];
     // One command in a peer's worktree puts an agent in that journal too, so the store's word comes first.
-    const folder = name === HUMAN ? here.top : (workers.find(({ agent }) => agent.name === name)?.folder ?? seenIn[0]);
-    const own = folder !== undefined && existsSync(folder) ? findCheckout(folder) : undefined;
-    if (own?.repository !== here.repository)
-      throw new Refusal(
-        'not-found',
-        visible(`${name}'s worktree ${folder} is gone.`),
-        'Nothing was run. If its branch is left, check that out there again with `git worktree add`.',
-      );
-    if (own.top === here.top && !seenIn.includes(here.top))
+    const folder = name === HUMAN ? here.top : (workers.find(({ agent }) => agent.name === name)?.folder ?? seenIn);
+    const own = checkoutAt(folder);
+    if (own?.repository !== here.repository) {
+      const branch = branches.findLast((one) => one.name === name && isWithin(one.top, folder ?? ''))?.branch;
+      if (branch) left.push({ checkout: here, authors: [name], isWhole: false, branch });
+      else homeless.push([name, folder]);
+      continue;
+    }
+    const isShared = (): boolean => name !== HUMAN || workers.some((one) => checkoutAt(one.folder)?.top === own.top);
+    if (own.top === here.top && !isIn(here, name) && isShared())
       throw new Refusal(
         'not-found',
         visible(`No hook has recorded ${name} in this checkout, so it is not known which work is theirs.`),
         'Nothing was run. `setup` adds the hooks.',
       );
-    if (!sources.some(({ checkout }) => checkout.top === own.top))
-      sources.push({ checkout: own, authors: [], isWhole: false });
-    for (const source of sources) {
-      const { top } = source.checkout;
-      if (source.authors.includes(name) || (top !== own.top && !(top === here.top && seenIn.includes(top)))) continue;
-      source.authors.push(name);
-      source.isWhole ||= !seenIn.includes(top);
-    }
+    const source = sources.find(({ checkout }) => checkout.top === own.top) ?? {
+      checkout: own,
+      authors: [],
+      isWhole: false,
+    };
+    if (!sources.includes(source)) sources.push(source);
+    source.authors.push(name);
+    source.isWhole ||= !isIn(own, name);
   }
+  // Work in one worktree may build on what the person, or an agent of another, wrote there.
+  for (const { checkout, authors } of sources)
+    authors.push(...[...names].filter((name) => isIn(checkout, name) && !authors.includes(name)));
+  for (const [name, folder] of homeless)
+    if (!sources.some(({ authors }) => authors.includes(name)))
+      throw new Refusal(
+        'not-found',
+        visible(`${name}'s worktree ${folder} is gone, and no branch of theirs is waiting to land.`),
+        'Nothing was run. To try a branch, check it out there again with `git worktree add`.',
+      );
+  sources.push(...left);
   return sources;
 }

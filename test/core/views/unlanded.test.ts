@@ -88,3 +88,21 @@ test("the person's own branch needs them only once an agent has committed to it"
   await agent.hook('SessionEnd');
   expect(await findEndangered(live.context())).toMatchObject([{ kind: 'unlanded', branch: 'mine', commits: 2 }]);
 });
+
+test('a branch that is renamed stays on the list, and is dismissed by its new name', async ({ live, world }) => {
+  const { needs } = await leftBranch(live);
+  world.git(world.project, 'branch', '-m', 'ui', 'feature/cart');
+  expect(await needs()).toMatchObject([{ agent: 'Hans', branch: 'feature/cart', commits: 2 }]);
+  await world.cli(['status', '--dismiss', 'feature/cart']);
+  expect(await needs()).toEqual([]);
+});
+
+test('commits that are on no branch are not said to be on one', async ({ live, world }) => {
+  const ui = world.worktree('ui', world.repository());
+  world.git(ui, 'checkout', '--detach');
+  const hans = await worker(live, { cwd: ui });
+  commit(world, ui, { c: 'new\n' });
+  await hans.hook('SessionEnd');
+  expect(await world.cli(['changes'])).toMatch(/is on detached commit \w+ with 1 commit/);
+  expect(await world.cli(['status'])).toMatch(/left detached commit \w+ with 1 commit/);
+});

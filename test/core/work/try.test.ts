@@ -178,3 +178,45 @@ test('branches that merge cleanly but do not work together fail, and a conflict 
   await hans.edit('tax.mjs', 'export const rate = 7;\n');
   expect(await as(['Hans', 'Friedrich'], check)).toMatchObject(refusal('the work of Hans in tax.mjs'));
 });
+
+test("work in a worktree that builds on the person's there is tried with the command that is offered", async ({
+  live,
+}) => {
+  const { world } = live;
+  write(world.project, { a: 'rate = 1\n', b: 'b\n' });
+  const ui = world.worktree('ui', world.repository());
+  const hans = await worker(live, { cwd: ui });
+  await hans.run('make');
+  write(ui, { a: 'rate = 1\nvat = 2\n' });
+  write(world.project, { b: 'by the person\n' });
+  await hans.replace('a', 'vat = 2', 'vat = 3');
+  const { stderr } = await trying(world)(['Hans'], 'cat a b');
+  const followed = shell(world, /together: (.*)/.exec(stderr)[1], world.root);
+  expect(followed).toMatchObject({ stderr: '', stdout: 'rate = 1\nvat = 3\nby the person\n' });
+  expect((await trying(world)(['Human'], 'cat a b')).stdout).toBe('rate = 1\nby the person\n');
+});
+
+test('of an agent whose worktree is gone, the branch that it left is tried', async ({ live }) => {
+  const { world } = live;
+  write(world.project, { a: 'a\n' });
+  const ui = world.worktree('ui', world.repository());
+  const hans = await worker(live, { cwd: ui });
+  commit(world, ui, { a: 'by Hans\n' });
+  await hans.hook('SessionEnd');
+  world.git(world.project, 'worktree', 'remove', ui);
+  expect((await trying(world)(['Hans'], 'cat a')).stdout).toBe('by Hans\n');
+  world.git(world.project, 'branch', '-D', 'ui');
+  expect(await trying(world)(['Hans'], 'cat a')).toMatchObject(refusal('is gone'));
+});
+
+test('neither a script that spells out the checkout nor a write to a native library reaches it', async ({ world }) => {
+  const { project } = world;
+  const script = `cd ${project} && cat a && touch made\n`;
+  write(project, { a: 'committed\n', 'check.sh': script });
+  writeFileSync(`${project}/check`, script, { mode: 0o755 });
+  world.repository();
+  write(project, { a: 'half done\n', 'node_modules/engine/engine.node': 'x'.repeat(2_000_000) });
+  const before = fingerprint(project);
+  const { stdout } = await trying(world)([], 'sh check.sh; ./check; echo rebuilt > node_modules/engine/engine.node');
+  expect([stdout, fingerprint(project)]).toEqual(['committed\ncommitted\n', before]);
+});
