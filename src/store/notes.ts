@@ -26,6 +26,15 @@ export function setNoteSeen(tx: Tx, key: number, seenAt: number | null): Promise
   return tx.run('UPDATE notes SET seen_at = $2 WHERE key = $1', key, seenAt);
 }
 
+export function deleteUnseenNote(tx: Tx, room: number, agent: number, text: string): Promise<void> {
+  return tx.run(
+    'DELETE FROM notes WHERE agent = $2 AND room = $1 AND seen_at IS NULL AND text = $3',
+    room,
+    agent,
+    text,
+  );
+}
+
 export function deleteNotesOf(tx: Tx, agent: number): Promise<void> {
   return tx.run('DELETE FROM notes WHERE agent = $1', agent);
 }

@@ -40,7 +40,7 @@ export function headline(need: Need): string {
     case 'lost':
       return `${need.agent}'s uncommitted work was removed (loss ${need.number})`;
     case 'unlanded':
-      return `${need.agent} has left, and branch ${need.branch} has not landed`;
+      return `${need.agent} has left, and ${need.isDetached ? 'detached commit' : 'branch'} ${need.branch} has not landed`;
     case 'trouble':
       return 'Changes are not fully recorded';
     case 'conflict':

@@ -3,6 +3,7 @@ import { BadInput } from '../../base/errors.js';
 import { visible } from '../../base/text.js';
 import { ownCommand } from '../../core/config/settings.js';
 import { HUMAN } from '../../core/messages/names.js';
+import { branchesLeft } from '../../core/views/unlanded.js';
 import { agentAmong } from '../../core/work/callers.js';
 import { tryWork } from '../../core/work/trying.js';
 import { sourcesOf, whereabouts } from '../../core/work/whereabouts.js';
@@ -26,21 +27,20 @@ export const tryCommand: CommandFactory = (getContext) =>
       const context = getContext();
       const { settings } = context;
       const { checkout, directory } = checkoutOf(context, options);
-      const found = options.base
-        ? { workers: [], journals: new Map(), branches: [] }
-        : await whereabouts(context, checkout);
+      const found = options.base ? { workers: [], journals: new Map() } : await whereabouts(context, checkout);
       const ownName = (): string => {
         const active = found.workers.flatMap(({ agent, isActive }) => (isActive ? agent : []));
         const name = agentAmong(settings.home, active, shellMarks());
         if (!name && !isPersonAtTerminal()) throw unclearAuthor(context, checkout);
         return name ?? HUMAN;
       };
-      const sources = sourcesOf(found, checkout, options.base ? [] : (options.agent ?? [ownName()]));
+      const names = options.base ? [] : (options.agent ?? [ownName()]);
+      const sources = await sourcesOf(found, checkout, names, () => branchesLeft(context, checkout));
       const authors = [...new Set(sources.flatMap((source) => source.authors))];
-      const offer = (names: string[]): string =>
+      const offer = (all: string[]): string =>
         ownCommand(settings, [
           'try',
-          ...names.flatMap((name) => ['--agent', name]),
+          ...all.flatMap((name) => ['--agent', name]),
           ...(options.keep ? ['--keep'] : []),
           ...['--project', directory, '--', ...words],
         ]);

@@ -13,7 +13,7 @@ import { checkoutId, lockScope, positionOf, type Scope, scopeOf } from '../rooms
 import { type Compare, Comparer } from './comparing.js';
 import { needleOf } from './conflicts.js';
 import { lapseClaims } from './lapsing.js';
-import { advanceLine, type InLine, lineOf, namesInLineFor, readFreedom } from './line.js';
+import { advanceLine, type InLine, lineOf, namesInLineFor, readFreedom, withdrawFreeNote } from './line.js';
 import { type CommitMeanwhile, Meanwhile } from './meanwhile.js';
 import { parseResources, rebase } from './resources.js';
 import { claimsInScope, type Scoped, type ScopedClaim, scoped } from './scoped.js';
@@ -186,6 +186,7 @@ async function tryClaim(
   const ahead = inTheWay.length > 0 ? [] : await waitersAhead(tx, attempt);
   const granted = mayGrant && inTheWay.length + ahead.length === 0;
   const hasMail = !granted && request.heedMail && (await countUnseenMail(tx, agent.key)).length > 0;
+  if (own && mayGrant) await withdrawFreeNote(tx, own);
   if (granted) await grant(tx, attempt);
   else if (request.waitSeconds > 0) {
     const ids = [...inTheWay.map(({ stored }) => claimId(stored)), ...ahead.flatMap(({ blockers }) => blockers)];

@@ -3,7 +3,7 @@
 import { MINUTE } from '../../base/clock.js';
 import { someLabels } from '../../base/lists.js';
 import { type Claim, claimId, claimsIn } from '../../store/claims.js';
-import { addNote } from '../../store/notes.js';
+import { addNote, deleteUnseenNote } from '../../store/notes.js';
 import { getRoom } from '../../store/rooms.js';
 import type { Tx } from '../../store/store.js';
 import { type AgentsWait, placesInLine, updateWait } from '../../store/waits.js';
@@ -43,6 +43,16 @@ export function namesInLineFor(line: AgentsWait[], claim: Claim): string[] {
   return [...new Set(behind.map(({ name }) => name))];
 }
 
+async function freeNote(tx: Tx, { room, agent, resources }: AgentsWait): Promise<string> {
+  const labels = someLabels(await labelsFor(tx, room, agent, resources));
+  return `What you waited for is free now: ${labels}. Claim it if you still need it.`;
+}
+
+/** Once the agent has claimed again, the result says how things stand, and a note that it has not yet seen would contradict that. */
+export async function withdrawFreeNote(tx: Tx, place: AgentsWait): Promise<void> {
+  if (place.told) await deleteUnseenNote(tx, place.room, place.agent, await freeNote(tx, place));
+}
+
 /** After claims or waits have ended: lets the waiters try again, and tells the others in line what is free for them. */
 export async function advanceLine(tx: Tx, room: number): Promise<void> {
   if ((await placesInLine(tx, tx.now - PLACE_KEPT)).length === 0) return;
@@ -55,13 +65,7 @@ export async function advanceLine(tx: Tx, room: number): Promise<void> {
   for (const place of free) {
     if (place.isWaiting) tx.changed(place.room);
     if (place.isWaiting || place.told || place.blockers.some((id) => aboutToBeTaken.has(id))) continue;
-    const labels = someLabels(await labelsFor(tx, place.room, place.agent, place.resources));
-    await addNote(
-      tx,
-      place.room,
-      place.agent,
-      `What you waited for is free now: ${labels}. Claim it if you still need it.`,
-    );
+    await addNote(tx, place.room, place.agent, await freeNote(tx, place));
     await updateWait(tx, place.key, { told: 1 });
   }
 }

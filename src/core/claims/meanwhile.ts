@@ -70,7 +70,13 @@ export class Meanwhile {
     for (const [top, known] of this.#heads) {
       const [from, to] = [known.head, await headOf(known.checkout)];
       known.head = to;
-      const commits = from && to && from !== to ? await commitsBetween(top, from, to).catch(() => []) : [];
+      // A holder that merges or rebases gets commits which the agent has had all along.
+      const commits =
+        from && to && from !== to
+          ? await commitsBetween(top, from, to, top === ownTop ? undefined : this.#heads.get(ownTop)?.head).catch(
+              () => [],
+            )
+          : [];
       const branch = top === ownTop ? undefined : workBranch(known.checkout);
       for (const { id, subject, paths: all } of commits) {
         const paths = all

@@ -12,7 +12,6 @@ import { accountOf, type Context } from '../config/context.js';
 import { isActive } from '../guard/company.js';
 import { HUMAN, sameName } from '../messages/names.js';
 import { repositoryId, rootOfCheckout } from '../rooms/scope.js';
-import { branchesLeft, type Departure } from '../views/unlanded.js';
 import { authorsIn } from './selection.js';
 
 export interface Whereabouts {
@@ -20,8 +19,6 @@ export interface Whereabouts {
   workers: { agent: Agent; folder: string; isActive: boolean }[];
   /** By the worktree's top, this one first. */
   journals: Map<string, Journal>;
-  /** Those that agents have left, the latest last. */
-  branches: Departure[];
 }
 
 /** A worktree, and whose work is taken from it. */
@@ -37,8 +34,7 @@ export interface Source {
 const checkoutAt = (folder: string | undefined): Checkout | undefined =>
   folder !== undefined && existsSync(folder) ? findCheckout(folder) : undefined;
 
-export async function whereabouts(context: Context, checkout: Checkout): Promise<Whereabouts> {
-  const { store, settings } = context;
+export async function whereabouts({ store, settings }: Context, checkout: Checkout): Promise<Whereabouts> {
   const workers = await store
     .read(
       async (tx) =>
@@ -53,17 +49,16 @@ export async function whereabouts(context: Context, checkout: Checkout): Promise
     const journal = await Journal.find(settings.home, top);
     if (journal) journals.set(top, journal);
   }
-  const isAnyGone = workers.some(({ folder }) => checkoutAt(folder)?.repository !== checkout.repository);
-  const branches = isAnyGone ? await branchesLeft(context, checkout) : [];
-  return { workers, journals, branches };
+  return { workers, journals };
 }
 
 /** This checkout comes first, even if nobody's work is taken from it. */
-export function sourcesOf(
-  { workers, journals, branches }: Whereabouts,
+export async function sourcesOf(
+  { workers, journals }: Whereabouts,
   here: Checkout,
   given: string[],
-): [Source, ...Source[]] {
+  branchesLeft: () => Promise<{ name: string; top: string; branch: string }[]>,
+): Promise<[Source, ...Source[]]> {
   const recorded = new Map([...journals].map(([top, journal]) => [top, authorsIn(journal)]));
   const known = [...new Set([...[...recorded.values()].flat(), ...workers.map(({ agent }) => agent.name), HUMAN])];
   const names = new Set(
@@ -87,7 +82,9 @@ export function sourcesOf(
     const folder = name === HUMAN ? here.top : (workers.find(({ agent }) => agent.name === name)?.folder ?? seenIn);
     const own = checkoutAt(folder);
     if (own?.repository !== here.repository) {
-      const branch = branches.findLast((one) => one.name === name && isWithin(one.top, folder ?? ''))?.branch;
+      const branch = (await branchesLeft()).findLast(
+        (one) => one.name === name && isWithin(one.top, folder ?? ''),
+      )?.branch;
       if (branch) left.push({ checkout: here, authors: [name], isWhole: false, branch });
       else homeless.push([name, folder]);
       continue;

@@ -183,3 +183,17 @@ test("a commit between two waits is named once, also in the holder's worktree", 
   await hans.call('release');
   expect(await claim(friedrich, ['src/*.ts'], 0.01)).not.toContain('Committed');
 });
+
+test("what the holder merges from the waiter's own branch is no news, nor that what it now holds is free", async ({
+  sim,
+  world,
+}) => {
+  const ui = world.worktree('ui', world.repository());
+  commit(world, world.project, { 'a.ts': 'long ago\n' });
+  const [hans, friedrich] = [await sim.agent({ cwd: ui }), await sim.agent()];
+  await claim(hans, ['a.ts']);
+  await claim(friedrich, ['a.ts'], 0.01);
+  world.git(ui, 'merge', 'main');
+  await hans.call('release');
+  expect(await claim(friedrich, ['a.ts'], 0.01)).toMatch(/Claimed: a.ts. Call release when you are done.$/);
+});
