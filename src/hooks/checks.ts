@@ -117,11 +117,17 @@ const commands: Check = async (use) => {
   const { command: text, directory = '.', inBackground } = commandOf(use) ?? {};
   if (text === undefined) return undefined;
   const start = resolve(cwd, directory);
-  const { onlyReads, forced, predict, scripts, leavesJob, named, rerun } = await readShellCommand(text, start);
+  const { onlyReads, isOurs, forced, predict, scripts, leavesJob, named, rerun } = await readShellCommand(text, start);
   const { subagent } = use.action;
   // What a subagent reads is not in its parent's conversation.
   const see = async (): Promise<void> => (subagent ? undefined : noteSeen(settings, recorder, named));
-  if (onlyReads) return see().then(() => undefined);
+  if (onlyReads) {
+    await see();
+    if (!isOurs) return undefined;
+    // `try` changes nothing here, so it is no call. But it may open a port, and in a sandbox it cannot look for itself.
+    const sightings = await recorder.lookAround([start, cwd, ...(await recorder.journals()).map(({ top }) => top)]);
+    return judgeCommand(use, { text, effects: [], sightings, subagent, forced, stashedFor: undefined });
+  }
   const [predicted] = await Promise.allSettled([predict?.(), recorder.lookAround([start, cwd])]);
   const effects = (predicted.status === 'fulfilled' && predicted.value) || [];
   const tops = effects.flatMap((effect) => ('top' in effect ? effect.top : [...byCheckout(effect.paths).keys()]));

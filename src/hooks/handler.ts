@@ -11,7 +11,7 @@ import { tryToWrite } from '../core/bookkeeping.js';
 import type { Context } from '../core/config/context.js';
 import type { Connection } from '../core/connection.js';
 import type { LocalConnection } from '../core/connections/local.js';
-import { findNotices, forgetAllSeen, type Notice } from '../core/guard/fresh-view.js';
+import { besideNotes, findNotices, forgetAllSeen, type Notice } from '../core/guard/fresh-view.js';
 import { tellOfWork } from '../core/guard/notices.js';
 import { publishWork } from '../core/guard/publishing.js';
 import { Recorder } from '../core/guard/recorder.js';
@@ -138,8 +138,8 @@ async function deliver(
   const inbox = await (before.length > 0 || budget ? ifInTime(collecting, late) : collecting);
   const withCounts = inbox !== undefined && (await takeNewsOfOtherRooms(connection, agent, room, inbox));
   // Notices are given once, so they are taken last, and not by a hook that may already have been given up.
-  const notices =
-    budget && !isLate ? describeNotices(connection.context.settings, await takeNotices(), place.directory, budget) : [];
+  const taken = budget && !isLate ? besideNotes(await takeNotices(), inbox?.notes ?? []) : [];
+  const notices = budget ? describeNotices(connection.context.settings, taken, place.directory, budget) : [];
   return {
     result: { context: hookText(client, agent.name, [...before, ...notices], inbox, withCounts) },
     handover: inbox?.handover,

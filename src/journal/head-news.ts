@@ -3,8 +3,10 @@ import { join } from 'node:path';
 import { statOf } from '../base/files.js';
 import { branchIn, findCheckout } from '../git/checkout.js';
 import { readBlobs } from '../git/dirty.js';
+import { headCommit } from '../git/head.js';
 import { reflogSince } from '../git/reflog.js';
 import { differences, type Entries } from '../git/trees.js';
+import type { Journal } from './journal.js';
 import { addNews, BRANCH, type Doer, isReformatted, noteChange, readersOf, setSeenAs, shapeOf } from './seen.js';
 import type { SeenRow, Tables } from './tables.js';
 import { linesOf, MOST_BYTES, stampOf, type Version, versionOf } from './versions.js';
@@ -25,6 +27,13 @@ export function headAt(top: string, commit: string): Head {
 export function headBefore(tables: Tables, now: Head): Head | undefined {
   const [commit = now.commit, branch = now.branch] = [tables.fact('commit'), tables.fact('branch')];
   return commit === now.commit && branch === now.branch ? undefined : { commit, branch };
+}
+
+/** Since the last whole look. This starts no git. */
+export function hasHeadChanged({ top, tables }: Journal): boolean {
+  const checkout = findCheckout(top);
+  const commit = checkout && headCommit(checkout);
+  return commit !== undefined && headBefore(tables, headAt(top, commit)) !== undefined;
 }
 
 export interface HeadChange {
@@ -113,6 +122,7 @@ export function noteHeadChange(
       noteChange(tables, readers, { ...by, ...now, before, after, isExact: false }, keepsContent);
       if (!isDirty(path)) setSeenAs(tables, { path, ...now });
     }
-    if (isByCommits && !isReformatted(before, after)) addNews(tables, readers, { ...by, kind: 'committed' });
+    if (isByCommits && !isReformatted(before, after))
+      addNews(tables, readers, { ...by, kind: 'committed', after: to.commit });
   }
 }

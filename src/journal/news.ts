@@ -28,7 +28,7 @@ export type News = { by: string; sure: boolean } & (
   | { kind: 'switched' | 'moved'; branch: string; commit: string }
   /** `lines` is unset where there is no copy or no text. `head` is the commit before the change. */
   | { kind: 'changed' | 'deleted'; path: string; lines: ChangedLine[] | undefined; head: string }
-  | { kind: 'committed'; path: string }
+  | { kind: 'committed'; path: string; commits: string[] }
   | { kind: 'holds'; path: string; ranges: Range[] }
 );
 
@@ -167,7 +167,12 @@ export function newsOf(tables: Tables, reader: string, { files, sights }: Taken,
     ...files.flatMap((rows) => (rows[0].path === BRANCH ? branchNews(rows) : [])),
     ...changes,
     ...[...groupBy(committed, ({ author, path }) => `${author}\n${path}`).values()].map(
-      (rows): News => ({ kind: 'committed', ...doerOf(rows), path: rows[0].path }),
+      (rows): News => ({
+        kind: 'committed',
+        ...doerOf(rows),
+        path: rows[0].path,
+        commits: rows.map(({ after }) => after),
+      }),
     ),
     ...sights.flatMap((path) =>
       peersWorkIn(weaveOf(tables, path) ?? [], reader).map((work): News => ({ kind: 'holds', path, ...work })),

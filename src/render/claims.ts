@@ -86,17 +86,11 @@ export function describeDenial({ denied }: EditCheck): string | undefined {
   ].join('\n');
 }
 
-export function describeEditWarnings({ claimedElsewhere, justEdited }: EditCheck): string[] {
-  const warnings = [
-    ...claimedElsewhere.map(
-      (file) =>
-        `Warning: ${describeClaimedFile(file)}. That is in another worktree, so your edit is allowed, but may conflict in a merge.`,
-    ),
-    ...justEdited.map(
-      ({ path, by }) =>
-        `Warning: ${by} edited ${excerpt(path, 200)} in this checkout in the last 10 minutes. Check that you keep those changes.`,
-    ),
-  ];
+export function describeEditWarnings({ claimedElsewhere }: EditCheck): string[] {
+  const warnings = claimedElsewhere.map(
+    (file) =>
+      `Warning: ${describeClaimedFile(file)}. That is in another worktree, so your edit is allowed, but may conflict in a merge.`,
+  );
   return warnings.length > 4
     ? [...warnings.slice(0, 4), `${warnings.length - 4} more of these files are in use by others.`]
     : warnings;

@@ -80,7 +80,7 @@ function entryOf(notices: [Notice, ...Notice[]], directory: string, mostLines: n
       return entry([heading, ...shown.map(quoteLine)].join('\n'), notice.lines.length - shown.length);
     }
     default:
-      return entry(deed(notice, notice.kind, files, '.'));
+      return entry(deed(notice, notice.kind === 'deleted' ? 'deleted or moved' : notice.kind, files, '.'));
   }
 }
 

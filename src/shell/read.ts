@@ -9,7 +9,7 @@ import { linesBeforeError, parseScript } from './syntax.js';
 const FORCED =
   /^\s*(?:(?:env +|export +|set +"?)?AGENT_MESSAGING_FORCE=|\$env:AGENT_MESSAGING_FORCE *= *)["']?1["']?[\s;&]/;
 
-const OURS = /(agent-messaging(\.cmd)?|dist[\\/]index\.js) (try|commit|undo|restore|diff|changes)\b/;
+const OURS = /(agent-messaging(\.cmd|@\S+)?|dist[\\/]index\.js) (try|commit|undo|restore|diff|changes)\b/;
 
 /** Looks at the text alone. The disk and git are asked only by `predict`. */
 export function readCommand(command: string, cwd: string): Reading {
@@ -26,7 +26,7 @@ export function readCommand(command: string, cwd: string): Reading {
   return {
     scripts,
     leavesJob,
-    isOurs: commands.some(({ words }) => OURS.test(words.slice(0, 3).join(' '))),
+    isOurs: commands.some(({ words }) => OURS.test(words.slice(0, 4).join(' '))),
     named: () => namedPaths(names, cwd),
     rerun: (why) => whole && rerunOf(command, whole, cwd, why),
     forced,

@@ -1,15 +1,8 @@
-// What an agent is about to edit, against claims and what its peers have just edited.
+// What an agent is about to edit, against claims.
 
-import { dirname } from 'node:path';
-import { absolutePath, exactRelative, realPath } from '../../base/paths.js';
-import { findCheckout } from '../../git/checkout.js';
-import { dirtyAmong } from '../../git/status.js';
-import { Journal } from '../../journal/journal.js';
-import { allWork } from '../../journal/work.js';
-import { activeAgents } from '../../store/agents.js';
+import { absolutePath } from '../../base/paths.js';
 import { claimsNear } from '../../store/claims.js';
 import type { Tx } from '../../store/store.js';
-import { hasEnded } from '../agents/presence.js';
 import { accountOf } from '../config/context.js';
 import type { Connection, Peek } from '../connection.js';
 import { isInCheckout, type Scope, scopeOf } from '../rooms/scope.js';
@@ -17,7 +10,7 @@ import { conflicts } from './conflicts.js';
 import { hasLapsed, lapsedHolders } from './lapsing.js';
 import { fileResource, inRoom, rebase } from './resources.js';
 import { claimsInScope, type ScopedClaim, scoped } from './scoped.js';
-import { RECENT_MS, takeUnwarned } from './warned.js';
+import { takeUnwarned } from './warned.js';
 
 export interface ClaimedFile {
   path: string;
@@ -28,7 +21,6 @@ export interface EditCheck {
   /** Claimed in the same checkout. If there is one, the whole edit is denied. */
   denied: ClaimedFile[];
   claimedElsewhere: ClaimedFile[];
-  justEdited: { path: string; by: string }[];
 }
 
 /** `paths` may be relative to `cwd`. Files outside the room's repository are not checked. */
@@ -40,41 +32,13 @@ export async function checkEdit(connection: Connection, paths: string[], cwd: st
     agent: peek.agent,
     now: tx.now,
   }));
-  const check: EditCheck = { denied, claimedElsewhere: [], justEdited: [] };
-  if (denied.length > 0) return check;
-
-  const editors = new Map<Target, string[]>();
-  for (const target of targets.filter(({ claim, isOwn }) => !claim && !isOwn)) {
-    const names = await recentEditors(settings.home, target.file, now, agent?.name).catch(() => []);
-    if (names.length > 0) editors.set(target, names);
-  }
-  const active = editors.size > 0 ? await connection.store.read(activeAgents, connection.deadline).catch(() => []) : [];
-  const warnings = targets.flatMap((target) => {
-    const by = active.find((one) => editors.get(target)?.includes(one.name) && !hasEnded(one, now))?.name;
-    return target.claim || by ? { ...target, by } : [];
-  });
-  const files = warnings.map(({ file }) => file);
+  if (denied.length > 0) return { denied, claimedElsewhere: [] };
+  const files = targets.flatMap(({ file, claim }) => (claim ? file : []));
   const due = agent && files.length > 0 ? takeUnwarned(settings.home, agent, files, now) : files;
-  for (const { path, claim, by } of warnings.filter(({ file }) => due.includes(file))) {
-    if (claim) check.claimedElsewhere.push({ path, claim });
-    else if (by) check.justEdited.push({ path, by });
-  }
-  return check;
-}
-
-/** The others who have lately changed a file, and still have work in it. */
-async function recentEditors(home: string, given: string, now: number, me: string | undefined): Promise<string[]> {
-  const file = realPath(given);
-  const top = findCheckout(dirname(file))?.top;
-  const tables = top === undefined ? undefined : (await Journal.find(home, top, 0))?.tables;
-  if (top === undefined || !tables) return [];
-  const path = exactRelative(top, file);
-  const sql = 'SELECT 1 FROM copies WHERE path = $1 AND isOver = 0 AND author = $2 AND at >= $3 LIMIT 1';
-  const names = allWork(tables, [path]).flatMap(({ by }) =>
-    by !== me && tables.get(sql, path, by, now - RECENT_MS) ? by : [],
-  );
-  // A commit leaves the file as it is, so the journal may not have looked since.
-  return names.length > 0 && (await dirtyAmong(top, [path]))?.size === 0 ? [] : names;
+  return {
+    denied,
+    claimedElsewhere: targets.flatMap(({ file, path, claim }) => (claim && due.includes(file) ? { path, claim } : [])),
+  };
 }
 
 type Editing = Peek & { account: string };
@@ -86,8 +50,6 @@ interface Target {
   path: string;
   /** A peer's that covers it, in whichever checkout. */
   claim: ScopedClaim | undefined;
-  /** The agent has claimed it itself. */
-  isOwn: boolean;
 }
 
 interface Covered extends Pick<Target, 'file' | 'path'> {
@@ -130,7 +92,6 @@ async function checkClaims(
       file,
       path,
       claim: claims.find(isPeers),
-      isOwn: claims.some(({ stored }) => stored.agent === agent?.key),
     })),
   };
 }

@@ -7,8 +7,8 @@ import { isRecord, parseJson, peek } from '../../base/files.js';
 import { replaceFile } from '../../base/replace-file.js';
 import type { Agent } from '../../store/agents.js';
 
-/** An edit counts as recent, and a warning is not repeated, for this long. */
-export const RECENT_MS = 10 * MINUTE;
+/** A warning is not repeated for this long. */
+const RECENT_MS = 10 * MINUTE;
 
 /** Returns the files that are due for a warning, and takes them as warned of. */
 export function takeUnwarned(home: string, { name, session }: Agent, files: string[], now: number): string[] {

@@ -5,10 +5,8 @@ import { statOf } from '../../base/files.js';
 import { groupBy } from '../../base/lists.js';
 import { realPath } from '../../base/paths.js';
 import { shellWord } from '../../base/quoting.js';
-import { findCheckout } from '../../git/checkout.js';
 import { ignoredAmong } from '../../git/dirty.js';
-import { headCommit } from '../../git/head.js';
-import { headAt, headBefore } from '../../journal/head-news.js';
+import { hasHeadChanged } from '../../journal/head-news.js';
 import type { Journal } from '../../journal/journal.js';
 import { isBehind } from '../../journal/looking.js';
 import { dueNews, type News, newsOf, takeNews } from '../../journal/news.js';
@@ -53,12 +51,6 @@ export async function forgetAllSeen(recorder: Recorder): Promise<void> {
   if (name === undefined) return;
   for (const journal of await recorder.journals())
     await journal.write((tables) => forgetSeen(tables, name), inTime()).catch(() => {});
-}
-
-function hasHeadChanged({ top, tables }: Journal): boolean {
-  const checkout = findCheckout(top);
-  const commit = checkout && headCommit(checkout);
-  return commit !== undefined && headBefore(tables, headAt(top, commit)) !== undefined;
 }
 
 /** A peer's hook has looked at what that peer did. So git is started only for a change that no hook has seen, such as the person's. */
@@ -138,6 +130,12 @@ export async function findNotices(
   };
   if (due.length === 0) return undefined;
   return async () => (await Promise.all(due.map((journal) => take(journal).catch(() => [])))).flat();
+}
+
+/** A note that names a commit has told of it already. */
+export function besideNotes(notices: Notice[], notes: string[]): Notice[] {
+  const isNamed = (commit: string): boolean => commit !== '' && notes.some((note) => note.includes(commit.slice(0, 7)));
+  return notices.filter((notice) => notice.kind !== 'committed' || !notice.commits.every(isNamed));
 }
 
 /** The commands that show these notices in full. Each runs from any folder. */

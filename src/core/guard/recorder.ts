@@ -9,6 +9,7 @@ import { exactRelative } from '../../base/paths.js';
 import { replaceFile } from '../../base/replace-file.js';
 import { findCheckout, submodulesOf } from '../../git/checkout.js';
 import { beginCall, callOf, callRows, endCalls, type NewCall } from '../../journal/calls.js';
+import { hasHeadChanged } from '../../journal/head-news.js';
 import { Journal } from '../../journal/journal.js';
 import { wordsOf } from '../../journal/lines.js';
 import { isBehind } from '../../journal/looking.js';
@@ -204,6 +205,8 @@ export class Recorder {
       const journal = this.#memory.tops.includes(top)
         ? await Journal.find(this.#context.settings.home, top, this.#deadline).catch(() => undefined)
         : undefined;
+      // A commit leaves the files as they are, but the work in them is over.
+      if (journal && attempt(() => hasHeadChanged(journal))) return [top, await this.look(top)];
       const isKnown = journal && attempt(() => !isBehind(journal, { paths }));
       return [top, isKnown ? { journal, hasLooked: true, unrecorded: [], troubles: [] } : await this.look(top, paths)];
     });

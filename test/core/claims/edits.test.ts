@@ -66,20 +66,13 @@ test('an agent edits what it holds, and its claims are in its briefing', async (
   expect((await hans.hook('SessionStart', { source: 'compact' })).context).toContain('Your claims: a.ts');
 });
 
-test('editing what an active peer just edited gives one warning, while that is uncommitted', async ({ live }) => {
-  const { hans, friedrich } = await sharedCheckout(live);
-  await hans.replace('b.ts', 'committed', 'by Hans');
-  const ask = async (file) => (await friedrich.around('Edit', { file_path: file }, () => {})).told;
-  expect(await ask('b.ts')).toContain('Warning: Hans edited b.ts');
-  await hans.run('git commit -qm x a.ts');
-  expect([await ask('b.ts'), await ask('a.ts'), await ask('c.ts'), await ask('/elsewhere/b.ts')]).toEqual([
-    '',
-    '',
-    '',
-    '',
-  ]);
-  await hans.hook('SessionEnd');
-  expect(await ask('new.ts')).not.toContain('Warning');
+test("editing a file with a peer's work says so once", async ({ live }) => {
+  const { friedrich } = await sharedCheckout(live);
+  friedrich.hearsFreshView = true;
+  const { told } = await friedrich.around('Edit', { file_path: 'a.ts' }, () =>
+    writeFileSync(`${live.world.project}/a.ts`, 'by Hans\nby Friedrich\n'),
+  );
+  expect(told.match(/.*Hans.*/g)).toEqual(['a.ts holds uncommitted work of Hans, at line 1.']);
 });
 
 const lines = (first, last) => `${first}\n2\n3\n4\n5\n6\n7\n${last}\n`;

@@ -99,6 +99,43 @@ test('a commit of a seen file is told, with its lines if those are new, and one 
   expect(await heard(hans)).toBe('Friedrich has committed cart.ts.');
 });
 
+test('the partner in a joint commit hears of it once', async ({ live, world }) => {
+  const { hans, friedrich } = await shop(live);
+  shell(world, 'git config user.name test; git config user.email test@example.invalid');
+  await friedrich.replace(...CHECK);
+  await hans.replace('cart.ts', 'no item', 'none');
+  await friedrich.replace('cart.ts', 'new Error("none")', 'new TypeError("none")');
+  await hans.run('agent-messaging commit --agent Hans --agent Friedrich -m Both');
+  expect((await heard(friedrich)).match(/.*has committed.*/g)).toEqual([
+    expect.stringContaining('your work in cart.ts'),
+  ]);
+});
+
+test('work that the person has committed is no reason to deny replacing its file', async ({ live, world }) => {
+  const { hans, friedrich } = await shop(live);
+  await hans.replace(...CHECK);
+  shell(world, 'git commit -qam Check');
+  expect(await friedrich.around('Write', { file_path: 'cart.ts', content: 'anew\n' }, () => {})).not.toHaveProperty(
+    'denial',
+  );
+});
+
+test("a look comes before `try`, which opens no call, and is warned of a peer's port", async ({ live, world }) => {
+  const { hans, friedrich } = await shop(live);
+  await (await friedrich.connect()).call('claim', { resources: ['port:3000'] });
+  const { tables } = await journalOf(world);
+  for (const [words, calls] of [
+    ['try --base -- serve -p 3000', 0],
+    ['diff --agent Hans', 1],
+  ]) {
+    const head = shell(world, 'git commit -q --allow-empty -m More; git rev-parse HEAD').stdout.trim();
+    const { told } = await hans.during(`npx -y agent-messaging ${words}`, () => {
+      expect([tables.fact('commit'), tables.all('SELECT 1 FROM calls').length]).toEqual([head, calls]);
+    });
+    expect(told.includes('Friedrich has claimed port:3000')).toBe(calls === 0);
+  }
+});
+
 test('a switch or a move of the branch is told to the others', async ({ live, world }) => {
   const { hans, friedrich } = await shop(live);
   expect(await friedrich.run('git switch -qc tax')).toEqual({ told: '' });
@@ -190,7 +227,7 @@ test("a deletion is told, and nothing of a subagent's reads or of a cleared conv
   const { hans, friedrich } = await afterReading(live);
   await hans.subagent('scout').run('cat tax.ts');
   await friedrich.run('rm cart.ts tax.ts');
-  expect(await heard(hans)).toBe('Friedrich has deleted cart.ts.');
+  expect(await heard(hans)).toBe('Friedrich has deleted or moved cart.ts.');
   await hans.start('clear');
   await friedrich.edit('cart.ts', 'anew\n');
   expect(await heard(hans)).toBe('');
