@@ -61,6 +61,8 @@ export interface Reading {
   forced: boolean;
   /** Every part of it is known to change no file. A program that we do not know is not. */
   onlyReads: boolean;
+  /** Some part of it may be a build or a test. */
+  mayRunProject: boolean;
   /** Its here-documents and inline programs, such as that of `python -c`. */
   scripts: string[];
   /** It starts something that may outlive it. */

@@ -1,7 +1,7 @@
 import type { Reading } from './effects.js';
 import { predict } from './interpreter.js';
 import { namedPaths } from './named.js';
-import { rerunOf } from './rerun.js';
+import { mayRunProject, rerunOf } from './rerun.js';
 import { survey } from './survey.js';
 import { linesBeforeError, parseScript } from './syntax.js';
 
@@ -27,6 +27,7 @@ export function readCommand(command: string, cwd: string): Reading {
     scripts,
     leavesJob,
     isOurs: commands.some(({ words }) => OURS.test(words.slice(0, 4).join(' '))),
+    mayRunProject: commands.some(({ words }) => mayRunProject(words)),
     named: () => namedPaths(names, cwd),
     rerun: (why) => whole && rerunOf(command, whole, cwd, why),
     forced,

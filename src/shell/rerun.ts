@@ -12,6 +12,8 @@ import { plainText } from './words.js';
 
 const STASH = /^git stash( push)?( (-[uq]+|--include-untracked|--quiet|(-m|--message) \S+))*$/;
 const POP = /^git stash (pop|apply)( (-q|--quiet|--index))*$/;
+const PACKAGES =
+  /^((npm|pnpm|yarn|bun|cargo|poetry|uv|(uv |python3? -m )?pip3?) (install|i|ci|add|remove|rm|uninstall|update|upgrade|sync|link|publish|version)|go get)( |$)/;
 /** Through these a command could reach the checkout itself. */
 const ELSEWHERE = /~|\$\{?(HOME|OLDPWD)\b/;
 
@@ -35,10 +37,23 @@ const changes = ([name = '', ...args]: string[]): boolean => programNamed(name)?
 const changesWithGit = (words: string[]): boolean =>
   words[0] === 'git' && (words.includes('push') || programNamed('git')?.nature(words.slice(1), '') !== 'reads');
 
+/** In a scratch copy this would be lost, or would publish something other than the checkout. */
+const changesPackages = (words: string[]): boolean => PACKAGES.test(words.join(' '));
+
+/** Whether it may build or test the project, so that a peer's work could make it fail. */
+export function mayRunProject(words: string[]): boolean {
+  const [name = '', ...args] = words;
+  const isUnknown = !isKnown(name) || (programNamed(name)?.nature(args, '') ?? 'unknown') === 'unknown';
+  return isUnknown && name !== 'git' && !changesPackages(words);
+}
+
 /** It may be the edit that comes before the tests. */
 function edits(step: PipelineNode): boolean {
   const { commands, scripts } = survey(step);
-  return scripts.some(isKnown) || commands.some(({ words }) => changes(words) || changesWithGit(words));
+  return (
+    scripts.some(isKnown) ||
+    commands.some(({ words }) => changes(words) || changesWithGit(words) || changesPackages(words))
+  );
 }
 
 const setsVariables = (step: PipelineNode): boolean =>
@@ -69,7 +84,7 @@ export function rerunOf(text: string, script: ParsedScript, cwd: string, why: 's
   if (!parsed || !moves.every(isKnown)) return undefined;
   const { nature, commands, leavesJob } = survey(parsed);
   if (nature === 'reads' && why === 'failure') return undefined;
-  if (leavesJob || commands.some(({ words }) => changesWithGit(words))) return undefined;
+  if (leavesJob || commands.some(({ words }) => changesWithGit(words) || changesPackages(words))) return undefined;
 
   const folder = resolve(cwd, ...moves.map((move) => nativePath(move)));
   const words = wordsOf(first);

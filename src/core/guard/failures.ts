@@ -30,7 +30,7 @@ function authorsNeeded(work: FileWork[], name: string): string[] {
   return [...needed];
 }
 
-/** Undefined if the command only reads, nobody else's work is there, or the agent has been told in this turn. */
+/** Undefined if the command is no build or test, nobody else's work is there, or the agent has been told in this turn. */
 export async function takeFailure(
   context: Context,
   recorder: Recorder,
@@ -39,7 +39,7 @@ export async function takeFailure(
 ): Promise<Failure | undefined> {
   const { name } = recorder;
   const reading = await readShellCommand(command, start);
-  if (name === undefined || reading.onlyReads || reading.isOurs) return undefined;
+  if (name === undefined || !reading.mayRunProject || reading.isOurs) return undefined;
   const rerun = reading.rerun('failure');
   const folder = rerun?.folder ?? start;
   const top = findCheckout(folder)?.top;

@@ -24,6 +24,18 @@ async function afterReading(live) {
 }
 
 test.for([
+  'cargo test',
+  'npx tsc',
+  'node --test',
+  'go vet ./...',
+  'timeout 9 pnpm test',
+  'uv run pytest',
+  'bash -c make',
+  './ci.sh',
+  'npx eslint .',
+])('%s may be a build or a test', (command) => expect(readCommand(command, '/').mayRunProject).toBe(true));
+
+test.for([
   ['cat a.ts b.ts | head', ['a.ts', 'b.ts']],
   ['cd src && grep -n x c.ts', ['src/c.ts']],
   ['(cd src; ls); wc -l < a.ts', ['a.ts']],
@@ -269,7 +281,8 @@ describe('try is offered', () => {
     await hans.replace(...CHECK);
     expect(await fails(hans, 'npm test')).toBe('');
     await friedrich.replace('tax.ts', '19', '7');
-    expect(await fails(hans, 'grep absent cart.ts')).toBe('');
+    for (const command of ['grep absent cart.ts', 'git push', 'rm absent.ts', 'npm install left-pad', 'npm publish'])
+      expect(await fails(hans, command), command).toBe('');
     expect(await fails(hans, 'agent-messaging try -- npm test')).toBe('');
     const told = await fails(hans, 'npm test');
     expect(told).toContain('holds uncommitted work of Friedrich (tax.ts)');
@@ -321,6 +334,9 @@ describe('try is offered', () => {
     ['failure', 'cd /shop/web && npm test', '/shop/web', ['npm', 'test']],
     ['failure', "python3 - <<'EOF'\nedit()\nEOF\npytest -q", '/shop', ['pytest', '-q']],
     ['failure', 'make && git push'],
+    ['failure', 'npm i left-pad && npm test', '/shop', ['npm', 'test']],
+    ['failure', 'npm test && npm publish'],
+    ['stash', 'git stash && npm ci && npm test; git stash pop'],
     ['failure', 'make && git commit -am Done'],
   ])('%s: %s', ([why, command, folder, words]) => {
     expect(readCommand(command, '/shop').rerun(why)).toEqual(words && { folder, words });
