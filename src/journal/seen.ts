@@ -73,8 +73,10 @@ export function addNews(
   news: Doer & Pick<NewsRow, 'kind' | 'at'> & Partial<NewsRow>,
 ): void {
   const usual = { before: '', after: '', isExact: 0, head: tables.fact('commit') ?? '' };
+  // The person may have switched the branch during an agent's command, and that agent must not work on unawares.
+  const isForAll = news.kind === 'moved' && !news.sure;
   for (const { reader, path } of readers)
-    if (reader !== news.author) tables.put('news', { ...usual, ...news, reader, path });
+    if (isForAll || reader !== news.author) tables.put('news', { ...usual, ...news, reader, path });
 }
 
 const contentOf = (lines: string[]): string => lines.slice(1).join('');

@@ -148,6 +148,12 @@ test("a look comes before `try`, which opens no call, and is warned of a peer's 
   }
 });
 
+test("a switch during an agent's command that is not about git is told to that agent too", async ({ live, world }) => {
+  const { friedrich } = await shop(live);
+  const { told } = await friedrich.during('npm test', () => shell(world, 'git switch -qc tax'));
+  expect(told).toContain('has switched this checkout to the branch tax');
+});
+
 test('a switch or a move of the branch is told to the others', async ({ live, world }) => {
   const { hans, friedrich } = await shop(live);
   expect(await friedrich.run('git switch -qc tax')).toEqual({ told: '' });

@@ -62,6 +62,7 @@ const READS = {
   // These write too, and describe an author's work.
   commit: [['--agent', 'Friedrich', '-m', 'Keep it', 'kept.ts']],
   undo: [['--agent', 'Friedrich', 'dropped.ts']],
+  try: [['--agent', 'Hans', '--', 'git', 'status']],
 };
 /** `hook` and `serve` are tried apart. */
 const NOT_READS = ['init', 'import', 'claim', 'release', 'forget', 'setup', 'hook', 'serve'];
