@@ -11,6 +11,8 @@ const hiddenWidth = (locator) => locator.evaluate((element) => element.scrollWid
 
 const AS_WRITTEN = [
   '60*60*24',
+  '* * * * * job',
+  'jobs:\n  build:\n    - run:  npm ci',
   '2**10 and 3**4',
   'SELECT count(*) FROM a UNION SELECT count(*) FROM b',
   'allow "*" or "*"',

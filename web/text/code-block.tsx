@@ -37,6 +37,7 @@ export function CodeBlock({ code, info = '' }: { code: string; info?: string | u
 
   return (
     <div class="code-block">
+      {info && <p class="facts">{info}</p>}
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it */}
       <pre ref={block} tabIndex={0}>
         <code>{coloured?.code === code ? coloured.nodes : code}</code>

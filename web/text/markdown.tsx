@@ -57,9 +57,9 @@ function list({ ordered, items }: Tokens.List, names: Names): ComponentChild {
       </ul>
     );
   }
-  // Items keep the numbers that they were given, unless all have the same one, which asks for counting.
+  // Items keep the numbers that they were given, unless all have a 1, which asks for counting.
   const written = items.map(({ raw }) => Number.parseInt(raw, 10));
-  const numbers = new Set(written).size > 1 ? written : written.map((number, index) => number + index);
+  const numbers = written.every((number) => number === 1) ? written.map((_, index) => index + 1) : written;
   return (
     <ol style={{ '--digits': String(Math.max(...numbers)).length }}>
       {items.map((item, index) => (
@@ -94,7 +94,12 @@ function node(token: MarkedToken | { type: 'unread'; raw: string }, names: Names
     case 'codespan':
       return <code>{token.text}</code>;
     case 'code':
-      return <CodeBlock code={token.text} info={token.lang} />;
+      return (
+        <CodeBlock
+          code={token.text}
+          info={token.codeBlockStyle ? '' : /^ *(?:`+|~+)([^\n]*)/.exec(token.raw)?.[1]?.trim()}
+        />
+      );
     case 'blockquote':
       return <blockquote>{nodes(token.tokens, names)}</blockquote>;
     case 'list':
@@ -103,13 +108,16 @@ function node(token: MarkedToken | { type: 'unread'; raw: string }, names: Names
       return token.checked ? '☑ ' : '☐ ';
     case 'table':
       return table(token, names);
-    case 'br':
-      return [token.raw.trim(), <br />];
+    case 'br': {
+      const [end = '', indentation] = token.raw.split('\n');
+      return [end.trim(), <br />, indentation];
+    }
     case 'hr':
       return <hr />;
     case 'link':
       // A bare name@host is more often a package's version or a git remote than an address.
       if (token.href === `mailto:${token.raw}`) return token.raw;
+      if (token.raw.startsWith('<')) return link(token.href, token.raw, token.raw);
       return link(token.href, token.text.trim() ? nodes(token.tokens, names) : token.href, token.raw);
     case 'image':
       return link(token.href, `Image: ${token.text || token.href}`, token.raw);
