@@ -3,7 +3,8 @@ import { delimiter, join } from 'node:path';
 import { type Browser, chromium } from 'playwright-core';
 import type { World } from '../../support/world.js';
 
-const NAMES = ['chromium', 'chromium-browser'];
+/** The headless shell is the same engine without the browser's own windows, which are most of the cost of a tab. */
+const NAMES = ['chromium-headless-shell', 'chromium', 'chromium-browser'];
 const QUIET = [
   '--disable-background-networking',
   '--disable-component-update',
@@ -15,7 +16,7 @@ const QUIET = [
 function findChromium(): string {
   const folders = (process.env.PATH ?? '').split(delimiter);
   const path =
-    process.env.CHROMIUM || folders.flatMap((folder) => NAMES.map((name) => join(folder, name))).find(existsSync);
+    process.env.CHROMIUM || NAMES.flatMap((name) => folders.map((folder) => join(folder, name))).find(existsSync);
   if (!path) throw new Error('Chromium is not on the PATH. Install it, or set CHROMIUM to its executable.');
   return path;
 }

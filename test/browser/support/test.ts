@@ -50,7 +50,6 @@ class Tab {
   async search(words) {
     const box = this.page.getByRole('searchbox', { name: 'Search messages' });
     await box.fill(words);
-    await box.press('Enter');
     return this.region('Search results');
   }
 
@@ -98,15 +97,18 @@ export const test = base.extend({
       await browser.close();
       await home.end();
     },
-    { scope: 'file' },
+    { scope: 'worker' },
   ],
 
   /** Starts `serve` and opens its address. Any test fails if its page throws, breaks the policy or leaves its origin. */
   open: async ({ browser, world }, use) => {
     const tabs = [];
     await use(async ({ script, ...options } = {}) => {
-      const server = await startDashboard(world);
-      const tab = new Tab(await browser.newPage({ viewport: { width: 1400, height: 900 }, ...options }), server);
+      const [page, server] = await Promise.all([
+        browser.newPage({ viewport: { width: 1400, height: 900 }, ...options }),
+        startDashboard(world),
+      ]);
+      const tab = new Tab(page, server);
       tabs.push(tab);
       if (script) await tab.page.addInitScript(script);
       await tab.page.goto(server.url);
@@ -124,8 +126,9 @@ export const test = base.extend({
 export const textOf = (locator) => expect.poll(async () => (await locator.allInnerTexts()).join('\n'));
 
 export async function expectAccessible(page, view) {
-  await page.evaluate(axe.source);
-  const { violations } = await page.evaluate('axe.run()');
+  if (await page.evaluate('!window.axe')) await page.evaluate(axe.source);
+  // What passes is many times the size of what fails, so axe need not describe it, nor the page hand it over.
+  const violations = await page.evaluate("axe.run({ resultTypes: ['violations'] }).then((all) => all.violations)");
   const serious = violations
     .filter(({ impact }) => impact === 'serious' || impact === 'critical')
     .flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => `${id}: ${html}\n${failureSummary}`));
