@@ -15,6 +15,7 @@ import type { ApiAgent, ApiBoard, ApiDigest, ApiTask, RoomState } from './types/
 
 export function apiMessage(message: Message, receipts: Receipts): ApiMessage {
   const { id, origin, sender, content, timestamp, type, metadata, to, replyTo, author } = message;
+  const mail = receipts.get(id) ?? [];
   return {
     id,
     origin,
@@ -26,7 +27,8 @@ export function apiMessage(message: Message, receipts: Receipts): ApiMessage {
     to,
     replyTo,
     author,
-    recipients: (receipts.get(id) ?? []).map(({ name }) => name),
+    recipients: mail.map(({ name }) => name),
+    unseenBy: mail.filter(({ seenAt }) => seenAt === null).map(({ name }) => name),
   };
 }
 

@@ -85,3 +85,37 @@ test('a send that fails while another room is shown is reported there, with the 
   await textOf(tab.log).toContain('Ship it');
   expect(await tab.page.getByRole('alert').count()).toBe(0);
 });
+
+test('words typed again are sent, a corrected draft loses its banner, and Escape keeps a reply', async ({
+  world,
+  open,
+}) => {
+  const tab = await openRoom(world, open);
+  const alert = tab.page.getByRole('alert');
+  const sent = () => expect.poll(() => tab.field.inputValue()).toBe('');
+  const route = await holdSend(tab, 'Ship it');
+  await route.fetch();
+  await route.abort();
+  await alert.waitFor();
+  await tab.field.fill('');
+  await tab.post('Ship it');
+  await sent();
+  expect(await copiesOf(world, 'Ship it')).toBe(2);
+
+  await tab.post('@Hanz stop');
+  await textOf(alert).toContain('Hanz');
+  await tab.field.fill('@Hans stop');
+  await alert.waitFor({ state: 'detached' });
+
+  const id = await tab.log.locator('article', { hasText: 'ready' }).getAttribute('data-id');
+  await tab.field.fill('');
+  await tab.button(`Reply to #${id}`).press('Enter');
+  await tab.field.press('Escape');
+  await tab.button('Cancel the reply').waitFor({ state: 'detached' });
+  await tab.button(`Reply to #${id}`).press('Enter');
+  await tab.field.fill('Only you');
+  await tab.field.press('Escape');
+  await tab.field.press('Enter');
+  await sent();
+  expect((await world.history()).at(-1)).toMatchObject({ content: 'Only you', replyTo: id });
+});

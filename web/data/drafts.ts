@@ -4,8 +4,8 @@ export interface Draft {
   text: string;
   reply?: { id: number; sender: string; excerpt: string } | undefined;
   quiet?: boolean | undefined;
-  /** The last send, while it is not known to be stored. `message` is what it held, as JSON. */
-  attempt?: { key: string; message: string } | undefined;
+  /** The last send, while it is not known to be stored. `message` is what it held, as JSON, and `text` what was typed. */
+  attempt?: { key: string; message: string; text: string } | undefined;
 }
 
 const drafts = new Map<string, Draft>();
@@ -26,6 +26,8 @@ export function readDraft(name: string): Draft {
 
 export function changeDraft(name: string, change: Partial<Draft>): void {
   const draft = { ...readDraft(name), ...change };
+  // Words that are deleted and typed again are a new message.
+  if (draft.attempt && !draft.text.startsWith(draft.attempt.text)) draft.attempt = undefined;
   drafts.set(name, draft);
   try {
     if (draft.text || draft.reply || draft.quiet) sessionStorage.setItem(`draft ${name}`, JSON.stringify(draft));
@@ -44,9 +46,9 @@ export function useDraft(name: string): Draft {
 
 /** The same request has the same key until it is known to be stored, so the server can tell a repeat. */
 export function keyFor(draft: string, message: object): string {
-  const { attempt } = readDraft(draft);
+  const { attempt, text } = readDraft(draft);
   const json = JSON.stringify(message);
   const key = attempt?.message === json ? attempt.key : crypto.randomUUID();
-  changeDraft(draft, { attempt: { key, message: json } });
+  changeDraft(draft, { attempt: { key, message: json, text: text.trimEnd() } });
   return key;
 }

@@ -1,3 +1,4 @@
+import { useState } from 'preact/hooks';
 import type { ApiAgent, RoomState } from '../../src/http/types/room.js';
 import { ago, someNames, span, visible } from '../text/format.js';
 import { Panel } from './panel.js';
@@ -18,18 +19,19 @@ function cause({ condition, detail, since }: ApiAgent): string | undefined {
 
 function Agent({ agent, claims }: { agent: ApiAgent; claims: RoomState['claims'] }) {
   const { name, client, branch, directory, status, doing, state, since, files, lastWords } = agent;
+  const [whole, setWhole] = useState(false);
   const standing = standingOf(agent);
   const why = cause(agent);
   const behind = claims
     .filter(({ line }) => line.includes(name))
     .map(({ holder, line }) => line[line.indexOf(name) - 1] ?? holder);
   return (
-    <li class={`agent ${state}`}>
+    <li class={`agent ${state} ${whole ? 'whole' : ''}`}>
       <Avatar name={name} />
       <div>
         <p class="spread">
           <strong>{name}</strong>{' '}
-          <span class="facts clip" title={`${client} in ${directory}`}>
+          <span class={whole ? 'facts' : 'facts clip'}>
             {visible(client)}{' '}
             {branch && (
               <span class="branch">
@@ -39,12 +41,22 @@ function Agent({ agent, claims }: { agent: ApiAgent; claims: RoomState['claims']
             )}
           </span>{' '}
           <span class={`tag ${standing}`}>{standing}</span>
+          <button
+            type="button"
+            class="bare"
+            aria-label={`More about ${name}`}
+            aria-expanded={whole}
+            onClick={() => setWhole(!whole)}
+          >
+            <Icon name="unfold" />
+          </button>
         </p>
-        {doing && <p title={status ?? undefined}>{visible(doing)}</p>}
+        {whole && <p class="facts">In {visible(directory)}</p>}
+        {doing && <p>{visible((whole && status) || doing)}</p>}
         {why && <p class={STUCK.includes(standing) ? 'cause stuck' : 'cause'}>{visible(why)}</p>}
         {behind.length > 0 && <p class="cause">In line behind {someNames([...new Set(behind)], 3)}</p>}
         {files.length > 0 && <Paths paths={files} most={3} />}
-        {lastWords && state !== 'busy' && <q title={visible(lastWords)}>{visible(lastWords)}</q>}
+        {lastWords && state !== 'busy' && <q>{visible(lastWords)}</q>}
         {state === 'away' && since !== null && <p class="facts">Left {ago(since)}</p>}
       </div>
     </li>

@@ -1,7 +1,7 @@
 import { useEffect, useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Posted } from '../../src/http/types/sending.js';
-import { changeDraft, useDraft } from '../data/drafts.js';
-import { type Address, messageOf, sendDraft, useSending } from '../data/sending.js';
+import { changeDraft, type Draft, useDraft } from '../data/drafts.js';
+import { type Address, dismissFailure, messageOf, sendDraft, useSending } from '../data/sending.js';
 import { visible } from '../text/format.js';
 import { useCompletion } from './completion.js';
 import { Failure, Icon } from './parts.js';
@@ -36,12 +36,16 @@ export function Composer({ room, draft, names, placeholder, label = 'Message', a
   const { busy, error } = useSending(draft);
   const hintId = useId();
   const [delivery, setDelivery] = useState('');
+  const edit = (change: Partial<Draft>): void => {
+    changeDraft(draft, change);
+    dismissFailure(draft);
+  };
   const completion = useCompletion(names, (name, start, end) => {
     field.current?.setRangeText(name, start, end, 'end');
-    changeDraft(draft, { text: field.current?.value ?? text });
+    edit({ text: field.current?.value ?? text });
   });
   const dropReply = (): void => {
-    changeDraft(draft, { reply: undefined });
+    edit({ reply: undefined });
     field.current?.focus();
   };
 
@@ -67,7 +71,8 @@ export function Composer({ room, draft, names, placeholder, label = 'Message', a
   function onKeyDown(event: KeyboardEvent): void {
     if (event.isComposing) return;
     if (completion.takes(event)) event.preventDefault();
-    else if (event.key === 'Escape') dropReply();
+    // What is already written was meant for one agent, and must not go to all by a stray key.
+    else if (event.key === 'Escape' && reply && text.trim() === '') dropReply();
     else if (sends(event)) {
       event.preventDefault();
       void send();
@@ -115,14 +120,14 @@ export function Composer({ room, draft, names, placeholder, label = 'Message', a
             onBlur={completion.close}
             onClick={completion.close}
             onInput={({ currentTarget }) => {
-              changeDraft(draft, { text: currentTarget.value });
+              edit({ text: currentTarget.value });
               completion.look(currentTarget);
               setDelivery('');
             }}
           />
           {!address && (
             <label class="quiet-switch" title="Make it nobody's mail, so that nobody is woken">
-              <input type="checkbox" checked={quiet} onChange={() => changeDraft(draft, { quiet: !quiet })} />
+              <input type="checkbox" checked={quiet} onChange={() => edit({ quiet: !quiet })} />
               Quiet
             </label>
           )}

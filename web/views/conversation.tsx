@@ -20,6 +20,13 @@ interface Props {
   onPin(message: ApiMessage): void;
 }
 
+/** The room's state says nothing of a message that is newer than it, or of an agent that the room no longer lists. */
+function yetToSee({ id, unseenBy }: ApiMessage, { lastId, unseen, agents }: RoomState): string[] {
+  if (id > lastId) return unseenBy;
+  const unlisted = unseenBy.filter((name) => !agents.some((agent) => agent.name === name));
+  return [...new Set([...(unseen[id] ?? []), ...unlisted])];
+}
+
 export function Conversation({ room, state, route, asking, onReply, onPin }: Props) {
   const [, redraw] = useReducer<number, undefined>((count) => count + 1, 0);
   const [feed] = useState(() => new Feed(room, () => redraw(undefined)));
@@ -30,7 +37,7 @@ export function Conversation({ room, state, route, asking, onReply, onPin }: Pro
   const target = useRef<number | undefined>(undefined);
   const drawnCurrent = useRef(false);
 
-  const { firstId = 0, lastId = 0, unseen } = state ?? {};
+  const { firstId = 0, lastId = 0 } = state ?? {};
   const { stretch } = feed;
   const messages = stretch?.messages.filter(({ id }) => id >= firstId) ?? [];
   const behind = stretch ? Math.max(0, lastId - stretch.upTo) : 0;
@@ -99,7 +106,7 @@ export function Conversation({ room, state, route, asking, onReply, onPin }: Pro
         room={room}
         message={message}
         parent={message.replyTo === undefined ? undefined : byId.get(message.replyTo)}
-        unseen={unseen && (unseen[message.id]?.join(' ') ?? '')}
+        unseen={state && yetToSee(message, state).join(' ')}
         names={names}
         linked={message.id === route.message}
         asking={asking.includes(message.id)}

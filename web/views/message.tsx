@@ -102,8 +102,8 @@ function row(props: Props & PlainText) {
       <Avatar name={sender} />
       <div class="message-body">
         <div class="byline">
-          <strong title={author}>{visible(sender)}</strong>{' '}
-          {author && author !== sender && origin !== 'human' && <span>({visible(author)}) </span>}
+          <strong>{visible(sender)}</strong>{' '}
+          {author && author !== sender && (origin !== 'human' || plain) && <span>({visible(author)}) </span>}
           {to && to.length > 0 && <span>to {visible(someNames(to))} </span>}
           {(origin === 'script' || origin === 'import') && <span class="tag">{origin}</span>}
           {type !== 'text' && origin !== 'notice' && <span class="tag">{type}</span>}

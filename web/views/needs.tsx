@@ -71,6 +71,11 @@ export function Needs({
           <p key={outcome}>{visible(outcome)}</p>
         ))}
       </div>
+      {cards.length > 0 && found.length === 0 && (
+        <Blank title="No card matches">
+          <p>Clear the filter to see {counted(cards.length, 'card')}.</p>
+        </Blank>
+      )}
       {cards.length === 0 ? (
         <Blank title="Nothing needs you">
           <p>Mail to you, agents that are stuck, work in danger and merge conflicts appear here.</p>

@@ -1,4 +1,5 @@
 import type { ComponentChildren } from 'preact';
+import { useState } from 'preact/hooks';
 import { visible } from '../text/format.js';
 
 const ICONS = {
@@ -11,6 +12,7 @@ const ICONS = {
   pin: 'M12 16v6M8 3h8l-1 7 3 3v3H6v-3l3-3z',
   copy: 'M9 9h11v11H9zM5 15H4V4h11v1',
   code: 'm8 7-5 5 5 5m8-10 5 5-5 5',
+  unfold: 'm6 9 6 6 6-6',
   down: 'M12 5v14m-6-6 6 6 6-6',
   branch: 'M6 3v12m0 0a3 3 0 1 0 0 6 3 3 0 0 0 0-6zM18 9a3 3 0 1 0 0-6 3 3 0 0 0 0 6zm0 0a9 9 0 0 1-9 9',
 };
@@ -52,15 +54,28 @@ export function Filter({ label, value, onChange }: { label: string; value: strin
 }
 
 export function Paths({ paths, most = 6 }: { paths: string[]; most?: number }) {
+  const [all, setAll] = useState(false);
   return (
     <span class="paths">
-      {paths.slice(0, most).map((path) => (
+      {(all ? paths : paths.slice(0, most)).map((path) => (
         <code key={path}>{visible(path)}</code>
       ))}
       {paths.length > most && (
-        <span title={visible(paths.slice(most, 50).join('\n'))}>and {paths.length - most} more</span>
+        <button type="button" class="link" aria-expanded={all} onClick={() => setAll(!all)}>
+          {all ? 'Show fewer' : `and ${paths.length - most} more`}
+        </button>
       )}
     </span>
+  );
+}
+
+/** One line, until it is pressed. */
+export function Clipped({ text }: { text: string }) {
+  const [whole, setWhole] = useState(false);
+  return (
+    <button type="button" class={whole ? 'bare' : 'bare clip'} aria-expanded={whole} onClick={() => setWhole(!whole)}>
+      {visible(text)}
+    </button>
   );
 }
 

@@ -5,7 +5,7 @@ import type { Overview } from '../../src/http/types/overview.js';
 import type { ApiTask, RoomState } from '../../src/http/types/room.js';
 import { changeDraft } from '../data/drafts.js';
 import { goTo, linkTo, type Route } from '../data/route.js';
-import { firstLine, visible } from '../text/format.js';
+import { firstLine } from '../text/format.js';
 import { Agents } from './agents.js';
 import { Board } from './board.js';
 import { Claims } from './claims.js';
@@ -13,6 +13,7 @@ import { Composer } from './composer.js';
 import { Conversation } from './conversation.js';
 import { Digest } from './digest.js';
 import { Overlaps } from './overlaps.js';
+import { Clipped } from './parts.js';
 import { Pins, pinDraft } from './pins.js';
 import { Search } from './search.js';
 
@@ -86,8 +87,8 @@ export function Room({ listed: { key, path, agents }, label, state, tasks = [], 
       <div class="bar">
         <div class="bar-title">
           <h1 class="clip">{label}</h1>
-          <p class="clip" title={path}>
-            {visible(path)}
+          <p>
+            <Clipped text={path} />
           </p>
         </div>
         <Tabs room={key} route={route} tasks={tasks} />

@@ -2,7 +2,7 @@ import { useEffect, useRef, useState } from 'preact/hooks';
 import { errorText } from '../../src/base/errors.js';
 import type { MessagePage } from '../../src/http/types/messages.js';
 import { api } from '../data/api.js';
-import { linkTo } from '../data/route.js';
+import { goTo, linkTo } from '../data/route.js';
 import { clock, day, excerpt, visible } from '../text/format.js';
 import { Failure, Icon } from './parts.js';
 
@@ -21,6 +21,13 @@ export function Search({ room, onJump }: { room: number; onJump(): void }) {
   const [open, setOpen] = useState(false);
   const box = useRef<HTMLElement>(null);
   const query = text.trim();
+  // Enter may come before the results do.
+  const [entered, setEntered] = useState(false);
+
+  function jumped(): void {
+    setOpen(false);
+    onJump();
+  }
 
   useEffect(() => {
     if (!query) setFound(undefined);
@@ -38,6 +45,16 @@ export function Search({ room, onJump }: { room: number; onJump(): void }) {
       clearTimeout(timer);
     };
   }, [room, query, before, open]);
+
+  useEffect(() => {
+    if (!entered || found?.query !== query) return;
+    setEntered(false);
+    const [only, ...others] = found.page?.messages ?? [];
+    if (!only || !open) return;
+    if (others.length > 0 || found.page?.warning) return box.current?.querySelector('a')?.focus();
+    jumped();
+    goTo(linkTo(room, only.id));
+  }, [entered, found]);
 
   useEffect(() => {
     const leave = ({ target }: Event): void => {
@@ -58,7 +75,10 @@ export function Search({ room, onJump }: { room: number; onJump(): void }) {
     } else if (event.key === 'Escape') {
       stops[0]?.focus();
       setOpen(false);
-    } else if (event.key === 'Enter' && event.target === stops[0]) setOpen(true);
+    } else if (event.key === 'Enter' && event.target === stops[0]) {
+      setOpen(true);
+      setEntered(true);
+    }
   }
 
   function older(): void {
@@ -78,6 +98,7 @@ export function Search({ room, onJump }: { room: number; onJump(): void }) {
         onInput={({ currentTarget }) => {
           setAsked({ text: currentTarget.value });
           setOpen(true);
+          setEntered(false);
         }}
       />
       {open && query && found && (
@@ -87,14 +108,7 @@ export function Search({ room, onJump }: { room: number; onJump(): void }) {
             <p class="none">No message matches. Search by words, a "quoted phrase", a #number or a sender.</p>
           )}
           {found.page?.messages.toReversed().map(({ id, sender, timestamp, content }) => (
-            <a
-              key={id}
-              href={linkTo(room, id)}
-              onClick={() => {
-                setOpen(false);
-                onJump();
-              }}
-            >
+            <a key={id} href={linkTo(room, id)} onClick={jumped}>
               <span class="byline">
                 <strong>{visible(sender)}</strong> {day(timestamp)}, {clock(timestamp)} · #{id}
               </span>{' '}

@@ -1,4 +1,4 @@
-import { useState } from 'preact/hooks';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Overview } from '../../src/http/types/overview.js';
 import type { Connection } from '../data/live.js';
 import { countNeeds } from '../data/needs.js';
@@ -21,6 +21,12 @@ export function Sidebar({ overview, labels, route, connection }: Props) {
   const byKey = new Map(overview?.rooms.map((room) => [room.key, room]));
   const rooms = [...labels.keys()].flatMap((key) => byKey.get(key) ?? []).filter(({ path }) => matches(filter, path));
   const needs = countNeeds(overview);
+  const list = useRef<HTMLUListElement>(null);
+  useLayoutEffect(() => {
+    const current = list.current?.querySelector<HTMLElement>('[aria-current]');
+    // Not scrollIntoView, which would also move the place from which Tab starts.
+    if (list.current && current) list.current.scrollTop = current.offsetTop - list.current.clientHeight / 2;
+  }, [labels, route.room]);
   return (
     <header class="sidebar">
       {route.room !== undefined && !route.view && (
@@ -45,7 +51,8 @@ export function Sidebar({ overview, labels, route, connection }: Props) {
           Rooms
         </p>
         {(labels.size > FEW_ROOMS || filter) && <Filter label="Filter rooms" value={filter} onChange={setFilter} />}
-        <ul>
+        {filter && rooms.length === 0 && <p class="none">No room matches.</p>}
+        <ul ref={list}>
           {rooms.map(({ key, path, agents, activeAt }) => (
             <li key={key}>
               <a class="place" href={linkTo(key)} title={path} aria-current={key === route.room ? 'page' : undefined}>

@@ -12,8 +12,10 @@ export interface ApiMessage {
   to?: string[] | undefined;
   replyTo?: number | undefined;
   author?: string | undefined;
-  /** The agents whose mail it is. Those not in the room's `unseen` have seen it. */
+  /** The agents whose mail it is. */
   recipients: string[];
+  /** Those of them that had not seen it when it was fetched. The room's `unseen` follows its members from then on. */
+  unseenBy: string[];
 }
 
 export interface MessagePage {
