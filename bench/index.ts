@@ -4,7 +4,7 @@ import { ageing } from './scenarios/ageing.js';
 import { baselines } from './scenarios/baselines.js';
 import { commit } from './scenarios/commit.js';
 import { crowd } from './scenarios/crowd.js';
-import { dashboard } from './scenarios/dashboard.js';
+import { changesView, dashboard } from './scenarios/dashboard.js';
 import { day } from './scenarios/day.js';
 import { disk } from './scenarios/disk.js';
 import { distance } from './scenarios/distance.js';
@@ -43,6 +43,7 @@ const ON_REQUEST: Scenario[] = [
   journal,
   commit,
   dashboard,
+  changesView,
   neighbours,
   remote,
   distance,

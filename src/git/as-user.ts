@@ -2,6 +2,7 @@
 import { spawn } from 'node:child_process';
 import { Refusal } from '../base/errors.js';
 import { findBinary } from '../base/programs.js';
+import { invocation, isProjectCodeOff } from './run.js';
 
 /** These would point git at another repository, as when we are run from a hook. */
 const LOCATING = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|PREFIX)$/;
@@ -17,7 +18,7 @@ interface Options {
   isDetached?: boolean;
 }
 
-export function gitAsUser(
+export async function gitAsUser(
   cwd: string,
   args: string[],
   { env, output, isDetached }: Options = {},
@@ -25,9 +26,10 @@ export function gitAsUser(
   const program = findBinary('git');
   if (!program) throw new Refusal('unavailable', 'Git is not on the PATH.', 'Install it.');
   const to = output === 'shown' ? 1 : output === 'errors' ? 2 : 'pipe';
-  const child = spawn(program, args, {
+  const start = isProjectCodeOff() ? await invocation(cwd, args) : { args, env: userEnvironment() };
+  const child = spawn(program, start.args, {
     cwd,
-    env: { ...userEnvironment(), ...env },
+    env: { ...start.env, ...env },
     stdio: [isDetached ? 'ignore' : 'inherit', to, to === 'pipe' ? to : 2],
     detached: isDetached === true && process.platform !== 'win32',
     windowsHide: true,

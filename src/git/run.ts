@@ -1,3 +1,4 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
 import { execFile } from 'node:child_process';
 import { findBinary } from '../base/programs.js';
 
@@ -29,19 +30,51 @@ interface GitResult {
   complaint: string;
 }
 
+const projectCodeOff = new AsyncLocalStorage<true>();
+/** These commands read no file of the worktree, and so start no filter. */
+const NEVER_FILTER = ['config', 'check-attr', 'rev-parse', 'rev-list', 'merge-base', 'for-each-ref'];
+
+/** Whatever git does for `work`, it runs none of the project's hooks and filters. */
+export const withoutProjectCode = <T>(work: () => T): T => projectCodeOff.run(true, work);
+export const isProjectCodeOff = (): boolean => projectCodeOff.getStore() === true;
+
+/** The names of all filters' settings. With an empty value each is no command, and false. */
+export async function filterSettings(top: string, env: Record<string, string> = {}): Promise<string[]> {
+  return fields(await git(top, ['config', '-z', '--name-only', '--get-regexp', '^filter\\.'], { env })).map(decode);
+}
+
+/** The arguments and variables to start git with. */
+export async function invocation(
+  top: string,
+  args: string[],
+  options: GitOptions = {},
+): Promise<{ args: string[]; env: NodeJS.ProcessEnv }> {
+  const isOff = isProjectCodeOff();
+  const filters = isOff && !NEVER_FILTER.includes(args[0] ?? '') ? await filterSettings(top, options.env) : [];
+  const emptied = [...(options.emptied ?? []), ...filters];
+  // `-c` cannot take a name with "=", and old versions take only `-c`.
+  const plain = emptied.filter((name) => !name.includes('=')).map((name) => `${name}=`);
+  const settings = [
+    'core.fsmonitor=',
+    ...(isOff ? ['core.hooksPath=/dev/null'] : []),
+    ...plain,
+    ...(options.settings ?? []),
+  ];
+  return {
+    args: ['-C', top, ...settings.flatMap((setting) => ['-c', setting]), ...args],
+    env: { ...gitEnvironment(emptied), ...options.env },
+  };
+}
+
 /** Undefined when git is not installed. Rejects when the failure may pass. */
 export async function runGit(top: string, args: string[], options: GitOptions = {}): Promise<GitResult | undefined> {
   const program = findBinary('git');
   if (!program) return undefined;
-  const { emptied = [] } = options;
-  // `-c` cannot take a name with "=", and old versions take only `-c`.
-  const plain = emptied.filter((name) => !name.includes('=')).map((name) => `${name}=`);
-  const settings = ['core.fsmonitor=', ...plain, ...(options.settings ?? [])].flatMap((setting) => ['-c', setting]);
-  const env = { ...gitEnvironment(emptied), ...options.env };
+  const { args: all, env } = await invocation(top, args, options);
   return new Promise((resolve, reject) => {
     const child = execFile(
       program,
-      ['-C', top, ...settings, ...args],
+      all,
       {
         env,
         encoding: 'latin1',

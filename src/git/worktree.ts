@@ -2,7 +2,7 @@
 import { realpath } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { findCheckout } from './checkout.js';
-import { decode, fields, type GitOptions, git } from './run.js';
+import { decode, fields, filterSettings, type GitOptions, git } from './run.js';
 import { headBeforeRebase, isMerging } from './under-way.js';
 
 export interface PathChange {
@@ -42,9 +42,7 @@ export async function changesBetween(top: string, from: string, to: string, opti
 }
 
 export async function filtersOff(top: string): Promise<GitOptions> {
-  const names = fields(await git(top, ['config', '-z', '--name-only', '--get-regexp', '^filter\\.'])).map(decode);
-  // An empty value is no command, and false.
-  return { emptied: names };
+  return { emptied: await filterSettings(top) };
 }
 
 /** Nothing when this is not the top of a worktree with a commit. */

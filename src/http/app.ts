@@ -4,11 +4,13 @@ import { Hono } from 'hono';
 import { HTTPException } from 'hono/http-exception';
 import { explain, Refusal, type RefusalCode, StoreFailure } from '../base/errors.js';
 import type { Context } from '../core/config/context.js';
+import { withoutProjectCode } from '../core/views/review-actions.js';
 import { pingStore } from '../core/views/room-views.js';
 import { bodyLimit } from './body-limit.js';
 import { type OriginOf, ownOriginOnly, safetyHeaders } from './guards.js';
 import { mcp } from './mcp.js';
 import { noOAuth } from './mcp-refusals.js';
+import { reviewing } from './routes/changes.js';
 import { reading, sending } from './routes/conversation.js';
 import { watching } from './routes/live.js';
 import { steering } from './routes/steering.js';
@@ -67,7 +69,8 @@ export function createApp(context: Context, { secret, secure, originOf, web, sto
   }
 
   app.use('/api/*', secretHoldersOnly(secret));
+  app.use('/api/*', (_, next) => withoutProjectCode(next));
   // The files in types/ describe these. Times are epoch milliseconds, and a failure is `{error}` with a status of 400 or more.
-  for (const routes of [watching, reading, sending, steering]) app.route('/api', routes(context, stopping));
+  for (const routes of [watching, reading, sending, reviewing, steering]) app.route('/api', routes(context, stopping));
   return app;
 }

@@ -6,6 +6,7 @@ import { steadyNow } from '../base/clock.js';
 import { statOf } from '../base/files.js';
 import { figure, quote } from '../base/text.js';
 import { type Dirty, readBlobs, readDirty } from '../git/dirty.js';
+import { needingFilters } from '../git/filters.js';
 import { type Call, isBrief, mentions } from './attribution.js';
 import { callOf, callRows, endCalls, isAbandoned } from './calls.js';
 import { headAt, headBefore, noteHeadChange, readHeadChange } from './head-news.js';
@@ -109,10 +110,13 @@ export async function look(journal: Journal, { paths, keepsContent, company, ...
   const { heads, passedOver } = candidatesOf(dirty, known, calls, paths);
 
   const unreadable = [...heads.keys()].filter((path) => path.includes('\uFFFD') && !statOf(join(top, path)));
-  const changed = [...heads].filter(([path, head]) => {
+  const differing = [...heads].filter(([path, head]) => {
     const row = known.get(path);
     return !unreadable.includes(path) && (!row || row.head !== head || row.stamp !== stampOf(statOf(join(top, path))));
   });
+  // These are left to the next look that may run their filters.
+  const filtered = await needingFilters(top, isGone ? [] : differing.map(([path]) => path));
+  const changed = differing.filter(([path]) => !filtered.has(path));
   const moved = changed.flatMap(([path, head]) =>
     head === undefined || head === known.get(path)?.head ? [] : [[path, head] as [string, string]],
   );
@@ -131,7 +135,7 @@ export async function look(journal: Journal, { paths, keepsContent, company, ...
   const isSeenBy = (call: Call): boolean =>
     !paths || (call.kind === 'edit' && [...call.writes].every((path) => paths.includes(path)));
   const over = rows.filter((row) => row.endedAt !== null && (row.kind === 'subagent' || isSeenBy(callOf(row))));
-  const left: string[] = [];
+  const left = [...filtered];
   // However slow git was, each look gets some way.
   deadline = Math.max(deadline, steadyNow() + LEAST_MS);
   const troubles = await journal.write(() => {
@@ -172,7 +176,7 @@ export async function look(journal: Journal, { paths, keepsContent, company, ...
     const found = recording.finish();
     if (left.length > 0 && steadyNow() > deadline) return found;
     if (!paths && !isSuperseded) recordMove(tables, dirty.commit);
-    for (const { key } of over) tables.run('DELETE FROM calls WHERE key = $1', key);
+    for (const { key } of filtered.size > 0 ? [] : over) tables.run('DELETE FROM calls WHERE key = $1', key);
     if (!paths && !isSuperseded) {
       tables.setFact('lookedAt', startedAt);
       tables.setFact('commit', dirty.commit);

@@ -5,7 +5,7 @@ export interface Route {
   room: number | undefined;
   message: number | undefined;
   /** What a room shows in the place of its conversation. */
-  view: 'tasks' | 'digest' | undefined;
+  view: 'changes' | 'tasks' | 'digest' | undefined;
 }
 
 export const NEEDS_LINK = '#/needs';
@@ -16,7 +16,7 @@ export function linkTo(room: number, part?: number | Route['view']): string {
 
 function current(): Route {
   const [, room, message, view] =
-    /^#\/rooms\/([1-9]\d{0,14})(?:\/([1-9]\d{0,14})|\/(tasks|digest))?$/.exec(location.hash) ?? [];
+    /^#\/rooms\/([1-9]\d{0,14})(?:\/([1-9]\d{0,14})|\/(changes|tasks|digest))?$/.exec(location.hash) ?? [];
   return {
     needs: location.hash === NEEDS_LINK,
     room: room ? Number(room) : undefined,

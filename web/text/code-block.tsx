@@ -1,11 +1,11 @@
 import type { ComponentChild } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
-import type { highlight, Piece } from '../highlight.js';
+import type { highlight, Piece, paint } from '../highlight.js';
 import { CopyButton } from '../views/copy-button.js';
 
 const PLAIN = ['', 'text', 'txt', 'plain', 'plaintext'];
 
-function loadHighlighter(): Promise<{ highlight: typeof highlight }> {
+export function loadHighlighter(): Promise<{ highlight: typeof highlight; paint: typeof paint }> {
   return import(new URL('highlight.js', document.baseURI).href);
 }
 

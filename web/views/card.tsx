@@ -9,6 +9,7 @@ import { ago, span, visible } from '../text/format.js';
 import { Markdown } from '../text/markdown.js';
 import { ActionButton } from './action.js';
 import { Composer } from './composer.js';
+import { LostLines } from './lost-lines.js';
 import { ConflictLink } from './overlaps.js';
 import { Avatar, Paths } from './parts.js';
 
@@ -109,12 +110,13 @@ function Body({ need }: { need: Need }) {
           {need.kind === 'lost' && (
             <p>
               {need.restore
-                ? 'No commit has it. To put it back, keeping all later lines:'
+                ? 'No commit has it. Restoring it keeps all later lines.'
                 : need.account
                   ? `No commit has it. Run status as ${visible(need.account)} to see how to put it back.`
                   : 'No commit has it, and no copy is saved.'}
             </p>
           )}
+          {need.kind === 'lost' && need.restore && !need.dismiss && <LostLines need={need} />}
           {need.kind === 'lost' && need.restore && <pre class="command">{visible(need.restore)}</pre>}
         </>
       );

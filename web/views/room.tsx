@@ -8,6 +8,7 @@ import { goTo, linkTo, type Route } from '../data/route.js';
 import { firstLine } from '../text/format.js';
 import { Agents } from './agents.js';
 import { Board } from './board.js';
+import { Changes } from './changes.js';
 import { Claims } from './claims.js';
 import { Composer } from './composer.js';
 import { Conversation } from './conversation.js';
@@ -36,6 +37,7 @@ function Tabs({ room, route, tasks }: { room: number; route: Route; tasks: ApiTa
   return (
     <nav class="tabs" aria-label="Views">
       {tab(undefined, 'Conversation')}
+      {tab('changes', 'Changes')}
       {tab('tasks', 'Tasks', unfinished)}
       {tab('digest', 'Digest')}
     </nav>
@@ -78,6 +80,7 @@ export function Room({ listed: { key, path, agents }, label, state, tasks = [], 
     },
     [draft],
   );
+  const isWide = route.view === 'tasks' || route.view === 'changes';
   const own = needs.filter((need) => need.room === key);
   const asking = own.flatMap((need) => (need.kind === 'mail' ? need.id : []));
   const names = state?.agents.map(({ name }) => name) ?? agents;
@@ -93,7 +96,7 @@ export function Room({ listed: { key, path, agents }, label, state, tasks = [], 
         </div>
         <Tabs room={key} route={route} tasks={tasks} />
         <Search room={key} onJump={() => setDetails(false)} />
-        {route.view !== 'tasks' && (
+        {!isWide && (
           <button
             type="button"
             class="button details-toggle"
@@ -104,12 +107,13 @@ export function Room({ listed: { key, path, agents }, label, state, tasks = [], 
           </button>
         )}
       </div>
-      <div class={`room ${details ? 'with-details' : ''} ${route.view === 'tasks' ? 'wide' : ''}`}>
+      <div class={`room ${details ? 'with-details' : ''} ${isWide ? 'wide' : ''}`}>
         <div class="main">
           {state && (
             <Pins state={state} draft={pinDraft(draft)} asked={pinning} onAsk={(open) => setPinning(Number(open))} />
           )}
           {route.view === 'tasks' && <Board room={key} draft={draft} tasks={tasks} names={names} />}
+          {route.view === 'changes' && <Changes room={key} />}
           {route.view === 'digest' && state && <Digest state={state} tasks={tasks} needs={own} />}
           {!route.view && (
             <div class="chat" ref={chat}>
@@ -124,7 +128,7 @@ export function Room({ listed: { key, path, agents }, label, state, tasks = [], 
             </div>
           )}
         </div>
-        {route.view !== 'tasks' && <Details state={state} />}
+        {!isWide && <Details state={state} />}
       </div>
     </>
   );

@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { Refusal } from '../../base/errors.js';
 import { groupBy } from '../../base/lists.js';
 import { visible } from '../../base/text.js';
-import { submodulesOf } from '../../git/checkout.js';
-import { allLabels } from '../../journal/journal.js';
+import { type Checkout, submodulesOf } from '../../git/checkout.js';
+import { allLabels, type Journal } from '../../journal/journal.js';
 import { allWork } from '../../journal/work.js';
 import type { Context } from '../config/context.js';
 import { freshJournal } from '../guard/looks.js';
@@ -31,25 +31,32 @@ export async function listWork(context: Context, { checkout, directory }: Place)
       `${visible(directory)} is in no git checkout, and changes are recorded only in those.`,
       'Run this in the project, or give --project.',
     );
-  const others = allLabels(context.settings.home)
-    .filter(({ top, repository }) => repository === checkout.repository && existsSync(join(top, '.git')))
-    .map(({ top }) => top);
-  const tops = [...new Set([checkout.top, ...others.sort()])].flatMap((top) => [top, ...submodulesOf(top)]);
+  const tops = topsAround(context.settings.home, checkout);
   const journals = (await Promise.all(tops.map((top) => freshJournal(context, top)))).filter(
     (one) => one !== undefined,
   );
   if (journals.length === 0) return undefined;
-  return journals.flatMap(({ top, tables }) =>
-    [...groupBy(allWork(tables), ({ by, path }) => `${by}\n${path}`).values()]
-      .map((parts) => ({
-        agent: parts[0].by,
-        directory: top,
-        path: parts[0].path,
-        added: parts.reduce((sum, { added }) => sum + added, 0),
-        removed: parts.reduce((sum, { removed }) => sum + removed, 0),
-        sure: parts.every(({ sure }) => sure),
-        buildsOn: parts[0].buildsOn,
-      }))
-      .sort((a, b) => a.agent.localeCompare(b.agent)),
-  );
+  return journals.flatMap(workOf);
+}
+
+/** This checkout, the repository's others that have a journal, and their submodules. */
+export function topsAround(home: string, checkout: Checkout): string[] {
+  const others = allLabels(home)
+    .filter(({ top, repository }) => repository === checkout.repository && existsSync(join(top, '.git')))
+    .map(({ top }) => top);
+  return [...new Set([checkout.top, ...others.sort()])].flatMap((top) => [top, ...submodulesOf(top)]);
+}
+
+export function workOf({ top, tables }: Journal): ListedWork[] {
+  return [...groupBy(allWork(tables), ({ by, path }) => `${by}\n${path}`).values()]
+    .map((parts) => ({
+      agent: parts[0].by,
+      directory: top,
+      path: parts[0].path,
+      added: parts.reduce((sum, { added }) => sum + added, 0),
+      removed: parts.reduce((sum, { removed }) => sum + removed, 0),
+      sure: parts.every(({ sure }) => sure),
+      buildsOn: parts[0].buildsOn,
+    }))
+    .sort((a, b) => a.agent.localeCompare(b.agent));
 }

@@ -1,6 +1,7 @@
 // The work that `diff`, `commit`, `undo` or `try` is asked about, and its files with and without it.
 import { join } from 'node:path';
 import { Refusal } from '../../base/errors.js';
+import { sha256 } from '../../base/hash.js';
 import { groupBy, someLabels } from '../../base/lists.js';
 import { exactRelative, isWithin, slashedRelative } from '../../base/paths.js';
 import { quote, someNames, visible } from '../../base/text.js';
@@ -37,6 +38,8 @@ export interface Request {
   files: string[];
   /** Only the changes of the author's last turn. */
   lastTurn?: boolean | undefined;
+  /** The fingerprint of the work that the caller has seen, and means. */
+  shown?: string;
   /** Tells the caller why nothing is happening. */
   onWait?: (text: string) => void;
 }
@@ -172,6 +175,13 @@ export function choiceOfProbable(
     ...(sure.length > 0 ? [`Without them: ${offer(sure, pathsOf(sure))}`] : []),
   ].join('\n');
 }
+
+/** Changes whenever one of these files does, or whose work it holds. */
+export const fingerprintOf = (rows: FileRow[]): string =>
+  sha256(JSON.stringify(rows.map(({ path, digest, mode, head, work }) => [path, digest, mode, head, work]))).slice(
+    0,
+    16,
+  );
 
 export const pathsOf = (shares: Share[]): string[] => shares.map(({ path }) => path);
 

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { Refusal } from '../../base/errors.js';
 import { someNames, visible } from '../../base/text.js';
 import { land, refuseIfReadOnly, refuseIfUnfinished } from '../../git/committing.js';
+import { needingFilters } from '../../git/filters.js';
 import { withScratchFolder } from '../../git/scratch-folder.js';
 import { type Content, differences, indexEntries, treeWith } from '../../git/trees.js';
 import { isOpaque } from '../../journal/lines.js';
@@ -16,8 +17,10 @@ import {
   choiceOfProbable,
   commandFor,
   contentOf,
+  fingerprintOf,
   headsOf,
   journalOf,
+  pathsOf,
   type Request,
   type Selection,
   select,
@@ -92,6 +95,19 @@ export async function undoWork(request: Request): Promise<Undone> {
         'not-found',
         `There is no uncommitted work of ${someNames(authors)}${lastTurn ? "'s last turn" : ''} in this checkout.`,
         'Nothing was changed.',
+      );
+    if (request.shown !== undefined && request.shown !== fingerprintOf(shares))
+      throw new Refusal(
+        'conflict',
+        'This work has changed since it was shown.',
+        'Nothing was changed. Look at it again.',
+      );
+    const [filtered] = await needingFilters(top, pathsOf(shares));
+    if (filtered !== undefined)
+      throw new Refusal(
+        'not-allowed',
+        visible(`${filtered} needs a git filter, and the dashboard runs none of the project's commands.`),
+        `Nothing was changed. In a terminal: ${commandFor(request, ['undo'], authors, shares.length > 30 ? ['.'] : pathsOf(shares))}`,
       );
     refuseIfBuiltOn(request, selection);
     const words = ['undo', ...(lastTurn ? ['--turn'] : [])];
