@@ -1,12 +1,15 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { startDashboard } from '../support/dashboard.js';
+import { follow, startDashboard } from '../support/dashboard.js';
 import { test } from '../support/test.js';
 import { sharedCheckout, textOf, worker } from '../support/work.js';
 
 async function serve(world) {
-  const { api, origin } = await startDashboard(world);
+  const dashboard = await startDashboard(world);
+  const { api, origin } = dashboard;
+  // An open page makes the server look at the checkout.
+  await follow(dashboard, '?room=1');
   const [base, whose] = ['/rooms/1/changes', { directory: world.project, agent: 'Hans' }];
   const get = async (route, query) =>
     (await api(`${base}${route}?${new URLSearchParams({ ...whose, ...query })}`)).json();

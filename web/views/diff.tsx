@@ -48,7 +48,7 @@ function moveFocus(event: KeyboardEvent & { currentTarget: HTMLElement }): void 
 }
 
 function remarkOn({ kind, other }: DiffLine): string | null {
-  return other && (kind === 'added' ? `since removed by ${other}` : `${other}'s`);
+  return other && (kind === 'added' ? `since removed by ${other}` : `by ${other}`);
 }
 
 export function Diff({ path, diff, onUnfold, commenting, isNumbered = true }: Props) {
@@ -61,12 +61,15 @@ export function Diff({ path, diff, onUnfold, commenting, isNumbered = true }: Pr
   const anchor = alike.find(({ number }) => number === commenting?.line?.number) ?? alike[0];
   const isMixed = lines.some(({ kind, isProbable }) => kind !== 'same' && !isProbable);
 
-  function row(line: DiffLine, painted: Stroke[] = [{ text: line.text, classes: '' }]) {
+  const remarkFor = (line: DiffLine | undefined) =>
+    line && (remarkOn(line) ?? (isMixed && line.isProbable && 'probable'));
+
+  function row(line: DiffLine, above: DiffLine | undefined, painted: Stroke[] = [{ text: line.text, classes: '' }]) {
     const number = isNumbered && line.isOnDisk ? line.number : '';
-    const remark = remarkOn(line) ?? (isMixed && line.isProbable && 'probable');
+    const remark = remarkFor(line);
     return (
       <Fragment>
-        <div class={`line ${line.kind}`}>
+        <div class={`line ${line.kind} ${remark ? 'remarked' : ''}`}>
           {commenting ? (
             <button
               type="button"
@@ -90,7 +93,7 @@ export function Diff({ path, diff, onUnfold, commenting, isNumbered = true }: Pr
               <span class={classes}>{visible(text)}</span>
             ))}
           </code>
-          {remark && <span class="whose">{visible(remark)}</span>}
+          {remark && remark !== remarkFor(above) && <span class="whose">{visible(remark)}</span>}
         </div>
         {line === anchor && commenting?.form}
       </Fragment>
@@ -103,7 +106,7 @@ export function Diff({ path, diff, onUnfold, commenting, isNumbered = true }: Pr
       {isOpaque && <p class="diff-note">No lines to show: it is binary or a link, or no copy of it is kept.</p>}
       {!file && !isOpaque && lines.length + leftOut === 0 && <p class="diff-note">No line differs.</p>}
       {hunks.map((hunk, at) => (
-        <div class="diff-hunk">{hunk.map((line, index) => row(line, strokes?.[at]?.[index]))}</div>
+        <div class="diff-hunk">{hunk.map((line, index) => row(line, hunk[index - 1], strokes?.[at]?.[index]))}</div>
       ))}
       {!anchor && commenting?.form}
       {leftOut > 0 && (

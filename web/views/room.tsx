@@ -109,7 +109,7 @@ export function Room({ listed: { key, path, agents }, label, state, tasks = [], 
       </div>
       <div class={`room ${details ? 'with-details' : ''} ${isWide ? 'wide' : ''}`}>
         <div class="main">
-          {state && (
+          {state && route.view !== 'changes' && (
             <Pins state={state} draft={pinDraft(draft)} asked={pinning} onAsk={(open) => setPinning(Number(open))} />
           )}
           {route.view === 'tasks' && <Board room={key} draft={draft} tasks={tasks} names={names} />}

@@ -1,5 +1,5 @@
 // A room's uncommitted work, for the person to read. It comes from the journals as the last look left them, and starts no git.
-import { DAY } from '../../base/clock.js';
+import { DAY, MINUTE } from '../../base/clock.js';
 import { Refusal } from '../../base/errors.js';
 import { groupBy } from '../../base/lists.js';
 import { quote } from '../../base/text.js';
@@ -66,14 +66,14 @@ export async function journalInRoom(context: Context, room: number, directory: s
   );
 }
 
-/** The newest first. The journal's own times say which changes belong to a turn. */
+/** The newest first. The journal's own times say which changes belong to a turn, and whether it was in this checkout. */
 function turnsIn({ tables }: Journal, agent: string, turns: FinishedTurn[]): ReviewedTurn[] {
   const times = turnsOf(tables, agent);
   return turns
     .flatMap(({ name, startedAt, endedAt, outcome, prompt, lastWords, files }) => {
       const middle = (startedAt + endedAt) / 2;
       const [from, to = endedAt] = [times.findLast((time) => time <= middle), times.find((time) => time > middle)];
-      return name === agent && from !== undefined
+      return name === agent && from !== undefined && from > startedAt - MINUTE
         ? { from, to, endedAt, outcome, prompt, lastWords, files: JSON.parse(files) as string[] }
         : [];
     })
