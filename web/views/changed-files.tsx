@@ -76,7 +76,7 @@ function ChangedFile({ startsOpen, ...props }: Scope & { file: ReviewedFile; sta
     <li class="changed-file">
       <div class="file-head">
         <button type="button" class="file-name" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
-          <Icon name="chevron" />
+          <Icon name="unfold" />
           <code>
             {path.slice(0, name)}
             <strong>{path.slice(name)}</strong>
