@@ -13,6 +13,8 @@ export const LIMITS = {
   wildcards: 8,
   /** Unfinished ones in a room. As many finished ones are kept. */
   tasks: 500,
+  /** In a task's history. Older ones go. */
+  taskEvents: 30,
   prerequisites: 20,
   title: 200,
   name: 32,

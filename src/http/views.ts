@@ -4,6 +4,7 @@ import type { Receipts } from '../core/messages/selecting.js';
 import { pinId } from '../core/pins/pins.js';
 import { messageCount } from '../core/rooms/rooms.js';
 import { columnOf, type ListedTask } from '../core/tasks/board.js';
+import { historyOf } from '../core/tasks/history.js';
 import { versionOf } from '../core/tasks/holding.js';
 import { taskId } from '../core/tasks/wording.js';
 import type { Message } from '../core/types.js';
@@ -97,7 +98,7 @@ export function roomState({ room, agents, paused, questions, claims, pins, overl
 }
 
 function apiTask(task: ListedTask): ApiTask {
-  const { title, description, note, author, holder, pending, cancelled, evidence } = task;
+  const { title, description, note, author, holder, holderIsAway, evidence } = task;
   return {
     id: taskId(task),
     version: versionOf(task),
@@ -109,14 +110,16 @@ function apiTask(task: ListedTask): ApiTask {
     holder,
     to: task.assignee,
     toIsAway: task.assigneeIsAway,
-    after: task.prerequisites.map((id) => ({
+    holderIsAway,
+    after: task.order.map(({ id, state }) => ({
       id: taskId({ id }),
-      state: pending.includes(id) ? 'pending' : cancelled.includes(id) ? 'cancelled' : 'done',
+      state: state === 'open' || state === 'taken' ? 'pending' : state,
     })),
     resources: task.labels,
     blocker: task.blocker ?? null,
     earlier: task.earlier?.name ?? null,
     evidence,
+    history: [{ at: task.createdAt, by: author, what: 'added' }, ...historyOf(task)],
     since: task.finishedAt ?? task.takenAt ?? task.createdAt,
   };
 }

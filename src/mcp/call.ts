@@ -41,9 +41,13 @@ async function unseenAfter(
   const { store, awaited } = connection;
   const given = scripts ? { mail: false } : { mail: !subagent, shown };
   const wanted = { ...given, chatter: false, fit: fitting(resultBudget(client).less(reserve(1500)).after(lines)) };
-  return collect({ store, awaited, deadline: steadyNow() + BOOKKEEPING_MS }, connection.agent, room, wanted).catch(
+  const { agent } = connection;
+  const inbox = await collect({ store, awaited, deadline: steadyNow() + BOOKKEEPING_MS }, agent, room, wanted).catch(
     () => undefined,
   );
+  // The hook after this call gives the chatter, so a count here would cost a call that finds nothing.
+  const hookFollows = agent.state === 'busy' && !agent.serverless && !shown;
+  return inbox && hookFollows ? { ...inbox, chatterLeft: 0 } : inbox;
 }
 
 export function callTool(name: string, given: Record<string, unknown>, call: ToolContext): Promise<ToolOutcome> {

@@ -1,7 +1,9 @@
 import { groupBy, someLabels } from '../base/lists.js';
 import { quoted, shortened, visible } from '../base/text.js';
 import { COLUMNS, columnOf, describeStanding, type ListedTask } from '../core/tasks/board.js';
+import { type Edited, howToClaim } from '../core/tasks/editing.js';
 import type { Groundwork } from '../core/tasks/evidence.js';
+import { historyOf } from '../core/tasks/history.js';
 import { isUnfinished } from '../core/tasks/holding.js';
 import type { Taken, TakeOutcome } from '../core/tasks/taking.js';
 import {
@@ -13,7 +15,7 @@ import {
   taskId,
   taskIds,
 } from '../core/tasks/wording.js';
-import type { Task } from '../core/types.js';
+import type { Task, TaskEvent } from '../core/types.js';
 
 export function describeTask(task: ListedTask): string {
   const { title, labels, note, evidence } = task;
@@ -27,8 +29,34 @@ export function describeTask(task: ListedTask): string {
   return [`${taskId(task)} (${describeStanding(task)}): ${quoted(title)}`, ...facts].filter(Boolean).join('; ');
 }
 
-function describeEarlier({ earlier, note, state }: Task, evidence = earlier?.evidence): string[] {
-  const reopenedWith = isUnfinished({ state }) ? andNote(note) : '';
+function describeEvent({ by, what, fields, note }: TaskEvent): string {
+  const verb = what === 'left' ? `${visible(by)} left` : `${what} by ${visible(by)}`;
+  return `${verb}${fields ? ` (${fields.join(', ')})` : ''}${note ? `: ${quoted(note)}` : ''}`;
+}
+
+const lastEnding = (task: Task): TaskEvent | undefined =>
+  historyOf(task).findLast(({ what }) => what !== 'taken' && what !== 'edited');
+
+const MOST_NOTES = 3;
+const MOST_EVENTS = 8;
+
+/** What was said when it ended before, apart from the last time. */
+function describeOlderNotes(task: Task): string[] {
+  const older = task.history.filter((event) => event.note && event !== lastEnding(task));
+  return older.slice(-MOST_NOTES).map((event) => `Earlier it was ${describeEvent(event)}`);
+}
+
+/** Its words are not its author's alone once another has edited them. */
+function andEditors({ history, author }: Task): string {
+  const editors = history.filter(
+    ({ by, fields }) => by !== author && fields?.some((field) => field === 'title' || field === 'note'),
+  );
+  return editors.length > 0 ? `, edited by ${visible([...new Set(editors.map(({ by }) => by))].join(', '))}` : '';
+}
+
+function describeEarlier(task: Task, evidence = task.earlier?.evidence): string[] {
+  const { earlier } = task;
+  const reopenedWith = isUnfinished(task) ? andNote(lastEnding(task)?.note) : '';
   if (!earlier) return reopenedWith ? [`The person reopened it.${reopenedWith}`] : [];
   const name = visible(earlier.name);
   const how = {
@@ -48,6 +76,7 @@ export function describeTaskInFull(task: ListedTask): string[] {
     ...describeEarlier(task),
     ...(note && !isUnfinished(task) ? [`Closing note: ${quoted(note)}`] : []),
     ...(evidence ? [`Evidence: ${describeEvidence(evidence)}`] : []),
+    ...(task.history.length > 0 ? [`History: ${task.history.slice(-MOST_EVENTS).map(describeEvent).join('; ')}`] : []),
   ];
 }
 
@@ -91,6 +120,15 @@ export function describeAdded({ task, isNew }: { task: Task; isNew: boolean }): 
   ];
 }
 
+export function describeEdited({ task, changes, movedFrom, hasUnclaimed }: Edited, reader?: string): string[] {
+  return [
+    `Task edited: ${taskId(task)}`,
+    ...(changes.length > 0 ? [`It now has ${changes.join('; ')}.`] : movedFrom ? [] : ['It was like that already.']),
+    ...(movedFrom ? [`${visible(movedFrom)} is told to stop.`] : []),
+    ...(hasUnclaimed && task.holder === reader ? [howToClaim(task)] : []),
+  ];
+}
+
 export function describeTaken(
   { task, labels, prerequisites, alsoHeld }: Taken,
   { unmerged, leftBehind, earlierEvidence }: Groundwork,
@@ -103,9 +141,10 @@ export function describeTaken(
   };
   return [
     `Task taken: ${taskId(task)}`,
-    `${quoted(task.title)}, added by ${visible(task.author)}.${andNote(task.description)}`,
+    `${quoted(task.title)}, added by ${visible(task.author)}${andEditors(task)}.${andNote(task.description)}`,
     ...(labels.length > 0 ? [`Claimed for it: ${someLabels(labels, 20)}.`] : []),
     ...prerequisites.map((first) => describeResult(first) + missing(first)),
+    ...describeOlderNotes(task),
     ...describeEarlier(task, earlierEvidence),
     ...(leftBehind.length > 0 ? [`Its unfinished files: ${someLabels(leftBehind, 12)}. Build on them.`] : []),
     ...(alsoHeld.length > 0 ? [`You also hold ${taskIds(alsoHeld.map(({ id }) => id))}.`] : []),
@@ -114,7 +153,10 @@ export function describeTaken(
 }
 
 export function describeNothingReady({ unfinished, hasMail }: TakeOutcome): string[] {
-  const state = unfinished === 0 ? 'None is left to do.' : `${unfinished} task(s) are taken, waiting or for others.`;
+  const state =
+    unfinished === 0
+      ? 'None is left to do.'
+      : `${unfinished} task(s) are taken, waiting, for others or dropped by you.`;
   return [
     'No task is ready.',
     `${state} ${hasMail ? 'You have mail: deal with it, then take again.' : 'You get mail when one is ready, so do not poll.'}`,

@@ -16,6 +16,8 @@ export interface Activity {
   promptedAt: number | null;
   lastWords: string | null;
   answeredAt: number | null;
+  /** When its conversation last started afresh. */
+  clearedAt: number | null;
   /** Set while a turn runs. A turn that a wake began has no prompt. */
   turnStarted: number | null;
   turnPrompt: string | null;
@@ -36,7 +38,7 @@ export interface FinishedTurn {
   files: string;
 }
 
-const ACTIVITY = `SELECT ${columns<Activity>('activity', ['room', 'agent', 'session', 'since', 'detail', 'prompt', 'promptedAt', 'lastWords', 'answeredAt', 'turnStarted', 'turnPrompt', 'turnFiles'])}
+const ACTIVITY = `SELECT ${columns<Activity>('activity', ['room', 'agent', 'session', 'since', 'detail', 'prompt', 'promptedAt', 'lastWords', 'answeredAt', 'clearedAt', 'turnStarted', 'turnPrompt', 'turnFiles'])}
   FROM activity JOIN ${AGENTS} ON agents.key = activity.agent AND agents.session = activity.session WHERE room = $1`;
 
 export function activityIn(tx: Tx, room: number): Promise<Activity[]> {

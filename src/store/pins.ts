@@ -11,6 +11,11 @@ export interface Pin {
 
 const PIN = columns<Pin>('pins', ['room', 'id', 'text', 'author', 'createdAt']);
 
+export async function hasHadPinsRemoved(tx: Tx, room: number): Promise<boolean> {
+  const sql = 'SELECT 1 FROM rooms WHERE key = $1 AND last_pin > (SELECT COUNT(*) FROM pins WHERE room = $1)';
+  return (await tx.get(sql, room)) !== undefined;
+}
+
 export function pinsIn(tx: Tx, room: number): Promise<Pin[]> {
   return tx.all(`SELECT ${PIN} FROM pins WHERE room = $1 ORDER BY id`, room);
 }

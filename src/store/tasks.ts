@@ -34,11 +34,31 @@ export interface Earlier {
   tenure?: Tenure;
 }
 
+export const TASK_EVENTS = ['taken', 'edited', 'done', 'cancelled', 'left', 'dropped', 'reopened'] as const;
+
+/** By the names of the arguments. */
+export const EDITABLE = ['title', 'note', 'after', 'resources', 'to'] as const;
+export type Editable = (typeof EDITABLE)[number];
+
+export interface TaskEvent {
+  at: number;
+  by: string;
+  what: (typeof TASK_EVENTS)[number];
+  note?: string | undefined;
+  /** Of an edit: the arguments that changed something. */
+  fields?: Editable[] | undefined;
+  /** Of a reopening: who had it, and what they had done. */
+  holder?: string | undefined;
+  evidence?: Evidence | undefined;
+}
+
 export interface Task {
   room: number;
   id: number;
   state: (typeof TASK_STATES)[number];
   title: string;
+  /** The title that it was added with, if that was edited. An import knows the task by it. */
+  firstTitle: string | null;
   /** The note that it was added with. */
   description: string | null;
   /** The note of whoever last finished, dropped or cancelled it. */
@@ -59,6 +79,9 @@ export interface Task {
   base: string | null;
   earlier: Earlier | null;
   evidence: Evidence | null;
+  history: TaskEvent[];
+  /** The sessions that have dropped it. They are given it only by its id. */
+  droppedBy: number[];
   /** The agent that was told that it is ready. */
   offeredTo: number | null;
   offeredAt: number | null;
@@ -68,7 +91,7 @@ export interface Task {
   finishedAt: number | null;
 }
 
-const AS_JSON = ['resources', 'earlier', 'evidence'] as const;
+const AS_JSON = ['resources', 'earlier', 'evidence', 'history', 'droppedBy'] as const;
 
 const TASK = columns<Task>('tasks', [
   ...AS_JSON,
@@ -76,6 +99,7 @@ const TASK = columns<Task>('tasks', [
   'id',
   'state',
   'title',
+  'firstTitle',
   'description',
   'note',
   'assignee',
@@ -147,10 +171,17 @@ const DUE = `room = $1 AND state = 'open' AND NOT EXISTS (
   SELECT 1 FROM task_order CROSS JOIN tasks AS first
   WHERE task_order.room = tasks.room AND task = tasks.id AND first.room = tasks.room AND first.id = prerequisite AND first.state <> 'done')`;
 
-/** The oldest open tasks past `afterId` whose prerequisites are done, and that are for this agent or for nobody. */
-export function dueTasksFor(tx: Tx, room: number, name: string, afterId: number, most: number): Promise<Task[]> {
-  const where = `${DUE} AND (assignee IS NULL OR assignee = $2) AND id > $3 ORDER BY id LIMIT $4`;
-  return select(tx, where, room, name, afterId, most);
+/** The oldest open tasks past `afterId` whose prerequisites are done, and that are for this agent or for nobody, and that it has not dropped. */
+export function dueTasksFor(
+  tx: Tx,
+  room: number,
+  { name, session }: { name: string; session: number },
+  afterId: number,
+  most: number,
+): Promise<Task[]> {
+  const where = `${DUE} AND (assignee IS NULL OR assignee = $2) AND id > $3
+    AND replace(replace(dropped_by, '[', ','), ']', ',') NOT LIKE $5 ORDER BY id LIMIT $4`;
+  return select(tx, where, room, name, afterId, most, `%,${session},%`);
 }
 
 /** The open tasks whose prerequisites are done, and that are for an agent who has not been told. With `unassigned`, also those for nobody. */
@@ -175,10 +206,10 @@ export async function roomsWithUnfinishedTasks(tx: Tx, agent: number): Promise<n
   return (await tx.all<{ room: number }>(sql, agent)).map(({ room }) => room);
 }
 
-/** Only those where one may be stuck: it is for someone, or comes after another. */
+/** Only those where one may be stuck: it is for someone, was dropped, or comes after another. */
 export function roomsWithOpenTasks(tx: Tx): Promise<{ room: number }[]> {
   return tx.all(`SELECT key AS room FROM rooms WHERE EXISTS (SELECT 1 FROM tasks WHERE room = rooms.key AND state = 'open'
-    AND (assignee IS NOT NULL OR id IN (SELECT task FROM task_order WHERE room = rooms.key)))`);
+    AND (assignee IS NOT NULL OR earlier IS NOT NULL OR id IN (SELECT task FROM task_order WHERE room = rooms.key)))`);
 }
 
 export async function hasTaskFor(tx: Tx, { key, name }: { key: number; name: string }): Promise<boolean> {
@@ -189,8 +220,16 @@ export async function hasTaskFor(tx: Tx, { key, name }: { key: number; name: str
 
 export async function insertTask(tx: Tx, { prerequisites, ...task }: Task): Promise<void> {
   await insert(tx, 'tasks', encoded(task));
-  for (const prerequisite of prerequisites)
-    await insert(tx, 'task_order', { room: task.room, task: task.id, prerequisite });
+  await insertOrder(tx, task, prerequisites);
+}
+
+async function insertOrder(tx: Tx, { room, id }: Pick<Task, 'room' | 'id'>, prerequisites: number[]): Promise<void> {
+  for (const prerequisite of prerequisites) await insert(tx, 'task_order', { room, task: id, prerequisite });
+}
+
+export async function setPrerequisites(tx: Tx, task: Task, prerequisites: number[]): Promise<void> {
+  await tx.run('DELETE FROM task_order WHERE room = $1 AND task = $2', task.room, task.id);
+  await insertOrder(tx, task, prerequisites);
 }
 
 export async function updateTask(tx: Tx, task: Task, changes: Partial<Omit<Task, 'prerequisites'>>): Promise<Task> {

@@ -211,20 +211,26 @@ test('the page says so for as long as config.json cannot be read', async ({ worl
 test('status, Needs you and the digest list the same things', async ({ world, open }) => {
   const hans = await hooked(world);
   await hans.hook('PermissionRequest', { tool_name: 'Bash', tool_input: { command: 'npm publish' } });
-  await (await world.agent()).send('Which currency?', { to: ['Human'] });
+  const friedrich = await world.agent();
+  await friedrich.send('Which currency?', { to: ['Human'] });
   await world.cli(['task', 'add', 'Write the schema']);
   await world.cli(['task', 'add', 'Build the API', '--after', 'T1']);
   await world.cli(['task', 'cancel', 'T1']);
+  await friedrich.call('task', { action: 'add', title: 'Get the key', to: 'Human' });
   expect((await world.cli(['status'])).split('\n\n')[1].split('\n')).toEqual([
     'Needs you:',
     expect.stringMatching(/^- Hans .* blocked/),
     expect.stringMatching(/^- T2 \(cannot start/),
+    '- T3 (ready, for Human): "Get the key"',
     expect.stringMatching(/^- Friedrich wrote to you/),
   ]);
-  const same = /Hans waits at a permission prompt[\s\S]*T2 waits for you: Build the API[\s\S]*Friedrich wrote to you/;
+  const same =
+    /Hans waits at a permission prompt[\s\S]*T2 waits for you: Build the API[\s\S]*T3 waits[\s\S]*Friedrich wrote to you/;
   const tab = await openNeeds(open);
   await textOf(tab.needs).toMatch(same);
-  await tab.needs.getByRole('link', { name: 'Open the tasks' }).click();
+  expect(await tab.needs.getByRole('listitem').count()).toBe(4);
+  await tab.needs.getByRole('link', { name: 'Open the tasks' }).first().click();
   await tab.page.getByRole('link', { name: 'Digest' }).click();
   await textOf(tab.region('Digest')).toMatch(same);
+  expect(await tab.region('Waiting for you').getByRole('listitem').count()).toBe(4);
 });

@@ -1,7 +1,7 @@
 import { expect } from 'vitest';
 import { writeConfig } from '../support/work.js';
 import { hooked } from './support/team.js';
-import { test, textOf } from './support/test.js';
+import { expectAccessible, test, textOf } from './support/test.js';
 
 const tasksOf = async (world) => JSON.parse(await world.cli(['task', '--json']));
 
@@ -120,6 +120,7 @@ test('the new routes have the guards of the old', async ({ world, open }) => {
     ...[
       'tasks',
       'tasks/assign',
+      'tasks/edit',
       'tasks/reopen',
       'tasks/cancel',
       'tasks/done',
@@ -169,4 +170,92 @@ test('a digest that could not be loaded comes when the server answers again', as
   await tab.region('Digest').getByRole('alert').waitFor();
   await tab.page.unrouteAll();
   await textOf(tab.region('Digest')).toContain('No agent has finished a turn');
+});
+
+test('on a phone and by keyboard, a task opens in full, is edited, moved and reopened, and cards stay true', async ({
+  world,
+  open,
+}) => {
+  const [hans, friedrich] = [await world.agent(), await world.agent()];
+  const long = `${'Keep every column. '.repeat(45)}The end.`;
+  await hans.call('task', { action: 'add', title: 'Shema', note: long });
+  await hans.call('task', { action: 'add', title: 'API', after: [1] });
+  await hans.call('task', { action: 'take' });
+  const tab = await open({ viewport: { width: 375, height: 700 } });
+  const { page } = tab;
+  const dialog = page.getByRole('dialog');
+  await tab.link(/^Tasks/).click();
+  await tab.button('Cancel T1').click();
+  await textOf(tab.region('Taken')).toContain('Then T2 cannot start.');
+  await page.keyboard.press('Escape');
+
+  await tab.press(tab.link('Edit T1'));
+  await textOf(dialog).toMatch(/The end.[\s\S]*added by Hans[\s\S]*taken by Hans/);
+  expect(await dialog.locator('.literal').evaluate((text) => text.scrollHeight - text.clientHeight)).toBe(0);
+  for (const [label, text] of [
+    ['Title', 'Schema'],
+    ['After', 'T2'],
+    ['Files', 'a.ts b.ts\n'],
+  ]) {
+    await tab.tabTo(dialog.getByLabel(label));
+    await page.keyboard.type(text);
+  }
+  await textOf(dialog.getByRole('alert')).toContain('a cycle: T1 after T2 after T1');
+  await dialog.getByLabel('After').fill('');
+  await tab.tabTo(dialog.getByLabel('Who it is for'));
+  await page.keyboard.press('ArrowDown');
+  await textOf(dialog).toContain('Hans is told to stop, and it goes to Friedrich.');
+  for (const colorScheme of ['dark', 'light']) {
+    await page.emulateMedia({ colorScheme, reducedMotion: 'reduce' });
+    await expectAccessible(page, `a task, ${colorScheme}`);
+  }
+  const request = page.waitForRequest('**/tasks/edit');
+  await tab.press(tab.button('Save'));
+  await textOf(dialog).toContain('edited by Human: title, resources, to');
+  await friedrich.call('task', { action: 'take' });
+  const taken = await tasksOf(world);
+  expect(taken[0]).toMatchObject({ title: 'Schema', resources: ['a.ts', 'b.ts'], holder: 'Friedrich' });
+  expect((await tab.server.api('/rooms/1/tasks/edit', (await request).postDataJSON())).status).toBe(200);
+  expect(await tasksOf(world)).toEqual(taken);
+  await page.keyboard.press('Escape');
+  await dialog.waitFor({ state: 'detached' });
+
+  await friedrich.call('task', { action: 'done', note: 'In cents' });
+  await hans.call('task', { action: 'take' });
+  await textOf(tab.region('Taken')).toContain('After T1 done');
+  await tab.button('Reopen T1').click();
+  await page.getByLabel('Reason').fill('No index');
+  await tab.button('Yes').click();
+  await textOf(tab.region('Taken')).toContain('After T1 not done');
+  await hans.kill();
+  await textOf(tab.region('Taken')).toContain('Hans is away');
+  await tab.link('T1 Schema').click();
+  await textOf(dialog).toMatch(/for Friedrich[\s\S]*In cents[\s\S]*No index/);
+  await page.goBack();
+  await dialog.waitFor({ state: 'detached' });
+});
+
+test('60 tasks fit a few screens of a phone, a repeat is called one, and Back keeps the place in the conversation', async ({
+  world,
+  open,
+}) => {
+  const hans = await world.agent();
+  for (let n = 1; n <= 60; n++) {
+    await hans.call('task', { action: 'add', title: `Task ${n}`, after: n > 30 ? [1] : [] });
+    await hans.send(`Line ${n}`);
+  }
+  const tab = await open({ viewport: { width: 375, height: 700 } });
+  await textOf(tab.log).toContain('Line 60');
+  const middle = (await tab.ids()).at(-25);
+  await tab.message(middle).evaluate((row) => row.scrollIntoView());
+  await tab.button('Jump to latest').waitFor();
+  await tab.link(/^Tasks/).click();
+  await tab.page.getByLabel('Title').fill('Task 2');
+  await tab.button('Add task').click();
+  await textOf(tab.page.getByRole('form').getByRole('status')).toBe('T2 is this very task, so nothing was added.');
+  expect(await tab.region('Tasks').evaluate((board) => board.scrollHeight)).toBeLessThan(3 * 700);
+  await tab.region('Waiting').getByRole('button', { name: 'Show all 30' }).click();
+  await tab.link('T60 Task 60').waitFor();
+  await tab.page.goBack();
+  await expect.poll(() => tab.shows(middle)).toBe(true);
 });

@@ -75,6 +75,36 @@ test('export and import carry tasks and pins, once', async ({ world, live }) => 
   expect(await json(world, ['pin'], { cwd })).toEqual(await json(world, ['pin']));
 });
 
+test('the person edits a task, and a room file carries the new order, the history and the first title', async ({
+  world,
+}) => {
+  await plan(world);
+  const [file, cwd] = [`${world.root}/room.json`, world.folder('other')];
+  expect(await world.cli(['task', 'edit', 'T2', '--title', 'Build the REST API', '--after', ''])).toBe(
+    'Task edited: T2\nIt now has title: "Build the REST API"; after: none.\n',
+  );
+  await world.cli(['task', 'edit', 'T1', '--after', 'T2', '--resources', '', '--note', '', '--to', 'Human']);
+  await world.cli(['task', 'done', 'T2', '--note', 'Mind the limit']);
+  await world.cli(['task', 'drop', 'T2', '--note', 'It is slow']);
+  const tasks = await json(world, ['task']);
+  expect(tasks[0]).toMatchObject({ after: ['T2'], resources: [], description: null, to: 'Human' });
+  await world.cli(['export', file]);
+  await world.cli(['import', file, '--project', cwd]);
+  expect(await json(world, ['task'], { cwd })).toEqual(tasks);
+  expect(await world.cli(['task', 'list', 'T2'], { cwd })).toMatch(
+    /Human had it before[\s\S]*done by Human: "Mind the limit"/,
+  );
+  await world.cli(['task', 'edit', 'T1', '--title', 'Renamed'], { cwd });
+  expect(await world.cli(['import', file, '--project', cwd])).not.toContain('task(s)');
+
+  const room = JSON.parse(readFileSync(file, 'utf8'));
+  room.tasks[1].after = ['T1'];
+  writeFileSync(file, JSON.stringify(room));
+  expect((await world.run(['import', file, '--project', world.folder('third')])).stderr).toContain(
+    'T1 after T2 after T1',
+  );
+});
+
 test('a file with a bad task is refused whole', async ({ world }) => {
   await plan(world);
   const [file, cwd] = [`${world.root}/room.json`, world.folder('other')];

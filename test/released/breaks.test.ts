@@ -91,6 +91,25 @@ const BREAKS = [
       return (await replace())?.permissionDecision !== 'deny';
     },
   },
+  {
+    name: 'a reopened task stays for the agent that it was for, until it is assigned to anyone',
+    last: 'b4b3d37',
+    async works(world, withStep) {
+      await world.cli(['task', 'add', 'Deploy', '--to', 'Human']);
+      for (const action of ['done', 'drop', ...(withStep ? ['assign'] : [])]) await world.cli(['task', action, 'T1']);
+      return (await world.json('task'))[0].to === null;
+    },
+  },
+  {
+    name: 'an agent gets a task that it dropped only by its id',
+    last: 'b4b3d37',
+    async works(world, withStep) {
+      const hans = await world.agent();
+      await hans.call('task', { action: 'add', title: 'Deploy' });
+      for (const action of ['take', 'drop']) await hans.call('task', { action });
+      return (await hans.call('task', { action: 'take', ...(withStep && { id: 'T1' }) })).includes('Task taken: T1');
+    },
+  },
 ];
 
 test.for(BREAKS.map((one) => [one.name, one]))('%s', async ([, { last, works }], { machine }) => {

@@ -6,6 +6,8 @@ export interface Route {
   message: number | undefined;
   /** What a room shows in the place of its conversation. */
   view: 'changes' | 'tasks' | 'digest' | undefined;
+  /** The task that is open over the board. */
+  task: string | undefined;
 }
 
 export const NEEDS_LINK = '#/needs';
@@ -14,13 +16,18 @@ export function linkTo(room: number, part?: number | Route['view']): string {
   return part === undefined ? `#/rooms/${room}` : `#/rooms/${room}/${part}`;
 }
 
+export const linkToTask = (room: number, id: string): string => `${linkTo(room, 'tasks')}/${id}`;
+
 function current(): Route {
+  const task = /(?<=\/tasks\/)T\d+$/.exec(location.hash)?.[0];
+  const hash = task ? location.hash.slice(0, -task.length - 1) : location.hash;
   const [, room, message, view] =
-    /^#\/rooms\/([1-9]\d{0,14})(?:\/([1-9]\d{0,14})|\/(changes|tasks|digest))?$/.exec(location.hash) ?? [];
+    /^#\/rooms\/([1-9]\d{0,14})(?:\/([1-9]\d{0,14})|\/(changes|tasks|digest))?$/.exec(hash) ?? [];
   return {
     needs: location.hash === NEEDS_LINK,
     room: room ? Number(room) : undefined,
     message: message ? Number(message) : undefined,
+    task,
     view: view as Route['view'],
   };
 }

@@ -1,6 +1,6 @@
 import type { Need } from '../../src/core/views/need.js';
 import type { Overview } from '../../src/http/types/overview.js';
-import type { ApiDigest, ApiTask, ConflictChanges, NewTask } from '../../src/http/types/room.js';
+import type { ApiDigest, ApiTask, ConflictChanges, NewTask, TaskFields } from '../../src/http/types/room.js';
 import { call, parameters } from './api.js';
 
 export const steering = {
@@ -9,10 +9,12 @@ export const steering = {
   dismissAll: (upTo: Overview['mailUpTo']) => call('dismiss', { upTo }),
   dismissWork: ({ room, id, agent, directory }: Extract<Need, { kind: 'left' | 'lost' | 'unlanded' }>) =>
     call(`rooms/${room}/dismiss-work`, { id, agent, directory }),
-  addTask: (room: number, task: NewTask) => call<{ id: string }>(`rooms/${room}/tasks`, task),
+  addTask: (room: number, task: NewTask) => call<{ id: string; isNew: boolean }>(`rooms/${room}/tasks`, task),
+  editTask: (room: number, { id, version }: ApiTask, fields: Partial<TaskFields>) =>
+    call(`rooms/${room}/tasks/edit`, { id, version, ...fields }),
   assign: (room: number, id: string, to: string) => call(`rooms/${room}/tasks/assign`, { id, to }),
-  end: (room: number, how: 'reopen' | 'cancel' | 'done', { id, version }: ApiTask) =>
-    call(`rooms/${room}/tasks/${how}`, { id, version }),
+  end: (room: number, how: 'reopen' | 'cancel' | 'done', { id, version }: ApiTask, note: string) =>
+    call(`rooms/${room}/tasks/${how}`, { id, version, note }),
   pin: (room: number, text: string) => call(`rooms/${room}/pins`, { text }),
   unpin: (room: number, id: string) => call(`rooms/${room}/pins/remove`, { id }),
   digest: (room: number, since: string) => call<ApiDigest>(`rooms/${room}/digest?${parameters({ since })}`),

@@ -8,16 +8,19 @@ interface Props {
   label: string;
   /** Asked first, for what cannot be undone. */
   question?: string | undefined;
-  act(): Promise<unknown>;
+  /** The label of a field that comes with the question. `act` gets its text. */
+  asksFor?: string;
+  act(text: string): Promise<unknown>;
   children: ComponentChildren;
 }
 
 /** A list moves up when a row goes, so the second click of a double-click would hit the next row. */
 const isRepeat = ({ detail }: MouseEvent): boolean => detail > 1;
 
-export function ActionButton({ label, question, act, children }: Props) {
+export function ActionButton({ label, question, asksFor, act, children }: Props) {
   const { busy, error, run } = useAction();
   const [asking, setAsking] = useState(false);
+  const [text, setText] = useState('');
   const button = useRef<HTMLButtonElement>(null);
   const keep = useRef<HTMLButtonElement>(null);
   useLayoutEffect(() => keep.current?.focus(), [asking]);
@@ -30,7 +33,7 @@ export function ActionButton({ label, question, act, children }: Props) {
   function confirm(event: MouseEvent): void {
     if (isRepeat(event)) return;
     close();
-    void run(act);
+    void run(() => act(text));
   }
 
   return (
@@ -50,6 +53,15 @@ export function ActionButton({ label, question, act, children }: Props) {
       {asking && (
         <fieldset class="confirm" onKeyDown={({ key }) => key === 'Escape' && close()}>
           <legend>{question}</legend>
+          {asksFor && (
+            <input
+              class="field"
+              aria-label={asksFor}
+              placeholder={asksFor}
+              value={text}
+              onInput={({ currentTarget }) => setText(currentTarget.value)}
+            />
+          )}
           <button type="button" class="button small danger" onClick={confirm}>
             Yes
           </button>

@@ -1,6 +1,7 @@
 import type { ApiTask } from '../../src/http/types/room.js';
 import { Panel } from './panel.js';
 import { Task } from './task.js';
+import { TaskDialog } from './task-dialog.js';
 import { TaskForm } from './task-form.js';
 
 const COLUMNS = [
@@ -15,9 +16,13 @@ interface Props {
   draft: string;
   tasks: ApiTask[];
   names: string[];
+  opened: string | undefined;
 }
 
-export function Board({ room, draft, tasks, names }: Props) {
+export function Board({ room, draft, tasks, names, opened }: Props) {
+  const shown = tasks.find(({ id }) => id === opened);
+  // On a phone the columns are one below another.
+  const atFirst = matchMedia('(width <= 700px)').matches ? 3 : 8;
   return (
     <section class="board" aria-label="Tasks">
       <TaskForm room={room} draft={draft} names={names} />
@@ -30,14 +35,15 @@ export function Board({ room, draft, tasks, names }: Props) {
               title={title}
               items={title === 'Done' ? own.sort((a, b) => b.since - a.since) : own}
               none={none}
-              atFirst={12}
-              words={(task) => [task.id, task.title, task.holder, task.to, ...task.resources]}
+              atFirst={atFirst}
+              words={(task) => [task.id, task.title, task.description, task.holder, task.to, ...task.resources]}
             >
-              {(task) => <Task key={task.id} room={room} task={task} names={names} />}
+              {(task) => <Task key={task.id} room={room} task={task} tasks={tasks} names={names} />}
             </Panel>
           );
         })}
       </div>
+      {shown && <TaskDialog key={shown.id} room={room} draft={draft} task={shown} names={names} />}
     </section>
   );
 }

@@ -78,7 +78,7 @@ function Body({ need }: { need: Need }) {
     case 'task':
       return (
         <p>
-          No agent will take it ({visible(need.why)}). <a href={linkTo(need.room, 'tasks')}>Open the tasks</a>
+          Its state: {visible(need.why)}. <a href={linkTo(need.room, 'tasks')}>Open the tasks</a>
         </p>
       );
     case 'unlanded':

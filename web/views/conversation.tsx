@@ -58,7 +58,14 @@ export function Conversation({ room, state, route, asking, onReply, onPin }: Pro
     redraw(undefined);
   }
 
-  useLayoutEffect(() => show(route.message), [route]);
+  // Coming back from another view is no request to go anywhere.
+  const visited = useRef<{ message: number | undefined; hasLeft: boolean } | undefined>(undefined);
+  useLayoutEffect(() => {
+    const last = visited.current;
+    const staysPut = last && (route.view || (last.hasLeft && (route.message ?? last.message) === last.message));
+    visited.current = { message: staysPut ? last.message : route.message, hasLeft: route.view !== undefined };
+    if (!staysPut) show(route.message);
+  }, [route]);
 
   useLayoutEffect(() => {
     scroller.element = log.current;

@@ -112,21 +112,20 @@ export function Room({ listed: { key, path, agents }, label, state, tasks = [], 
           {state && route.view !== 'changes' && (
             <Pins state={state} draft={pinDraft(draft)} asked={pinning} onAsk={(open) => setPinning(Number(open))} />
           )}
-          {route.view === 'tasks' && <Board room={key} draft={draft} tasks={tasks} names={names} />}
+          {route.view === 'tasks' && <Board room={key} draft={draft} tasks={tasks} names={names} opened={route.task} />}
           {route.view === 'changes' && <Changes room={key} />}
           {route.view === 'digest' && state && <Digest state={state} tasks={tasks} needs={own} />}
-          {!route.view && (
-            <div class="chat" ref={chat}>
-              <Conversation room={key} state={state} route={route} asking={asking} onReply={reply} onPin={pin} />
-              <Composer
-                room={key}
-                draft={draft}
-                names={names}
-                placeholder="Write to every agent, or @ one"
-                onSent={() => chat.current && goTo(linkTo(key))}
-              />
-            </div>
-          )}
+          {/* It stays behind the other views, so that the reader comes back to the same place. */}
+          <div class="chat" ref={chat} hidden={route.view !== undefined}>
+            <Conversation room={key} state={state} route={route} asking={asking} onReply={reply} onPin={pin} />
+            <Composer
+              room={key}
+              draft={draft}
+              names={names}
+              placeholder="Write to every agent, or @ one"
+              onSent={() => chat.current && goTo(linkTo(key))}
+            />
+          </div>
         </div>
         {!isWide && <Details state={state} />}
       </div>

@@ -6,6 +6,10 @@ import { useTyped } from '../data/typed.js';
 import { Failure } from './parts.js';
 import { Assignees } from './task.js';
 
+/** A refusal names an argument, and the form has its own words for two of them. */
+export const inFormWords = (error: string | undefined): string | undefined =>
+  error?.replace(/^resources\b/, 'Files').replace(/^note\b/, 'Details');
+
 /** `draft` is the name under which what is typed is kept. */
 export function TaskForm({ room, draft, names }: { room: number; draft: string; names: string[] }) {
   const fields = {
@@ -31,12 +35,12 @@ export function TaskForm({ room, draft, names }: { room: number; draft: string; 
       title: title.text,
       note: note.text,
       after: after.text,
-      resources: resources.text.split(/,(?![^{]*\})/).filter((text) => text.trim()),
+      resources: resources.text,
       to: to.text,
     };
-    const { id } = await steering.addTask(room, { ...task, key: keyFor(`task title ${draft}`, task) });
+    const { id, isNew } = await steering.addTask(room, { ...task, key: keyFor(`task title ${draft}`, task) });
     for (const field of Object.values(fields)) field.clear();
-    setAdded(`Added ${id}.`);
+    setAdded(isNew ? `Added ${id}.` : `${id} is this very task, so nothing was added.`);
     form.current?.querySelector('input')?.focus();
   }
 
@@ -64,7 +68,7 @@ export function TaskForm({ room, draft, names }: { room: number; draft: string; 
       <p class="facts" role="status">
         {added}
       </p>
-      <Failure error={error?.replace(/^resources\b/, 'Files').replace(/^note\b/, 'Details')} />
+      <Failure error={inFormWords(error)} />
     </form>
   );
 }

@@ -1,8 +1,9 @@
 import { useState } from 'preact/hooks';
 import type { ApiTask } from '../../src/http/types/room.js';
 import { useAction } from '../data/action.js';
+import { linkToTask } from '../data/route.js';
 import { steering } from '../data/steering.js';
-import { ago, visible } from '../text/format.js';
+import { ago, someNames, visible } from '../text/format.js';
 import { ActionButton } from './action.js';
 import { Failure, Icon, Paths } from './parts.js';
 
@@ -19,7 +20,7 @@ export function Assignees({ names, chosen }: { names: string[]; chosen: string |
   );
 }
 
-export function Evidence({ evidence }: Pick<ApiTask, 'evidence'>) {
+export function Evidence({ evidence, most = 4 }: { evidence: ApiTask['evidence'] | undefined; most?: number }) {
   if (!evidence) return null;
   const { branch, commit, files, uncommitted } = evidence;
   return (
@@ -32,7 +33,7 @@ export function Evidence({ evidence }: Pick<ApiTask, 'evidence'>) {
         {commit ? <code title={commit}>{commit.slice(0, 7)}</code> : 'no commit'}{' '}
         {uncommitted && <span class="tag waiting">not all committed</span>}
       </p>
-      <Paths paths={files} most={4} />
+      <Paths paths={files} most={most} />
     </div>
   );
 }
@@ -72,7 +73,7 @@ function Assign({ room, task: { id, to }, names }: Props) {
   );
 }
 
-function Order({ after, blocker }: ApiTask) {
+export function Order({ column, after, blocker }: ApiTask) {
   const cancelled = after.filter(({ state }) => state === 'cancelled').map(({ id }) => id);
   return (
     <>
@@ -83,11 +84,14 @@ function Order({ after, blocker }: ApiTask) {
             <span key={id} class={`tag ${state}`}>
               {id}
               {state === 'done' && ' done'}
+              {state !== 'done' && column === 'taken' && ' not done'}
             </span>
           ))}
         </p>
       )}
-      {cancelled.length > 0 && <p class="cause stuck">Cannot start: {cancelled.join(', ')} was cancelled.</p>}
+      {column === 'waiting' && cancelled.length > 0 && (
+        <p class="cause stuck">Cannot start: {cancelled.join(', ')} was cancelled.</p>
+      )}
       {blocker && (
         <p class="cause">
           {blocker.holder} has claimed {visible(blocker.label)}
@@ -103,7 +107,21 @@ interface Props {
   names: string[];
 }
 
-export function Task(props: Props) {
+/** The open tasks that come after one, directly or not. */
+function followersOf(first: string, tasks: ApiTask[]): string[] {
+  const found = new Set([first]);
+  for (const one of found)
+    for (const { id, column, after } of tasks)
+      if (column === 'waiting' && after.some((other) => other.id === one)) found.add(id);
+  return [...found].slice(1);
+}
+
+function cancelQuestion(id: string, stops: string, tasks: ApiTask[]): string {
+  const stranded = followersOf(id, tasks);
+  return `Cancel ${id}?${stops}${stranded.length > 0 ? ` Then ${someNames(stranded, 12)} cannot start.` : ''}`;
+}
+
+export function Task({ tasks, ...props }: Props & { tasks: ApiTask[] }) {
   const { room, task } = props;
   const { id, column, title, description, note, author, holder, to, resources, earlier, since } = task;
   const isOpen = column === 'ready' || column === 'waiting';
@@ -111,21 +129,20 @@ export function Task(props: Props) {
   return (
     <li class={`task ${column}`} data-task={id}>
       <h3>
-        <span class="facts">{id}</span> {visible(title)}
+        <a href={linkToTask(room, id)}>
+          <span class="facts">{id}</span> {visible(title)}
+        </a>
       </h3>
       <p class="facts">
         {visible(holder ?? (column === 'cancelled' ? 'Cancelled' : `Added by ${author}`))} · {ago(since)}
         {earlier && isOpen && ` · ${visible(earlier)} had it before`}
       </p>
-      {description && (
-        <p class="literal note" title={visible(description)}>
-          {visible(description)}
-        </p>
-      )}
+      {description && <p class="literal note">{visible(description)}</p>}
       <Order {...task} />
       {isOpen && task.toIsAway && <p class="cause">{visible(to ?? '')} is away</p>}
+      {task.holderIsAway && <p class="cause stuck">{visible(holder ?? '')} is away. It reopens within 2 minutes.</p>}
       {(isOpen || column === 'taken') && resources.length > 0 && <Paths paths={resources} most={4} />}
-      {note && <q title={visible(note)}>{visible(note)}</q>}
+      {note && <q>{visible(note)}</q>}
       <Evidence evidence={task.evidence} />
       <div class="actions">
         {isOpen ? (
@@ -134,16 +151,23 @@ export function Task(props: Props) {
           <ActionButton
             label={`Reopen ${id}`}
             question={column === 'cancelled' ? undefined : `Reopen ${id}?${stops}`}
-            act={() => steering.end(room, 'reopen', task)}
+            asksFor="Reason"
+            act={(note) => steering.end(room, 'reopen', task, note)}
           >
             Reopen
           </ActionButton>
+        )}
+        {(isOpen || column === 'taken') && (
+          <a class="button small" href={linkToTask(room, id)} aria-label={`Edit ${id}`}>
+            Edit
+          </a>
         )}
         {isOpen && to === 'Human' && (
           <ActionButton
             label={`Done with ${id}`}
             question={`Mark ${id} as done?`}
-            act={() => steering.end(room, 'done', task)}
+            asksFor="Closing note"
+            act={(note) => steering.end(room, 'done', task, note)}
           >
             Done
           </ActionButton>
@@ -151,8 +175,9 @@ export function Task(props: Props) {
         {(isOpen || column === 'taken') && (
           <ActionButton
             label={`Cancel ${id}`}
-            question={`Cancel ${id}?${stops}`}
-            act={() => steering.end(room, 'cancel', task)}
+            question={cancelQuestion(id, stops, tasks)}
+            asksFor="Reason"
+            act={(note) => steering.end(room, 'cancel', task, note)}
           >
             Cancel
           </ActionButton>

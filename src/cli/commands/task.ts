@@ -2,19 +2,21 @@ import { Argument } from 'commander';
 import { BadInput } from '../../base/errors.js';
 import type { Context } from '../../core/config/context.js';
 import { oneName } from '../../core/messages/addressing.js';
-import { addTask, assignTask } from '../../core/tasks/adding.js';
+import { ANYONE, addTask } from '../../core/tasks/adding.js';
 import { taskJson } from '../../core/tasks/archiving.js';
+import { assignTask, editTask } from '../../core/tasks/editing.js';
 import { cancelTask, dropTask, finishTask } from '../../core/tasks/finishing.js';
 import { noSuchTask } from '../../core/tasks/holding.js';
 import { taskId } from '../../core/tasks/wording.js';
 import type { Task } from '../../core/types.js';
 import { toId, toTaskIds } from '../../core/values.js';
 import { viewRoom, viewTasks } from '../../core/views/room-views.js';
-import { describeAdded, describeDone, describeTaskInFull, listTasks } from '../../render/tasks.js';
+import { describeAdded, describeDone, describeEdited, describeTaskInFull, listTasks } from '../../render/tasks.js';
 import { asPerson, type CommandFactory, command, existingRoom, placeOf, type RoomOptions } from '../command.js';
 import { print, printJson } from '../terminal.js';
 
 interface Options extends RoomOptions {
+  title?: string;
   after?: string[];
   resources?: string[];
   to?: string;
@@ -61,8 +63,20 @@ const CHANGES: Record<string, TaskAction> = {
 
   async cancel(context, words, options) {
     const { task, stranded } = await cancelTask(asPerson(context, options), await endingOf(context, words, options));
-    const advice = `These come after it, and cannot start: ${stranded.map(taskId).join(', ')}. Cancel them too, or reopen it with \`task drop ${taskId(task)}\`.`;
+    const advice = `These come after it, and cannot start: ${stranded.map(taskId).join(', ')}. Change their order with \`task edit ID --after\`, cancel them too, or reopen it with \`task drop ${taskId(task)}\`.`;
     return { task, lines: [`Task cancelled: ${taskId(task)}`, ...(stranded.length > 0 ? [advice] : [])] };
+  },
+
+  async edit(context, words, options) {
+    const { title, after, resources, to } = options;
+    const edited = await editTask(asPerson(context, options), {
+      ...(await endingOf(context, words, options)),
+      title,
+      after: after && toTaskIds('after', after),
+      resources: resources?.filter(Boolean),
+      to: to === undefined ? undefined : (assigneeOf(options) ?? ANYONE),
+    });
+    return { task: edited.task, lines: describeEdited(edited) };
   },
 
   async assign(context, words, options) {
@@ -73,7 +87,13 @@ const CHANGES: Record<string, TaskAction> = {
 };
 
 /** The actions that each option belongs to. */
-const USES = { after: ['add'], resources: ['add'], to: ['add', 'assign'], note: ['add', 'done', 'drop', 'cancel'] };
+const USES = {
+  title: ['edit'],
+  after: ['add', 'edit'],
+  resources: ['add', 'edit'],
+  to: ['add', 'edit', 'assign'],
+  note: ['add', 'edit', 'done', 'drop', 'cancel'],
+};
 
 function checkOptions(action: string, options: Options): void {
   for (const [option, actions] of Object.entries(USES))
@@ -91,9 +111,10 @@ async function list(context: Context, id: number | undefined, options: Options):
 }
 
 export const task: CommandFactory = (context) =>
-  command('task', "list the room's tasks, or add, finish, reopen, cancel or assign one", [
+  command('task', "list the room's tasks, or add, edit, finish, reopen, cancel or assign one", [
     'agent-messaging task add "Write the schema" --resources db/',
     'agent-messaging task add "Build the API" --after T1 --to Greta',
+    'agent-messaging task edit T2 --title "Build the REST API" --after ""',
     'agent-messaging task list T2',
     'agent-messaging task cancel T2 --note "Not needed"',
   ])
@@ -101,9 +122,10 @@ export const task: CommandFactory = (context) =>
       new Argument('[action]', 'drop reopens a task').choices(['list', ...Object.keys(CHANGES)]).default('list'),
     )
     .argument('[title or id...]', 'the title for add, and otherwise an id such as T3')
+    .option('--title <text>', 'the new title, for edit')
     .option('--after <id...>', 'tasks that must be done first')
     .option('--resources <resource...>', 'what is claimed for whoever takes it')
-    .option('--to <name>', 'the only agent that may take it')
+    .option('--to <name>', 'the only agent that may take it, or anyone')
     .option('--note <text>', 'details, or what the next agent must know')
     .option('--json', 'a JSON array')
     .action(async (action: string, words: string[], options: Options) => {

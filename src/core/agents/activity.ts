@@ -4,6 +4,7 @@ import { MINUTE } from '../../base/clock.js';
 import { firstLine, oneLine } from '../../base/one-line.js';
 import { type Activity, activityOf, type FinishedTurn, insertTurn, putActivity } from '../../store/activity.js';
 import type { Agent } from '../../store/agents.js';
+import { updateMember } from '../../store/members.js';
 import type { Tx } from '../../store/store.js';
 import type { Viewer } from '../config/settings.js';
 
@@ -71,6 +72,7 @@ export async function recordActivity(
     promptedAt: null,
     lastWords: null,
     answeredAt: null,
+    clearedAt: null,
     turnStarted: null,
     turnPrompt: null,
     turnFiles: '[]',
@@ -79,8 +81,9 @@ export async function recordActivity(
   const stored = await activityOf(tx, room, agent.key);
   const old = {
     ...(stored ?? { room, agent: agent.key, session: agent.session, since: tx.now, ...blank }),
-    ...(words.isCleared && { prompt: null, lastWords: null }),
+    ...(words.isCleared && { prompt: null, lastWords: null, clearedAt: tx.now }),
   };
+  if (words.isCleared) await updateMember(tx, { room, agent: agent.key }, { status: null });
   const prompt = keep ? oneLine(firstLine(words.prompt ?? ''), DOING_LENGTH) : null;
   const lastWords = keep ? oneLine(words.lastWords ?? '', LAST_WORDS_LENGTH) : null;
   const outcome = agent.trouble === 'failed' ? 'failed' : agent.interruption ? 'interrupted' : 'finished';

@@ -3,6 +3,7 @@
 import { Refusal } from '../../base/errors.js';
 import { visible } from '../../base/text.js';
 import { PERSON } from '../../store/mail.js';
+import { membersOf } from '../../store/members.js';
 import { addNote } from '../../store/notes.js';
 import { deletePin, insertPin, type Pin, pinsIn } from '../../store/pins.js';
 import { takeNumber } from '../../store/rooms.js';
@@ -28,8 +29,8 @@ export function tooManyPins(): Refusal {
   );
 }
 
-async function tellOthers(tx: Tx, { room, by }: Acting, text: string): Promise<void> {
-  for (const { key } of await livingIn(tx, room.key)) if (key !== by.key) await addNote(tx, room.key, key, text);
+async function tellOthers(tx: Tx, { room, by }: Acting, agents: number[], text: string): Promise<void> {
+  for (const key of agents) if (key !== by.key) await addNote(tx, room.key, key, text);
 }
 
 /** Pinning a text again gives the pin that it has. The person's pin takes the place of an agent's, so that only they can remove it. */
@@ -43,7 +44,8 @@ async function add(tx: Tx, acting: Acting, text: string): Promise<Pin> {
   const id = same?.id ?? (await takeNumber(tx, room.key, 'last_pin'));
   const pin = { room: room.key, id, text, author: by.name, createdAt: tx.now };
   await insertPin(tx, pin);
-  await tellOthers(tx, acting, `New pin ${describePin(pin)}`);
+  const present = (await livingIn(tx, room.key)).map(({ key }) => key);
+  await tellOthers(tx, acting, present, `New pin ${describePin(pin)}`);
   return pin;
 }
 
@@ -63,7 +65,9 @@ async function remove(tx: Tx, acting: Acting, id: number): Promise<Pin> {
       'Ask them with send_message (to: ["Human"]).',
     );
   await deletePin(tx, pin);
-  await tellOthers(tx, acting, `${acting.by.name} removed the pin ${describePin(pin)}`);
+  // Also those who are away: a resumed session has the pin in its context, and a briefing names only those that hold.
+  const members = (await membersOf(tx, acting.room.key)).map(({ agent }) => agent);
+  await tellOthers(tx, acting, members, `${acting.by.name} removed the pin ${describePin(pin)}`);
   return pin;
 }
 

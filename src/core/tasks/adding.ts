@@ -1,20 +1,22 @@
 import { BadInput, Refusal } from '../../base/errors.js';
+import type { Resource } from '../../store/claims.js';
 import { membersOf } from '../../store/members.js';
 import { insertKey, madeWithKey } from '../../store/request-keys.js';
 import { takeNumber } from '../../store/rooms.js';
 import type { Tx } from '../../store/store.js';
-import { countUnfinished, insertTask, type Task, tasksIn, tasksTitled, updateTask } from '../../store/tasks.js';
+import { countUnfinished, insertTask, type Task, tasksIn, tasksTitled } from '../../store/tasks.js';
 import type { Actor } from '../actor.js';
 import { parseResources, rebase } from '../claims/resources.js';
 import { checkLine, checkNote, checkShortText, LIMITS } from '../limits.js';
 import { asRecipient, THE_PERSON } from '../messages/addressing.js';
 import { findByName } from '../messages/names.js';
 import { unknownAgent } from '../messages/unknown-names.js';
+import type { Place } from '../rooms/places.js';
 import { positionOf } from '../rooms/scope.js';
-import { unmetAmong } from './board.js';
-import { isUnfinished, NOT_OFFERED, OPEN, requireTask } from './holding.js';
+import { isUnfinished, OPEN, requireTask } from './holding.js';
+import { unmetAmong } from './order.js';
 import { changeTasks } from './settling.js';
-import { taskId, taskIds } from './wording.js';
+import { taskIds } from './wording.js';
 
 export interface NewTask {
   title?: string | undefined;
@@ -25,6 +27,9 @@ export interface NewTask {
   /** A request that is repeated with the same key adds nothing, even if the task is done by then. */
   key?: string | undefined;
 }
+
+/** As `to`, for a task that is for nobody in particular. */
+export const ANYONE = 'anyone';
 
 export const checkTitle = (title: string): string =>
   checkLine('title', title, LIMITS.title, 'Say in a line what is to be done.');
@@ -48,15 +53,23 @@ export async function checkTaskLimit(tx: Tx, room: number): Promise<void> {
     );
 }
 
-async function assigneeNamed(tx: Tx, room: number, to: string | undefined): Promise<string | null> {
+export async function assigneeNamed(tx: Tx, room: number, to: string | undefined): Promise<string | null> {
   if (to === undefined) return null;
   const agents = (await membersOf(tx, room)).map(asRecipient);
   const found = findByName([THE_PERSON, ...agents], to);
-  if (!found) throw unknownAgent('to', to, agents);
-  return found.name;
+  if (found) return found.name;
+  if (to.toLowerCase() === ANYONE) return null;
+  throw unknownAgent('to', to, agents);
 }
 
-async function checkOrder(tx: Tx, room: number, prerequisites: number[]): Promise<void> {
+/** Asks the disk, so call it outside a transaction. The result spells them for the place that the transaction finds. */
+export async function readResources(actor: Actor, given: string[]): Promise<(place: Place) => Resource[]> {
+  const parsedIn = await actor.place();
+  const parsed = parseResources(parsedIn, given);
+  return (place) => parsed.map((resource) => rebase(resource, positionOf(parsedIn.path), positionOf(place.path)));
+}
+
+export async function checkOrder(tx: Tx, room: number, prerequisites: number[]): Promise<void> {
   const firsts = await Promise.all(prerequisites.map((id) => requireTask(tx, room, id, 'after')));
   const unmet = unmetAmong(firsts.some((first) => first.prerequisites.length > 0) ? await tasksIn(tx, room) : []);
   const cancelled = firsts.flatMap(({ id, state }) => (state === 'cancelled' ? id : unmet(id).cancelled));
@@ -74,17 +87,16 @@ function essence({ title, description, prerequisites, resources, assignee }: Tas
   return JSON.stringify([title, description, prerequisites, resources.map(({ pattern }) => pattern), assignee]);
 }
 
-/** `isNew` is false if the room had that very task unfinished already. */
+/** `isNew` is false if the room had that very task unfinished already. A repeated request gets the first one's answer. */
 export async function addTask(actor: Actor, given: NewTask): Promise<{ task: Task; isNew: boolean }> {
   const title = checkTitle(given.title ?? '');
   const description = checkNote(given.note) ?? null;
   const prerequisites = checkPrerequisites(given.after ?? []);
   const key = given.key && `task ${checkShortText('key', given.key, LIMITS.title)}`;
-  const parsedIn = await actor.place();
-  const parsed = parseResources(parsedIn, given.resources ?? []);
+  const resourcesAt = await readResources(actor, given.resources ?? []);
   return changeTasks(actor, async (tx, { by, room, place }) => {
     const repeats = key && (await madeWithKey(tx, room.key, key));
-    if (repeats) return { task: await requireTask(tx, room.key, repeats), isNew: false };
+    if (repeats) return { task: await requireTask(tx, room.key, repeats), isNew: true };
     await checkOrder(tx, room.key, prerequisites);
     const draft: Task = {
       ...OPEN,
@@ -94,12 +106,15 @@ export async function addTask(actor: Actor, given: NewTask): Promise<{ task: Tas
       description,
       note: null,
       prerequisites,
-      resources: parsed.map((resource) => rebase(resource, positionOf(parsedIn.path), positionOf(place.path))),
+      resources: resourcesAt(place),
       assignee: await assigneeNamed(tx, room.key, given.to),
       author: by.name,
       authorKey: by.key,
       authorSession: by.session,
       earlier: null,
+      firstTitle: null,
+      history: [],
+      droppedBy: [],
       createdAt: tx.now,
     };
     const same = (await tasksTitled(tx, room.key, title)).find(
@@ -111,20 +126,5 @@ export async function addTask(actor: Actor, given: NewTask): Promise<{ task: Tas
     await checkTaskLimit(tx, room.key);
     if (key) await insertKey(tx, room.key, key, task.id);
     return { task, isNew: true };
-  });
-}
-
-/** Without `to`, the task is for anyone. */
-export function assignTask(actor: Actor, id: number, to: string | undefined): Promise<Task> {
-  return changeTasks(actor, async (tx, { room }) => {
-    const task = await requireTask(tx, room.key, id);
-    const assignee = await assigneeNamed(tx, room.key, to);
-    if (task.state !== 'open')
-      throw new Refusal(
-        'conflict',
-        `${taskId(task)} is ${task.state}, and only an open task can be assigned.`,
-        'Reopen it first.',
-      );
-    return assignee === task.assignee ? task : updateTask(tx, task, { assignee, ...NOT_OFFERED });
   });
 }

@@ -4,7 +4,16 @@ import { BadInput } from '../../base/errors.js';
 import { groupBy } from '../../base/lists.js';
 import { takeNumber } from '../../store/rooms.js';
 import type { Tx } from '../../store/store.js';
-import { type Evidence, insertTask, TASK_STATES, type Task, tasksIn } from '../../store/tasks.js';
+import {
+  EDITABLE,
+  type Evidence,
+  insertTask,
+  TASK_EVENTS,
+  TASK_STATES,
+  type Task,
+  type TaskEvent,
+  tasksIn,
+} from '../../store/tasks.js';
 import { parseResources } from '../claims/resources.js';
 import { checkLine, checkNote, checkShortText, LIMITS } from '../limits.js';
 import type { Place } from '../rooms/places.js';
@@ -12,10 +21,14 @@ import { toChoice, toId, toList, toObject, toTaskIds, toText, toTime } from '../
 import { checkPrerequisites, checkTitle } from './adding.js';
 import type { ListedTask } from './board.js';
 import { OPEN, reopening } from './holding.js';
+import { checkNoCycle } from './order.js';
 import { taskId } from './wording.js';
 
 export interface TaskJson
-  extends Pick<ListedTask, 'title' | 'state' | 'ready' | 'holder' | 'note' | 'evidence' | 'description' | 'author'> {
+  extends Pick<
+    ListedTask,
+    'title' | 'state' | 'ready' | 'holder' | 'note' | 'evidence' | 'description' | 'author' | 'firstTitle'
+  > {
   id: string;
   to: string | null;
   after: string[];
@@ -23,6 +36,7 @@ export interface TaskJson
   resources: string[];
   created: string;
   finished: string | null;
+  history: (Omit<TaskEvent, 'at'> & { at: string })[];
 }
 
 export function taskJson(task: ListedTask): TaskJson {
@@ -42,6 +56,8 @@ export function taskJson(task: ListedTask): TaskJson {
     author,
     created: new Date(createdAt).toISOString(),
     finished: finishedAt === null ? null : new Date(finishedAt).toISOString(),
+    firstTitle: task.firstTitle,
+    history: task.history.map((event) => ({ ...event, at: new Date(event.at).toISOString() })),
   };
 }
 
@@ -73,6 +89,32 @@ function toEvidence(argument: string, value: unknown): Evidence {
   };
 }
 
+function toEvent(value: unknown): TaskEvent {
+  const { at, by, what, note, fields, holder, evidence } = toObject('history', value);
+  return {
+    at: toTime('at', at),
+    by: toName('by', by),
+    what: toChoice('what', what, TASK_EVENTS),
+    note: optional('note', note, toNote) ?? undefined,
+    fields: optional('fields', fields, toList)
+      ?.slice(0, EDITABLE.length)
+      .map((field) => toChoice('fields', field, EDITABLE)),
+    holder: optional('holder', holder, toName) ?? undefined,
+    evidence: optional('evidence', evidence, toEvidence) ?? undefined,
+  };
+}
+
+function toHistory(value: unknown): TaskEvent[] {
+  if (!Array.isArray(value) || value.length > LIMITS.taskEvents)
+    throw new BadInput(`history is not a list of at most ${LIMITS.taskEvents} entries.`, '');
+  return value.map(toEvent);
+}
+
+function earlierIn(history: TaskEvent[]): Task['earlier'] {
+  const { holder, what, evidence = null } = history.findLast((event) => event.holder) ?? {};
+  return holder ? { name: holder, ending: what === 'left' || what === 'dropped' ? what : 'reopened', evidence } : null;
+}
+
 export type Portable = Omit<Task, 'room'>;
 
 /** `top` is the place of the room's top. Whoever had taken the task is no agent of this store, so it is open again. */
@@ -80,6 +122,7 @@ export function taskFromJson(value: unknown, top: Place): Portable {
   const raw = toObject('it', value);
   const id = toId('id', raw.id, 'T');
   const [description, note] = [optional('description', raw.description, toNote), optional('note', raw.note, toNote)];
+  const history = toHistory(raw.history ?? []);
   const task: Task = {
     ...OPEN,
     room: 0,
@@ -95,27 +138,35 @@ export function taskFromJson(value: unknown, top: Place): Portable {
     authorKey: null,
     authorSession: null,
     holder: optional('holder', raw.holder, toName),
-    earlier: null,
+    firstTitle: raw.firstTitle ? checkTitle(toText('firstTitle', raw.firstTitle)) : null,
+    history,
+    droppedBy: [],
+    earlier: earlierIn(history),
     evidence: optional('evidence', raw.evidence, toEvidence),
     createdAt: toTime('created', raw.created),
     finishedAt: optional('finished', raw.finished, toTime),
   };
-  if (task.prerequisites.some((first) => first >= id))
-    throw new BadInput('after names a task that is not older than it.', '');
+  if (task.prerequisites.includes(id)) throw new BadInput('after names the task itself.', '');
   return task.state === 'taken' ? { ...task, ...reopening(task, 'left') } : task;
 }
 
 /** Adds those that the room does not have, and returns them by their old ids. Each keeps its id if the room has not reached that. */
 export async function adoptTasks(tx: Tx, room: number, tasks: Portable[]): Promise<Map<number, Task>> {
-  const print = ({ title, createdAt, author }: Portable): string => JSON.stringify([title, createdAt, author]);
+  const print = ({ firstTitle, title, createdAt, author }: Portable): string =>
+    JSON.stringify([firstTitle ?? title, createdAt, author]);
+  checkNoCycle(tasks);
   const known = groupBy(await tasksIn(tx, room), print);
   const ids = new Map<number, number>();
-  const added = new Map<number, Task>();
+  const fresh: [Portable, number][] = [];
   for (const old of tasks.toSorted((a, b) => a.id - b.id)) {
     const same = known.get(print(old))?.shift();
     const id = same?.id ?? (await takeNumber(tx, room, 'last_task', old.id));
     ids.set(old.id, id);
-    if (same) continue;
+    if (!same) fresh.push([old, id]);
+  }
+  // A task may come after a later one, so all have their ids first.
+  const added = new Map<number, Task>();
+  for (const [old, id] of fresh) {
     const task = {
       ...old,
       room,

@@ -1,7 +1,7 @@
 // A room's tasks as a reader sees them: what is ready, and what holds up the rest.
 
 import { someLabels } from '../../base/lists.js';
-import { visible } from '../../base/text.js';
+import { quoted, shortened, visible } from '../../base/text.js';
 import type { Resource } from '../../store/claims.js';
 import { PERSON } from '../../store/mail.js';
 import type { ChatRoom } from '../../store/rooms.js';
@@ -16,18 +16,20 @@ import { HUMAN } from '../messages/names.js';
 import type { Place } from '../rooms/places.js';
 import { type Scope, scopeOf } from '../rooms/scope.js';
 import { abandonedAmong, reopening } from './holding.js';
+import { type Unmet, unmetAmong } from './order.js';
 import { taskIds } from './wording.js';
 
-export interface ListedTask extends Task {
+export interface ListedTask extends Task, Unmet {
   ready: boolean;
   /** Its resources, as the reader can pass them back. */
   labels: string[];
-  /** Its prerequisites that are open or taken, and the cancelled tasks that it comes after, directly or not. */
-  pending: number[];
-  cancelled: number[];
+  /** Its prerequisites. One that is no longer kept counts as done. */
+  order: Pick<Task, 'id' | 'state'>[];
   /** A claim that is in its way, if nothing else is. */
   blocker: { label: string; holder: string } | undefined;
   assigneeIsAway: boolean;
+  /** It is taken, and reopens soon unless its holder comes back. */
+  holderIsAway: boolean;
 }
 
 export const COLUMNS = ['ready', 'waiting', 'taken', 'done', 'cancelled'] as const;
@@ -36,14 +38,18 @@ export function columnOf({ state, ready }: ListedTask): (typeof COLUMNS)[number]
   return state === 'open' ? (ready ? 'ready' : 'waiting') : state;
 }
 
-/** Whether no agent will take a task until the person acts. */
-export function isStuck({ cancelled, ready, assigneeIsAway }: ListedTask): boolean {
-  return cancelled.length > 0 || (ready && assigneeIsAway);
+/** Why a task waits for the person, if it does. */
+export function whyItWaits(task: ListedTask): string | undefined {
+  const { state, cancelled, ready, assignee, assigneeIsAway, earlier, note } = task;
+  if (cancelled.length > 0 || (ready && (assigneeIsAway || assignee === HUMAN))) return describeStanding(task);
+  if (state !== 'open' || assignee !== null || earlier?.ending !== 'dropped') return undefined;
+  return `dropped by ${visible(earlier.name)}${note ? `: ${quoted(shortened(note, 200))}` : ''}`;
 }
 
 export function describeStanding(task: ListedTask): string {
   const { state, holder, assignee, pending, cancelled, blocker } = task;
-  if (state !== 'open') return holder ? `${state} by ${visible(holder)}` : state;
+  if (state !== 'open')
+    return holder ? `${state} by ${visible(holder)}${task.holderIsAway ? ', who is away' : ''}` : state;
   const standing =
     cancelled.length > 0
       ? `cannot start: it comes after ${taskIds(cancelled)}, which was cancelled`
@@ -81,28 +87,12 @@ export async function readBoard(tx: Tx, room: ChatRoom, place?: Place): Promise<
   };
 }
 
-type Unmet = Pick<ListedTask, 'pending' | 'cancelled'>;
-
-/** Gives what holds up each open task. `tasks` are in the order of their ids, so each comes after its prerequisites. */
-export function unmetAmong(tasks: Task[]): (id: number) => Unmet {
-  const states = new Map(tasks.map(({ id, state }) => [id, state]));
-  const known = new Map<number, Unmet>();
-  const unmet = (id: number): Unmet => known.get(id) ?? { pending: [], cancelled: [] };
-  for (const { id, prerequisites } of tasks.filter(({ state }) => state === 'open')) {
-    const cancelled = prerequisites.flatMap((first) =>
-      states.get(first) === 'cancelled' ? first : unmet(first).cancelled,
-    );
-    const pending = prerequisites.filter((first) => states.get(first) === 'open' || states.get(first) === 'taken');
-    known.set(id, { pending, cancelled: [...new Set(cancelled)] });
-  }
-  return unmet;
-}
-
 /** Call it outside any transaction, since it compares resources. A claim is not in the way of whoever would take the task. */
 export async function listBoard(board: Board | undefined, reader?: string): Promise<ListedTask[]> {
   if (!board) return [];
   const { tasks, scope, claims, present } = board;
   const unmet = unmetAmong(tasks);
+  const states = new Map(tasks.map(({ id, state }) => [id, state]));
   const comparer = new Comparer();
   async function blockerOf({ assignee }: Task, resources: Resource[]): Promise<ListedTask['blocker']> {
     const others = claims.filter(({ stored }) => stored.agent === PERSON || stored.holder !== (assignee ?? reader));
@@ -121,7 +111,9 @@ export async function listBoard(board: Board | undefined, reader?: string): Prom
       labels: resources.map(({ label }) => label),
       pending,
       cancelled,
+      order: task.prerequisites.map((id) => ({ id, state: states.get(id) ?? 'done' })),
       blocker,
+      holderIsAway: task.state === 'taken' && !present.includes(task.holder ?? ''),
       assigneeIsAway: task.assignee !== null && !present.includes(task.assignee),
     });
   }

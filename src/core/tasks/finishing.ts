@@ -22,12 +22,13 @@ import { checkNote, LIMITS } from '../limits.js';
 import { asRecipient } from '../messages/addressing.js';
 import type { Recipient } from '../messages/posting.js';
 import { checkTaskLimit } from './adding.js';
-import { unmetAmong } from './board.js';
 import { gatherEvidence, workplaceOf } from './evidence.js';
-import { isHeldBy, isUnfinished, reopenAbandoned, reopening, requireTask, versionOf } from './holding.js';
-import { mailFromSystem } from './offers.js';
+import { withEvent } from './history.js';
+import { isHeldBy, isUnfinished, NOT_OFFERED, reopenAbandoned, reopening, requireTask, versionOf } from './holding.js';
+import { mailFromSystem, withdrawOffer } from './offers.js';
+import { unmetAmong } from './order.js';
 import { changeTasks } from './settling.js';
-import { andNote, describeResult, named, taskIds } from './wording.js';
+import { andNote, describeResult, named, taskId, taskIds } from './wording.js';
 
 export interface Ending {
   /** An agent that holds one task need not name it. */
@@ -46,18 +47,21 @@ async function onlyTaskOf(tx: Tx, { room, by }: Acting): Promise<Task> {
   throw new BadInput('id is missing.', fix, { argument: 'id' });
 }
 
-/** The task that may be ended. */
-async function chosen(tx: Tx, acting: Acting, id: number | undefined, mayBeFinished = false): Promise<Task> {
+type Purpose = 'to end' | 'to reopen' | 'any';
+
+/** The task, if the caller may have it for that purpose. */
+async function chosen(tx: Tx, acting: Acting, id: number | undefined, purpose: Purpose = 'to end'): Promise<Task> {
   const task = id === undefined ? await onlyTaskOf(tx, acting) : await requireTask(tx, acting.room.key, id);
   const { state, holder } = task;
-  if (acting.by.key === PERSON ? mayBeFinished || isUnfinished(task) : isHeldBy(task, acting.by)) return task;
+  if (purpose === 'any') return task;
+  if (acting.by.key === PERSON ? purpose === 'to reopen' || isUnfinished(task) : isHeldBy(task, acting.by)) return task;
   if (!isUnfinished(task)) throw new Refusal('conflict', `${named(task)} is ${state} already.`, 'Nothing was changed.');
   throw state === 'taken'
     ? new Refusal('not-allowed', `${named(task)} is ${holder}'s task.`, `Only ${holder} or the person can end it.`)
     : new Refusal('conflict', `${named(task)} is open, and nobody holds it.`, 'Take it first.');
 }
 
-function checkVersion(task: Task, { version = versionOf(task) }: Ending): void {
+export function checkVersion(task: Task, { version = versionOf(task) }: Ending): void {
   if (version !== versionOf(task))
     throw new Refusal(
       'conflict',
@@ -66,7 +70,22 @@ function checkVersion(task: Task, { version = versionOf(task) }: Ending): void {
     );
 }
 
-/** Frees what was claimed with a task, apart from what another task of its holder needs. If the person ends it, the holder is told. */
+/** Frees what was claimed with a task, apart from the patterns in `kept` and what another task of its holder needs. */
+export async function freeClaimsOf(tx: Tx, task: Task, kept: string[] = []): Promise<void> {
+  const { room, holderKey } = task;
+  if (task.state !== 'taken') return;
+  const [claims, taken] = await Promise.all([claimsIn(tx, room), takenTasks(tx, room)]);
+  const lists = ({ resources }: Task, pattern: string): boolean => resources.some((one) => one.pattern === pattern);
+  const others = taken.filter((other) => other.id !== task.id && other.holderKey === holderKey);
+  const isNeeded = (pattern: string): boolean =>
+    kept.includes(pattern) || others.some((other) => lists(other, pattern));
+  for (const claim of claims)
+    if (claim.agent === holderKey && lists(task, claim.pattern) && !isNeeded(claim.pattern))
+      await deleteClaim(tx, claim);
+  await advanceLine(tx, room);
+}
+
+/** Ends a task's claims and its offer. If the person ends it, the holder or whoever was offered it is told. */
 export async function letGo(
   tx: Tx,
   task: Task,
@@ -75,20 +94,15 @@ export async function letGo(
   note?: string,
 ): Promise<void> {
   const { room, holderKey } = task;
-  if (task.state !== 'taken' || holderKey === null) return;
-  const [claims, taken] = await Promise.all([claimsIn(tx, room), takenTasks(tx, room)]);
-  const lists = ({ resources }: Task, pattern: string): boolean => resources.some((one) => one.pattern === pattern);
-  const others = taken.filter((other) => other.id !== task.id && other.holderKey === holderKey);
-  for (const claim of claims)
-    if (claim.agent === holderKey && lists(task, claim.pattern) && !others.some((other) => lists(other, claim.pattern)))
-      await deleteClaim(tx, claim);
-  await advanceLine(tx, room);
-  if (by.key !== holderKey)
+  const news = `The person ${what} ${named(task)}`;
+  await withdrawOffer(tx, task, by, `${news}.${andNote(note)}`);
+  await freeClaimsOf(tx, task);
+  if (task.state === 'taken' && holderKey !== null && by.key !== holderKey)
     await addNote(
       tx,
       room,
       holderKey,
-      `The person ${what} ${named(task)}, so it and its claims are no longer yours. Stop work on it.${andNote(note)}`,
+      `${news}, so it and its claims are no longer yours. Stop work on it.${andNote(note)}`,
     );
 }
 
@@ -110,14 +124,14 @@ async function tellAuthor(tx: Tx, task: Task, acting: Acting, text: string): Pro
   else await mailFromSystem(tx, task.room, author, `${text}\nThat was the last of the tasks that you added.`);
 }
 
-async function evidenceFor(
+export async function evidenceFor(
   actor: Actor,
   id: number | undefined,
-  mayBeFinished: boolean,
+  purpose: Purpose,
 ): Promise<{ id: number; evidence: Evidence | null }> {
   const { task, workplace } = await actor.write(async (tx, acting) => {
     await reopenAbandoned(tx, acting.room.key);
-    const task = await chosen(tx, acting, id, mayBeFinished);
+    const task = await chosen(tx, acting, id, purpose);
     return { task, workplace: await workplaceOf(tx, task, actor.context.settings) };
   });
   return { id: task.id, evidence: await gatherEvidence(actor.context, workplace) };
@@ -125,13 +139,15 @@ async function evidenceFor(
 
 export async function finishTask(actor: Actor, ending: Ending): Promise<Task> {
   const note = checkNote(ending.note);
-  const { id, evidence } = await evidenceFor(actor, ending.id, false);
+  const { id, evidence } = await evidenceFor(actor, ending.id, 'to end');
   return changeTasks(actor, async (tx, acting) => {
     const task = await chosen(tx, acting, id);
     checkVersion(task, ending);
     await letGo(tx, task, acting, 'has marked as done', note);
     const holder = task.holder ?? acting.by.name;
     const done = await updateTask(tx, task, {
+      ...NOT_OFFERED,
+      ...withEvent(task, { at: tx.now, by: acting.by.name, what: 'done', note }),
       state: 'done',
       holder,
       note: note ?? null,
@@ -144,23 +160,61 @@ export async function finishTask(actor: Actor, ending: Ending): Promise<Task> {
   });
 }
 
+/** A task that was done no longer is, which concerns those that came after it. */
+async function tellFollowers(tx: Tx, first: Task, { by }: Acting, note: string | undefined): Promise<void> {
+  for (const task of (await tasksIn(tx, first.room)).filter(({ prerequisites }) => prerequisites.includes(first.id))) {
+    const news = `The person has reopened ${named(first)}, which ${named(task)} comes after.${andNote(note)}`;
+    if (task.state === 'open') await withdrawOffer(tx, task, by, news);
+    if (task.state === 'taken' && task.holderKey !== null)
+      await addNote(
+        tx,
+        task.room,
+        task.holderKey,
+        `${news} ${taskId(task)} is still yours, but what it builds on may change.`,
+      );
+  }
+}
+
+/** `found` is the evidence of a task that is taken. `what` is how its holder is told of it. */
+export async function reopen(
+  tx: Tx,
+  task: Task,
+  acting: Acting,
+  found: Evidence | null,
+  what: string,
+  note?: string,
+): Promise<Task> {
+  const { by } = acting;
+  await letGo(tx, task, acting, what, note);
+  const ending = by.key === PERSON ? 'reopened' : 'dropped';
+  const evidence = task.state === 'taken' ? found : task.evidence;
+  const open = await updateTask(tx, task, {
+    ...reopening(task, ending, evidence),
+    ...withEvent(task, {
+      at: tx.now,
+      by: by.name,
+      what: ending,
+      note,
+      holder: task.holder ?? undefined,
+      evidence: evidence ?? undefined,
+    }),
+    note: note ?? (ending === 'reopened' ? task.note : null),
+    droppedBy: ending === 'dropped' ? [...new Set([...task.droppedBy, by.session])] : task.droppedBy,
+  });
+  if (task.state === 'done') await tellFollowers(tx, task, acting, note);
+  if (!isUnfinished(task)) await checkTaskLimit(tx, task.room);
+  return open;
+}
+
 /** The person can also reopen a task that is done or cancelled. */
 export async function dropTask(actor: Actor, ending: Ending): Promise<Task> {
   const note = checkNote(ending.note);
-  const { id, evidence } = await evidenceFor(actor, ending.id, true);
+  const { id, evidence } = await evidenceFor(actor, ending.id, 'to reopen');
   return changeTasks(actor, async (tx, acting) => {
-    const task = await chosen(tx, acting, id, true);
+    const task = await chosen(tx, acting, id, 'to reopen');
     if (task.state === 'open') throw new Refusal('conflict', `${named(task)} is open already.`, 'Nothing was changed.');
     checkVersion(task, ending);
-    await letGo(tx, task, acting, 'has reopened', note);
-    const changes = reopening(
-      task,
-      acting.by.key === PERSON ? 'reopened' : 'dropped',
-      task.state === 'taken' ? evidence : task.evidence,
-    );
-    const open = await updateTask(tx, task, { ...changes, note: note ?? null });
-    if (!isUnfinished(task)) await checkTaskLimit(tx, task.room);
-    return open;
+    return reopen(tx, task, acting, evidence, 'has reopened', note);
   });
 }
 
@@ -171,9 +225,9 @@ export function cancelTask(person: Actor, ending: Ending): Promise<{ task: Task;
     const before = await chosen(tx, acting, ending.id);
     checkVersion(before, ending);
     await letGo(tx, before, acting, 'has cancelled', note);
-    const changes = { ...reopening(before, 'reopened'), assignee: before.assignee };
     const task = await updateTask(tx, before, {
-      ...changes,
+      ...reopening(before, 'reopened'),
+      ...withEvent(before, { at: tx.now, by: acting.by.name, what: 'cancelled', note }),
       state: 'cancelled',
       note: note ?? null,
       finishedAt: tx.now,
@@ -185,7 +239,7 @@ export function cancelTask(person: Actor, ending: Ending): Promise<{ task: Task;
     const byAuthor = groupBy(stranded, ({ authorKey }) => authorKey);
     for (const tasks of byAuthor.values()) {
       const author = await authorToTell(tx, tasks[0], acting);
-      const text = `${news}\nThese tasks of yours come after it, and cannot start now: ${taskIds(tasks.map(({ id }) => id))}.`;
+      const text = `${news}\nThese tasks of yours come after it, and cannot start now: ${taskIds(tasks.map(({ id }) => id))}. If they can do without it, edit their "after".`;
       if (author) await mailFromSystem(tx, task.room, author, text);
     }
     if (!byAuthor.has(task.authorKey)) await tellAuthor(tx, task, acting, news);

@@ -6,6 +6,7 @@ import { addNote } from '../../store/notes.js';
 import type { Tx } from '../../store/store.js';
 import { type Earlier, getTask, type Task, type Tenure, takenTasks, updateTask } from '../../store/tasks.js';
 import { isLongGone } from '../claims/lapsing.js';
+import { withEvent } from './history.js';
 import { named, taskId } from './wording.js';
 
 export const NOT_OFFERED = { offeredTo: null, offeredAt: null, offerId: null };
@@ -45,10 +46,10 @@ export async function requireTask(tx: Tx, room: number, id: number, argument?: s
   return task;
 }
 
-/** The changes that reopen a task. One that was meant for whoever gives it up is then for anyone. */
+/** The changes that reopen a task. One that is dropped by the agent that it was for is then for anyone, or nobody could take it. */
 export function reopening(task: Task, ending: Earlier['ending'], evidence = task.evidence): Partial<Task> {
   const earlier = task.holder === null ? task.earlier : { name: task.holder, ending, evidence };
-  return { ...OPEN, earlier, assignee: task.assignee === task.holder ? null : task.assignee };
+  return { ...OPEN, earlier, assignee: ending === 'dropped' && task.assignee === task.holder ? null : task.assignee };
 }
 
 export function tenureOf({ holderKey, takenAt, base }: Task): Tenure | undefined {
@@ -60,7 +61,8 @@ export async function reopenForNext(tx: Tx, task: Task): Promise<void> {
   const [changes, tenure] = [reopening(task, 'left'), tenureOf(task)];
   // It is compared with git's times, so the store's clock will not do.
   if (changes.earlier && tenure) changes.earlier.tenure = { ...tenure, until: Date.now() };
-  await updateTask(tx, task, changes);
+  const holder = task.holder ?? '';
+  await updateTask(tx, task, { ...changes, ...withEvent(task, { at: tx.now, by: holder, what: 'left', holder }) });
 }
 
 /** Those of the tasks whose holders have left for good. They are open from that moment, whether or not anyone has stored that yet. */

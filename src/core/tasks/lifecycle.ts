@@ -1,7 +1,7 @@
 import { someNames } from '../../base/text.js';
 import { addNote } from '../../store/notes.js';
 import type { Tx } from '../../store/store.js';
-import { deleteTasksIn, hasTaskFor, takenTasks, tasksHeldBy, tasksIn } from '../../store/tasks.js';
+import { deleteTasksIn, hasTaskFor, tasksHeldBy, tasksIn } from '../../store/tasks.js';
 import { deleteWaitsOf, seekersIn, updateWait } from '../../store/waits.js';
 import { livingIn } from '../agents/presence.js';
 import { isLongGone } from '../claims/lapsing.js';
@@ -48,9 +48,9 @@ export const tasksLifecycle: Lifecycle = {
   keepsAgent: hasTaskFor,
   roomsMerged: moveTasks,
   async roomForgotten(tx, room) {
-    const taken = await takenTasks(tx, room.key);
+    const unfinished = (await tasksIn(tx, room.key)).filter(isUnfinished);
     // First, so that no task keeps a claim for the sake of another.
     await deleteTasksIn(tx, room.key);
-    for (const task of taken) await letGo(tx, task, { by: THE_PERSON }, 'has deleted');
+    for (const task of unfinished) await letGo(tx, task, { by: THE_PERSON }, 'has deleted');
   },
 };

@@ -3,12 +3,13 @@
 import { MINUTE } from '../../base/clock.js';
 import { quoted } from '../../base/text.js';
 import type { Agent } from '../../store/agents.js';
-import { PERSON } from '../../store/mail.js';
+import { PERSON, setSeen } from '../../store/mail.js';
 import { membersOf } from '../../store/members.js';
+import { addNote } from '../../store/notes.js';
 import type { ChatRoom } from '../../store/rooms.js';
 import type { Tx } from '../../store/store.js';
 import { dueTasksToOffer, getTask, type Task, updateTask } from '../../store/tasks.js';
-import { type AgentsWait, deleteWaitsOf, seekersIn } from '../../store/waits.js';
+import { type AgentsWait, deleteWaitsOf, insertWait, seekersIn } from '../../store/waits.js';
 import { livingIn } from '../agents/presence.js';
 import { mayBeWoken, reachOf, ringBell } from '../agents/wakes.js';
 import { liveClaims } from '../claims/claiming.js';
@@ -16,8 +17,9 @@ import type { Compare } from '../claims/comparing.js';
 import { scoped } from '../claims/scoped.js';
 import { asRecipient, THE_PERSON } from '../messages/addressing.js';
 import { notice, post, type Recipient } from '../messages/posting.js';
-import { isStillWaiting } from '../rooms/changes.js';
+import { isStillWaiting, waitingFor } from '../rooms/changes.js';
 import { scopeOf } from '../rooms/scope.js';
+import { NOT_OFFERED } from './holding.js';
 import { describeResult, named, taskId } from './wording.js';
 
 /** An offer that is not taken up in this time goes to the next agent that has asked. */
@@ -48,6 +50,20 @@ async function sendOffer(tx: Tx, task: Task, recipient: Recipient): Promise<numb
     ...(await prerequisitesOf(tx, task)).slice(-MOST_RESULTS).map(describeResult),
   ];
   return mailFromSystem(tx, task.room, recipient, lines.join('\n'));
+}
+
+/** Takes back the mail that offers a task, and tells its recipient why. One that had asked for any task is in line again. */
+export async function withdrawOffer(tx: Tx, task: Task, by: Pick<Agent, 'key'>, news: string): Promise<Task> {
+  const { room, offeredTo: agent, offerId, assignee } = task;
+  if (agent === null) return task;
+  if (offerId !== null) await setSeen(tx, room, offerId, agent, tx.now);
+  const isMember = (await membersOf(tx, room)).some((member) => member.agent === agent);
+  if (isMember && agent !== by.key)
+    await addNote(tx, room, agent, `${news} The earlier offer of ${taskId(task)} no longer holds.`);
+  const isThere = assignee === null && (await livingIn(tx, room)).some(({ key }) => key === agent);
+  if (isThere && !(await seekersIn(tx, room)).some((seeker) => seeker.agent === agent))
+    await insertWait(tx, { kind: 'task', room, agent, task: null, ...waitingFor(0, tx.now, undefined) });
+  return updateTask(tx, task, NOT_OFFERED);
 }
 
 type Asker = AgentsWait & { who: Agent; isWaiting: boolean };
@@ -90,7 +106,9 @@ export async function makeOffers(tx: Tx, room: ChatRoom, compare: Compare, actor
   for (const task of due.filter((one) => !isOffered(one))) {
     const { assignee, id } = task;
     const willing = [...askers].filter(
-      ({ task: wanted, who }) => (wanted ?? id) === id && (assignee ?? who.name) === who.name,
+      ({ task: wanted, who }) =>
+        (wanted === null ? !task.droppedBy.includes(who.session) : wanted === id) &&
+        (assignee ?? who.name) === who.name,
     );
     const candidates = assignee
       ? everyone.filter(({ name }) => name === assignee)

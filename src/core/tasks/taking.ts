@@ -14,9 +14,10 @@ import { HUMAN } from '../messages/names.js';
 import { keepTrying, waitingFor } from '../rooms/changes.js';
 import type { Place } from '../rooms/places.js';
 import { scopeOf } from '../rooms/scope.js';
-import { unmetAmong } from './board.js';
+import { withEvent } from './history.js';
 import { isHeldBy, NOT_OFFERED, reopenAbandoned, requireTask } from './holding.js';
-import { makeOffers, prerequisitesOf } from './offers.js';
+import { makeOffers, prerequisitesOf, withdrawOffer } from './offers.js';
+import { unmetAmong } from './order.js';
 import { named, taskId, taskIds } from './wording.js';
 
 export interface TakeRequest {
@@ -76,14 +77,14 @@ async function findOldest(tx: Tx, visit: Visit, compare: Compare): Promise<Grant
       ).length > 0
     );
   }
-  for (let page = await dueTasksFor(tx, room.key, agent.name, 0, 1); page.length > 0; ) {
+  for (let page = await dueTasksFor(tx, room.key, agent, 0, 1); page.length > 0; ) {
     for (const task of page) {
       if (hasFailed && (await isClaimed(task))) continue;
       const { granted, resources } = await claimFor(tx, visit, task, compare);
       if (granted) return { task, labels: resources.map(({ label }) => label) };
       hasFailed = true;
     }
-    page = await dueTasksFor(tx, room.key, agent.name, page.at(-1)?.id ?? 0, PAGE * page.length);
+    page = await dueTasksFor(tx, room.key, agent, page.at(-1)?.id ?? 0, PAGE * page.length);
   }
   return undefined;
 }
@@ -104,7 +105,7 @@ function checkTakeable(task: Task, { agent, present }: Visit, cancelled: number[
   if (cancelled.length > 0)
     refuse(
       `comes after ${taskIds(cancelled)}, which was cancelled, so it cannot start`,
-      'Ask the person to reopen that or to cancel this one, or add it again without that id in "after".',
+      'Ask the person to reopen that or to cancel this one, or edit "after" to leave it out.',
     );
 }
 
@@ -138,10 +139,17 @@ async function hold(tx: Tx, { agent, room, place }: Visit, task: Task): Promise<
   // It need not be told to take what it has taken.
   if (task.offeredTo === agent.key && task.offerId !== null)
     await setSeen(tx, room.key, task.offerId, agent.key, tx.now);
+  if (task.assignee !== null) await withdrawOffer(tx, task, agent, `${agent.name} has taken ${named(task)}.`);
   // Whoever was told of this task will come for it, and can have the one that the taker was told of.
-  await passOffers(tx, room.key, agent.key, task.offeredTo === agent.key ? NOT_OFFERED : task);
+  await passOffers(
+    tx,
+    room.key,
+    agent.key,
+    task.offeredTo === agent.key || task.assignee !== null ? NOT_OFFERED : task,
+  );
   return updateTask(tx, task, {
     ...NOT_OFFERED,
+    ...withEvent(task, { at: tx.now, by: agent.name, what: 'taken' }),
     state: 'taken',
     holder: agent.name,
     holderKey: agent.key,

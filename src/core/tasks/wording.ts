@@ -2,6 +2,7 @@
 
 import { someLabels } from '../../base/lists.js';
 import { excerpt, quoted, visible } from '../../base/text.js';
+import { PERSON } from '../../store/mail.js';
 import type { Evidence, Task } from '../../store/tasks.js';
 
 export const taskId = ({ id }: Pick<Task, 'id'>): string => `T${id}`;
@@ -9,6 +10,10 @@ export const taskId = ({ id }: Pick<Task, 'id'>): string => `T${id}`;
 export const taskIds = (ids: number[]): string => ids.map((id) => taskId({ id })).join(', ');
 
 export const named = (task: Task): string => `${taskId(task)} ${quoted(task.title)}`;
+
+/** The start of a sentence about what someone did. */
+export const actorName = ({ key, name }: { key: number; name: string }): string =>
+  key === PERSON ? 'The person' : visible(name);
 
 /** The end of a sentence about a task. */
 export const andNote = (note: string | null | undefined): string => (note ? ` Note: ${quoted(note)}` : '');

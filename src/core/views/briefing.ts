@@ -46,7 +46,7 @@ export async function takeBriefing(
     findSplit(tx, place, present),
     presentInRepositories(tx, room.key),
     takenTasks(tx, room.key),
-    dueTasksFor(tx, room.key, me, 0, MOST_OPEN_TASKS),
+    dueTasksFor(tx, room.key, agent, 0, MOST_OPEN_TASKS),
     pinsIn(tx, room.key),
   ]);
   const sharing = neighbours.filter(

@@ -22,7 +22,7 @@ export type Need = { room: number } & (
   /** `wakeable`: a message from the person reaches it without a prompt. */
   | ({ kind: 'paused'; wakeable: boolean } & Terminal)
   | ({ kind: 'blocked' | 'failed'; detail: string | null; since: number | null; wakeable: boolean } & Terminal)
-  /** No agent will take it until the person acts. */
+  /** It is the person's own, cannot start, is for an agent that is away, or was dropped. */
   | { kind: 'task'; id: string; title: string; why: string }
   /** Uncommitted files of a session that has ended. Paths are relative to `directory`. */
   | {

@@ -12,9 +12,9 @@ import { roomsWithOpenTasks } from '../../store/tasks.js';
 import { hindranceOf } from '../agents/activity.js';
 import { isPaused, reachOf } from '../agents/wakes.js';
 import { type Settings, seesWords, type Viewer } from '../config/settings.js';
-import { describeStanding, isStuck, listBoard, readBoard } from '../tasks/board.js';
+import { listBoard, readBoard, whyItWaits } from '../tasks/board.js';
 import { taskId } from '../tasks/wording.js';
-import type { Endangered, Need } from './need.js';
+import { type Endangered, type Need, needsOfKind } from './need.js';
 import { byWorktrees, listedConflicts } from './overlaps.js';
 import { questionsIn } from './questions.js';
 
@@ -102,20 +102,20 @@ export async function findNeeds(
       mailIn(tx, inScope),
     ]),
   );
-  const tasks = (await Promise.all(boards.map((board) => listBoard(board))))
-    .flat()
-    .filter(isStuck)
-    .map(
-      (task): Need => ({
-        kind: 'task',
-        room: task.room,
-        id: taskId(task),
-        title: task.title,
-        why: describeStanding(task),
-      }),
-    );
+  const listed = (await Promise.all(boards.map((board) => listBoard(board)))).flat();
+  const waiting = listed.flatMap((task) => {
+    const why = whyItWaits(task);
+    return why === undefined ? [] : { ...task, why };
+  });
+  const tasks = waiting.map(
+    ({ room, id, title, why }): Need => ({ kind: 'task', room, id: taskId({ id }), title, why }),
+  );
+  // A task for the person stands for the mail that offered it.
+  const letters = needsOfKind(mail.needs, 'mail').filter(
+    ({ room, id }) => !waiting.some((task) => task.room === room && task.offerId === id),
+  );
   const files = work
     .filter(inScope)
     .map((need) => (need.kind === 'left' && !showsWords ? { ...need, lastWords: null } : need));
-  return { ...mail, needs: [...agents, ...tasks, ...files, ...conflicts, ...mail.needs] };
+  return { ...mail, needs: [...agents, ...tasks, ...files, ...conflicts, ...letters] };
 }

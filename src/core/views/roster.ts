@@ -122,8 +122,13 @@ export async function roster(tx: Tx, room: number, settings: Settings, viewer: V
       const paths = own.filter(({ checkout }) => rootOfCheckout(checkout) === top).flatMap(({ files }) => files);
       holdings.set(name, { top, from, paths, claims: claimsFromTop(claimed, top) });
     }
+    // A task from before the conversation was cleared is still held, but says nothing of the present work.
     const task = present
-      ? tasks.findLast((one) => isHeldBy(one, { key: agent, session: member.agentSession }))
+      ? tasks.findLast(
+          (one) =>
+            isHeldBy(one, { key: agent, session: member.agentSession }) &&
+            (one.takenAt ?? 0) >= (activity?.clearedAt ?? 0),
+        )
       : undefined;
     const doing = status ?? (task && `${taskId(task)}: ${task.title}`) ?? (showsWords ? activity?.prompt : null);
     return {

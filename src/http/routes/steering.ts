@@ -1,22 +1,43 @@
 // What the person changes, apart from sending. Each of these can be repeated with no second effect.
 import { type Handler, Hono, type HonoRequest } from 'hono';
 import type { Actor } from '../../core/actor.js';
+import { splitTypedList } from '../../core/claims/typed-list.js';
 import type { Context } from '../../core/config/context.js';
 import { freeClaim, personIn } from '../../core/connections/person.js';
 import { dismissMail, dismissMailUpTo } from '../../core/mail/dismissing.js';
 import { oneName } from '../../core/messages/addressing.js';
 import { changePins, pinId } from '../../core/pins/pins.js';
-import { addTask, assignTask } from '../../core/tasks/adding.js';
+import { ANYONE, addTask, type NewTask } from '../../core/tasks/adding.js';
+import { assignTask, editTask } from '../../core/tasks/editing.js';
 import { cancelTask, dropTask, finishTask } from '../../core/tasks/finishing.js';
 import { taskId } from '../../core/tasks/wording.js';
 import { toId, toInteger, toList, toMessageId, toObject, toTaskIds, toText } from '../../core/values.js';
 import { dismissWork } from '../../core/views/endangered.js';
 import { bodyOf, optional, roomOf } from '../requests.js';
 
-type TaskChange = { id: number; version: string | undefined; to: string | undefined };
+type TaskChange = { id: number; version: string | undefined; to: string | undefined; note: string | undefined };
 
 const textOf = (name: string, value: unknown): string | undefined => optional(value, (given) => toText(name, given));
 const nameOf = (value: unknown): string | undefined => optional(value, (given) => oneName('to', toList('to', given)));
+
+/** A field that is missing is left alone, and one that is empty is cleared. */
+async function taskFields(
+  actor: Actor,
+  { title, note, after, resources, to }: Record<string, unknown>,
+): Promise<NewTask> {
+  const given = <T>(value: unknown, read: () => T): T | undefined =>
+    value === undefined || value === null ? undefined : read();
+  const { directory } = await actor.place();
+  return {
+    title: given(title, () => toText('title', title)),
+    note: given(note, () => toText('note', note)),
+    after: given(after, () => toTaskIds('after', after)),
+    resources: given(resources, () =>
+      typeof resources === 'string' ? splitTypedList(resources, directory) : toList('resources', resources),
+    ),
+    to: given(to, () => nameOf(to) ?? ANYONE),
+  };
+}
 
 export function steering(context: Context): Hono {
   const { store } = context;
@@ -24,8 +45,8 @@ export function steering(context: Context): Hono {
 
   /** `version` is the task's as the page showed it. */
   async function taskChange(request: HonoRequest): Promise<TaskChange> {
-    const { id, version, to } = await bodyOf(request);
-    return { id: toId('id', id, 'T'), version: textOf('version', version), to: nameOf(to) };
+    const { id, version, to, note } = await bodyOf(request);
+    return { id: toId('id', id, 'T'), version: textOf('version', version), to: nameOf(to), note: textOf('note', note) };
   }
 
   function ending(end: (actor: Actor, change: TaskChange) => Promise<unknown>): Handler {
@@ -60,16 +81,17 @@ export function steering(context: Context): Hono {
       return c.json({});
     })
     .post('/rooms/:key/tasks', async (c) => {
-      const { title, note, after, resources, to, key } = await bodyOf(c.req);
-      const { task } = await addTask(await person(c.req), {
-        title: textOf('title', title),
-        note: textOf('note', note),
-        after: toTaskIds('after', after ?? []),
-        resources: toList('resources', resources ?? []),
-        to: nameOf(to),
-        key: textOf('key', key),
+      const [actor, body] = [await person(c.req), await bodyOf(c.req)];
+      const { task, isNew } = await addTask(actor, {
+        ...(await taskFields(actor, body)),
+        key: textOf('key', body.key),
       });
-      return c.json({ id: taskId(task) });
+      return c.json({ id: taskId(task), isNew });
+    })
+    .post('/rooms/:key/tasks/edit', async (c) => {
+      const [actor, body] = [await person(c.req), await bodyOf(c.req)];
+      await editTask(actor, { ...(await taskChange(c.req)), ...(await taskFields(actor, body)) });
+      return c.json({});
     })
     .post('/rooms/:key/tasks/assign', async (c) => {
       const { id, to } = await taskChange(c.req);

@@ -1,9 +1,10 @@
 //   GET  /api/rooms/KEY/digest         ?since=1d -> ApiDigest
 //   GET  /api/rooms/KEY/conflict       ?one=NAME&other=NAME&path=FILE -> ConflictChanges
 //   POST /api/rooms/KEY/release        {pattern, holder?} -> {}
-//   POST /api/rooms/KEY/tasks          NewTask -> {id}
+//   POST /api/rooms/KEY/tasks          NewTask -> {id, isNew}
+//   POST /api/rooms/KEY/tasks/edit     {id, version?} with any of TaskFields -> {}
 //   POST /api/rooms/KEY/tasks/assign   {id, to?} -> {}
-//   POST /api/rooms/KEY/tasks/reopen   {id, version?} -> {}, and the same for tasks/cancel and tasks/done
+//   POST /api/rooms/KEY/tasks/reopen   {id, version?, note?} -> {}, and the same for tasks/cancel and tasks/done
 //   POST /api/rooms/KEY/pins           {text} -> {id}
 //   POST /api/rooms/KEY/pins/remove    {id} -> {}
 import type { OverlapSides } from '../../core/views/need.js';
@@ -43,6 +44,13 @@ export interface RoomState {
   unseen: Record<string, string[]>;
 }
 
+export interface ApiEvidence {
+  branch: string | null;
+  commit: string | null;
+  files: string[];
+  uncommitted: boolean;
+}
+
 export interface ApiTask {
   id: string;
   /** Changes whenever it is taken, finished or reopened. */
@@ -55,12 +63,22 @@ export interface ApiTask {
   holder: string | null;
   to: string | null;
   toIsAway: boolean;
+  holderIsAway: boolean;
   after: { id: string; state: 'done' | 'pending' | 'cancelled' }[];
   resources: string[];
   blocker: { label: string; holder: string } | null;
   /** Who had it before it was reopened. */
   earlier: string | null;
-  evidence: { branch: string | null; commit: string | null; files: string[]; uncommitted: boolean } | null;
+  evidence: ApiEvidence | null;
+  /** The oldest first, from its adding on. */
+  history: {
+    at: number;
+    by: string;
+    what: 'added' | 'taken' | 'edited' | 'done' | 'cancelled' | 'left' | 'dropped' | 'reopened';
+    note?: string | undefined;
+    fields?: string[] | undefined;
+    evidence?: ApiEvidence | undefined;
+  }[];
   /** When it was finished, or else taken, or else added. */
   since: number;
 }
@@ -70,12 +88,16 @@ export interface ApiBoard {
   tasks: ApiTask[];
 }
 
-export interface NewTask {
+/** As they were typed. */
+export interface TaskFields {
   title: string;
   note: string;
   after: string;
-  resources: string[];
+  resources: string;
   to: string;
+}
+
+export interface NewTask extends TaskFields {
   /** As for a message. */
   key?: string;
 }

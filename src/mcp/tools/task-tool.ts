@@ -2,6 +2,7 @@ import { BadInput } from '../../base/errors.js';
 import { agentActor } from '../../core/actor.js';
 import { addTask } from '../../core/tasks/adding.js';
 import { tasksForAgent } from '../../core/tasks/board.js';
+import { editTask } from '../../core/tasks/editing.js';
 import { groundworkOf } from '../../core/tasks/evidence.js';
 import { dropTask, finishTask } from '../../core/tasks/finishing.js';
 import { noSuchTask } from '../../core/tasks/holding.js';
@@ -12,6 +13,7 @@ import { bodyBudget, fitLines } from '../../render/listing.js';
 import {
   describeAdded,
   describeDone,
+  describeEdited,
   describeNothingReady,
   describeTaken,
   describeTaskInFull,
@@ -23,19 +25,20 @@ import { defineTool, heedsMail, type Reply, type ToolContext } from '../tool.js'
 const MOST_FINISHED = 10;
 
 const parameters = {
-  action: choice('Default list. take gives the next ready task, or the one in id.', [
+  action: choice('Default list. take gives the next ready task, or the one in id. edit replaces what you give.', [
     'list',
     'add',
     'take',
     'done',
     'drop',
+    'edit',
   ]),
   id: id('Like T3.', 'T'),
-  title: text('For add.'),
-  note: text('add: details. done, drop: what the next agent must know.'),
-  after: { ...list('For add: ids that must be done first.'), read: toTaskIds },
-  resources: list('For add: files that take will claim.'),
-  to: name('For add: the only agent to take it.'),
+  title: text('For add, edit.'),
+  note: text('add, edit: details. done, drop: what the next agent must know.'),
+  after: { ...list('Ids that must be done first.'), read: toTaskIds },
+  resources: list('Files that take will claim.'),
+  to: name('The only agent to take it, or anyone.'),
   wait_seconds: seconds('For take: wait this long for one.'),
 };
 
@@ -47,6 +50,7 @@ function checkArguments(action: Action, { id: named, title, after, resources, to
   const unused = {
     list: { title, after, resources, to },
     add: {},
+    edit: {},
     take: { title: named ? undefined : title, after, resources, to },
     done: { to },
     drop: { to },
@@ -54,7 +58,7 @@ function checkArguments(action: Action, { id: named, title, after, resources, to
   const stray = Object.entries<string | unknown[] | undefined>(unused).find(([, value]) => value?.length)?.[0];
   const fix =
     action === 'take' && stray === 'title' ? 'Name the task by its id.' : `Give that action, or leave ${stray} out.`;
-  if (stray) throw new BadInput(`${stray} is only for action "add".`, fix, { argument: stray });
+  if (stray) throw new BadInput(`${stray} is only for action "add" or "edit".`, fix, { argument: stray });
 }
 
 const ACTIONS: Record<Action, (given: Given, call: ToolContext) => Promise<Reply>> = {
@@ -70,6 +74,11 @@ const ACTIONS: Record<Action, (given: Given, call: ToolContext) => Promise<Reply
   async add(given, { connection }) {
     const added = await addTask(agentActor(connection, given.project_path), given);
     return { room: added.task.room, lines: describeAdded(added) };
+  },
+
+  async edit(given, { connection }) {
+    const edited = await editTask(agentActor(connection, given.project_path), given);
+    return { room: edited.task.room, lines: describeEdited(edited, connection.agent?.name) };
   },
 
   async take(given, call) {
@@ -96,14 +105,17 @@ const ACTIONS: Record<Action, (given: Given, call: ToolContext) => Promise<Reply
 
   async done(given, { connection }) {
     const done = await finishTask(agentActor(connection, given.project_path), given);
-    const me = connection.agent?.name;
+    const me = connection.agent;
     // The task is done by now, whatever becomes of this read.
     const { tasks } = await tasksForAgent(connection, given.project_path).catch(() => ({ tasks: [] }));
     return {
       room: done.room,
       lines: describeDone(
         done,
-        tasks.filter(({ ready, assignee }) => ready && (assignee ?? me) === me),
+        tasks.filter(
+          ({ ready, assignee, droppedBy }) =>
+            ready && (assignee ?? me?.name) === me?.name && !droppedBy.includes(me?.session ?? 0),
+        ),
       ),
     };
   },

@@ -1,6 +1,6 @@
 import type { Migration } from './migration.js';
 
-/** One table each for waits, the order of tasks and the keys of requests, and the number of the mail that offers a task. */
+/** One table each for waits, the order of tasks and the keys of requests, and a task's history and the number of the mail that offers it. */
 export const waits: Migration = {
   breaking: true,
   statements: ({ key, compact }) => [
@@ -31,6 +31,9 @@ export const waits: Migration = {
     'ALTER TABLE questions DROP COLUMN waiter',
     'ALTER TABLE tasks DROP COLUMN prerequisites',
     'ALTER TABLE tasks ADD COLUMN offer_id BIGINT',
+    "ALTER TABLE tasks ADD COLUMN history TEXT NOT NULL DEFAULT '[]'",
+    "ALTER TABLE tasks ADD COLUMN dropped_by TEXT NOT NULL DEFAULT '[]'",
+    'ALTER TABLE tasks ADD COLUMN first_title TEXT',
     // Until now only its wording tied an offer to its task.
     `UPDATE tasks SET offer_id = (SELECT MAX(mail.id) FROM mail JOIN messages USING (room, id)
        WHERE mail.room = tasks.room AND agent = offered_to AND seen_at IS NULL

@@ -363,7 +363,7 @@ describe('bad input is refused, and changes nothing', () => {
       [{ action: 'add', title: 'x', to: 'Hanz' }, 'Did you mean Hans?'],
       [{ action: 'add', title: 'x', resources: ['/etc/passwd'] }, 'outside the project'],
       [{ action: 'take', title: 'API' }, 'Name the task by its id'],
-      [{ action: 'drop', to: 'Hans' }, 'to is only for action "add"'],
+      [{ action: 'drop', to: 'Hans' }, 'to is only for action "add" or "edit"'],
       [{ title: 'Forgot the action' }, 'title is only for action "add"'],
     ].map(([args, expected]) => [expected, args]),
   )('%s', async ([expected, args], { sim }) => {
