@@ -61,7 +61,7 @@ test('a hook delivers mail and chatter inside a frame that names their source', 
   await expectShown((await friedrich.hook('PostToolUse')).context, 'delivery-by-hook.txt');
 });
 
-test('a result ends with the mail, and with a count of the chatter', async ({ sim }) => {
+test('a result ends with the mail, and leaves the chatter to the hook', async ({ sim }) => {
   const { hans, friedrich } = await meet(sim);
   await talk(sim, hans);
   await expectShown(await friedrich.server.call('heartbeat', { status: 'the cart' }), 'delivery-in-result.txt');

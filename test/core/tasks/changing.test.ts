@@ -163,11 +163,12 @@ test.for([
 
 test('an agent that has cleared its conversation is doing its new prompt, not its old task', async ({ sim }) => {
   const hans = await sim.startSession('claude');
+  const server = await hans.connect();
   await hans.hook('UserPromptSubmit', { prompt: 'Take a task' });
   await add(sim, 'Schema');
-  await hans.server.call('task', { action: 'take' });
+  await server.call('task', { action: 'take' });
   expect((await sim.who())[0].doing).toBe('T1: Schema');
-  await hans.server.call('heartbeat', { status: 'On the schema' });
+  await server.call('heartbeat', { status: 'On the schema' });
   sim.now += 1000;
   await hans.hook('SessionStart', { source: 'clear' });
   await hans.hook('UserPromptSubmit', { prompt: 'Fix the logo' });
@@ -176,10 +177,11 @@ test('an agent that has cleared its conversation is doing its new prompt, not it
 
 test('a result does not send an agent for chatter that its hook is about to give', async ({ sim }) => {
   const hans = await sim.startSession('claude');
+  const server = await hans.connect();
   const friedrich = await sim.agent();
   await hans.hook('UserPromptSubmit', { prompt: 'Work' });
   await friedrich.send('The build is green');
-  expect(await hans.server.call('claim', { resources: ['a.ts'] })).not.toContain('wait_for_messages');
+  expect(await server.call('claim', { resources: ['a.ts'] })).not.toContain('wait_for_messages');
   expect((await hans.hook('PostToolBatch')).context).toContain('The build is green');
 });
 
