@@ -46,7 +46,7 @@ async function unseenAfter(
     () => undefined,
   );
   // The hook after this call gives the chatter, so a count here would cost a call that finds nothing.
-  const hookFollows = agent.state === 'busy' && !agent.serverless && !shown;
+  const hookFollows = agent.state === 'busy' && !shown;
   return inbox && hookFollows ? { ...inbox, chatterLeft: 0 } : inbox;
 }
 
