@@ -13,6 +13,7 @@ import { type FinishedTurn, turnsSince } from '../../store/activity.js';
 import { getRoom } from '../../store/rooms.js';
 import { activeCheckouts, allSummaries } from '../../store/summaries.js';
 import type { Context } from '../config/context.js';
+import { seesWords } from '../config/settings.js';
 import { isHere } from '../guard/summarising.js';
 import { rootOfCheckout } from '../rooms/scope.js';
 import { fingerprintOf } from '../work/selection.js';
@@ -105,10 +106,13 @@ function authorsOf(journal: Journal, turns: FinishedTurn[]): AuthorsWork[] {
 }
 
 export async function reviewRoom(context: Context, room: number): Promise<Review> {
-  const [{ tops, elsewhere }, turns] = await Promise.all([
+  const [{ tops, elsewhere }, stored] = await Promise.all([
     sitesOf(context, room),
     context.store.read((tx) => turnsSince(tx, room, tx.now - TURNS_MS)),
   ]);
+  const turns = seesWords('person', context.settings)
+    ? stored
+    : stored.map((turn) => ({ ...turn, prompt: null, lastWords: null }));
   const journals = await Promise.all(tops.map((top) => Journal.find(context.settings.home, top)));
   const rank = ({ agent, files }: AuthorsWork): number => (files.length === 0 ? 2 : Number(agent === HUMAN));
   return {
