@@ -1,6 +1,7 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
+import { journalInRoom, reviewRoom } from '../../src/core/views/review.js';
 import { follow, startDashboard } from '../support/dashboard.js';
 import { test } from '../support/test.js';
 import { sharedCheckout, textOf, worker } from '../support/work.js';
@@ -82,4 +83,20 @@ test("undoing and restoring run none of the project's hooks, filters or other co
   expect(await post('/restore', { loss: losses[0] })).toEqual({ paths: ['a.ts'] });
   expect(existsSync(ran)).toBe(false);
   expect(git('-c', 'core.fsmonitor=', 'show', ':a.ts')).toContain('committed');
+});
+
+test("another machine's work is listed by name, and its checkout is closed even where the path is the same", async ({
+  live,
+  world,
+}) => {
+  await sharedCheckout(live);
+  await world.cli(['status']);
+  const { store, settings } = live.context();
+  const laptop = { store, settings: { ...settings, machine: 'laptop' } };
+  await store.write((tx) => tx.run("UPDATE rooms SET machine = 'desktop'"));
+  expect(await reviewRoom(laptop, 1)).toMatchObject({
+    authors: [],
+    elsewhere: [{ agent: 'Hans', paths: ['a.ts', 'new.ts'] }],
+  });
+  await expect(journalInRoom(laptop, 1, world.project)).rejects.toThrow('no checkout of this room on this machine');
 });
