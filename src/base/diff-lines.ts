@@ -14,7 +14,7 @@ export interface DiffLine {
 export interface Hunks {
   hunks: DiffLine[][];
   /** What happened to the file as a whole. */
-  file: 'new' | 'deleted' | 'mode' | null;
+  file: 'new' | 'deleted' | 'mode' | 'endings' | null;
   /** It is binary, a link, or has no copy. */
   isOpaque: boolean;
 }

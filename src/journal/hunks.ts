@@ -1,4 +1,5 @@
 // Some changes of a weave as the hunks of a diff, among the file's lines as they are on disk. Pure.
+import { isUtf8 } from 'node:buffer';
 import type { DiffLine, Hunks } from '../base/diff-lines.js';
 import { isHeader, isOpaque, keyOf } from './lines.js';
 import { type Counts, isRemovedBy, type Line, type Weave } from './weave.js';
@@ -30,20 +31,35 @@ function hunksAmong(lines: DiffLine[]): DiffLine[][] {
   return hunks;
 }
 
+type Header = Pick<DiffLine, 'kind' | 'text'>;
+
+/** A header that has replaced its like stands for a change of line endings alone. */
+function changeOf([first, second]: Header[]): Hunks['file'] {
+  if (!first) return null;
+  if (second) return first.text === second.text ? 'endings' : 'mode';
+  return first.kind === 'added' ? 'new' : 'deleted';
+}
+
+/** What is not UTF-8 is read as Latin-1, so that lines which differ look different. */
+function readable(text: string): string {
+  const bytes = Buffer.from(text, 'latin1');
+  return isUtf8(bytes) ? bytes.toString() : text;
+}
+
 export function hunksIn(weave: Weave, counts: Counts): Hunks {
-  const [lines, headers]: [DiffLine[], string[]] = [[], []];
+  const [lines, headers]: [DiffLine[], Header[]] = [[], []];
   let number = 1;
   for (const line of weave) {
     const { text, addedBy, removedBy } = line;
     const kind = kindOf(line, counts);
     if (isHeader(text)) {
-      if (kind && kind !== 'same') headers.push(kind);
+      if (kind && kind !== 'same') headers.push({ kind, text });
       continue;
     }
     if (kind)
       lines.push({
         kind,
-        text: Buffer.from(keyOf(text), 'latin1').toString(),
+        text: readable(keyOf(text)),
         number,
         isOnDisk: !removedBy,
         other: (kind === 'added' ? removedBy : addedBy)?.by ?? null,
@@ -54,7 +70,7 @@ export function hunksIn(weave: Weave, counts: Counts): Hunks {
   const hasNoLines = weave.some(({ text }) => isOpaque(text));
   return {
     hunks: hasNoLines ? [] : hunksAmong(lines),
-    file: headers.length > 1 ? 'mode' : headers[0] ? (headers[0] === 'added' ? 'new' : 'deleted') : null,
+    file: changeOf(headers),
     isOpaque: hasNoLines,
   };
 }

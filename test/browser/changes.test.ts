@@ -27,10 +27,12 @@ test('the person reads, comments on, undoes and restores work, by keyboard and o
   await tab.tabTo(byHans.getByRole('button', { name: 'Comment on line 3', exact: true }));
   for (const key of ['ArrowUp', 'ArrowDown', 'Enter']) await page.keyboard.press(key);
   await page.getByLabel('Comment to Hans').fill('Make this a setting');
+  await hans.replace('src/auth/session.ts', 'import {', '// Sessions.\nimport {');
+  await expect.poll(() => page.getByLabel('Comment to Hans').getAttribute('placeholder')).toContain('line 4');
   await tab.press(tab.button('Send to Hans'));
   await textOf(byHans).toContain('Sent as #');
   expect((await hans.hook('UserPromptSubmit', { prompt: 'Go on' })).context).toMatch(
-    /src\/auth\/session\.ts:3[\s\S]*LIFETIME_MS[\s\S]*Make this a setting/,
+    /src\/auth\/session\.ts:4[\s\S]*LIFETIME_MS[\s\S]*Make this a setting/,
   );
 
   await page.setViewportSize({ width: 390, height: 800 });
@@ -49,6 +51,9 @@ test('the person reads, comments on, undoes and restores work, by keyboard and o
   await textOf(byFriedrich).toContain('newer');
 
   await tab.button("Undo all of Friedrich's work").click();
+  // The second click of a double-click may land on the dialog that the first has opened.
+  await tab.button('Undo this work').dispatchEvent('click', { detail: 2 });
+  expect(await tab.button('Undo this work').getAttribute('aria-busy')).toBe('false');
   await tab.press(tab.button('Undo this work'));
   await textOf(dialog).toContain("Undone: Friedrich's work in 3 files.");
   expect(existsSync(join(world.project, '<b>.html'))).toBe(false);

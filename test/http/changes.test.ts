@@ -57,6 +57,34 @@ test('the routes fold what is huge or binary, stay in known checkouts, and act o
   expect(textOf(world, 'new.ts')).toBe('new by Hans\n');
 });
 
+test('work that is only white space or line endings is shown as that, and is put back after an undo', async ({
+  live,
+  world,
+}) => {
+  const committed = 'if a:\n    b()\nc()\n';
+  const edits = {
+    'crlf.py': committed.replaceAll('\n', '\r\n'),
+    'indented.py': committed.replace('c()', '    c()'),
+    'unended.py': committed.trimEnd(),
+    'worded.py': `${committed}d()\n`,
+  };
+  for (const name of Object.keys(edits)) writeFileSync(join(world.project, name), committed);
+  world.repository();
+  const hans = await worker(live);
+  for (const [name, text] of Object.entries(edits)) await hans.edit(name, text);
+  await hans.edit('latin.txt', Buffer.from('café\n', 'latin1'));
+  const { get, post, work, shown } = await serve(world);
+  expect((await get('/diff', { path: 'crlf.py' })).file).toBe('endings');
+  expect((await get('/diff', { path: 'latin.txt' })).hunks).toMatchObject([[{ text: 'café' }]]);
+
+  for (const request of [() => shown('indented.py'), async () => ({ version: (await work()).version })]) {
+    const { losses } = await post('/undo', await request());
+    expect(textOf(world, 'indented.py')).toBe(committed);
+    for (const loss of losses) await post('/restore', { loss });
+    for (const [name, text] of Object.entries(edits)) expect(textOf(world, name)).toBe(text);
+  }
+});
+
 test("undoing and restoring run none of the project's hooks, filters or other commands", async ({ live, world }) => {
   const git = (...args) => world.git(world.project, ...args);
   for (const name of ['a.ts', 'b.enc', 'c.enc']) writeFileSync(join(world.project, name), 'committed\n');

@@ -46,7 +46,7 @@ function FileBody({ whose, turn, takesComments, file: { path, version } }: Scope
     opener.current?.focus();
   }
 
-  const form = line && <LineComment whose={whose} path={path} line={line} onClose={close} />;
+  const form = (now: DiffLine) => <LineComment whose={whose} path={path} line={now} onClose={close} />;
   return (
     <>
       <Failure error={error} />

@@ -7,13 +7,19 @@ import { counted, visible } from '../text/format.js';
 import type { Stroke } from '../text/painting.js';
 
 const SIGNS = { added: '+', removed: '−', same: ' ' };
-const FILE_NOTES = { new: 'A new file.', deleted: 'The file is deleted.', mode: "The file's mode has changed." };
+const FILE_NOTES = {
+  new: 'A new file.',
+  deleted: 'The file is deleted.',
+  mode: "The file's mode has changed.",
+  endings: 'Only its line endings have changed.',
+};
 const STEPS: Record<string, number> = { ArrowDown: 1, ArrowUp: -1 };
 
 export interface Commenting {
   /** The line that is being commented on, as it was when the form opened. */
   line: DiffLine | undefined;
-  form: ComponentChildren;
+  /** Is given the line as it is now. */
+  form(line: DiffLine): ComponentChildren;
   start(line: DiffLine, button: HTMLElement): void;
 }
 
@@ -58,7 +64,8 @@ export function Diff({ path, diff, onUnfold, commenting, isNumbered = true }: Pr
   const first = lines.find(({ kind }) => kind !== 'same');
   // The file may change under an open form, which then follows its line.
   const alike = lines.filter(({ kind, text }) => kind === commenting?.line?.kind && text === commenting.line.text);
-  const anchor = alike.find(({ number }) => number === commenting?.line?.number) ?? alike[0];
+  const distance = ({ number }: DiffLine): number => Math.abs(number - (commenting?.line?.number ?? 0));
+  const [anchor] = alike.sort((a, b) => distance(a) - distance(b));
   const isMixed = lines.some(({ kind, isProbable }) => kind !== 'same' && !isProbable);
 
   const remarkFor = (line: DiffLine | undefined) =>
@@ -95,7 +102,7 @@ export function Diff({ path, diff, onUnfold, commenting, isNumbered = true }: Pr
           </code>
           {remark && remark !== remarkFor(above) && <span class="whose">{visible(remark)}</span>}
         </div>
-        {line === anchor && commenting?.form}
+        {line === anchor && commenting?.form(line)}
       </Fragment>
     );
   }
@@ -108,7 +115,7 @@ export function Diff({ path, diff, onUnfold, commenting, isNumbered = true }: Pr
       {hunks.map((hunk, at) => (
         <div class="diff-hunk">{hunk.map((line, index) => row(line, hunk[index - 1], strokes?.[at]?.[index]))}</div>
       ))}
-      {!anchor && commenting?.form}
+      {!anchor && commenting?.line && commenting.form(commenting.line)}
       {leftOut > 0 && (
         <p class="diff-note">
           {onUnfold

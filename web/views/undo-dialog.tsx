@@ -52,7 +52,12 @@ export function UndoDialog({ whose, files, path, version, onClose }: Undoing & {
           {done ? 'Close' : 'Keep it'}
         </button>
         {!done && (
-          <button type="button" class="button danger" aria-busy={busy} onClick={() => run(undo)}>
+          <button
+            type="button"
+            class="button danger"
+            aria-busy={busy}
+            onClick={({ detail }) => detail > 1 || run(undo)}
+          >
             Undo this work
           </button>
         )}

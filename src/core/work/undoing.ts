@@ -9,6 +9,7 @@ import { type Content, differences, indexEntries, treeWith } from '../../git/tre
 import { isOpaque } from '../../journal/lines.js';
 import { whyNotWritable, writeVersion } from '../../journal/restoring.js';
 import { applyTo, diskWithout } from '../../journal/shares.js';
+import { rememberUndone } from '../../journal/undone.js';
 import { readVersion, versionOf } from '../../journal/versions.js';
 import { HUMAN } from '../../journal/weave.js';
 import { refuseIfBuiltOn } from './foundations.js';
@@ -137,6 +138,11 @@ export async function undoWork(request: Request): Promise<Undone> {
     // Whoever asked for this need not hear of it again. An agent whose work the person has undone is still told.
     await journal
       .write(() => {
+        const undone = shares.map((share) => {
+          const content = files.get(share.path);
+          return { ...share, after: content && versionOf(content.bytes, content.mode) };
+        });
+        rememberUndone(tables, undone, { owner: params[1], remover: caller, counts: selection.counts, last });
         tables.run(`UPDATE losses SET fate = 'discarded', ownerTold = 1 WHERE ${made} AND owner = remover`, ...params);
         tables.run(
           `UPDATE losses SET fate = 'rejected', removerTold = 1 WHERE ${made} AND owner <> remover AND remover = '${HUMAN}'`,
