@@ -1,7 +1,7 @@
 import { groupBy, someLabels } from '../base/lists.js';
 import { quoted, shortened, visible } from '../base/text.js';
 import { COLUMNS, columnOf, describeStanding, type ListedTask } from '../core/tasks/board.js';
-import { type Edited, howToClaim } from '../core/tasks/editing.js';
+import type { Edited } from '../core/tasks/editing.js';
 import type { Groundwork } from '../core/tasks/evidence.js';
 import { historyOf } from '../core/tasks/history.js';
 import { isUnfinished } from '../core/tasks/holding.js';
@@ -10,6 +10,7 @@ import {
   andNote,
   describeEvidence,
   describeResult,
+  howToClaim,
   named,
   shortCommit,
   taskId,
@@ -46,6 +47,19 @@ function describeOlderNotes(task: Task): string[] {
   return older.slice(-MOST_NOTES).map((event) => `Earlier it was ${describeEvent(event)}`);
 }
 
+/** What its holders did, apart from the last that gave it up. */
+function describeOlderWork({ history }: Task): string[] {
+  return history
+    .filter(({ holder }) => holder)
+    .slice(0, -1)
+    .flatMap(({ holder = '', evidence }) =>
+      evidence && (evidence.commit || evidence.files.length > 0)
+        ? `Earlier ${visible(holder)} worked on it (${describeEvidence(evidence)}).`
+        : [],
+    )
+    .slice(-MOST_NOTES);
+}
+
 /** Its words are not its author's alone once another has edited them. */
 function andEditors({ history, author }: Task): string {
   const editors = history.filter(
@@ -62,7 +76,7 @@ function describeEarlier(task: Task, evidence = task.earlier?.evidence): string[
   const how = {
     left: `${name} had it before, and left`,
     dropped: `${name} had it before, and dropped it`,
-    reopened: `${name} had it before, and the person reopened it`,
+    reopened: `${name} had it before${task.state === 'cancelled' ? '' : ', and the person reopened it'}`,
   };
   return [`${how[earlier.ending]}${evidence ? ` (${describeEvidence(evidence)})` : ''}.${reopenedWith}`];
 }
@@ -73,6 +87,7 @@ export function describeTaskInFull(task: ListedTask): string[] {
     `${taskId(task)} (${describeStanding(task)}): ${quoted(task.title)}`,
     `Added by ${visible(task.author)}${prerequisites.length > 0 ? `, after ${taskIds(prerequisites)}` : ''}.${andNote(description)}`,
     ...(labels.length > 0 ? [`Resources: ${someLabels(labels, 100)}`] : []),
+    ...describeOlderWork(task),
     ...describeEarlier(task),
     ...(note && !isUnfinished(task) ? [`Closing note: ${quoted(note)}`] : []),
     ...(evidence ? [`Evidence: ${describeEvidence(evidence)}`] : []),
@@ -145,6 +160,7 @@ export function describeTaken(
     ...(labels.length > 0 ? [`Claimed for it: ${someLabels(labels, 20)}.`] : []),
     ...prerequisites.map((first) => describeResult(first) + missing(first)),
     ...describeOlderNotes(task),
+    ...describeOlderWork(task),
     ...describeEarlier(task, earlierEvidence),
     ...(leftBehind.length > 0 ? [`Its unfinished files: ${someLabels(leftBehind, 12)}. Build on them.`] : []),
     ...(alsoHeld.length > 0 ? [`You also hold ${taskIds(alsoHeld.map(({ id }) => id))}.`] : []),

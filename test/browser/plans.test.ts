@@ -190,7 +190,7 @@ test('on a phone and by keyboard, a task opens in full, is edited, moved and reo
   await page.keyboard.press('Escape');
 
   await tab.press(tab.link('Edit T1'));
-  await textOf(dialog).toMatch(/The end.[\s\S]*added by Hans[\s\S]*taken by Hans/);
+  await textOf(dialog).toMatch(/The end.[\s\S]*Save[\s\S]*added by Hans[\s\S]*taken by Hans/);
   expect(await dialog.locator('.literal').evaluate((text) => text.scrollHeight - text.clientHeight)).toBe(0);
   for (const [label, text] of [
     ['Title', 'Schema'],

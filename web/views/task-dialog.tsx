@@ -134,9 +134,9 @@ export function TaskDialog(props: Props) {
       <Order {...task} />
       {resources.length > 0 && <Paths paths={resources} most={Infinity} />}
       <Evidence evidence={task.evidence} most={Infinity} />
+      {column !== 'done' && column !== 'cancelled' && <EditForm {...props} />}
       <h3 class="label">History</h3>
       <History history={task.history} />
-      {column !== 'done' && column !== 'cancelled' && <EditForm {...props} />}
     </dialog>
   );
 }

@@ -4,7 +4,7 @@ import { BadInput, Refusal } from '../../base/errors.js';
 import { someLabels } from '../../base/lists.js';
 import { quoted } from '../../base/text.js';
 import { PERSON } from '../../store/mail.js';
-import { addNote } from '../../store/notes.js';
+import { addNote, deleteUnseenNote } from '../../store/notes.js';
 import type { Tx } from '../../store/store.js';
 import { EDITABLE, type Editable, setPrerequisites, type Task, tasksIn, updateTask } from '../../store/tasks.js';
 import type { Acting, Actor } from '../actor.js';
@@ -17,7 +17,7 @@ import { isUnfinished, requireTask } from './holding.js';
 import { withdrawOffer } from './offers.js';
 import { checkNoCycle } from './order.js';
 import { changeTasks } from './settling.js';
-import { actorName, named, taskId, taskIds } from './wording.js';
+import { actorName, howToClaim, named, taskId, taskIds } from './wording.js';
 
 /** What is left out stays as it is. */
 export interface Edit extends Omit<NewTask, 'key'> {
@@ -56,9 +56,6 @@ function changedFields(before: Task, after: Task): Editable[] {
   );
 }
 
-export const howToClaim = (task: Task): string =>
-  `To claim its new resources, take it again with task (action: "take", id: "${taskId(task)}").`;
-
 function checkMayAssign(task: Task, { by }: Acting, isMove: boolean): void {
   if (by.key === PERSON || !(isMove || task.assignee === HUMAN)) return;
   throw new Refusal(
@@ -93,8 +90,14 @@ async function apply(tx: Tx, acting: Acting, before: Task, wanted: Task): Promis
   const endsOffer = fields.some((name) => name !== 'title' && name !== 'note');
   const offered = endsOffer ? await withdrawOffer(tx, before, by, news) : before;
   const told = offered.holderKey ?? offered.offeredTo;
-  if (told !== null && told !== by.key)
-    await addNote(tx, before.room, told, hasUnclaimed ? `${news} ${howToClaim(before)}` : news);
+  if (told !== null && told !== by.key) {
+    await addNote(tx, before.room, told, news);
+    // A note of its own, since it is taken back if the task ends before it is seen.
+    if (hasUnclaimed) {
+      await deleteUnseenNote(tx, before.room, told, howToClaim(before));
+      await addNote(tx, before.room, told, howToClaim(before));
+    }
+  }
   const task = await updateTask(
     tx,
     { ...offered, prerequisites },

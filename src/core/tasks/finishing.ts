@@ -5,7 +5,7 @@ import { groupBy } from '../../base/lists.js';
 import { claimsIn, deleteClaim } from '../../store/claims.js';
 import { PERSON } from '../../store/mail.js';
 import { membersOf } from '../../store/members.js';
-import { addNote } from '../../store/notes.js';
+import { addNote, deleteUnseenNote } from '../../store/notes.js';
 import type { Tx } from '../../store/store.js';
 import {
   countUnfinished,
@@ -28,7 +28,7 @@ import { isHeldBy, isUnfinished, NOT_OFFERED, reopenAbandoned, reopening, requir
 import { mailFromSystem, withdrawOffer } from './offers.js';
 import { unmetAmong } from './order.js';
 import { changeTasks } from './settling.js';
-import { andNote, describeResult, named, taskId, taskIds } from './wording.js';
+import { andNote, describeResult, howToClaim, named, taskId, taskIds } from './wording.js';
 
 export interface Ending {
   /** An agent that holds one task need not name it. */
@@ -97,6 +97,7 @@ export async function letGo(
   const news = `The person ${what} ${named(task)}`;
   await withdrawOffer(tx, task, by, `${news}.${andNote(note)}`);
   await freeClaimsOf(tx, task);
+  if (holderKey !== null) await deleteUnseenNote(tx, room, holderKey, howToClaim(task));
   if (task.state === 'taken' && holderKey !== null && by.key !== holderKey)
     await addNote(
       tx,
@@ -219,15 +220,23 @@ export async function dropTask(actor: Actor, ending: Ending): Promise<Task> {
 }
 
 /** `stranded` are the tasks that came after it. */
-export function cancelTask(person: Actor, ending: Ending): Promise<{ task: Task; stranded: Task[] }> {
+export async function cancelTask(person: Actor, ending: Ending): Promise<{ task: Task; stranded: Task[] }> {
   const note = checkNote(ending.note);
+  const { id, evidence } = await evidenceFor(person, ending.id, 'to end');
   return changeTasks(person, async (tx, acting) => {
-    const before = await chosen(tx, acting, ending.id);
+    const before = await chosen(tx, acting, id);
     checkVersion(before, ending);
     await letGo(tx, before, acting, 'has cancelled', note);
     const task = await updateTask(tx, before, {
-      ...reopening(before, 'reopened'),
-      ...withEvent(before, { at: tx.now, by: acting.by.name, what: 'cancelled', note }),
+      ...reopening(before, 'reopened', evidence),
+      ...withEvent(before, {
+        at: tx.now,
+        by: acting.by.name,
+        what: 'cancelled',
+        note,
+        holder: before.holder ?? undefined,
+        evidence: evidence ?? undefined,
+      }),
       state: 'cancelled',
       note: note ?? null,
       finishedAt: tx.now,

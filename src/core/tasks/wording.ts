@@ -18,6 +18,9 @@ export const actorName = ({ key, name }: { key: number; name: string }): string 
 /** The end of a sentence about a task. */
 export const andNote = (note: string | null | undefined): string => (note ? ` Note: ${quoted(note)}` : '');
 
+export const howToClaim = (task: Task): string =>
+  `To claim the new resources of ${taskId(task)}, take it again with task (action: "take", id: "${taskId(task)}").`;
+
 export const shortCommit = (commit: string): string => commit.slice(0, 10);
 
 export function describeEvidence({ branch, commit, files, uncommitted, directory }: Evidence): string {

@@ -29,11 +29,21 @@ describe('edit', () => {
     expect(await friedrich.task('edit', edit)).toContain('\nTask edited: T1\n');
     expect(await friedrich.task('edit', edit)).toContain('It was like that already.');
     expect(
-      (await hans.check()).match(/Friedrich has edited T1 "Shema". It now has title: "Schema".*take it again/g),
+      (await hans.check()).match(/Friedrich has edited T1 "Shema". It now has title: "Schema".*\n.*take it again/g),
     ).toHaveLength(1);
     expect((await sim.who())[0].claims).toEqual(['db']);
     expect(await hans.task('take', { id: 1 })).toContain('"Schema", added by Human, edited by Friedrich.');
     expect((await sim.who())[0].claims.sort()).toEqual(['db', 'new.ts']);
+  });
+
+  test.for(['done', 'drop'])('a holder is not told to take a task again after its %s', async (action, { sim }) => {
+    const [hans] = await pair(sim);
+    await add(sim, 'Schema');
+    await hans.task('take');
+    await editTask(sim.person(), { id: 1, resources: ['db/'] });
+    const told = (await hans.task(action)) + (await hans.check());
+    expect(told).toContain('The person has edited T1');
+    expect(told).not.toContain('take it again');
   });
 
   test('frees a stranded task, may put one after a later one, and refuses a cycle', async ({ sim }) => {

@@ -136,6 +136,8 @@ async function sharedTask(sim) {
   world.repository();
   shell(world, 'git config user.name test; git config user.email test@example.invalid');
   shell(world, 'git switch -c fix; echo x > fix.ts; git add .; git commit -m fix; git switch main');
+  // The time of taking is compared with git's times. An earlier one would put that commit inside the task.
+  sim.now = Date.now();
   const [hans, friedrich] = [await taskWorker(sim), await taskWorker(sim)];
   await hans.task('add', { title: 'Schema' });
   await hans.task('take');
@@ -218,6 +220,18 @@ test('the next taker hears of the commit of a holder that was killed', async ({ 
   expect(await friedrich.task('take')).toContain(
     `Hans had it before, and left (branch main; commit ${commit}; changed: schema.sql).`,
   );
+});
+
+test('evidence outlasts a cancellation, and a later holder that did nothing', async ({ live, world }) => {
+  const { hans, friedrich } = await sharedTask(live);
+  await hans.edit('schema.sql', 'Schema\n');
+  await world.cli(['task', 'cancel', 'T1']);
+  const evidence = '(branch main; no commit; changed: schema.sql;';
+  expect(await hans.task('list', { id: 1 })).toContain(`Hans had it before ${evidence}`);
+  await world.cli(['task', 'drop', 'T1']);
+  expect(await hans.task('take')).toContain(`Hans had it before, and the person reopened it ${evidence}`);
+  await world.cli(['task', 'edit', 'T1', '--to', 'Friedrich']);
+  expect(await friedrich.task('take')).toContain(`Earlier Hans worked on it ${evidence}`);
 });
 
 test('an agent without hooks has all that changed while it is alone, and with company what it claimed', async ({
