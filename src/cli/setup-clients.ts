@@ -1,7 +1,7 @@
 // The part of `setup` that writes the clients' files, and says what it did.
 
 import { closest, distance } from 'fastest-levenshtein';
-import { BadInput, errorText, explain, Refusal } from '../base/errors.js';
+import { attempt, BadInput, errorText, explain, Refusal } from '../base/errors.js';
 import { findOnPath } from '../base/programs.js';
 import { quote, visible } from '../base/text.js';
 import type { ClientSetup, ConfigScope } from '../clients/client-setup.js';
@@ -9,12 +9,13 @@ import { SETUPS } from '../clients/index.js';
 import type { Context } from '../core/config/context.js';
 import type { RoomMode } from '../core/rooms/places.js';
 import { apply } from '../setup/apply.js';
-import { isInstalled, surroundings, thisLaunch } from '../setup/installed.js';
+import { isInstalled, surroundings, thisLaunch, thisProgram } from '../setup/installed.js';
 import { isPortable, type Launch } from '../setup/launch.js';
 import { Ledger } from '../setup/ledger.js';
 import { installNodeFinder, tidyNodeFinder } from '../setup/node-finder.js';
 import { type FileChange, plan } from '../setup/plan.js';
 import { describeSharing } from '../setup/room-settings.js';
+import { wouldNotLast } from '../setup/runner-cache.js';
 import { scopesOf, setUpTwice } from '../setup/scopes.js';
 import { findRegistered, serverFile } from '../setup/server-entry.js';
 import { placeOf, type RoomOptions } from './command.js';
@@ -50,6 +51,19 @@ export function chooseClients(names: string[], { remove }: SetupOptions): Client
   const clients = named.length > 0 ? [...new Set(named)] : remove ? SETUPS : SETUPS.filter(isInstalled);
   if (clients.length > 0) return clients;
   throw new Refusal('not-found', 'Found no client, on PATH or by its config folder.', `Name one: ${IDS}.`);
+}
+
+/** Entries that are portable stay so, unless --no-portable is given. */
+function getsPaths(client: ClientSetup, where: ConfigScope, { remove, portable }: SetupOptions): boolean {
+  return !remove && !(portable ?? isPortable(attempt(() => findRegistered(client, where))?.words));
+}
+
+/** Refuses to point a client at a copy of this program that will be deleted. */
+export function checkLasting(context: Context, clients: ClientSetup[], options: SetupOptions): void {
+  const refusal = wouldNotLast(thisProgram());
+  if (!refusal) return;
+  const where = surroundings(options.local ? placeOf(context, options).directory : undefined);
+  if (clients.some((client) => getsPaths(client, where, options))) throw refusal;
 }
 
 /** The flag `--wake-<id>`, if it was given. */
@@ -103,9 +117,9 @@ interface Run {
 
 function setUpClient(client: ClientSetup, run: Run): void {
   const { options, directory, where, launch, ledger } = run;
-  const { remove, portable, dryRun = false } = options;
+  const { remove, dryRun = false } = options;
   const changes = plan(remove ? 'remove' : 'add', client, where, launchFor(client, launch, options), ledger);
-  if (!remove && !(portable ?? isPortable(findRegistered(client, where)?.words))) {
+  if (getsPaths(client, where, options)) {
     const script = installNodeFinder(serverFile(client, where), ledger, dryRun);
     if (script && !run.hasOwnPaths)
       print(`${dryRun ? 'Would write' : 'Wrote'} ${visible(script)}, which finds Node for the entries.`);

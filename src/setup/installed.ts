@@ -24,9 +24,11 @@ export function surroundings(project?: string): ConfigScope {
   return { env: process.env, userHome: homedir(), project };
 }
 
+export const thisProgram = (): string => realPath(process.argv[1] ?? '');
+
 /** Absolute paths, because a client's PATH may have another Node or none. */
 export function thisLaunch({ home }: Settings): Launch {
-  const program = realPath(process.argv[1] ?? '');
+  const program = thisProgram();
   if (program.endsWith('.ts'))
     throw new Refusal('unavailable', 'Clients need the built program.', 'Run `npm run build`, then `npm start`.');
   const env = Object.fromEntries(CARRIED.flatMap((name) => (process.env[name] ? [[name, process.env[name]]] : [])));

@@ -1,11 +1,13 @@
 // Installs the package as users do, outside the checkout. An exit code proves little, so each copy must carry a message.
+
 import { execFileSync } from 'node:child_process';
-import { existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { beforeAll, expect } from 'vitest';
 import { version } from '../../package.json';
+import { installLine } from '../../src/setup/runner-cache.js';
 import { test } from '../support/test.js';
 
 const checkout = process.cwd();
@@ -41,9 +43,23 @@ test.for([[[]], [['--ignore-scripts']]])('the tarball works after npm install -g
   expect(existsSync(join(prefix, 'lib/node_modules/mcp-agent-messaging/dist/THIRD-PARTY-LICENSES.txt'))).toBe(true);
 });
 
-test('the last commit works when a project installs it from a git URL', async ({ world }) => {
-  const app = world.folder('app');
-  writeFileSync(join(app, 'package.json'), '{"private":true}');
-  npm(app, 'install', `git+${pathToFileURL(checkout)}`);
-  await expectWorking(world, join(app, 'node_modules', '.bin', 'agent-messaging'));
+test('the last commit works after the one line that installs from a git URL', async ({ world }) => {
+  const prefix = world.folder('prefix');
+  execFileSync('sh', ['-c', installLine(`git+${pathToFileURL(checkout)}`)], {
+    cwd: world.folder('downloads'),
+    env: { ...env, npm_config_prefix: prefix, npm_config_audit: 'false', npm_config_prefer_offline: 'true' },
+    stdio: 'pipe',
+  });
+  await expectWorking(world, join(prefix, 'bin', 'agent-messaging'));
+});
+
+test("setup refuses to run from npx's real cache, and names what npx installed", async ({ world }) => {
+  const cache = world.folder('cache');
+  npm(world.root, 'exec', '--yes', '--cache', cache, '--package', tarball, '--call', 'agent-messaging --version');
+  const [folder] = readdirSync(join(cache, '_npx'));
+  const command = [join(cache, '_npx', folder, 'node_modules/.bin/agent-messaging')];
+  const { code, stderr } = await world.run(['setup', 'claude'], { command });
+  expect(stderr).toContain(installLine(tarball));
+  expect(code).toBe(1);
+  expect(readdirSync(world.home)).toEqual([]);
 });

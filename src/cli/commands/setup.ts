@@ -7,7 +7,7 @@ import { toChoice } from '../../core/values.js';
 import { isInstalled } from '../../setup/installed.js';
 import { LOCAL, setProjectUrl, setRoomMode } from '../../setup/room-settings.js';
 import { type CommandFactory, command, placeOf } from '../command.js';
-import { chooseClients, IDS, type SetupOptions, setUpClients, WAKEABLE } from '../setup-clients.js';
+import { checkLasting, chooseClients, IDS, type SetupOptions, setUpClients, WAKEABLE } from '../setup-clients.js';
 import { note, print } from '../terminal.js';
 
 function withWakeFlags(setup: Command): Command {
@@ -53,8 +53,8 @@ export const setup: CommandFactory = (context) =>
         throw new BadInput('--rooms and --remove do not go together.', 'To go back, use --rooms directory.');
       if (options.portable && !options.local)
         throw new BadInput("--portable is for a project's files.", 'Add --local.');
-      // A wrong name must be refused before any setting is changed.
-      if (names.length > 0) chooseClients(names, options);
+      // A wrong name, or a copy that will not last, must be refused before any setting is changed.
+      checkLasting(context(), names.length > 0 ? chooseClients(names, options) : SETUPS.filter(isInstalled), options);
       if (options.url !== undefined) {
         if (options.remove)
           throw new BadInput('--url and --remove do not go together.', `To leave PostgreSQL, use --url ${LOCAL}.`, {
