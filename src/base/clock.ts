@@ -38,3 +38,5 @@ export function withDeadline<T>(ms: number, work: (late: Promise<undefined>) => 
   });
   return work(late).finally(cancel);
 }
+
+export const isoTime = (time: number): string => new Date(time).toISOString();

@@ -46,6 +46,16 @@ export function realPath(path: string, links = 0): string {
   return tryRealPath(child) ?? (isLink ? realPath(resolve(parent, readlinkSync(child)), links + 1) : child);
 }
 
+/** As `realPath`, but a link at the end stays a link. */
+export function inRealFolder(path: string): string {
+  return join(realPath(dirname(path)), basename(path));
+}
+
+/** The file that an argument of one of our commands names. */
+export function fileNamed(spelling: string, cwd: string): string {
+  return inRealFolder(resolve(absolutePath(spelling, cwd)));
+}
+
 /** Ends a loop of links. */
 const MOST_LINKS = 8;
 

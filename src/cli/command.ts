@@ -25,6 +25,9 @@ function notEmpty(option: string): (value: string) => string {
   };
 }
 
+/** For an option that may be given several times. */
+export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
 export function command(
   name: string,
   summary: string,

@@ -11,21 +11,22 @@ function filesOfPatch(patch: string): string[] {
   return patch.split(/\r?\n/).flatMap((line) => PATCH_HEADER.exec(line)?.[1]?.trim() || []);
 }
 
+const patchesIn = (input: Payload): string[] =>
+  [input.command, input.patchText].flat().flatMap((value) => textOf(value) ?? []);
+
 /** The files that a call of a client's edit tool would change. */
 export function editedFiles(input: Payload): string[] {
   const named = [input.file_path, input.filePath, input.notebook_path, input.path].flatMap(
     (value) => textOf(value) ?? [],
   );
-  const patches = [input.command, input.patchText].flat().flatMap((value) => textOf(value) ?? []);
-  return [...named, ...patches.flatMap(filesOfPatch)].filter((path) => !path.includes('\0'));
+  return [...named, ...patchesIn(input).flatMap(filesOfPatch)].filter((path) => !path.includes('\0'));
 }
 
 /** The files that a call would delete or write anew, each with its new content. */
 function replacedFiles(tool: string, input: Payload): Record<string, string> {
   const content = /^delete$/i.test(tool) ? '' : (input.content ?? input.contents ?? input.file_text);
   if (typeof content === 'string') return Object.fromEntries(editedFiles(input).map((path) => [path, content]));
-  const patches = [input.command, input.patchText].flat().flatMap((value) => textOf(value) ?? []);
-  const sections = patches.flatMap((patch) => [...patch.matchAll(WHOLE_FILE)]);
+  const sections = patchesIn(input).flatMap((patch) => [...patch.matchAll(WHOLE_FILE)]);
   return Object.fromEntries(sections.map(([, path = '', lines = '']) => [path.trim(), lines.replace(/^\+/gm, '')]));
 }
 

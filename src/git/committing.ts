@@ -1,4 +1,5 @@
 // Making a commit of a given tree, and putting it on the branch. Only the last step changes the checkout.
+
 import { accessSync, constants, existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
@@ -8,9 +9,9 @@ import { visible } from '../base/text.js';
 import { gitAsUser } from './as-user.js';
 import type { Checkout } from './checkout.js';
 import { commitOf, isSwitchedOn } from './revisions.js';
-import { git } from './run.js';
+import { encode, git } from './run.js';
 import { hooksFolder, makeScratchCopy, placeForCopy } from './scratch-copy.js';
-import { type Entries, encode, indexEntries, indexInfo, mustGit } from './trees.js';
+import { type Entries, indexEntries, indexInfo, mustGit } from './trees.js';
 
 const COMMIT_HOOKS = ['pre-commit', 'prepare-commit-msg', 'commit-msg', 'post-commit'];
 const UNFINISHED = {

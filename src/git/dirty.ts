@@ -1,9 +1,8 @@
 // All that is uncommitted in a checkout, and what HEAD has in its place. Each takes one git process, however many files there are.
-import { randomUUID } from 'node:crypto';
-import { decode, fields, git, runGit } from './run.js';
 
-/** Past this many, asking about the whole worktree is safer than a long command line. */
-const MOST_NAMED = 100;
+import { randomUUID } from 'node:crypto';
+import { decode, encode, fields, git, pathspecs, runGit } from './run.js';
+
 const MOST_BYTES_AT_ONCE = 24 * 1024 * 1024;
 
 export interface Dirty {
@@ -25,13 +24,7 @@ export async function readDirty(top: string, paths: string[] = []): Promise<Dirt
     '--no-renames',
     '--ignore-submodules',
   ];
-  const result = await runGit(top, [
-    '--literal-pathspecs',
-    'status',
-    ...options,
-    '--',
-    ...(paths.length > MOST_NAMED ? [] : paths),
-  ]);
+  const result = await runGit(top, ['--literal-pathspecs', 'status', ...options, ...pathspecs(paths)]);
   if (result?.output === undefined)
     throw new Error(result ? `git says: ${result.complaint.split('\n')[0]}` : 'git is not installed');
   const dirty: Dirty = { commit: '', files: new Map(), untracked: new Set() };
@@ -53,8 +46,7 @@ export async function readDirty(top: string, paths: string[] = []): Promise<Dirt
 
 /** Those that git could give back as they are now: they are tracked, and have no uncommitted change. */
 export async function cleanAmong(top: string, paths: string[]): Promise<Set<string>> {
-  const named = paths.length > MOST_NAMED ? [] : paths;
-  const tracked = fields(await git(top, ['--literal-pathspecs', 'ls-files', '-v', '-z', '--', ...named]));
+  const tracked = fields(await git(top, ['--literal-pathspecs', 'ls-files', '-v', '-z', ...pathspecs(paths)]));
   const { files } = await readDirty(top, paths);
   return new Set(
     tracked.flatMap((entry) => (entry[0] === 'H' ? decode(entry.slice(2)) : [])).filter((path) => !files.has(path)),
@@ -62,7 +54,7 @@ export async function cleanAmong(top: string, paths: string[]): Promise<Set<stri
 }
 
 export async function ignoredAmong(top: string, paths: string[]): Promise<Set<string>> {
-  const input = Buffer.from(paths.map((path) => `./${path}\0`).join('')).toString('latin1');
+  const input = encode(paths.map((path) => `./${path}\0`).join(''));
   const output = input && (await git(top, ['check-ignore', '--stdin', '-z'], { input, allowOne: true }));
   return new Set(fields(output).map((path) => decode(path.slice(2))));
 }
@@ -91,9 +83,7 @@ export async function readBlobs(
   for (const batch of batches) {
     // The sizes that git prints are those before the filters, so a mark parts the files.
     const mark = randomUUID();
-    const input = batch
-      .map(([path, blob]) => `${blob} ${Buffer.from(path.replaceAll('\n', '_')).toString('latin1')}\n`)
-      .join('');
+    const input = batch.map(([path, blob]) => `${blob} ${encode(path.replaceAll('\n', '_'))}\n`).join('');
     const output = await git(top, ['cat-file', `--batch=${mark}%(rest)`, '--filters'], {
       input,
       env: { GIT_LFS_SKIP_SMUDGE: '1' },

@@ -1,5 +1,4 @@
-import { decode, fields, filterSettings, git, isProjectCodeOff } from './run.js';
-import { encode } from './trees.js';
+import { decode, encode, fields, filterSettings, git, isProjectCodeOff } from './run.js';
 
 /** Those files that git cannot read rightly now, because their filter is a command and may not run. */
 export async function needingFilters(top: string, paths: string[]): Promise<Set<string>> {

@@ -21,6 +21,13 @@ export interface GitOptions {
 /** Input and output hold one byte in each character, so that names which are not UTF-8 survive. This gives the text. */
 export const decode = (bytes: string): string => Buffer.from(bytes, 'latin1').toString();
 
+export const encode = (text: string): string => Buffer.from(text).toString('latin1');
+
+const MOST_NAMED = 100;
+
+/** For the end of a command. With many paths, asking about the whole worktree is safer than a long command line. */
+export const pathspecs = (paths: string[]): string[] => ['--', ...(paths.length > MOST_NAMED ? [] : paths)];
+
 /** The fields of output that was asked for with `-z`. */
 export const fields = (output = ''): string[] => output.split('\0').slice(0, -1);
 

@@ -154,7 +154,7 @@ export async function commitTree(
 }
 
 /** A commit's tree, with other versions of some files. */
-export async function treeWith(
+export async function treeWithChanges(
   scratch: string,
   worktree: WorktreeState,
   commit: string,

@@ -1,12 +1,8 @@
 // What git says about a few known files. Paths are relative to the top of the worktree.
-import { decode, fields, git } from './run.js';
-
-/** Past this many, asking about the whole worktree is safer than a long command line. */
-const MOST_NAMED = 100;
+import { decode, fields, git, pathspecs } from './run.js';
 
 /** The files with uncommitted changes among these files and folders. Ignored ones never count. Undefined without git. */
 export async function dirtyAmong(top: string, paths: string[]): Promise<Set<string> | undefined> {
-  const named = paths.length > MOST_NAMED || paths.includes('') ? [] : paths;
   const output = await git(top, [
     '--literal-pathspecs',
     'status',
@@ -15,8 +11,7 @@ export async function dirtyAmong(top: string, paths: string[]): Promise<Set<stri
     '-uall',
     '--no-renames',
     '--ignore-submodules',
-    '--',
-    ...named,
+    ...pathspecs(paths.includes('') ? [] : paths),
   ]);
   return output === undefined ? undefined : new Set(fields(output).map((line) => decode(line.slice(3))));
 }

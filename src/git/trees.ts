@@ -1,20 +1,17 @@
 // Making trees and index entries from versions of files, beside the checkout's own index and files.
+
 import { mkdirSync, mkdtempSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Refusal } from '../base/errors.js';
 import { visible } from '../base/text.js';
 import type { Checkout } from './checkout.js';
-import { decode, fields, type GitOptions, runGit } from './run.js';
+import { decode, encode, fields, type GitOptions, pathspecs, runGit } from './run.js';
 
 /** A file as it would be on disk. Undefined stands for none. */
 export type Content = { bytes: Buffer; mode: number } | undefined;
 
 /** By path, a mode and a blob, as in `100644 5716ca…`. Empty where there is no file. */
 export type Entries = Map<string, string>;
-
-const MOST_NAMED = 100;
-
-export const encode = (text: string): string => Buffer.from(text).toString('latin1');
 
 /** Git's output. A complaint of a filter that git would pass over is a failure too. */
 export async function mustGit(top: string, args: string[], options?: GitOptions): Promise<string> {
@@ -75,14 +72,7 @@ export async function differences(top: string, from: string, to: string): Promis
 /** What the checkout's index has for these files. */
 export async function indexEntries(top: string, paths: string[]): Promise<Entries> {
   const entries: Entries = new Map(paths.map((path) => [path, '']));
-  const listed = await mustGit(top, [
-    '--literal-pathspecs',
-    'ls-files',
-    '-s',
-    '-z',
-    '--',
-    ...(paths.length > MOST_NAMED ? [] : paths),
-  ]);
+  const listed = await mustGit(top, ['--literal-pathspecs', 'ls-files', '-s', '-z', ...pathspecs(paths)]);
   for (const line of fields(listed)) {
     const [[mode, id], path] = [line.split(' '), decode(line.slice(line.indexOf('\t') + 1))];
     if (entries.has(path)) entries.set(path, entryOf(mode, id));

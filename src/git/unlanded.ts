@@ -2,7 +2,7 @@
 import { once } from '../base/once.js';
 import { landedUpTo } from './landed.js';
 import type { MergeCommits, Merger } from './merger.js';
-import { commitTree, treeWith } from './scratch.js';
+import { commitTree, treeWithChanges } from './scratch.js';
 import type { Changes, WorktreeState } from './worktree.js';
 
 /** A worktree's work, held against the default branch. */
@@ -32,7 +32,7 @@ async function pastLanded(
     const change = (await merger.changes(worktree.top, merge.base, commit)).get(path);
     if (change) landed.set(path, change);
   }
-  const tree = landed.size > 0 && (await treeWith(scratch, worktree, merge.base, landed));
+  const tree = landed.size > 0 && (await treeWithChanges(scratch, worktree, merge.base, landed));
   const base = tree && (await commitTree(scratch, worktree, tree, merge.base));
   if (!base) return merge;
   const ours = await commitTree(scratch, worktree, `${merge.ours}^{tree}`, base);

@@ -12,7 +12,7 @@ import { HUMAN } from '../core/messages/names.js';
 const MOST_LINES = 12;
 const LONGEST_LINE = 160;
 const MOST_RANGES = 6;
-/** More than fit. */
+/** No hook has room for more, so the rest are only counted. */
 const MOST_ENTRIES = 30;
 
 type OfKind<Kind> = Notice & { kind: Kind };
@@ -26,7 +26,7 @@ function deed({ by, sure }: Notice, verb: string, what: string, rest = ''): stri
   return `${by === HUMAN ? 'The user' : visible(by)} has ${verb} ${what}${rest}`;
 }
 
-/** What came matters more than what went. */
+/** Added lines matter more than removed ones, so they get at least two thirds of the room. */
 function someLines(lines: Lines, most: number): Lines {
   const [added, removed] = [lines.filter(({ sign }) => sign === '+'), lines.filter(({ sign }) => sign === '-')];
   const kept = added.slice(0, most - Math.min(removed.length, Math.floor(most / 3)));

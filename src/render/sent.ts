@@ -32,7 +32,7 @@ const STATES: Record<State, { sent: string; before?: string }> = {
 
 export const ALREADY_SENT = 'It had arrived before, and was not sent again.';
 
-/** Every line of chatter pays for this list. */
+/** The result of every send without recipients has this list, so it is kept short. */
 const MOST_NAMED = 3;
 
 function stateOf({ name, reach, isBusy, hindrance }: Sent['recipients'][number]): State {

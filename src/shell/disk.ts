@@ -4,7 +4,7 @@ import { readdirSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, sep } from 'node:path';
 import { attempt } from '../base/errors.js';
 import { namesIn, peek, statOf } from '../base/files.js';
-import { LONGEST_PATH, nativePath, realPath, upwards } from '../base/paths.js';
+import { inRealFolder, LONGEST_PATH, nativePath, realPath, upwards } from '../base/paths.js';
 import type { Budget } from './budget.js';
 import { isKnown, UNKNOWN } from './unknown.js';
 
@@ -33,7 +33,7 @@ export class Disk {
     const path = isAbsolute(spelling) ? nativePath(spelling) : cwd + sep + spelling;
     if (!spelling || !isKnown(path) || path.length > LONGEST_PATH) return UNKNOWN;
     this.#budget.spend('files', 2 * path.split(sep).length);
-    return /(^|\/)\.{0,2}$/.test(spelling) ? realPath(path) : join(realPath(dirname(path)), basename(path));
+    return /(^|\/)\.{0,2}$/.test(spelling) ? realPath(path) : inRealFolder(path);
   }
 
   /** As `locate`, but a link at the end is followed too. */

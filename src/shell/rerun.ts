@@ -40,6 +40,8 @@ const changesWithGit = (words: string[]): boolean =>
 /** In a scratch copy this would be lost, or would publish something other than the checkout. */
 const changesPackages = (words: string[]): boolean => PACKAGES.test(words.join(' '));
 
+const needsCheckout = (words: string[]): boolean => changesWithGit(words) || changesPackages(words);
+
 /** Whether it may build or test the project, so that a peer's work could make it fail. */
 export function mayRunProject(words: string[]): boolean {
   const [name = '', ...args] = words;
@@ -50,16 +52,13 @@ export function mayRunProject(words: string[]): boolean {
 /** It may be the edit that comes before the tests. */
 function edits(step: PipelineNode): boolean {
   const { commands, scripts } = survey(step);
-  return (
-    scripts.some(isKnown) ||
-    commands.some(({ words }) => changes(words) || changesWithGit(words) || changesPackages(words))
-  );
+  return scripts.some(isKnown) || commands.some(({ words }) => changes(words) || needsCheckout(words));
 }
 
 const setsVariables = (step: PipelineNode): boolean =>
   step.type === 'Command' && (!step.name || ['export', 'source', '.'].includes(plainText(step.name)));
 
-/** From the first step, and up to the last. */
+/** The index of the first step to run again, and of the one after the last. */
 function spanOf(steps: PipelineNode[], why: 'stash' | 'failure'): [number, number] | undefined {
   if (why === 'failure') {
     const start = steps.findLastIndex(edits) + 1;
@@ -84,7 +83,7 @@ export function rerunOf(text: string, script: ParsedScript, cwd: string, why: 's
   if (!parsed || !moves.every(isKnown)) return undefined;
   const { nature, commands, leavesJob } = survey(parsed);
   if (nature === 'reads' && why === 'failure') return undefined;
-  if (leavesJob || commands.some(({ words }) => changesWithGit(words) || changesPackages(words))) return undefined;
+  if (leavesJob || commands.some(({ words }) => needsCheckout(words))) return undefined;
 
   const folder = resolve(cwd, ...moves.map((move) => nativePath(move)));
   const words = wordsOf(first);

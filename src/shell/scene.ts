@@ -1,6 +1,7 @@
 // All that one command has done so far, as far as we can tell.
-import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
-import { isWithin, LONGEST_PATH, realPath } from '../base/paths.js';
+
+import { dirname, isAbsolute, relative, resolve } from 'node:path';
+import { inRealFolder, isWithin, LONGEST_PATH, realPath } from '../base/paths.js';
 import { findCheckout } from '../git/checkout.js';
 import { Budget } from './budget.js';
 import { Disk } from './disk.js';
@@ -62,12 +63,11 @@ export class Scene {
     return written.length === files.length;
   }
 
-  /** Gives the effects from `first` on the paths that their part of the command spells out, unless a part inside it has. */
+  /** Sets `named` on the effects from index `first` on. In `sudo rm a`, those that `rm` has named already stay as they are. */
   name(first: number, cwd: string, words: string[]): void {
     const effects = this.effects.slice(first).filter(({ named }) => !named);
     if (effects.length === 0) return;
-    const pathOf = (word: string): string =>
-      isAbsolute(word) ? join(realPath(dirname(word)), basename(word)) : resolve(cwd, word);
+    const pathOf = (word: string): string => (isAbsolute(word) ? inRealFolder(word) : resolve(cwd, word));
     const spelt = words.filter((word) => this.literals.has(word) && word.length <= LONGEST_PATH);
     const named = new Set(spelt.map((word) => pathOf(word.replace(/^:\(literal\)/, ''))));
     for (const effect of effects) effect.named = named;

@@ -17,6 +17,8 @@ function isTooDeep(text: string): boolean {
   return (text.match(/\$[({]|<</g)?.length ?? 0) > MOST_OPENINGS;
 }
 
+const isUnreadable = (text: string): boolean => text.length > LONGEST_COMMAND || text.includes('\0') || isTooDeep(text);
+
 function parseBash(text: string): ParsedScript | undefined {
   const script = parse(text);
   return script.errors?.length ? undefined : script;
@@ -24,7 +26,7 @@ function parseBash(text: string): ParsedScript | undefined {
 
 /** Nothing if it is not valid or is too big. With `windows`, a backslash inside a path separates folders. */
 export function parseScript(text: string, windows = false): ParsedScript | undefined {
-  if (text.length > LONGEST_COMMAND || text.includes('\0') || isTooDeep(text)) return undefined;
+  if (isUnreadable(text)) return undefined;
   const slashed = windows ? text.replace(/(?<=[\w.:])\\(?=[\w.*])/g, '/') : text;
   // Plain commands of PowerShell are bash too, but for the `&` that may come before a program.
   return parseBash(slashed) ?? parseBash(slashed.replace(/(^|[;\n]) ?& /g, '$1'));
@@ -32,7 +34,7 @@ export function parseScript(text: string, windows = false): ParsedScript | undef
 
 /** Of a text that is not valid, the lines that bash runs before it comes to the error. */
 export function linesBeforeError(text: string): ParsedScript | undefined {
-  if (text.length > LONGEST_COMMAND || text.includes('\0') || isTooDeep(text)) return undefined;
+  if (isUnreadable(text)) return undefined;
   const { errors = [], commands } = parse(text);
   const error = Math.min(...errors.map(({ pos }) => pos));
   const ends = commands.map(({ end }) => text.indexOf('\n', end)).filter((end) => end >= 0 && end < error);

@@ -166,7 +166,7 @@ export async function deleteAgentsGoneBefore(tx: Tx, time: number): Promise<void
   await tx.run(`DELETE FROM agents WHERE key IN (${gone})`, time);
 }
 
-// Sessions whose agent was taken over by another. Those that have their agent now are read with it, in agents.ts.
+// Sessions whose agent was taken over by another.
 
 export interface PastSession {
   key: number;

@@ -65,7 +65,7 @@ export function setSeen(tx: Tx, room: number, id: number, agent: number, seenAt:
   return tx.run('UPDATE mail SET seen_at = $4 WHERE room = $1 AND id = $2 AND agent = $3', room, id, agent, seenAt);
 }
 
-/** What is under way in parts starts again too. */
+/** A long message that the agent was being given in parts starts again from its first part. */
 export async function unseeMailSince(tx: Tx, agent: number, time: number): Promise<void> {
   await tx.run('UPDATE members SET parts = NULL WHERE agent = $1', agent);
   await tx.run(

@@ -100,7 +100,7 @@ export function activeCheckouts(tx: Tx): Promise<Pick<Summary, 'room' | 'checkou
 export const pendingLeftovers = (tx: Tx, checkout: string): Promise<Leftover[]> =>
   summariesWhere(tx, "stage = 'new' OR (stage = 'posted' AND checkout = $1)", checkout);
 
-/** Replaces what is known of a checkout. An author with no room of its own gets that of `host`, an agent's name or a room. */
+/** Replaces what is known of a checkout. An author with no room of its own, such as the person, is put in `host`: a room's key, or the name of an agent whose room it is. */
 export async function putShares(tx: Tx, checkout: string, shares: Share[], host: string | number): Promise<void> {
   const hostRoom = typeof host === 'string' ? ownRoomOf('$6') : 'CAST($6 AS BIGINT)';
   await tx.run("UPDATE summaries SET files = '[]', losses = '[]' WHERE checkout = $1 AND claims = '[]'", checkout);

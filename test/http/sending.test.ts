@@ -70,8 +70,9 @@ test('the command, the API and its preview refuse a message that opens with an u
 }) => {
   await live.agent();
   const send = sender(await startDashboard(world));
-  const refusal = /No agent named "Bob" in this room\. Here: Hans\..*--to all/;
-  expect(await world.run(['send', '@Bob stop'])).toMatchObject({ code: 1, stderr: expect.stringMatching(refusal) });
+  const refusal = /No agent named "Bob" in this room\. Here: Hans\..*write @all in its place\.$/;
+  const withFlag = /No agent named "Bob" in this room\. Here: Hans\..*--to all/;
+  expect(await world.run(['send', '@Bob stop'])).toMatchObject({ code: 1, stderr: expect.stringMatching(withFlag) });
   expect((await send({ content: '@Bob stop' })).error).toMatch(refusal);
   expect(await send({ content: '@Bob stop' }, 'preview')).toEqual({
     delivery: [],

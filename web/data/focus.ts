@@ -11,3 +11,10 @@ export function useKeptFocus<T extends HTMLElement>(): RefObject<T | null> {
   });
   return element;
 }
+
+/** For a dialog that is open for as long as it is on the page. */
+export function useModal(): RefObject<HTMLDialogElement | null> {
+  const dialog = useRef<HTMLDialogElement>(null);
+  useLayoutEffect(() => dialog.current?.showModal(), []);
+  return dialog;
+}

@@ -84,3 +84,5 @@ export function useFailuresElsewhere(): Failed[] {
   useChanges();
   return [...failures.values()].filter(({ draft }) => !shown.has(draft));
 }
+
+export const describePosted = ({ id, delivery }: Posted): string => [`Sent as #${id}.`, ...delivery].join(' ');

@@ -1,13 +1,13 @@
 import { useEffect, useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Posted } from '../../src/http/types/sending.js';
 import { changeDraft, type Draft, useDraft } from '../data/drafts.js';
-import { type Address, dismissFailure, messageOf, sendDraft, useSending } from '../data/sending.js';
+import { type Address, describePosted, dismissFailure, messageOf, sendDraft, useSending } from '../data/sending.js';
 import { visible } from '../text/format.js';
 import { useCompletion } from './completion.js';
 import { Failure, Icon } from './parts.js';
 import { Preview } from './preview.js';
 
-/** Who gets a message when is soon out of date, and the receipts take over. */
+/** How long the line on a message's delivery is shown. It is soon out of date, and the receipts take over. */
 const DELIVERY_MS = 10_000;
 
 interface Props {
@@ -64,7 +64,7 @@ export function Composer({ room, draft, names, placeholder, label = 'Message', a
     completion.close();
     const posted = await sendDraft(room, draft, address);
     if (!posted) return;
-    setDelivery([`Sent as #${posted.id}.`, ...posted.delivery].join(' '));
+    setDelivery(describePosted(posted));
     onSent?.(posted);
   }
 

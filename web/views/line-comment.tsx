@@ -4,6 +4,7 @@ import { useAction } from '../data/action.js';
 import { api } from '../data/api.js';
 import { changeDraft, keyFor, useDraft } from '../data/drafts.js';
 import type { Whose } from '../data/review.js';
+import { describePosted } from '../data/sending.js';
 import { Failure } from './parts.js';
 
 const MOST_QUOTED = 300;
@@ -39,9 +40,9 @@ export function LineComment({ whose: { room, directory, agent }, path, line, onC
   async function send(): Promise<void> {
     if (text.trim() === '') return;
     const message = { content: mailAbout(path, line, text), to: [to] };
-    const { id, delivery } = await api.send(room, { ...message, key: keyFor(draft, message) });
+    const posted = await api.send(room, { ...message, key: keyFor(draft, message) });
     changeDraft(draft, { text: '', attempt: undefined });
-    onClose([`Sent as #${id}.`, ...delivery].join(' '));
+    onClose(describePosted(posted));
   }
 
   return (

@@ -2,6 +2,7 @@ import { useState } from 'preact/hooks';
 import type { Overview } from '../../src/http/types/overview.js';
 import { useKeptFocus } from '../data/focus.js';
 import { headline, needKey } from '../data/needs.js';
+import { describePosted } from '../data/sending.js';
 import { useSteadyCards } from '../data/steady-cards.js';
 import { steering } from '../data/steering.js';
 import { counted, matches, visible } from '../text/format.js';
@@ -89,9 +90,7 @@ export function Needs({
               isOver={isOver}
               room={labels.get(need.room) ?? 'Open the room'}
               names={roomOf(need.room)?.agents ?? []}
-              onSent={({ id, delivery }) =>
-                setOutcomes((before) => [...before, [`Sent as #${id}.`, ...delivery].join(' ')].slice(-MOST_OUTCOMES))
-              }
+              onSent={(posted) => setOutcomes((before) => [...before, describePosted(posted)].slice(-MOST_OUTCOMES))}
             />
           ))}
         </ul>

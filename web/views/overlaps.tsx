@@ -1,6 +1,7 @@
-import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { useState } from 'preact/hooks';
 import type { OverlapSides } from '../../src/core/views/need.js';
 import type { RoomState } from '../../src/http/types/room.js';
+import { useModal } from '../data/focus.js';
 import { useLoaded } from '../data/loaded.js';
 import { namesOf } from '../data/needs.js';
 import { steering } from '../data/steering.js';
@@ -17,9 +18,8 @@ interface Conflict {
 }
 
 function Changes({ room, between, path, onClose }: Conflict & { onClose(): void }) {
-  const dialog = useRef<HTMLDialogElement>(null);
+  const dialog = useModal();
   const { value, error } = useLoaded(() => steering.conflict(room, between.agents, path), [room, path]);
-  useLayoutEffect(() => dialog.current?.showModal(), []);
   return (
     <dialog class="changes" ref={dialog} aria-label={`Changes to ${path}`} onClose={onClose}>
       <div class="spread">

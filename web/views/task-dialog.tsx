@@ -1,8 +1,10 @@
 // All of one task: its text, evidence and history, and the form that edits it.
-import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+
+import { useState } from 'preact/hooks';
 import type { ApiTask, TaskFields } from '../../src/http/types/room.js';
 import { useAction } from '../data/action.js';
 import { changeDraft, readDraft, useDraft } from '../data/drafts.js';
+import { useModal } from '../data/focus.js';
 import { goTo, linkTo } from '../data/route.js';
 import { steering } from '../data/steering.js';
 import { clock, day, visible } from '../text/format.js';
@@ -117,8 +119,7 @@ function History({ history }: Pick<ApiTask, 'history'>) {
 export function TaskDialog(props: Props) {
   const { room, task } = props;
   const { id, title, column, description, resources, holder, to } = task;
-  const dialog = useRef<HTMLDialogElement>(null);
-  useLayoutEffect(() => dialog.current?.showModal(), []);
+  const dialog = useModal();
   return (
     <dialog class="task-dialog" aria-label={`Task ${id}`} ref={dialog} onClose={() => goTo(linkTo(room, 'tasks'))}>
       <header>

@@ -1,6 +1,7 @@
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { ReviewedFile } from '../../src/core/views/review-types.js';
 import { useAction } from '../data/action.js';
+import { useModal } from '../data/focus.js';
 import { review, type Whose } from '../data/review.js';
 import { counted, visible } from '../text/format.js';
 import { ChangedFiles } from './changed-files.js';
@@ -16,11 +17,10 @@ export interface Undoing {
 }
 
 export function UndoDialog({ whose, files, path, version, onClose }: Undoing & { onClose(): void }) {
-  const dialog = useRef<HTMLDialogElement>(null);
+  const dialog = useModal();
   const leave = useRef<HTMLButtonElement>(null);
   const { busy, error, run } = useAction();
   const [done, setDone] = useState<{ text: string; losses: number[] } | undefined>(undefined);
-  useLayoutEffect(() => dialog.current?.showModal(), []);
   useLayoutEffect(() => leave.current?.focus(), [done]);
   const what = visible(`${whose.agent}'s work in ${path ?? counted(files.length, 'file')}`);
   const probable = files.filter(({ sure }) => !sure).length;

@@ -8,7 +8,7 @@ import { describePinChange, listPins } from '../../render/pins.js';
 import { asPerson, type CommandFactory, command, existingRoom, placeOf, type RoomOptions } from '../command.js';
 import { print, printJson } from '../terminal.js';
 
-/** People carry the actions of `task` over. */
+/** `task` has actions, so people also type `pin list`, `pin add TEXT` and `pin remove P2`. None of those words is pinned. */
 function textOf(words: string[]): string | undefined {
   const text = words.join(' ');
   const id = /^(?:remove|rm|delete|unpin) +(P?\d+)$/i.exec(text)?.[1];

@@ -1,7 +1,8 @@
-import { basename, dirname, join, relative, resolve } from 'node:path';
+import { join, relative } from 'node:path';
+import { isoTime } from '../../base/clock.js';
 import { BadInput, Refusal } from '../../base/errors.js';
 import { someLabels } from '../../base/lists.js';
-import { absolutePath, isWithin, realPath } from '../../base/paths.js';
+import { fileNamed, isWithin } from '../../base/paths.js';
 import { someNames, visible } from '../../base/text.js';
 import { ownCommand, type Settings } from '../../core/config/settings.js';
 import { troublesOf } from '../../core/guard/looks.js';
@@ -50,7 +51,7 @@ function list(shelves: Shelf[], files: string[], options: Options, spell: Spell)
       copies.map(({ path, author, at, size }) => ({
         path,
         agent: author,
-        timestamp: new Date(at).toISOString(),
+        timestamp: isoTime(at),
         bytes: size,
       })),
     );
@@ -120,9 +121,7 @@ export const restore: CommandFactory = (context) =>
     .action(async (given: string[], options: Options) => {
       const { loss, dismiss, agent, before } = options;
       const place = placeOf(context(), options);
-      const files = given
-        .map((name) => resolve(absolutePath(name, place.directory)))
-        .map((path) => join(realPath(dirname(path)), basename(path)));
+      const files = given.map((name) => fileNamed(name, place.directory));
       if (options.print && files.length !== 1) throw new BadInput('--print takes one file.', 'Name exactly one.');
       if (options.json && !options.list) throw new BadInput('--json goes only with --list.', 'Leave it out.');
       if (loss && (agent ?? before ?? dismiss) !== undefined)

@@ -1,3 +1,4 @@
+import { isoTime } from '../../base/clock.js';
 import { figure, someNames, visible } from '../../base/text.js';
 import { shortId } from '../../core/rooms/rooms.js';
 import { initRoom } from '../../core/upkeep/init.js';
@@ -24,8 +25,7 @@ export const rooms: CommandFactory = (context) =>
     .action(async (options: RoomOptions & { json?: boolean }) => {
       const only = options.project ? await viewRoom(context(), placeOf(context(), options)) : undefined;
       const list = (await listRooms(context())).filter(({ id }) => !options.project || id === only?.id);
-      if (options.json)
-        printJson(list.map(({ activeAt, ...room }) => ({ ...room, lastActivity: new Date(activeAt).toISOString() })));
+      if (options.json) printJson(list.map(({ activeAt, ...room }) => ({ ...room, lastActivity: isoTime(activeAt) })));
       else if (options.project && !only) print(noRoomAt(placeOf(context(), options)));
       else if (list.length === 0)
         print('No rooms yet. A room appears when an agent first calls a tool, or when you send a message.');

@@ -9,10 +9,11 @@ import { awaitAnswer } from '../../core/mail/questions.js';
 import { cleanNames } from '../../core/messages/addressing.js';
 import { messageJson } from '../../core/messages/json.js';
 import { messageTooLarge } from '../../core/messages/limits.js';
+import { MistypedName } from '../../core/messages/unknown-names.js';
 import { MESSAGE_TYPES, type MessageType } from '../../core/types.js';
 import { toChoice, toMessageId, toObject, toSeconds } from '../../core/values.js';
 import { describeSent, whyNoAnswer } from '../../render/sent.js';
-import { type CommandFactory, command, placeOf, type RoomOptions } from '../command.js';
+import { type CommandFactory, collect, command, placeOf, type RoomOptions } from '../command.js';
 import { note, print, printJson } from '../terminal.js';
 
 interface Options extends RoomOptions {
@@ -45,6 +46,12 @@ async function readStandardInput(): Promise<string> {
   }
 }
 
+/** A script cannot always change its text, and only this command has a way round that. */
+function withFlag(error: unknown): never {
+  if (!(error instanceof MistypedName)) throw error;
+  throw new Refusal(error.code, error.problem, `${error.fix} To send it as it is, add --to all.`);
+}
+
 export const send: CommandFactory = (context) =>
   command('send', 'post a message as Human', [
     'agent-messaging send "Please stop editing package.json"',
@@ -53,11 +60,7 @@ export const send: CommandFactory = (context) =>
     'git log -3 --oneline | agent-messaging send --as ci --type notification',
   ])
     .argument('[text...]', 'the message (default: standard input)')
-    .option(
-      '--to <names>',
-      'whose mail it is: names separated by commas, or "all"',
-      (value, earlier: string[] = []) => [...earlier, value],
-    )
+    .option('--to <names>', 'whose mail it is: names separated by commas, or "all"', collect)
     .option('--reply-to <id>', 'the message that this answers', (value) => toMessageId('--reply-to', value))
     .option('--wait <seconds>', 'wait for a reply and print its text; exit 1 if none comes', (value) =>
       toSeconds('--wait', value),
@@ -80,7 +83,7 @@ export const send: CommandFactory = (context) =>
         place,
         { content, type, metadata, to, replyTo, waitSeconds, quiet: options.quiet },
         options.as,
-      );
+      ).catch(withFlag);
       (json || waitSeconds ? note : print)(...describeSent(sent, '--project'));
       if (!waitSeconds) return json ? printJson(messageJson(sent.message)) : undefined;
 

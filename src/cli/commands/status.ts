@@ -1,3 +1,4 @@
+import { isoTime } from '../../base/clock.js';
 import { visible } from '../../base/text.js';
 import { messageJson } from '../../core/messages/json.js';
 import { pinJson } from '../../core/pins/archiving.js';
@@ -19,8 +20,6 @@ interface Options extends RoomOptions {
   json?: boolean;
 }
 
-const iso = (time: number): string => new Date(time).toISOString();
-
 function digestJson(digest: Digest): object {
   const { path, agents, mail, needs, turns, overlaps, tasks, pins } = digest;
   return {
@@ -35,7 +34,7 @@ function digestJson(digest: Digest): object {
       ending: need.ending,
       lastWords: need.lastWords,
       files: filesOf(need, digest),
-      left: iso(need.since),
+      left: isoTime(need.since),
     })),
     losses: needsOfKind(needs, 'lost').map((need) => ({
       number: need.number,
@@ -43,7 +42,7 @@ function digestJson(digest: Digest): object {
       directory: need.directory,
       files: filesOf(need, digest),
       restore: need.restore,
-      lost: iso(need.since),
+      lost: isoTime(need.since),
     })),
     unlanded: needsOfKind(needs, 'unlanded').map(({ agent, branch, onto, commits, conflicts, since }) => ({
       name: agent,
@@ -51,10 +50,14 @@ function digestJson(digest: Digest): object {
       onto,
       commits,
       conflicts,
-      left: iso(since),
+      left: isoTime(since),
     })),
     troubles: needsOfKind(needs, 'trouble').map(({ text }) => text),
-    turns: turns.map(({ startedAt, endedAt, ...rest }) => ({ ...rest, started: iso(startedAt), ended: iso(endedAt) })),
+    turns: turns.map(({ startedAt, endedAt, ...rest }) => ({
+      ...rest,
+      started: isoTime(startedAt),
+      ended: isoTime(endedAt),
+    })),
     conflicts: overlaps
       .filter(({ conflict }) => conflict)
       .map(({ agents: between, defaultBranch, path: file }) => ({ agents: between, defaultBranch, path: file })),

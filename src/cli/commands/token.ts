@@ -1,4 +1,5 @@
 import { Argument } from 'commander';
+import { isoTime } from '../../base/clock.js';
 import { BadInput } from '../../base/errors.js';
 import { visible } from '../../base/text.js';
 import type { Context } from '../../core/config/context.js';
@@ -18,10 +19,13 @@ function describeToken({ name, path, active, createdAt, usedAt }: TokenSummary):
 
 async function list(context: Context, options: Options): Promise<void> {
   const tokens = await listTokens(context, options.project ? placeOf(context, options) : undefined);
-  const iso = (time: number | null): string | null => (time === null ? null : new Date(time).toISOString());
   if (options.json)
     printJson(
-      tokens.map(({ createdAt, usedAt, ...rest }) => ({ ...rest, created: iso(createdAt), lastUsed: iso(usedAt) })),
+      tokens.map(({ createdAt, usedAt, ...rest }) => ({
+        ...rest,
+        created: isoTime(createdAt),
+        lastUsed: usedAt === null ? null : isoTime(usedAt),
+      })),
     );
   else if (tokens.length === 0) print('No tokens. `agent-messaging token create NAME` makes one.');
   else print(...tokens.map(describeToken));

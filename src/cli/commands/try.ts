@@ -1,15 +1,15 @@
 import { Option } from 'commander';
 import { BadInput } from '../../base/errors.js';
 import { visible } from '../../base/text.js';
-import { ownCommand } from '../../core/config/settings.js';
+import { tryLine } from '../../core/guard/offers.js';
 import { HUMAN } from '../../core/messages/names.js';
 import { branchesLeft } from '../../core/views/unlanded.js';
 import { agentAmong } from '../../core/work/callers.js';
 import { tryWork } from '../../core/work/trying.js';
 import { sourcesOf, whereabouts } from '../../core/work/whereabouts.js';
-import { type CommandFactory, command, type RoomOptions } from '../command.js';
+import { type CommandFactory, collect, command, type RoomOptions } from '../command.js';
 import { note } from '../terminal.js';
-import { checkoutOf, collect, isPersonAtTerminal, shellMarks, unclearAuthor } from './work.js';
+import { checkoutOf, isPersonAtTerminal, shellMarks, unclearAuthor } from './work.js';
 
 export const tryCommand: CommandFactory = (getContext) =>
   command('try', "run a command in a scratch copy that has HEAD and only some authors' work", [
@@ -37,13 +37,7 @@ export const tryCommand: CommandFactory = (getContext) =>
       const names = options.base ? [] : (options.agent ?? [ownName()]);
       const sources = await sourcesOf(found, checkout, names, () => branchesLeft(context, checkout));
       const authors = [...new Set(sources.flatMap((source) => source.authors))];
-      const offer = (all: string[]): string =>
-        ownCommand(settings, [
-          'try',
-          ...all.flatMap((name) => ['--agent', name]),
-          ...(options.keep ? ['--keep'] : []),
-          ...['--project', directory, '--', ...words],
-        ]);
+      const offer = (all: string[]): string => tryLine(settings, all, { folder: directory, words }, options.keep);
       const onWait = (text: string): void => note(visible(text));
       const { status, signal } = await tryWork(
         { context, checkout, directory, authors, caller: HUMAN, words, offer, onWait },

@@ -1,8 +1,8 @@
 // `diff`, `commit` and `undo`: one author's work.
-import { basename, dirname, join, resolve } from 'node:path';
+
 import { BadInput, Refusal } from '../../base/errors.js';
 import { someLabels } from '../../base/lists.js';
-import { absolutePath, realPath } from '../../base/paths.js';
+import { fileNamed } from '../../base/paths.js';
 import { someNames, visible } from '../../base/text.js';
 import { CLIENTS } from '../../clients/index.js';
 import type { Context } from '../../core/config/context.js';
@@ -15,12 +15,10 @@ import { commitWork } from '../../core/work/committing.js';
 import { showWork } from '../../core/work/diffing.js';
 import { journalOf, knownAuthors, type Request, spell } from '../../core/work/selection.js';
 import { undoWork } from '../../core/work/undoing.js';
-import { type CommandFactory, command, placeOf, type RoomOptions } from '../command.js';
+import { type CommandFactory, collect, command, placeOf, type RoomOptions } from '../command.js';
 import { note, print, viewerOf } from '../terminal.js';
 
 type Checkout = NonNullable<Place['checkout']>;
-
-export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 export function checkoutOf(context: Context, options: RoomOptions): { checkout: Checkout; directory: string } {
   const { checkout, directory } = placeOf(context, options);
@@ -59,9 +57,7 @@ async function requestOf(
   const isPerson = !mustName && isPersonAtTerminal();
   const authors = knownAuthors(journal, names.length > 0 ? names : agent ? [agent] : isPerson ? [HUMAN] : []);
   if (authors.length === 0) throw unclearAuthor(context, checkout);
-  const files = given
-    .map((name) => resolve(absolutePath(name, directory)))
-    .map((path) => join(realPath(dirname(path)), basename(path)));
+  const files = given.map((name) => fileNamed(name, directory));
   const caller = agent ?? agentThatTyped(journal, process.argv.slice(2)) ?? HUMAN;
   return { context, checkout, directory, authors, files, caller, onWait: (text) => note(visible(text)) };
 }

@@ -12,7 +12,7 @@ const UNUSUAL_SPACES = /[\u00A0\u2000-\u200A\u202F\u205F\u3000]/g;
 export function runningVersion(): string | undefined {
   const { env, argv, execPath } = process;
   for (const folder of [env.PI_PACKAGE_DIR ?? dirname(execPath), ...upwards(dirname(realPath(argv[1] ?? execPath)))]) {
-    const manifest = parseJson(peek(join(folder, 'package.json')) ?? '');
+    const manifest = parseJson(peek(join(folder, 'package.json')));
     if (isRecord(manifest) && 'piConfig' in manifest) return textOf(manifest.version);
   }
   return undefined;

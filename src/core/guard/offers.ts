@@ -28,20 +28,19 @@ export function workCommand(
   return ownCommand(settings, [...words, ...authors.flatMap((name) => ['--agent', name]), '--project', top, ...named]);
 }
 
+/** `try` with these authors' work, or with nobody's. It runs from any folder. */
+export function tryLine(settings: Settings, authors: string[], { folder, words }: Rerun, keep = false): string {
+  const whose = authors.length > 0 ? authors.flatMap((name) => ['--agent', name]) : ['--base'];
+  return ownCommand(settings, ['try', ...whose, ...(keep ? ['--keep'] : []), '--project', folder, '--', ...words]);
+}
+
 /** A longer command is more than a hook should repeat. */
 const LONGEST_TRIED = 400;
 
-/** `try` with these authors' work, from any folder. Undefined for a command that is too long, or names the checkout and so would not run in the copy. */
-export function tryCommand(
-  settings: Settings,
-  top: string,
-  authors: string[],
-  { folder, words }: Rerun,
-): string | undefined {
-  const line = words.join(' ');
-  if (line.length > LONGEST_TRIED || line.includes(top)) return undefined;
-  const whose = authors.length > 0 ? authors.flatMap((name) => ['--agent', name]) : ['--base'];
-  return ownCommand(settings, ['try', ...whose, '--project', folder, '--', ...words]);
+/** As `tryLine`, but undefined for a command that is too long, or names the checkout and so would not run in the copy. */
+export function tryCommand(settings: Settings, top: string, authors: string[], rerun: Rerun): string | undefined {
+  const line = rerun.words.join(' ');
+  return line.length > LONGEST_TRIED || line.includes(top) ? undefined : tryLine(settings, authors, rerun);
 }
 
 /** The files for our command. It cannot tell one agent's subagents apart, nor take what is not recorded. */

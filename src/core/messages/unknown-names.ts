@@ -12,7 +12,7 @@ type Known = Pick<Recipient, 'name' | 'active'>;
 /** The agents in the repository's other rooms. */
 type Neighbour = Pick<NamedMember, 'name' | 'directory'>;
 
-const IF_NO_NAME = 'If it is no name, put it in backticks. To tell everyone, add @all, or --to all in the command.';
+const IF_NO_NAME = 'If it is no name, put it in backticks. To tell everyone, write @all in its place.';
 
 export class MistypedName extends Refusal {
   /** The same, for a message that is still being written. */

@@ -1,4 +1,5 @@
 // `commit`: one or several authors' work becomes a commit, and every other line stays where it is.
+
 import { mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
 import { sleep, steadyNow } from '../../base/clock.js';
@@ -6,9 +7,9 @@ import { Refusal } from '../../base/errors.js';
 import { groupBy, someLabels } from '../../base/lists.js';
 import { someNames } from '../../base/text.js';
 import { land, makeCommit, refuseIfReadOnly, refuseIfUnfinished } from '../../git/committing.js';
-import { git } from '../../git/run.js';
+import { encode, git } from '../../git/run.js';
 import { removeAbandonedFolders, withScratchFolder } from '../../git/scratch-folder.js';
-import { type Content, differences, type Entries, encode, indexEntries, treeWith } from '../../git/trees.js';
+import { type Content, differences, type Entries, indexEntries, treeWith } from '../../git/trees.js';
 import type { Journal } from '../../journal/journal.js';
 import { isOpaque } from '../../journal/lines.js';
 import { applyTo } from '../../journal/shares.js';

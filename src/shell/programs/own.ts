@@ -1,6 +1,6 @@
 // Our own `commit`, `undo` and `try`, in each way that they are started.
-import { basename, dirname, join, resolve } from 'node:path';
-import { absolutePath, realPath } from '../../base/paths.js';
+
+import { absolutePath, fileNamed, realPath } from '../../base/paths.js';
 import { readOptions } from '../options.js';
 import { type Program, UNSURE } from '../program.js';
 import { isKnown } from '../unknown.js';
@@ -30,11 +30,7 @@ const startedBy = (
     const folder = realPath(absolutePath(project, shell.cwd));
     const top = scene.worktreeAt(folder)?.top;
     if (top === undefined) return UNSURE;
-    const locate = (words: string[]): string[] =>
-      words
-        .filter(isKnown)
-        .map((word) => resolve(absolutePath(word, folder)))
-        .map((path) => join(realPath(dirname(path)), basename(path)));
+    const locate = (words: string[]): string[] => words.filter(isKnown).map((word) => fileNamed(word, folder));
     const { operands } = options;
     scene.effects.push({
       kind: 'take-work',

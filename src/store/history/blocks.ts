@@ -1,4 +1,4 @@
-// A block is a run of consecutive messages as one gzipped JSON array. Only history.ts and paging.ts know that blocks exist.
+// A block is a run of consecutive messages as one gzipped JSON array. Only this folder knows that blocks exist.
 import { gunzip, gunzipSync, gzipSync } from 'node:zlib';
 import { insert } from '../sql.js';
 import type { Tx } from '../store.js';

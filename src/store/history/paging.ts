@@ -147,8 +147,6 @@ export async function getMessages(tx: Tx, key: number, ids: number[]): Promise<M
     .filter(({ id }) => kept.has(id));
 }
 
-// Reads a whole room, around any damage.
-
 /** A stretch that cannot be read is halved, until single messages are left. */
 async function readable(store: Store, room: number, first: number, last: number): Promise<Message[]> {
   try {
@@ -166,7 +164,7 @@ async function readable(store: Store, room: number, first: number, last: number)
   }
 }
 
-/** `lost` holds the numbers of the kept messages that cannot be read. */
+/** Reads a whole room, around any damage. `lost` holds the numbers of the kept messages that cannot be read. */
 export async function salvage(store: Store, room: number): Promise<{ messages: Message[]; lost: number[] }> {
   const { lastId } = await store.read((tx) => getRoom(tx, room));
   const messages = await readable(store, room, 1, lastId);

@@ -135,7 +135,7 @@ test.for([
   '"@Bob stop"',
 ])("the person's %j picks out nobody, and is refused with the names", async (message, { sim }) => {
   await trio(sim);
-  await expect(sim.say(message)).rejects.toThrow(/Here: Hans, Friedrich, Karl\..*--to all/);
+  await expect(sim.say(message)).rejects.toThrow(/Here: Hans, Friedrich, Karl\..*@all in its place/);
   expect(await sim.history()).toHaveLength(3);
   expect(names(await sim.say(message, { to: ['all'] }))).toEqual(['Hans', 'Friedrich', 'Karl']);
   expect(names(await sim.say(message, { quiet: true }))).toEqual([]);
