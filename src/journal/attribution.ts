@@ -1,5 +1,6 @@
 // Who made a change. The rules are tried in order, and the first that fits decides.
-import { type Author, authorKey, HUMAN } from './weave.js';
+import { HUMAN } from '../base/person.js';
+import { type Author, authorKey } from './weave.js';
 
 /** A call of a client's tool that may write. All paths are from the checkout's top. */
 export interface Call extends Author {
@@ -19,7 +20,7 @@ export interface Call extends Author {
   mentions: Set<string>;
   /** The files that it has been seen to write already. A later change to one of them is no more its own than any other. */
   spent: Set<string>;
-  /** Of all its text. Undefined if that was not given. */
+  /** The words of its text, as `wordsOf` gives them. Undefined if the text was not given. */
   words: Set<number> | undefined;
   /** It commits or stashes, and so may hide work until it ends. */
   hides: boolean;
@@ -31,7 +32,7 @@ export interface Sighting {
   path: string;
   /** By the file's own time. A file that is gone has none. */
   changedAt: number | undefined;
-  /** Those that the file had, and those that the change has brought and taken. `isBlind`: its content is not read as text. */
+  /** The words that the file had, and those that the change has brought and taken. `isBlind`: its content is not read as text. */
   words(): { before: Set<number>; brought: number[]; taken: number[]; isBlind: boolean };
 }
 
@@ -81,7 +82,8 @@ function fits({ kind, words, hasRun }: Call, sighting: Sighting): boolean {
   const { before, brought, taken, isBlind } = sighting.words();
   if (!words || isBlind) return !words || hasRun;
   if (brought.length > 0) return hasHalf(words, brought);
-  // A call also quotes lines that it keeps. An edit that has new words has not been made, and of a script that cannot be told.
+  // Only words went, and a call also quotes lines that it keeps. An edit with words that the file lacks cannot have been
+  // made yet. A script has many words of its own, so it counts only once it has run.
   return hasHalf(words, taken) && (kind === 'edit' ? [...words].every((word) => before.has(word)) : hasRun);
 }
 

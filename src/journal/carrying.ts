@@ -6,13 +6,14 @@ import { steadyNow } from '../base/clock.js';
 import { isRecord, namesIn, parseJson } from '../base/files.js';
 import { groupBy } from '../base/lists.js';
 import { exactRelative, upwards } from '../base/paths.js';
+import { HUMAN } from '../base/person.js';
 import { findCheckout } from '../git/checkout.js';
 import { Journal } from './journal.js';
 import { Step } from './step.js';
 import type { CopyRow, Tables } from './tables.js';
 import { linesOf, type Version, versionOf } from './versions.js';
-import { HUMAN, inHead, marksOf, onDisk, packWeave, textsOf, type Weave, workIn } from './weave.js';
-import { weaveOf } from './work.js';
+import { inHead, marksOf, onDisk, textsOf, type Weave } from './weave.js';
+import { changeWeave, weaveOf } from './work.js';
 
 const REGULAR_FILE = 0o100000;
 
@@ -111,8 +112,7 @@ export function carryAuthors(
         isDeliberate: by !== HUMAN,
         words: undefined,
       }));
-    tables.put('weaves', { path, weave: packWeave(weave) });
-    tables.run('UPDATE files SET work = $2 WHERE path = $1', path, JSON.stringify(workIn(weave)));
+    changeWeave(tables, path, () => weave);
     tables.run(
       'DELETE FROM copies WHERE path = $1 AND author = $2 AND digest IN (SELECT digest FROM copies WHERE path = $1 AND author <> $2)',
       path,

@@ -1,6 +1,7 @@
 // What it means that some work has left a file. The rules are tried in order, and the first that fits decides.
+import { HUMAN } from '../base/person.js';
 import type { Attribution } from './attribution.js';
-import { HUMAN, type Mark } from './weave.js';
+import type { Mark } from './weave.js';
 
 /**
  * `lost`: someone else removed it. `rejected`: the person removed it from an agent that is alone. `discarded`: its author

@@ -2,14 +2,13 @@
 import { join } from 'node:path';
 import { statOf } from '../base/files.js';
 import { branchIn, findCheckout } from '../git/checkout.js';
-import { readBlobs } from '../git/dirty.js';
 import { headCommit } from '../git/head.js';
 import { reflogSince } from '../git/reflog.js';
-import { differences, type Entries } from '../git/trees.js';
+import { differences } from '../git/trees.js';
 import type { Journal } from './journal.js';
 import { addNews, BRANCH, type Doer, isReformatted, noteChange, readersOf, setSeenAs, shapeOf } from './seen.js';
 import type { SeenRow, Tables } from './tables.js';
-import { linesOf, MOST_BYTES, stampOf, type Version, versionOf } from './versions.js';
+import { linesOf, MOST_BYTES, stampOf, type Version, versionsOf } from './versions.js';
 
 export interface Head {
   commit: string;
@@ -23,13 +22,13 @@ export function headAt(top: string, commit: string): Head {
   return { commit, branch: name === commit.slice(0, 7) ? '' : name };
 }
 
-/** As the last whole look found it, if that is not `now`. */
+/** HEAD as the last whole look found it. Undefined if it is still `now`. */
 export function headBefore(tables: Tables, now: Head): Head | undefined {
   const [commit = now.commit, branch = now.branch] = [tables.fact('commit'), tables.fact('branch')];
   return commit === now.commit && branch === now.branch ? undefined : { commit, branch };
 }
 
-/** Since the last whole look. This starts no git. */
+/** Whether HEAD has another commit or branch than at the last whole look. This starts no git. */
 export function hasHeadChanged({ top, tables }: Journal): boolean {
   const checkout = findCheckout(top);
   const commit = checkout && headCommit(checkout);
@@ -52,19 +51,6 @@ async function isByCommits(top: string, since: number, from: string, to: string)
   return commit === from;
 }
 
-async function versionsOf(top: string, entries: Entries, paths: string[]): Promise<Map<string, Version>> {
-  const blobs = new Map(
-    paths.flatMap((path) => (entries.get(path) ? [[path, entries.get(path)?.slice(7) ?? '']] : [])),
-  );
-  const contents = await readBlobs(top, blobs, MOST_BYTES);
-  return new Map(
-    [...blobs].map(([path, digest]) => {
-      const [mode, bytes] = [Number.parseInt(entries.get(path) ?? '', 8), contents.get(path)];
-      return [path, bytes ? versionOf(bytes, mode) : { digest, mode, size: 0, bytes }];
-    }),
-  );
-}
-
 /** Starts no git unless someone other than the mover is there to hear of it. */
 export async function readHeadChange(
   tables: Tables,
@@ -78,13 +64,15 @@ export async function readHeadChange(
   if (from.commit === to.commit) return { from, to, isByCommits: false, files: [] };
   const seen = rows.map(({ path }) => path).filter((path) => path !== BRANCH);
   const [byCommits, changed] = await Promise.all([
-    isByCommits(top, Number(tables.fact('lookedAt') ?? 0), from.commit, to.commit),
+    isByCommits(top, tables.lookedAt, from.commit, to.commit),
     // The earlier commit may be gone.
     seen.length > 0 ? differences(top, from.commit, to.commit).catch(() => undefined) : undefined,
   ]);
   const paths = seen.filter((path) => changed?.after.has(path));
   const [before, after] = await Promise.all(
-    (changed ? [changed.before, changed.after] : []).map((entries) => versionsOf(top, entries, paths)),
+    (changed ? [changed.before, changed.after] : []).map((entries) =>
+      versionsOf(top, new Map(paths.map((path) => [path, entries.get(path) ?? ''])), MOST_BYTES),
+    ),
   );
   const files = paths.map((path) => ({ path, before: before?.get(path), after: after?.get(path) }));
   return { from, to, isByCommits: byCommits, files };
@@ -97,7 +85,7 @@ export function headOf(text: string): Head {
   return { commit, branch };
 }
 
-/** Before the look records its files. `isDirty` are those that are uncommitted now. */
+/** Call it before the look records its files. `isDirty` says whether a file is uncommitted now. */
 export function noteHeadChange(
   tables: Tables,
   top: string,

@@ -29,7 +29,10 @@ function identityOf(top: string): string {
   return stats?.birthtimeMs ? `${stats.dev} ${stats.ino} ${stats.birthtimeMs}` : '';
 }
 
-/** Of all checkouts that have a journal, also those that are gone. */
+/** The checkout has been removed or moved. Its journal outlasts it. */
+export const isRemoved = (top: string): boolean => !existsSync(join(top, '.git'));
+
+/** The labels of all checkouts that have a journal, also those that are gone. */
 export function allLabels(home: string): Label[] {
   return namesIn(journalsIn(home)).flatMap((name) => {
     const label = parseJson(peek(join(journalsIn(home), name, LABEL)));

@@ -30,6 +30,9 @@ export const keyOf = (line: string): string =>
 /** What a formatter leaves as it is. */
 export const skeletonOf = (text: string): string => text.replace(/[ \t\r\n"'`,;()[\]{}]+/g, '');
 
+/** Lines are the same however they are formatted. A line of brackets alone has no skeleton, so it stands for itself. */
+export const looseKeyOf = (line: string): string => skeletonOf(line) || line.trim();
+
 /** Such a line occurs everywhere, so finding it again proves nothing. */
 export const isTrivial = (line: string): boolean => isHeader(line) || skeletonOf(line) === '';
 

@@ -1,22 +1,22 @@
 // A look: ask git what is uncommitted, and record each file that has changed since the last look.
-import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { steadyNow } from '../base/clock.js';
 import { statOf } from '../base/files.js';
+import { HUMAN } from '../base/person.js';
 import { figure, quote } from '../base/text.js';
-import { type Dirty, readBlobs, readDirty } from '../git/dirty.js';
+import { type Dirty, readDirty } from '../git/dirty.js';
 import { needingFilters } from '../git/filters.js';
 import { type Call, isBrief, mentions } from './attribution.js';
 import { callOf, callRows, endCalls, isAbandoned } from './calls.js';
 import { headAt, headBefore, noteHeadChange, readHeadChange } from './head-news.js';
 import type { Journal } from './journal.js';
+import { isRemoved } from './journal.js';
 import { settleLosses } from './losses.js';
 import { moverOf, recordMove } from './moves.js';
 import { type Company, Recording, type Sight, UNKNOWN_COMPANY } from './recording.js';
 import type { FileRow, Tables } from './tables.js';
-import { linesOf, MOST_BYTES, stampOf, versionOf } from './versions.js';
-import { HUMAN } from './weave.js';
+import { linesOf, MOST_BYTES, stampOf, versionsOf } from './versions.js';
 
 const MOST_FILES = 5000;
 const LEAST_MS = 300;
@@ -74,22 +74,6 @@ function candidatesOf(
   return { heads: paths ? new Map([...heads].filter(([path]) => wanted.has(path))) : heads, passedOver };
 }
 
-async function headLines(
-  top: string,
-  heads: [path: string, head: string][],
-  keepsContent: boolean,
-): Promise<Map<string, string[]>> {
-  const blobs = new Map(heads.flatMap(([path, head]) => (head ? [[path, head.slice(7)] as const] : [])));
-  const contents = await readBlobs(top, blobs, MOST_BYTES);
-  return new Map(
-    heads.map(([path, head]) => {
-      const [mode, bytes] = [Number.parseInt(head, 8), contents.get(path)];
-      const version = bytes ? versionOf(bytes, mode) : { digest: head.slice(7), mode, size: 0, bytes };
-      return [path, linesOf(head ? version : undefined, keepsContent)];
-    }),
-  );
-}
-
 export async function look(journal: Journal, { paths, keepsContent, company, ...time }: Look): Promise<Looked> {
   let { deadline } = time;
   const { top, tables } = journal;
@@ -97,7 +81,7 @@ export async function look(journal: Journal, { paths, keepsContent, company, ...
   if (abandoned.length > 0) await journal.write(() => endCalls(tables, abandoned, false), deadline);
   const startedAt = performance.timeOrigin + performance.now();
   const [wallTime, rows] = [Date.now(), callRows(tables)];
-  const isGone = !existsSync(join(top, '.git'));
+  const isGone = isRemoved(top);
   const asked = isGone ? undefined : await readDirty(top, paths);
   const known = knownFiles(tables, paths);
   // In a worktree that has been removed, every file is deleted.
@@ -126,7 +110,7 @@ export async function look(journal: Journal, { paths, keepsContent, company, ...
   const headWas = paths || isGone ? undefined : headBefore(tables, headNow);
   const mover = headWas && moverOf(tables, UNKNOWN_COMPANY).author;
   const [newHeads, bystanders, headChange] = await Promise.all([
-    headLines(top, moved, keepsContent),
+    versionsOf(top, new Map(moved), MOST_BYTES),
     // Nobody sees who removes a worktree.
     isGone || (changed.every(isExplained) && mover !== HUMAN) ? undefined : company(),
     headWas && mover ? readHeadChange(tables, top, headWas, headNow, mover).catch(() => undefined) : undefined,
@@ -148,7 +132,7 @@ export async function look(journal: Journal, { paths, keepsContent, company, ...
       lookedAt: startedAt,
     });
     const now = knownFiles(tables, changed.length < 50 ? changed.map(([path]) => path) : undefined);
-    const isSuperseded = isNewer(Number(tables.fact('lookedAt') ?? 0));
+    const isSuperseded = isNewer(tables.lookedAt);
     // Another look may have recorded this move, and one that runs out of time leaves it to the next.
     const move = JSON.stringify([headWas, headNow, tables.fact('lookedAt')]);
     if (
@@ -167,7 +151,7 @@ export async function look(journal: Journal, { paths, keepsContent, company, ...
     for (const [path, head] of isSuperseded ? [] : changed) {
       const [row, file] = [now.get(path), join(top, path)];
       const stats = statOf(file);
-      const lines = newHeads.get(path);
+      const lines = newHeads.has(path) ? linesOf(newHeads.get(path), keepsContent) : undefined;
       if (row ? isNewer(row.lookedAt) : head === undefined) continue;
       const isStale = head === undefined ? (stats?.ctimeMs ?? 0) > wallTime + 1 : !lines && row?.head !== head;
       const sight: Sight = { path, file, stats, head, headLines: lines };

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { MINUTE } from '../base/clock.js';
 import { attempt } from '../base/errors.js';
 import { parseJson } from '../base/files.js';
+import { HUMAN } from '../base/person.js';
 import { isCommitRunning } from '../git/commit-process.js';
 import { type Committed, committedSince } from '../git/dirty.js';
 import { callRows } from './calls.js';
@@ -12,7 +13,7 @@ import { mergePatch } from './merging.js';
 import type { Patch, Piece } from './step.js';
 import type { LossRow, RemovalRow, Tables } from './tables.js';
 import { linesOf, readVersion } from './versions.js';
-import { HUMAN, textsOf, withoutTakenBack } from './weave.js';
+import { textsOf, withoutTakenBack } from './weave.js';
 import { changeWeave } from './work.js';
 
 /** A command may put back what it has taken. One that neither commits nor stashes is given this long. */
@@ -45,7 +46,7 @@ export function isBack(removal: RemovalRow, lines: string[]): boolean {
 export const removalsOf = (tables: Tables, loss: number): RemovalRow[] =>
   tables.all('SELECT * FROM removals WHERE loss = $1 AND isOpen = 1 ORDER BY key DESC', loss);
 
-/** So that its author's commit does not hold what the removal took. */
+/** Takes the removed lines out of the weave, so that their author's commit does not bring them back. */
 function leaveOut(tables: Tables, removal: RemovalRow): void {
   const owners = piecesOf(removal).map(({ mark }) => mark.by);
   changeWeave(tables, removal.path, (weave) => withoutTakenBack(weave, (author) => owners.includes(author)));
@@ -68,7 +69,7 @@ export function closeCommitted(tables: Tables, path: string, committed: Piece[])
     if (piecesOf(removal).every(isThere)) tables.run('UPDATE removals SET isOpen = 0 WHERE key = $1', removal.key);
 }
 
-/** As it was, or edited, reformatted or in another file. */
+/** Whether the commits have this piece: as it was, edited, reformatted or in another file. */
 function isInCommit(
   { added, removed }: Piece,
   path: string,
@@ -83,7 +84,7 @@ function isInCommit(
   return 2 * lines.filter((line) => everywhere.includes(skeletonOf(line))).length > lines.length;
 }
 
-/** Those that no running call holds any more. */
+/** The unsettled losses whose work no running call may still put back. */
 export function lossesToSettle({ top, tables }: Journal): LossRow[] {
   const unsettled = tables.all<LossRow>('SELECT * FROM losses WHERE isSettled = 0');
   const calls = unsettled.length > 0 ? callRows(tables) : [];
@@ -143,14 +144,14 @@ export function openLosses(tables: Tables, fates: LossRow['fate'][] = ['lost']):
   return withFiles(tables, tables.all(sql, fates.join()));
 }
 
-/** Those of an agent's work that it has not been told of, and those that it has caused. One with no `paths` is over. */
+/** The losses that an agent has suffered or caused, and not been told of. One with no `paths` is over. */
 export function lossesToTell(tables: Tables, agent: string): Loss[] {
   const sql = `SELECT * FROM losses WHERE (isSettled = 0 OR ownerTold = 0 OR removerTold = 0) AND isSettled = 1
     AND ((owner = $1 AND ownerTold = 0) OR (remover = $1 AND removerTold = 0))`;
   return withFiles(tables, tables.all(sql, agent));
 }
 
-/** Returns those that it has changed, so that of two hooks at once only one tells. */
+/** Returns the losses whose mark it has changed, so that of two hooks at once only one tells. */
 export function setTold(tables: Tables, losses: Loss[], agent: string, told: boolean): Loss[] {
   return losses.filter(({ number, owner }) => {
     const column = owner === agent ? 'ownerTold' : 'removerTold';

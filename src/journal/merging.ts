@@ -1,23 +1,31 @@
 // Putting lost work back into a file that has changed since. Unlike git's merge, this takes changes to neighbouring lines.
-import { align, type Hunk, headerOf, hunksOf, isHeader, isOpaque, isTrivial, sameLines, skeletonOf } from './lines.js';
+import {
+  align,
+  type Hunk,
+  headerOf,
+  hunksOf,
+  isHeader,
+  isOpaque,
+  isTrivial,
+  looseKeyOf,
+  sameLines,
+  skeletonOf,
+} from './lines.js';
 import type { Patch } from './step.js';
-
-/** A formatter may have run since the loss. */
-const looseKey = (line: string): string => skeletonOf(line) || line.trim();
 
 const split = (lines: string[]): [header: string | undefined, content: string[]] =>
   isHeader(lines[0]) ? [lines[0], lines.slice(1)] : [undefined, lines];
 
 function holds(lines: string[], wanted: string[]): boolean {
   const telling = wanted.filter((line) => !isTrivial(line));
-  if (telling.length === 0) return !align(lines, wanted, looseKey).includes(-1);
+  if (telling.length === 0) return !align(lines, wanted, looseKeyOf).includes(-1);
   return (
-    skeletonOf(lines.join('')).includes(skeletonOf(telling.join(''))) || !align(lines, telling, looseKey).includes(-1)
+    skeletonOf(lines.join('')).includes(skeletonOf(telling.join(''))) || !align(lines, telling, looseKeyOf).includes(-1)
   );
 }
 
 function mergeContent(base: string[], lost: string[], now: string[]): string[] | undefined {
-  const places = align(base, now, looseKey);
+  const places = align(base, now, looseKeyOf);
   const later = hunksOf(places, base.length);
   const nowAt = new Map(places.map((place, at) => [place, at]));
   const inserted = new Map<number, string[]>();

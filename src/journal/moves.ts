@@ -1,11 +1,11 @@
 // Each time that a look found HEAD at another commit, and the commands that may have moved it.
 import { parseJson } from '../base/files.js';
+import { HUMAN } from '../base/person.js';
 import { type Bystanders, isBrief, LONG_MS } from './attribution.js';
 import { callOf, callRows, OWN_CALL } from './calls.js';
 import { wordsOf } from './lines.js';
 import type { Doer } from './seen.js';
 import type { Tables } from './tables.js';
-import { HUMAN } from './weave.js';
 
 interface Mover {
   by: string;
@@ -53,7 +53,7 @@ export function moverOf(tables: Tables, { hasUnhooked }: Bystanders): Doer {
 export function recordMove(tables: Tables, head: string): void {
   if ((tables.fact('commit') ?? head) === head) return;
   const movers = commandsIn(tables).map(({ by, startedAt, namesGit }): Mover => ({ by, startedAt, namesGit }));
-  const since = Math.floor(Number(tables.fact('lookedAt') ?? 0));
+  const since = Math.floor(tables.lookedAt);
   tables.put('moves', { head, since, at: Date.now(), movers: JSON.stringify(movers) });
 }
 

@@ -1,7 +1,7 @@
 // What an agent has yet to hear of the files that it has seen. Several changes in a row by one author become one.
-
 import { groupBy } from '../base/lists.js';
 import { once } from '../base/once.js';
+import { HUMAN } from '../base/person.js';
 import { isCommitRunning } from '../git/commit-process.js';
 import { callRows, isAbandoned } from './calls.js';
 import { headOf } from './head-news.js';
@@ -9,10 +9,10 @@ import type { Journal } from './journal.js';
 import { align, hunksOf, isHeader, isOpaque, keyOf, skeletonOf, splitLines } from './lines.js';
 import { BRANCH } from './seen.js';
 import type { LossRow, NewsRow, SeenRow, Tables } from './tables.js';
-import { HUMAN, type Mark, type Weave } from './weave.js';
+import type { Mark, Weave } from './weave.js';
 import { weaveOf } from './work.js';
 
-/** The lines of so many changes are worked out. A hook has room for fewer. */
+/** Changes beyond this many are told without their lines, for which a hook would have no room. */
 const MOST_COMPARED = 20;
 
 /** A line that came or went. `number` is its place in the version after, or where it was. */
@@ -39,7 +39,7 @@ const lossesIn = (tables: Tables, reader: string, path: string): LossRow[] =>
     reader,
   );
 
-/** By file. What a running stash or commit hook has changed must wait, since that may put it back. */
+/** The news that can be told now, by file. What a running stash or commit hook has changed must wait, since that may put it back. */
 function dueRows({ top, tables }: Journal, reader: string): [NewsRow, ...NewsRow[]][] {
   const rows = tables.all<NewsRow>('SELECT * FROM news WHERE reader = $1 ORDER BY key', reader);
   const hiding =

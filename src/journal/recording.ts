@@ -3,6 +3,7 @@ import type { Stats } from 'node:fs';
 import { attempt } from '../base/errors.js';
 import { groupBy } from '../base/lists.js';
 import { once } from '../base/once.js';
+import { HUMAN } from '../base/person.js';
 import { quote } from '../base/text.js';
 import { type Attribution, attribute, type Bystanders, type Call, type Sighting } from './attribution.js';
 import { callOf, callRows, runningSubagents, setSpent } from './calls.js';
@@ -13,7 +14,7 @@ import { type Glimpse, isReformatted, noteChange, readersOf, see, setSeenAs, sha
 import { type Piece, Step } from './step.js';
 import type { CallRow, FileRow, LossRow, RemovalRow, Tables } from './tables.js';
 import { linesOf, readVersion, stampOf, type Version } from './versions.js';
-import { authorKey, HUMAN, inHead, marksOf, onDisk, packWeave, textsOf, type Weave, workIn } from './weave.js';
+import { authorKey, inHead, marksOf, onDisk, packWeave, textsOf, type Weave, workIn } from './weave.js';
 import { turnsOf, weaveOf } from './work.js';
 
 export interface Company extends Bystanders {
@@ -104,7 +105,7 @@ export class Recording {
     // A file that stayed as it was has changed only against HEAD, at a time that is not known.
     const isSame = earlier
       ? earlier.digest === (version?.digest ?? '')
-      : (stats?.ctimeMs ?? 0) < Number(this.#tables.fact('lookedAt') ?? 0) - 1000 && this.#hasMoved;
+      : (stats?.ctimeMs ?? 0) < this.#tables.lookedAt - 1000 && this.#hasMoved;
     const sighting: Sighting = { path, changedAt: isSame ? undefined : stats?.ctimeMs, words };
     const author = attribute(sighting, this.#calls, company, this.#now);
     const { by, subagent, sure, call, isDeliberate } = author;
@@ -187,7 +188,7 @@ export class Recording {
     }
   }
 
-  /** Work that went from one place and came to another was moved, as by a rename. Returns earlier looks' removals that were. */
+  /** Work that went from one place and came to another was moved, as by a rename. Returns the removals of earlier looks that turn out to be moves. */
   #followMoves(): RemovalRow[] {
     const arrivals = groupBy(
       this.#entries.flatMap(({ step }) => [...new Set(step.freshKeys)].map((key) => ({ key, step }))),

@@ -37,7 +37,7 @@ function removeIfEmpty(top: string, folder: string): void {
   });
 }
 
-/** Those that a killed `restore` has left. */
+/** Deletes the half-written files that a killed `restore` has left. */
 export function removeDrafts(top: string): void {
   const folder = findCheckout(top)?.gitDir ?? top;
   for (const name of namesIn(folder).filter((one) => /^\.agent-messaging-\d+\.tmp$/.test(one)))

@@ -24,7 +24,7 @@ export function glimpse(top: string, path: string, keepsContent: boolean): Glimp
   return { path, stamp: stampOf(stats), shape: keepsContent ? '' : shapeOf(attempt(() => readVersion(file, stats))) };
 }
 
-/** Those that the agent has not seen lately. The others need no write. */
+/** The paths that the agent has not seen in the last hour. The others need no write. */
 export function unseenAmong(tables: Tables, reader: string, paths: string[]): string[] {
   const sql = 'SELECT 1 FROM seen WHERE path = $1 AND reader = $2 AND at > $3';
   return paths.slice(0, MOST_SEEN).filter((path) => !tables.get(sql, path, reader, Date.now() - HOUR));

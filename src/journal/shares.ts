@@ -1,5 +1,5 @@
 // A file with some authors' work put in or taken out. Pure.
-import { align, hunksOf, isHeader, isOpaque, keyOf, lineEndOf, skeletonOf } from './lines.js';
+import { align, hunksOf, isHeader, isOpaque, keyOf, lineEndOf, looseKeyOf } from './lines.js';
 import {
   type Counts,
   inHead,
@@ -83,7 +83,7 @@ export function carryOver(before: string[], after: string[], target: string[]): 
     return before.join('') === target.join('') ? after : target;
   const place = new Map(align(before, target).map((from, at) => [from, at]));
   const result = target.map((line) => [line]);
-  const pairs = align(before, after, (line) => skeletonOf(line) || line.trim());
+  const pairs = align(before, after, looseKeyOf);
   for (const [at, from] of pairs.entries()) {
     const there = from < 0 ? undefined : place.get(from);
     if (there !== undefined && after[at] !== before[from]) result[there] = after.slice(at, at + 1);

@@ -1,5 +1,6 @@
 // What one look does to one file's weave: first HEAD's change, then the disk's. No git, disk or clock is asked here.
 import { groupBy } from '../base/lists.js';
+import { HUMAN } from '../base/person.js';
 import {
   align,
   hunksOf,
@@ -7,6 +8,7 @@ import {
   isOpaque,
   isTrivial,
   keyOf,
+  looseKeyOf,
   resembles,
   sameLines,
   skeletonOf,
@@ -15,7 +17,6 @@ import {
 import { findReformatting, withoutFalsePairs } from './reformatting.js';
 import {
   authorKey,
-  HUMAN,
   inHead,
   isSuperseded,
   type Line,
@@ -43,7 +44,7 @@ export interface Change {
   mark: Mark;
   /** Its call named the file as something to write, so nothing in it counts as reformatting. */
   isDeliberate: boolean;
-  /** Those of the call's own text. */
+  /** The words of the call's own text. */
   words: Set<number> | undefined;
   /** When its author's present turn began. */
   turnStart?: number;
@@ -74,7 +75,7 @@ export class Step {
   /** Authors who have moved on from what was taken back of their work, by editing the file or getting it back. */
   readonly #movedOn = new Set<string>();
 
-  /** The weave is used up. */
+  /** This changes the weave's lines in place, so the caller must not use that weave again. */
   constructor(weave: Weave, change: Change) {
     this.before = textsOf(onDisk(weave));
     this.#head = change.head.join('');
@@ -283,7 +284,7 @@ export class Step {
     return this.#change.disk.join('') !== this.#head;
   }
 
-  /** By which a piece that has moved here is found. */
+  /** The skeletons of the new lines, by which a piece that has moved here is found. */
   get freshKeys(): string[] {
     return [...this.#fresh].map(({ text }) => skeletonOf(text));
   }
@@ -393,5 +394,5 @@ function findAmong(lines: Line[], wanted: Line[]): (Line | undefined)[] {
     const start = keys.findIndex((_, at) => block.every((key, step) => keys[at + placeOf(step)] === key));
     if (start >= 0) return block.map((_, step) => lines[start + placeOf(step)]);
   }
-  return align(keys, block, (key) => skeletonOf(key) || key.trim()).map((place) => lines[place]);
+  return align(keys, block, looseKeyOf).map((place) => lines[place]);
 }

@@ -182,6 +182,11 @@ export class Tables {
     return this.get<{ value: string }>('SELECT value FROM facts WHERE name = $1', name)?.value;
   }
 
+  /** When the last look at the whole checkout began. 0 before the first. */
+  get lookedAt(): number {
+    return Number(this.fact('lookedAt') ?? 0);
+  }
+
   setFact(name: string, value: string | number): void {
     this.run('REPLACE INTO facts VALUES ($1, $2)', name, String(value));
   }

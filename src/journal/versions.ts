@@ -1,7 +1,9 @@
-// A file as it is on disk at one moment.
+// A file as it is on disk at one moment, or as git has it.
 import { createHash } from 'node:crypto';
 import { readFileSync, readlinkSync, type Stats } from 'node:fs';
 import { readPart, statOf } from '../base/files.js';
+import { readBlobs } from '../git/dirty.js';
+import type { Entries } from '../git/trees.js';
 import { headerOf, type Mode, opaqueOf, splitLines } from './lines.js';
 
 export const MOST_BYTES = 10 * 1024 * 1024;
@@ -46,6 +48,23 @@ export function readVersion(
     size,
     bytes: size <= mostBytes ? readFileSync(file) : undefined,
   };
+}
+
+/** What these entries of a tree or the index would be on disk. An empty entry has no version, and one past the limit no bytes. */
+export async function versionsOf(
+  top: string,
+  entries: Entries,
+  mostBytes: number,
+): Promise<Map<string, Version | undefined>> {
+  const ids = new Map([...entries].flatMap(([path, entry]) => (entry ? [[path, entry.slice(7)]] : [])));
+  const blobs = await readBlobs(top, ids, mostBytes);
+  return new Map(
+    [...entries].map(([path, entry]) => {
+      const [digest, bytes, mode] = [ids.get(path), blobs.get(path), Number.parseInt(entry, 8)];
+      if (digest === undefined) return [path, undefined];
+      return [path, bytes ? versionOf(bytes, mode) : { digest, mode, size: 0, bytes }];
+    }),
+  );
 }
 
 /** Without `keepsContent`, every file is one opaque line. */

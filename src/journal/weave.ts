@@ -3,8 +3,6 @@
 import { groupBy } from '../base/lists.js';
 import { align, hunksOf, isHeader, keyOf, sameLines } from './lines.js';
 
-export const HUMAN = 'Human';
-
 export interface Author {
   by: string;
   subagent?: string | undefined;

@@ -2,7 +2,7 @@ import { groupBy, someLabels } from '../base/lists.js';
 import { quoted, shortened, visible } from '../base/text.js';
 import { COLUMNS, columnOf, describeStanding, type ListedTask } from '../core/tasks/board.js';
 import type { Edited } from '../core/tasks/editing.js';
-import type { Groundwork } from '../core/tasks/evidence.js';
+import type { Groundwork } from '../core/tasks/groundwork.js';
 import { historyOf } from '../core/tasks/history.js';
 import { isUnfinished } from '../core/tasks/holding.js';
 import type { Taken, TakeOutcome } from '../core/tasks/taking.js';

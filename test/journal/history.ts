@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Shelf } from '../../src/core/guard/restoring.js';
+import { Shelf } from '../../src/core/guard/shelf.js';
 import { Journal } from '../../src/journal/journal.js';
 import { digestOf } from '../../src/journal/versions.js';
 import { allWork, weaveOf } from '../../src/journal/work.js';

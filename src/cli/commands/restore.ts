@@ -13,7 +13,7 @@ import {
   removedWorktrees,
   Shelf,
   type Wish,
-} from '../../core/guard/restoring.js';
+} from '../../core/guard/shelf.js';
 import { carryOldCopies } from '../../core/guard/upgrading.js';
 import { toInteger, toTime } from '../../core/values.js';
 import { dayAndTime } from '../../render/time.js';

@@ -38,6 +38,8 @@ export function hasEnded(agent: Agent, now: number): boolean {
   return !(isRunning(process) ?? now - agent.beatAt <= SILENCE_LIMIT);
 }
 
+export const isActive = (agent: Agent, now: number): boolean => agent.leftAt === null && !hasEnded(agent, now);
+
 /** How the session of an agent that `hasEnded` came to its end. */
 export function endingOf(agent: Agent): Ending {
   if (agent.farewell) return 'ended';

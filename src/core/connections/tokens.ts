@@ -1,5 +1,4 @@
 // A token is one agent in one room, for those who reach the store only through `serve`.
-
 import { randomBytes } from 'node:crypto';
 import { BadInput, Refusal } from '../../base/errors.js';
 import { sha256 } from '../../base/hash.js';
@@ -19,7 +18,7 @@ import {
   type Token,
   tokenByHash,
 } from '../../store/tokens.js';
-import { enrol, hasEnded } from '../agents/presence.js';
+import { enrol, isActive } from '../agents/presence.js';
 import { openPreparedRoom, prepareOpening } from '../archive/opening.js';
 import { endClaims } from '../claims/lapsing.js';
 import type { Context } from '../config/context.js';
@@ -118,7 +117,7 @@ export function listTokens({ store }: Context, place?: Place): Promise<TokenSumm
         name: agent.name,
         room: id,
         path,
-        active: agent.leftAt === null && !hasEnded(agent, tx.now),
+        active: isActive(agent, tx.now),
         createdAt: token.createdAt,
         usedAt: agent.actedAt > token.createdAt || agent.leftAt === null ? agent.actedAt : null,
       });

@@ -6,7 +6,7 @@ import type { Agent } from '../../store/agents.js';
 import { claimsOf } from '../../store/claims.js';
 import { workersInRepository } from '../../store/members.js';
 import type { Tx } from '../../store/store.js';
-import { hasEnded } from '../agents/presence.js';
+import { isActive } from '../agents/presence.js';
 import { accountOf, type Context } from '../config/context.js';
 import { repositoryId, rootOfCheckout } from '../rooms/scope.js';
 import { claimsFromTop, isCovered } from './uncommitted.js';
@@ -20,8 +20,6 @@ export async function agentsInCheckout(tx: Tx, account: string, top: string): Pr
   const workers = checkout ? await workersInRepository(tx, repositoryId(tx, checkout)) : [];
   return workers.filter((one) => one.account === account && findCheckout(rootOfCheckout(one.checkout))?.top === top);
 }
-
-export const isActive = (agent: Agent, now: number): boolean => agent.leftAt === null && !hasEnded(agent, now);
 
 export function readCompany({ store, settings }: Context, top: string): Promise<Company | undefined> {
   const reading = store.read(async (tx): Promise<Company> => {

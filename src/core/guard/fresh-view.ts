@@ -63,8 +63,7 @@ async function catchUp(
 ): Promise<void> {
   const { top, tables } = journal;
   const isUnrecorded = ({ path }: SeenRow): boolean =>
-    isBehind(journal, { paths: [path] }) &&
-    !((statOf(join(top, path))?.ctimeMs ?? Infinity) < Number(tables.fact('lookedAt') ?? 0));
+    isBehind(journal, { paths: [path] }) && !((statOf(join(top, path))?.ctimeMs ?? Infinity) < tables.lookedAt);
   let stale = staleFiles(tables, top, name);
   const unrecorded = stale.filter(isUnrecorded).map(({ path }) => path);
   let ignored = new Set<string>();

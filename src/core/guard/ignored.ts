@@ -3,10 +3,10 @@ import { steadyNow } from '../../base/clock.js';
 import { attempt } from '../../base/errors.js';
 import { statOf } from '../../base/files.js';
 import { exactRelative } from '../../base/paths.js';
+import { HUMAN } from '../../base/person.js';
 import type { Journal } from '../../journal/journal.js';
 import type { Tables } from '../../journal/tables.js';
 import { MOST_BYTES, readVersion } from '../../journal/versions.js';
-import { HUMAN } from '../../journal/weave.js';
 
 const MOST_IN_ALL = 2 * MOST_BYTES;
 const PATIENCE_MS = 300;

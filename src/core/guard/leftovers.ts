@@ -1,6 +1,5 @@
 // The hand-over of a session that has ended with uncommitted work. Git cannot be asked inside a transaction, so the
 // leaving only marks the session's summaries, and whoever noticed it looks and posts the notice afterwards.
-
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { steadyNow } from '../../base/clock.js';
@@ -35,7 +34,7 @@ import { claimsFromTop } from './uncommitted.js';
 
 const MOST_NAMED = 12;
 
-/** Whether its commits have landed is for whoever shows the person what needs them. */
+/** Notes the side branch that an agent leaves. Git is asked later whether its commits have landed, in views/unlanded.ts. */
 async function recordBranch(tx: Tx, { name, account }: Agent, member: Member): Promise<void> {
   const checkout = isOnThisDisk(tx, member, account) && existsSync(member.directory) && findCheckout(member.directory);
   const branch = checkout && isOnSideBranch(checkout) && workBranch(checkout);
@@ -147,7 +146,7 @@ export async function handOnLeftovers(context: Context, arrival?: Arrival, due?:
   return remarks;
 }
 
-/** Done here, the journal has nothing left to tell the new session, so it hears of the work once. */
+/** Gives the new session its predecessor's work. Left to the first hook, that would tell it of the work a second time. */
 async function inherit({ home }: Settings, top: string, { name, session }: Agent): Promise<boolean> {
   const journal = await Journal.find(home, top).catch(() => undefined);
   const paths = await journal?.write((tables) => enterSession(tables, name, session)).catch(() => []);

@@ -27,7 +27,7 @@ const troubleFile = (home: string, top: string): string => join(folderOf(home, t
 /** What went wrong at the last look that saw the whole checkout, or since. */
 export function troublesOf(home: string, top: string): string[] {
   const text = peek(troubleFile(home, top));
-  // There was no room for the words.
+  // A full disk lets the file be made, but not written.
   if (text === '') return [visible(`In ${top} ${cannotRecord('the disk is full')}.`)];
   return text?.split('\n') ?? [];
 }
@@ -35,7 +35,7 @@ export function troublesOf(home: string, top: string): string[] {
 export const cannotRecord = (error: unknown): string =>
   `changes cannot be recorded (${errorText(error)}), so new work has no copy and no known author`;
 
-/** Returns them as sentences. */
+/** Saves the problems for the person to see, and returns them as sentences. */
 export function keepTroubles(home: string, top: string, problems: string[]): string[] {
   const troubles = problems.map((problem) => visible(`In ${top} ${problem}.`));
   attempt(() => writeFileSync(troubleFile(home, top), troubles.join('\n'), { mode: 0o600 }));

@@ -1,6 +1,7 @@
 // Who made a stash or a commit. Git has one identity for all agents, so the guard notes each that it foresees.
 import { MINUTE } from '../../base/clock.js';
 import { exactRelative } from '../../base/paths.js';
+import { HUMAN } from '../../base/person.js';
 import { findCheckout } from '../../git/checkout.js';
 import { headCommit } from '../../git/head.js';
 import type { LogEntry } from '../../git/reflog.js';
@@ -11,7 +12,7 @@ import { callRows, isAbandoned } from '../../journal/calls.js';
 import type { Journal } from '../../journal/journal.js';
 import { type Move, movesSince } from '../../journal/moves.js';
 import type { LossRow, Tables } from '../../journal/tables.js';
-import { type Author, HUMAN } from '../../journal/weave.js';
+import type { Author } from '../../journal/weave.js';
 import type { EffectOf } from '../../shell/effects.js';
 import { addMemos, memosIn } from './memos.js';
 
@@ -50,7 +51,7 @@ export async function noteCommit(journal: Journal, author: Author, parent: strin
 
 const mayHaveMade = ({ at }: Foreseen, time: number): boolean => at < time + SECOND && time < at + WINDOW_MS;
 
-/** Those whose work left these files at the moment of the stash, as when a script made it. */
+/** The authors whose work left the stash's files at the moment of the stash, as when a script made it. */
 function hiddenBy({ time, paths }: Stash, tables: Tables): Author[] {
   const sql = `SELECT DISTINCT owner FROM removals JOIN losses ON number = loss
     WHERE path = $1 AND isOpen = 1 AND fate <> 'committed' AND since < $2 AND at >= $3`;

@@ -1,20 +1,20 @@
 // Telling an agent what has become of work. These are stored as notes, so they are worded here and not in render/.
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { steadyNow } from '../../base/clock.js';
 import { someLabels } from '../../base/lists.js';
 import { slashedRelative } from '../../base/paths.js';
+import { HUMAN } from '../../base/person.js';
 import { visible } from '../../base/text.js';
 import { newestStash } from '../../git/revisions.js';
+import { isRemoved } from '../../journal/journal.js';
 import { type Loss, lossesToTell, setTold } from '../../journal/losses.js';
-import { HUMAN } from '../../journal/weave.js';
 import { type Agent, activeAgents } from '../../store/agents.js';
 import { addNote } from '../../store/notes.js';
 import type { Tx } from '../../store/store.js';
+import { isActive } from '../agents/presence.js';
 import { BOOKKEEPING_MS, tryToWrite } from '../bookkeeping.js';
 import { ownCommand, type Settings } from '../config/settings.js';
 import type { Connection } from '../connection.js';
-import { isActive } from './company.js';
 import type { Recorder } from './recorder.js';
 
 /** The command that gets a loss back. Where its worktree is gone, the one that shows its first file. Undefined if there is no copy. */
@@ -25,10 +25,7 @@ export function restoreCommand(
 ): string | undefined {
   if (!hasCopy) return undefined;
   const start = ['restore', '--loss', String(number)];
-  return ownCommand(
-    settings,
-    existsSync(join(top, '.git')) ? [...start, '--project', top] : [...start, '--print', join(top, first)],
-  );
+  return ownCommand(settings, isRemoved(top) ? [...start, '--print', join(top, first)] : [...start, '--project', top]);
 }
 
 const listed = (top: string, paths: string[], directory: string): string =>
@@ -39,7 +36,7 @@ const listed = (top: string, paths: string[], directory: string): string =>
 
 const whoseOf = ({ owner }: Loss): string => (owner === HUMAN ? "the user's" : `${visible(owner)}'s`);
 
-/** Those that the newest stash has taken. After a `restore` of one, git would refuse to pop it. */
+/** The losses whose work is in the newest stash. After a `restore` of one, git would refuse to pop it. */
 async function stashedOf(top: string, losses: Loss[]): Promise<Loss[]> {
   const stash = losses.length > 0 ? await newestStash(top) : undefined;
   return losses.filter(
@@ -56,9 +53,9 @@ function describeLoss(settings: Settings, top: string, loss: Loss, me: string, d
   const offer = (when: string): string =>
     command === undefined
       ? 'No copy is saved.'
-      : existsSync(join(top, '.git'))
-        ? `${when}: ${command}`
-        : `Its worktree is gone. To see a file as it was: ${command}`;
+      : isRemoved(top)
+        ? `Its worktree is gone. To see a file as it was: ${command}`
+        : `${when}: ${command}`;
   if (owner !== me) {
     const whose = whoseOf(loss);
     const what = sure

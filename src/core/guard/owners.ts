@@ -1,18 +1,19 @@
 // Whose work a file holds, as the journal has it, and which of that work is guarded against one caller.
-
 import { dirname } from 'node:path';
 import { attempt } from '../../base/errors.js';
 import { groupBy } from '../../base/lists.js';
 import { exactRelative, isWithin, slashedRelative } from '../../base/paths.js';
+import { HUMAN } from '../../base/person.js';
 import { type Checkout, checkoutWithin, findCheckout } from '../../git/checkout.js';
 import { callRows, runningSubagents } from '../../journal/calls.js';
 import type { Tables } from '../../journal/tables.js';
-import { type Author, authorKey, HUMAN } from '../../journal/weave.js';
+import { type Author, authorKey } from '../../journal/weave.js';
 import { allWork } from '../../journal/work.js';
 import { type Agent, activeAgents } from '../../store/agents.js';
 import { getMessages } from '../../store/history/paging.js';
 import { getMember } from '../../store/members.js';
 import type { Tx } from '../../store/store.js';
+import { isActive } from '../agents/presence.js';
 import { conflicts } from '../claims/conflicts.js';
 import { hasLapsed, lapsedHolders } from '../claims/lapsing.js';
 import { fileResource } from '../claims/resources.js';
@@ -21,7 +22,7 @@ import { accountOf } from '../config/context.js';
 import type { Connection } from '../connection.js';
 import { inCheckout, type Place } from '../rooms/places.js';
 import { isInCheckout, type Scope, scopeOf } from '../rooms/scope.js';
-import { agentsInCheckout, isActive } from './company.js';
+import { agentsInCheckout } from './company.js';
 import type { Sighted } from './looks.js';
 
 /** For more files than this, reading all work is quicker. */

@@ -1,9 +1,8 @@
 // A hook's side of the journal: its session's calls begin and end here. None of it needs the store to be writable.
-import { mkdirSync, rmSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { mkdirSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { MINUTE, steadyNow, withDeadline } from '../../base/clock.js';
 import { attempt } from '../../base/errors.js';
-import { namesIn, parseJson, peek, statOf } from '../../base/files.js';
 import { groupBy } from '../../base/lists.js';
 import { exactRelative } from '../../base/paths.js';
 import { replaceFile } from '../../base/replace-file.js';
@@ -21,6 +20,7 @@ import type { Agent } from '../../store/agents.js';
 import type { Session } from '../agents/session.js';
 import type { Context } from '../config/context.js';
 import { cannotRecord, keepTroubles, lookAt, type Sighted } from './looks.js';
+import { type Memory, memoryFile, readMemory } from './session-memory.js';
 
 /** What is left of a hook's time is for the guard and the mail. */
 const LOOK_MS = 900;
@@ -56,31 +56,6 @@ export type Pause =
   | { kind: 'batch' }
   /** `outlives`: a command that has not ended goes on in the background. */
   | { kind: 'prompt' | 'turn' | 'interruption' | 'end'; outlives?: boolean };
-
-/** What a session's hooks remember between them, so that they need not ask the store. */
-interface Memory {
-  agent?: Pick<Agent, 'name' | 'session'>;
-  /** The checkouts where it has worked. */
-  tops: string[];
-  /** Troubles that the person has been shown, and those that they have yet to be. */
-  shown: string[];
-  unshown: string[];
-}
-
-const callersIn = (home: string): string => join(home, 'callers');
-
-const memoryFile = (home: string, client: string, id = ''): string =>
-  join(callersIn(home), `${client}-${id}`.replace(/[^\w-]/g, '_').slice(0, 200));
-
-/** The agent of a client's session, if that has worked in a checkout. */
-export function nameOfSession(home: string, client: string, id: string): string | undefined {
-  return (parseJson(peek(memoryFile(home, client, id))) as Partial<Memory> | undefined)?.agent?.name;
-}
-
-export function deleteCallersBefore(home: string, time: number): void {
-  for (const file of namesIn(callersIn(home)).map((name) => join(callersIn(home), name)))
-    if ((statOf(file)?.mtimeMs ?? time) < time) rmSync(file, { force: true });
-}
 
 /** The checkout of each folder is looked up once. */
 export function byCheckout(files: string[]): Map<string, string[]> {
@@ -125,26 +100,14 @@ export class Recorder {
       session.client,
       session.link === 'directory' ? session.directory.slice(-150) : session.id,
     );
-    this.#memory = this.#read();
+    this.#memory = readMemory(this.#file);
     this.#saved = JSON.stringify(this.#memory);
-  }
-
-  #read(): Memory {
-    const stored = (statOf(this.#file) ? parseJson(peek(this.#file)) : undefined) as Partial<Memory> | undefined;
-    const list = (value: unknown): string[] =>
-      Array.isArray(value) ? value.filter((one) => typeof one === 'string') : [];
-    return {
-      ...(stored?.agent?.name && { agent: stored.agent }),
-      tops: list(stored?.tops),
-      shown: list(stored?.shown),
-      unshown: list(stored?.unshown),
-    };
   }
 
   #save(): void {
     if (JSON.stringify(this.#memory) === this.#saved || this.#memory.tops.length === 0) return;
     // Another hook of the session may have come to a checkout meanwhile.
-    this.#memory.tops = [...new Set([...this.#read().tops, ...this.#memory.tops])].slice(-MOST_CHECKOUTS);
+    this.#memory.tops = [...new Set([...readMemory(this.#file).tops, ...this.#memory.tops])].slice(-MOST_CHECKOUTS);
     this.#saved = JSON.stringify(this.#memory);
     attempt(() => {
       mkdirSync(dirname(this.#file), { recursive: true, mode: 0o700 });

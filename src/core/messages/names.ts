@@ -1,3 +1,4 @@
+import { HUMAN } from '../../base/person.js';
 import { fold, quote } from '../../base/text.js';
 
 const GERMAN_NAMES =
@@ -7,7 +8,7 @@ const GERMAN_NAMES =
   Martina`.split(/\s+/);
 
 export const SYSTEM = 'System';
-export const HUMAN = 'Human';
+export { HUMAN };
 export const EVERYONE = 'all';
 
 /** The forms by which a name can be found: Jürgen by jurgen and by juergen. */

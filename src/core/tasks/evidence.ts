@@ -1,37 +1,33 @@
 // What a task's holder changed and committed after taking it. The facts are read in a transaction, and the journal and
 // git are asked after it.
-
 import { join } from 'node:path';
 import { statOf } from '../../base/files.js';
-import { slashedRelative } from '../../base/paths.js';
+import { HUMAN } from '../../base/person.js';
 import { currentBranch, findCheckout } from '../../git/checkout.js';
-import { isInHead } from '../../git/landed.js';
 import { filesOfCommits, type LogEntry, reflogSince, stillKept } from '../../git/reflog.js';
 import { encode } from '../../git/run.js';
 import { dirtyAmong } from '../../git/status.js';
 import { changesBetween } from '../../git/worktree.js';
 import type { Tables } from '../../journal/tables.js';
-import { HUMAN, marksOf } from '../../journal/weave.js';
+import { marksOf } from '../../journal/weave.js';
 import { allWork, filesChangedSince, weaveOf } from '../../journal/work.js';
 import { getAgent } from '../../store/agents.js';
 import { claimsIn, type Resource } from '../../store/claims.js';
 import { membersOf } from '../../store/members.js';
 import type { Tx } from '../../store/store.js';
-import { allSummaries } from '../../store/summaries.js';
 import type { Evidence, Task, Tenure } from '../../store/tasks.js';
+import { isActive } from '../agents/presence.js';
 import { rebase } from '../claims/resources.js';
 import { accountOf, type Context, isTokenAccount } from '../config/context.js';
 import type { Settings } from '../config/settings.js';
-import type { Connection } from '../connection.js';
-import { agentsInCheckout, isActive } from '../guard/company.js';
-import { asItIsNow, isWorktreeOf } from '../guard/leftovers.js';
+import { agentsInCheckout } from '../guard/company.js';
+import { isWorktreeOf } from '../guard/leftovers.js';
 import { freshJournal } from '../guard/looks.js';
 import { makersInReflog } from '../guard/makers.js';
 import { claimsFromTop, isCovered } from '../guard/uncommitted.js';
 import { LIMITS } from '../limits.js';
 import { checkoutId, positionOf, rootOfCheckout } from '../rooms/scope.js';
 import { tenureOf } from './holding.js';
-import type { Taken } from './taking.js';
 
 /** Where a task was worked on, and by whom. */
 export interface Workplace extends Tenure {
@@ -146,40 +142,4 @@ async function findEvidence(context: Context, workplace: Workplace): Promise<Evi
 /** A task can be ended whatever is wrong with git or the journal. */
 export async function gatherEvidence(context: Context, workplace: Workplace | undefined): Promise<Evidence | null> {
   return workplace ? findEvidence(context, workplace).catch(() => null) : null;
-}
-
-export interface Groundwork {
-  /** The prerequisites whose commits the taker's branch does not have. */
-  unmerged: Task[];
-  /** What an earlier holder that left has not committed, as the taker can pass it back. */
-  leftBehind: string[];
-  /** What that holder did, if it committed anything. */
-  earlierEvidence?: Evidence;
-}
-
-/** What the taker of a task should know before it starts. */
-export async function groundworkOf(connection: Connection, { task, place, prerequisites }: Taken): Promise<Groundwork> {
-  const top = place.remote ? undefined : place.checkout?.top;
-  const unmerged: Task[] = [];
-  for (const first of prerequisites) {
-    const commit = first.evidence?.commit;
-    if (top && commit && !(await isInHead(top, commit).catch(() => true))) unmerged.push(first);
-  }
-  if (task.earlier?.ending !== 'left') return { unmerged, leftBehind: [] };
-  const leftovers = (await connection.store.read(allSummaries).catch(() => [])).filter(
-    ({ name, room }) => name === task.earlier?.name && room === task.room,
-  );
-  const files = await Promise.all(
-    leftovers.map(async (leftover) => {
-      const there = rootOfCheckout(leftover.checkout);
-      const left = (await asItIsNow(connection.context, leftover)).files.map((path) => join(there, path));
-      return there === top ? left.map((file) => slashedRelative(place.directory, file)) : left;
-    }),
-  );
-  const { context, store } = connection;
-  const { tenure } = task.earlier;
-  const workplace =
-    tenure && (await store.read((tx) => workplaceOf(tx, task, context.settings, tenure)).catch(() => undefined));
-  const evidence = await gatherEvidence(context, workplace);
-  return { unmerged, leftBehind: [...new Set(files.flat())], ...(evidence?.commit && { earlierEvidence: evidence }) };
 }

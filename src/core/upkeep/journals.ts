@@ -1,10 +1,9 @@
 // The upkeep of this machine's journals.
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import { DAY } from '../../base/clock.js';
 import { findCheckout } from '../../git/checkout.js';
 import { carryCopies } from '../../journal/carrying.js';
-import { allLabels, deleteJournal, Journal } from '../../journal/journal.js';
+import { allLabels, deleteJournal, isRemoved, Journal } from '../../journal/journal.js';
 import { prune, pruneIfDue } from '../../journal/pruning.js';
 import { membersOf } from '../../store/members.js';
 import type { Tx } from '../../store/store.js';
@@ -12,7 +11,7 @@ import { activeCheckouts, allSummaries } from '../../store/summaries.js';
 import type { Context } from '../config/context.js';
 import type { Settings } from '../config/settings.js';
 import { lookAt } from '../guard/looks.js';
-import { deleteCallersBefore } from '../guard/recorder.js';
+import { deleteCallersBefore } from '../guard/session-memory.js';
 import { isHere } from '../guard/summarising.js';
 import { deleteOldSessions } from '../guard/upgrading.js';
 import { rootOfCheckout } from '../rooms/scope.js';
@@ -23,7 +22,7 @@ const ANYTHING = "SELECT 1 FROM blobs UNION ALL SELECT 1 FROM losses UNION ALL S
 async function tidyJournal(context: Context, top: string): Promise<void> {
   const { home } = context.settings;
   const journal = await Journal.find(home, top);
-  const isGone = !existsSync(join(top, '.git'));
+  const isGone = isRemoved(top);
   // The checkout may only have been moved, so its work is not taken for removed at once.
   if (isGone && Date.now() - Number(journal?.tables.fact('lookedAt') ?? Date.now()) > KEPT_MS)
     await lookAt(context, top);

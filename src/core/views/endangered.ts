@@ -1,10 +1,8 @@
 // Work that the person should know of: left by a session that has ended, or lost. And what keeps a journal from its job.
-
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { steadyNow } from '../../base/clock.js';
 import { findCheckout } from '../../git/checkout.js';
-import { Journal } from '../../journal/journal.js';
+import { isRemoved, Journal } from '../../journal/journal.js';
 import { dismissLoss, findLoss } from '../../journal/losses.js';
 import {
   activeCheckouts,
@@ -37,7 +35,7 @@ function dismissCommand(
   { number, hasCopy, paths: [first = ''] }: Loss,
 ): string | null {
   const start = ['restore', '--dismiss', String(number)];
-  if (!existsSync(join(top, '.git'))) return ownCommand(settings, [...start, join(top, first)]);
+  if (isRemoved(top)) return ownCommand(settings, [...start, join(top, first)]);
   return hasCopy ? null : ownCommand(settings, [...start, '--project', top]);
 }
 

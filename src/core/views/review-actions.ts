@@ -1,15 +1,16 @@
 // What the person does to files from the dashboard: undoing work, and putting back what was lost.
 import { join } from 'node:path';
 import { Refusal } from '../../base/errors.js';
+import { HUMAN } from '../../base/person.js';
 import { quote, visible } from '../../base/text.js';
 import { findCheckout } from '../../git/checkout.js';
 import { hunksIn } from '../../journal/hunks.js';
 import type { Journal } from '../../journal/journal.js';
 import { piecesOf, removalsOf } from '../../journal/losses.js';
-import { HUMAN, type Weave } from '../../journal/weave.js';
+import type { Weave } from '../../journal/weave.js';
 import { allWork } from '../../journal/work.js';
 import type { Context } from '../config/context.js';
-import { Shelf } from '../guard/restoring.js';
+import { Shelf } from '../guard/shelf.js';
 import { type Undone, undoWork } from '../work/undoing.js';
 import { folded } from './review.js';
 import type { LostLines } from './review-types.js';

@@ -2,12 +2,13 @@
 import { DAY, MINUTE } from '../../base/clock.js';
 import { Refusal } from '../../base/errors.js';
 import { groupBy } from '../../base/lists.js';
+import { HUMAN } from '../../base/person.js';
 import { quote } from '../../base/text.js';
 import { type Checkout, findCheckout } from '../../git/checkout.js';
 import { hunksIn } from '../../journal/hunks.js';
 import { Journal } from '../../journal/journal.js';
 import type { FileRow } from '../../journal/tables.js';
-import { type Counts, HUMAN, marksOf } from '../../journal/weave.js';
+import { type Counts, marksOf } from '../../journal/weave.js';
 import { turnsOf, weaveOf } from '../../journal/work.js';
 import { type FinishedTurn, turnsSince } from '../../store/activity.js';
 import { getRoom } from '../../store/rooms.js';

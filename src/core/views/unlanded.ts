@@ -1,6 +1,5 @@
 // Commits that are not on the default branch: those of each worktree, and those whose agent has left.
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import { steadyNow } from '../../base/clock.js';
 import { Refusal } from '../../base/errors.js';
 import { groupBy } from '../../base/lists.js';
@@ -9,6 +8,7 @@ import { type Checkout, findCheckout, worktreeTops } from '../../git/checkout.js
 import { commitOf, listCommits, presentName } from '../../git/revisions.js';
 import { workBranch } from '../../git/under-way.js';
 import { type UnlandedCommits, unlandedCommits } from '../../git/unlanded-commits.js';
+import { isRemoved } from '../../journal/journal.js';
 import { allBranchesLeft, type LeftBranch, putBranchesLeft } from '../../store/left-branches.js';
 import type { Tx } from '../../store/store.js';
 import { activeCheckouts } from '../../store/summaries.js';
@@ -24,8 +24,7 @@ export interface UnlandedBranch extends UnlandedCommits {
   directory: string;
 }
 
-const checkoutAt = (top: string): Checkout | undefined =>
-  existsSync(join(top, '.git')) ? findCheckout(top) : undefined;
+const checkoutAt = (top: string): Checkout | undefined => (isRemoved(top) ? undefined : findCheckout(top));
 
 /** The given worktree comes first. */
 export async function unlandedInWorktrees(own: Checkout): Promise<UnlandedBranch[]> {
@@ -58,7 +57,7 @@ async function renamed(left: Departure): Promise<Departure | undefined> {
   return branch ? { ...left, branch } : undefined;
 }
 
-/** Those in this repository that are still there, the latest last. */
+/** The branches that agents have left in this repository and that still exist, the latest last. */
 export async function branchesLeft(
   { store, settings }: Context,
   { mainTop }: Pick<Checkout, 'mainTop'>,
@@ -82,7 +81,7 @@ async function forget(tx: Tx, settings: Settings, isMeant: (left: LeftBranch) =>
   return rows.length;
 }
 
-/** The last that committed there. In the main worktree, a branch on which no agent committed is the person's own. */
+/** Of the agents that left a branch, the last that committed there. In the main worktree, a branch on which no agent committed is the person's own. */
 async function answerable(top: string, all: Departure[]): Promise<Departure | undefined> {
   const latestFirst = all.toSorted((a, b) => b.leftAt - a.leftAt);
   for (const left of latestFirst) {

@@ -1,11 +1,9 @@
 // All uncommitted work in a repository's checkouts. It needs no store, and in a sandbox it is as the last hook found it.
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import { Refusal } from '../../base/errors.js';
 import { groupBy } from '../../base/lists.js';
 import { visible } from '../../base/text.js';
 import { type Checkout, submodulesOf } from '../../git/checkout.js';
-import { allLabels, type Journal } from '../../journal/journal.js';
+import { allLabels, isRemoved, type Journal } from '../../journal/journal.js';
 import { allWork } from '../../journal/work.js';
 import type { Context } from '../config/context.js';
 import { freshJournal } from '../guard/looks.js';
@@ -42,7 +40,7 @@ export async function listWork(context: Context, { checkout, directory }: Place)
 /** This checkout, the repository's others that have a journal, and their submodules. */
 export function topsAround(home: string, checkout: Checkout): string[] {
   const others = allLabels(home)
-    .filter(({ top, repository }) => repository === checkout.repository && existsSync(join(top, '.git')))
+    .filter(({ top, repository }) => repository === checkout.repository && !isRemoved(top))
     .map(({ top }) => top);
   return [...new Set([checkout.top, ...others.sort()])].flatMap((top) => [top, ...submodulesOf(top)]);
 }

@@ -6,7 +6,7 @@ import type { Journal } from '../../journal/journal.js';
 import { wordsOf } from '../../journal/lines.js';
 import type { CallRow } from '../../journal/tables.js';
 import type { Agent } from '../../store/agents.js';
-import { nameOfSession } from '../guard/recorder.js';
+import { nameOfSession } from '../guard/session-memory.js';
 
 /** What a client's variables hold in this shell: the ids of sessions, and of processes. */
 export interface ShellMark {

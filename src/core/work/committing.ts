@@ -16,21 +16,12 @@ import { applyTo } from '../../journal/shares.js';
 import { marksOf } from '../../journal/weave.js';
 import { weaveOf } from '../../journal/work.js';
 import { noteCommit } from '../guard/makers.js';
+import { contentOf, filesWithWork, textLines, versionsInGit } from './contents.js';
 import { obstacleToCommit } from './foundations.js';
 import { filesIn, type Mend, mendFiles, mendsBetween, withMend } from './mends.js';
 import { asCallsOf, inTurn } from './own-call.js';
 import { tellPartners } from './partners.js';
-import {
-  contentOf,
-  filesWithWork,
-  journalOf,
-  type Request,
-  type Selection,
-  select,
-  spell,
-  textLines,
-  versionsOf,
-} from './selection.js';
+import { journalOf, type Request, type Selection, select, spell } from './selection.js';
 
 /** HEAD may move under so many tries in a row. */
 const MOST_TRIES = 5;
@@ -52,7 +43,7 @@ async function indexAfter(
   const { top } = journal;
   const changed = await differences(top, head, commit);
   const before = await indexEntries(top, [...changed.after.keys()]);
-  const staged = await versionsOf(
+  const staged = await versionsInGit(
     top,
     new Map(
       [...before].filter(([path, entry]) => entry !== changed.before.get(path) && entry !== changed.after.get(path)),

@@ -7,7 +7,8 @@ import { withScratchFolder } from '../../git/scratch-folder.js';
 import { type Content, treeWith } from '../../git/trees.js';
 import { headWith } from '../../journal/shares.js';
 import { foundations, type Mark } from '../../journal/weave.js';
-import { asRecorded, contentOf, headsOf, type Request, select, textLines } from './selection.js';
+import { asRecorded, contentOf, headsOf, textLines } from './contents.js';
+import { type Request, select } from './selection.js';
 
 const FATAL = 128;
 

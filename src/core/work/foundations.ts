@@ -1,11 +1,12 @@
 // Work that builds on another's is not committed before it, and what others build on is not undone.
 import { steadyNow } from '../../base/clock.js';
 import { Refusal } from '../../base/errors.js';
+import { HUMAN } from '../../base/person.js';
 import { someNames, visible } from '../../base/text.js';
-import { foundations, HUMAN } from '../../journal/weave.js';
+import { foundations } from '../../journal/weave.js';
 import { allWork } from '../../journal/work.js';
 import { activeAgents } from '../../store/agents.js';
-import { isActive } from '../guard/company.js';
+import { isActive } from '../agents/presence.js';
 import { choiceOfProbable, commandFor, pathsOf, type Request, type Selection, type Share, spell } from './selection.js';
 
 interface Tie {

@@ -3,10 +3,11 @@ import { join } from 'node:path';
 import { attempt } from '../../base/errors.js';
 import { type Content, differences } from '../../git/trees.js';
 import type { Journal } from '../../journal/journal.js';
+import { lineEndOf } from '../../journal/lines.js';
 import { whyNotWritable, writeVersion } from '../../journal/restoring.js';
 import { carryOver } from '../../journal/shares.js';
 import { readVersion, type Version, versionOf } from '../../journal/versions.js';
-import { contentOf, textLines, versionsOf } from './selection.js';
+import { contentOf, textLines, versionsInGit } from './contents.js';
 
 /** A file before and after the hooks. */
 export interface Mend {
@@ -17,7 +18,7 @@ export interface Mend {
 /** By path. */
 export async function mendsBetween(top: string, tree: string, mendedTree: string): Promise<Map<string, Mend>> {
   const { before, after } = await differences(top, tree, mendedTree);
-  const [was, is] = await Promise.all([versionsOf(top, before), versionsOf(top, after)]);
+  const [was, is] = await Promise.all([versionsInGit(top, before), versionsInGit(top, after)]);
   return new Map([...after.keys()].map((path) => [path, { before: was.get(path), after: is.get(path) }]));
 }
 
@@ -31,12 +32,10 @@ export function filesIn(copy: string, paths: string[]): Map<string, Content> {
   );
 }
 
-const endingOf = (lines: string[]): string => (lines.some((line) => line.endsWith('\r\n')) ? '\r\n' : '\n');
-
 /** Under `autocrlf` a file may have other line endings than git gave to the hooks, and it keeps its own. */
 export function withMend({ before, after }: Mend, lines: string[]): string[] {
-  const [was, is, ending] = [textLines(before), textLines(after), endingOf(lines)];
-  if (endingOf(was) === ending) return carryOver(was, is, lines);
+  const [was, is, ending] = [textLines(before), textLines(after), lineEndOf(lines)];
+  if (lineEndOf(was) === ending) return carryOver(was, is, lines);
   const converted = (texts: string[]): string[] => texts.map((text) => text.replace(/\r?\n$/, ending));
   return carryOver(converted(was), converted(is), lines);
 }

@@ -11,7 +11,7 @@ const LOCK = 'committing';
 const LONGEST_MS = 10 * MINUTE;
 const SILENT_MS = 3000;
 
-/** A killed holder holds nothing. Where the journal cannot be written there is no lock, and git's own check of HEAD has to do. */
+/** Runs `work` under the checkout's lock, which is free again if its holder is killed. Where the journal cannot be written there is no lock, and git's own check of HEAD has to do. */
 export async function inTurn<T>({ caller, onWait }: Request, journal: Journal, work: () => Promise<T>): Promise<T> {
   const held = (): string[] => (journal.tables.fact(LOCK) ?? '').split('\n');
   const take = (): boolean => {

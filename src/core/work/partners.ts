@@ -4,9 +4,10 @@ import { steadyNow } from '../../base/clock.js';
 import { marksOf } from '../../journal/weave.js';
 import { addNote } from '../../store/notes.js';
 import type { Tx } from '../../store/store.js';
+import { isActive } from '../agents/presence.js';
 import { tryToWrite } from '../bookkeeping.js';
 import { accountOf } from '../config/context.js';
-import { agentsInCheckout, isActive } from '../guard/company.js';
+import { agentsInCheckout } from '../guard/company.js';
 import { listHarmed } from '../guard/wording.js';
 import type { Request, Share } from './selection.js';
 

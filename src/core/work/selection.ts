@@ -1,30 +1,23 @@
-// The work that `diff`, `commit`, `undo` or `try` is asked about, and its files with and without it.
+// The work that `diff`, `commit`, `undo` or `try` is asked about.
 import { join } from 'node:path';
 import { Refusal } from '../../base/errors.js';
 import { sha256 } from '../../base/hash.js';
 import { groupBy, someLabels } from '../../base/lists.js';
 import { exactRelative, isWithin, slashedRelative } from '../../base/paths.js';
+import { HUMAN } from '../../base/person.js';
 import { quote, someNames, visible } from '../../base/text.js';
 import type { Checkout } from '../../git/checkout.js';
-import { readBlobs } from '../../git/dirty.js';
 import { commitOf } from '../../git/revisions.js';
-import type { Content, Entries } from '../../git/trees.js';
 import { Journal } from '../../journal/journal.js';
-import { headerOf, isHeader, isOpaque, joinLines, opaqueOf } from '../../journal/lines.js';
 import { isBehind } from '../../journal/looking.js';
-import { headWith } from '../../journal/shares.js';
 import type { FileRow } from '../../journal/tables.js';
-import { linesOf, modeOf, readVersion, type Version, versionOf } from '../../journal/versions.js';
-import { type Counts, HUMAN, marksOf, type Weave } from '../../journal/weave.js';
+import { type Counts, marksOf, type Weave } from '../../journal/weave.js';
 import { allWork, lastTurnOf, weaveOf } from '../../journal/work.js';
 import type { Context } from '../config/context.js';
 import { ownCommand } from '../config/settings.js';
 import { lookAt } from '../guard/looks.js';
 import { workCommand } from '../guard/offers.js';
 import { sameName } from '../messages/names.js';
-
-/** As much as git's output may hold at once. */
-const LARGEST_BLOB = 24 * 1024 * 1024;
 
 export interface Request {
   context: Context;
@@ -184,80 +177,3 @@ export const fingerprintOf = (rows: FileRow[]): string =>
   );
 
 export const pathsOf = (shares: Share[]): string[] => shares.map(({ path }) => path);
-
-/** The versions that these entries of a tree or the index have on disk. One that is too large has no bytes. */
-export async function versionsOf(top: string, entries: Entries): Promise<Map<string, Version | undefined>> {
-  const blobs = await readBlobs(
-    top,
-    new Map([...entries].flatMap(([path, entry]) => (entry ? [[path, entry.slice(7)]] : []))),
-    LARGEST_BLOB,
-  );
-  return new Map(
-    [...entries].map(([path, entry]) => {
-      const [bytes, mode] = [blobs.get(path), Number.parseInt(entry, 8)];
-      return [
-        path,
-        entry ? (bytes ? versionOf(bytes, mode) : { digest: entry.slice(7), mode, size: 0, bytes }) : undefined,
-      ];
-    }),
-  );
-}
-
-export const headsOf = (top: string, shares: Share[]): Promise<Map<string, Version | undefined>> =>
-  versionsOf(top, new Map(shares.map(({ path, head }) => [path, head])));
-
-const lacksCopy = (path: string): Refusal =>
-  new Refusal(
-    'not-found',
-    visible(`There is no copy of that version of ${path}: it is too large, or copies are turned off.`),
-    'Nothing was changed. Use git for that file, and name the others.',
-  );
-
-/** Lines as a file. `known` are versions that an opaque line may stand for, besides the journal's copies. */
-export function contentOf(
-  { tables }: Journal,
-  path: string,
-  lines: string[],
-  known: (Version | undefined)[] = [],
-): Content {
-  const content = lines.filter((line) => !isHeader(line));
-  const header = lines.findLast(isHeader) ?? (content.length > 0 ? headerOf('file') : undefined);
-  if (header === undefined) return undefined;
-  const usual = [0o100644, 0o100755, 0o120000].find((mode) => headerOf(modeOf(mode)) === header) ?? 0o100644;
-  const mode = known.find((one) => one && modeOf(one.mode) === modeOf(usual))?.mode ?? usual;
-  const opaque = content.findLast(isOpaque);
-  if (!opaque) return { bytes: Buffer.from(joinLines(content), 'latin1'), mode };
-  const bytes = known.find((one) => one && opaqueOf(one.digest) === opaque)?.bytes ?? tables.blob(opaque.slice(5, -1));
-  if (!bytes || content.length > 1) throw lacksCopy(path);
-  return { bytes, mode };
-}
-
-/** The whole file as the look found it. */
-export function asRecorded({ top, tables }: Journal, { path, digest, mode }: Share): Content {
-  if (digest === '') return undefined;
-  const now = tables.hasBlob(digest) ? undefined : readVersion(join(top, path), undefined, Infinity);
-  const bytes = tables.blob(digest) ?? (now?.digest === digest ? now.bytes : undefined);
-  if (!bytes) throw lacksCopy(path);
-  return { bytes, mode };
-}
-
-/** Each file as HEAD has it, with the selected work alone. */
-export async function filesWithWork({ journal, shares, counts }: Selection): Promise<Map<string, Content>> {
-  const heads = await headsOf(
-    journal.top,
-    shares.filter(({ isWhole }) => !isWhole),
-  );
-  return new Map(
-    shares.map((share) => {
-      const [{ path, weave, isWhole }, head] = [share, heads.get(share.path)];
-      return [
-        path,
-        isWhole
-          ? asRecorded(journal, share)
-          : contentOf(journal, path, headWith(weave, counts, textLines(head)), [head]),
-      ];
-    }),
-  );
-}
-
-export const textLines = (version: Version | undefined): string[] => linesOf(version, true);

@@ -11,8 +11,9 @@ import { treeWith } from '../../git/trees.js';
 import { readWorktree } from '../../git/worktree.js';
 import { isBehind } from '../../journal/looking.js';
 import { openCommands } from './callers.js';
+import { filesWithWork } from './contents.js';
 import { refuseIfUnfounded } from './foundations.js';
-import { filesWithWork, type Request, type Selection, select } from './selection.js';
+import { type Request, type Selection, select } from './selection.js';
 import type { Source } from './whereabouts.js';
 
 export interface TrialRequest extends Omit<Request, 'files'> {

@@ -1,6 +1,7 @@
 // `undo`: one author's work leaves the files and the index, and every other line stays where it is.
 import { join } from 'node:path';
 import { Refusal } from '../../base/errors.js';
+import { HUMAN } from '../../base/person.js';
 import { someNames, visible } from '../../base/text.js';
 import { land, refuseIfReadOnly, refuseIfUnfinished } from '../../git/committing.js';
 import { needingFilters } from '../../git/filters.js';
@@ -11,22 +12,18 @@ import { whyNotWritable, writeVersion } from '../../journal/restoring.js';
 import { applyTo, diskWithout } from '../../journal/shares.js';
 import { rememberUndone } from '../../journal/undone.js';
 import { readVersion, versionOf } from '../../journal/versions.js';
-import { HUMAN } from '../../journal/weave.js';
+import { contentOf, headsOf, textLines, versionsInGit } from './contents.js';
 import { refuseIfBuiltOn } from './foundations.js';
 import { asOwnCall, inTurn } from './own-call.js';
 import {
   choiceOfProbable,
   commandFor,
-  contentOf,
   fingerprintOf,
-  headsOf,
   journalOf,
   pathsOf,
   type Request,
   type Selection,
   select,
-  textLines,
-  versionsOf,
 } from './selection.js';
 
 export interface Undone {
@@ -67,7 +64,7 @@ async function unstage({ checkout }: Request, { journal, head, shares, counts }:
   if (staged.length === 0) return;
   refuseIfReadOnly(checkout);
   const before = new Map(staged.map(({ path }) => [path, entries.get(path) ?? '']));
-  const [versions, heads] = await Promise.all([versionsOf(top, before), headsOf(top, staged)]);
+  const [versions, heads] = await Promise.all([versionsInGit(top, before), headsOf(top, staged)]);
   const files = new Map<string, Content>();
   for (const { path, weave, isWhole } of staged) {
     const lines = textLines(versions.get(path));

@@ -8,8 +8,8 @@ import { type Checkout, findCheckout, worktreeTops } from '../../git/checkout.js
 import { Journal } from '../../journal/journal.js';
 import type { Agent } from '../../store/agents.js';
 import { workersInRepository } from '../../store/members.js';
+import { isActive } from '../agents/presence.js';
 import { accountOf, type Context } from '../config/context.js';
-import { isActive } from '../guard/company.js';
 import { HUMAN, sameName } from '../messages/names.js';
 import { repositoryId, rootOfCheckout } from '../rooms/scope.js';
 import { authorsIn } from './selection.js';

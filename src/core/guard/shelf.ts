@@ -3,15 +3,15 @@ import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Refusal } from '../../base/errors.js';
 import { exactRelative, isWithin } from '../../base/paths.js';
+import { HUMAN } from '../../base/person.js';
 import { someNames, visible } from '../../base/text.js';
 import { checkoutWithin, findCheckout } from '../../git/checkout.js';
 import { cleanAmong } from '../../git/dirty.js';
-import { allLabels, type Journal } from '../../journal/journal.js';
+import { allLabels, isRemoved, type Journal } from '../../journal/journal.js';
 import { dismissLoss, findLoss, type Loss, openLosses, removalsOf } from '../../journal/losses.js';
 import { type Outcome, removeDrafts, restoreRemoval, whyNotWritable, writeVersion } from '../../journal/restoring.js';
 import type { CopyRow, RemovalRow } from '../../journal/tables.js';
 import { readVersion, type Version, versionOf } from '../../journal/versions.js';
-import { HUMAN } from '../../journal/weave.js';
 import type { Context } from '../config/context.js';
 import { ownCommand } from '../config/settings.js';
 import { sameName } from '../messages/names.js';
@@ -89,7 +89,7 @@ export class Shelf {
     return [...last.values()].filter(({ isOver }) => !isOver || wish.before !== undefined);
   }
 
-  /** With those that nobody was told of. */
+  /** The open losses. With `all`, also the removals that did not count as losses, such as the person's own. */
   losses({ agent }: Wish, all = false): Loss[] {
     const losses = this.#journal
       ? openLosses(this.#journal.tables, all ? ['lost', 'rejected', 'doubted', 'dismissed', 'discarded'] : undefined)
@@ -235,7 +235,7 @@ export class Shelf {
 /** The worktrees of the place's repository that have been removed, and still have a journal. */
 export function removedWorktrees({ settings }: Context, { checkout }: Place): string[] {
   return allLabels(settings.home).flatMap(({ top, repository }) =>
-    repository === checkout?.repository && !existsSync(join(top, '.git')) ? top : [],
+    repository === checkout?.repository && isRemoved(top) ? top : [],
   );
 }
 
