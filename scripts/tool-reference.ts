@@ -16,7 +16,7 @@ function section({ name, description, inputSchema }) {
 
 const page = `# Tools
 
-Generated from the tool definitions by \`npm run docs\`. [Messages](messages.md) describes the results and how arguments are read.
+Generated from the tool definitions by \`npm run docs\`. [Talk](talk.md#read-results-in-a-program) describes the results.
 
 The tool list is ${Buffer.byteLength(JSON.stringify(listTools()))} bytes of JSON. A client also shows its model these ${Buffer.byteLength(INSTRUCTIONS)} bytes of instructions:
 

@@ -111,7 +111,7 @@ sqliteTest(
   async ({ world }) => {
     const blocks = await play(world);
     await expectPage(world, '../../docs/getting-started.md', Object.values(blocks));
-    await expectPage(world, '../../README.md', [blocks.denial, blocks.answer]);
+    await expectPage(world, '../../README.md', [blocks.diff + blocks.commits + blocks.send]);
   },
   120_000,
 );

@@ -1,4 +1,4 @@
-// `npm run simulate -- COUNT [FIRST]` plays many histories, and prints the figures of docs/journal.md.
+// `npm run simulate -- COUNT [FIRST]` plays many histories, and prints the figures of docs/performance.md.
 import { playHistory } from './history.js';
 
 const [count = 100, first = 1] = process.argv.slice(2).map(Number);

@@ -130,7 +130,7 @@ async function routeAnswers(world) {
   };
 }
 
-/** Calls each tool with each of its arguments, and keeps the lines that docs/messages.md calls stable. */
+/** Calls each tool with each of its arguments, and keeps the lines that docs/talk.md calls stable. */
 async function resultLines(world) {
   const hans = await world.agent();
   const friedrich = await world.agent();

@@ -101,6 +101,6 @@ test('over generated commands and states, the guard denies only what really harm
     await trial.run(steps, some);
   trial.conclude();
   expect(trial.harmful).toBeGreaterThan(STATES * 3);
-  // The figures of docs/guard.md.
+  // The figures of docs/performance.md.
   if (SEED === 1 && STATES === 6) expect(trial).toMatchObject({ harmless: 53, harmful: 67 });
 });
