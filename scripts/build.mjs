@@ -12,6 +12,7 @@ const entryPoints = {
   'mcp/main': 'src/mcp/main.ts',
   'cli/main': 'src/cli/main.ts',
   'hooks/main': 'src/hooks/main.ts',
+  'hooks/unaided': 'src/hooks/unaided.ts',
   'pg/main': 'src/pg/main.ts',
   'shell/main': 'src/shell/main.ts',
   // An OpenCode plugin file that is out of date imports this path, and could not say to run `setup` again without it.
@@ -27,7 +28,7 @@ const { metafile } = await build({
   platform: 'node',
   format: 'cjs',
   target: 'node20',
-  external: ['*/main.js', 'pg-native', '@photostructure/sqlite'],
+  external: ['*/main.js', '*/unaided.js', 'pg-native', '@photostructure/sqlite'],
   supported: { 'dynamic-import': false },
   minify: true,
   lineLimit: 200,

@@ -53,11 +53,15 @@ async function roundTrips(world: World, postgres: string): Promise<Row[]> {
   const send = await count(() => session.server.send('A short message.'));
   const hook = await count(() => expectQuiet(session.toolHook('PostToolBatch')));
   const command = await count(() => expectQuiet(session.hook('PostToolBatch')));
+  // The server's client is this process, so from here on the session's hook commands find it.
+  session.env.CLAUDE_PID = String(process.pid);
+  const forwarded = await count(() => expectQuiet(session.hook('PostToolBatch')));
   expectNoFailure(world);
   return [
     atMost('Round trips of a send', send, 10),
     atMost('Round trips of a quiet hook', hook, 3),
-    { measure: '  as a command, with connecting', value: command.toFixed(2) },
+    atMost('  as a command beside its server', forwarded, hook),
+    { measure: '  as a command with no server, which must connect', value: command.toFixed(2) },
   ];
 }
 

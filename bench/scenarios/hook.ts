@@ -4,14 +4,18 @@ import { join } from 'node:path';
 import { recentHookFailures } from '../../src/hooks/failure-log.js';
 import { PROGRAM, type World } from '../../test/support/world.js';
 import { compare, seconds } from '../support/measure.js';
-import { inWorld, type Row, type Scenario } from '../support/scenario.js';
+import { atMost, inWorld, type Row, type Scenario } from '../support/scenario.js';
 
 const ROUNDS = 101;
+const ROUNDS_ALONE = 31;
 const MAX_RATIO = 1.7;
 
-async function measure(world: World): Promise<Row[]> {
+async function measure(world: World, hasServer: boolean): Promise<Row[]> {
   world.repository();
-  await world.agent();
+  // A server takes the hooks of the process that started it, and no others.
+  const otherClient = ['python3', '-c', 'import subprocess, sys; subprocess.run(sys.argv[1:])'];
+  await world.agent({ command: [...otherClient, process.execPath, PROGRAM] });
+  if (hasServer) await world.agent({ client: 'gemini-cli-mcp-client' });
   const input = JSON.stringify({ hook_event_name: 'AfterTool', session_id: 'bench', cwd: world.project });
   const node = (...args: string[]) =>
     seconds(async () => {
@@ -23,21 +27,25 @@ async function measure(world: World): Promise<Row[]> {
   const empty = join(world.root, 'empty.js');
   writeFileSync(empty, '');
   const { a, b, ratio } = await compare(
-    ROUNDS,
+    hasServer ? ROUNDS : ROUNDS_ALONE,
     () => node(empty),
     () => node(PROGRAM, 'hook', 'gemini'),
   );
   const failures = recentHookFailures(world.store);
   if (failures.length > 0) throw new Error(`The hook was silent because it failed: ${failures[0]}`);
+  const times = `${(b * 1000).toFixed(1)} ms), against an empty Node (${(a * 1000).toFixed(1)} ms)`;
   return [
-    { measure: 'An empty Node process', value: `${(a * 1000).toFixed(1)} ms` },
-    { measure: 'The command hook', value: `${(b * 1000).toFixed(1)} ms` },
-    { measure: 'Hook against empty', value: ratio.toFixed(2), target: `<= ${MAX_RATIO}`, met: ratio <= MAX_RATIO },
+    hasServer
+      ? atMost(`Beside its server (${times}`, ratio, MAX_RATIO)
+      : { measure: `With no server (${times}`, value: ratio.toFixed(2) },
   ];
 }
 
 export const hook: Scenario = {
   name: 'hook',
   about: 'the command hook with nothing to deliver',
-  run: () => inWorld(measure),
+  run: async () => [
+    ...(await inWorld((world) => measure(world, true))),
+    ...(await inWorld((world) => measure(world, false))),
+  ],
 };

@@ -70,6 +70,12 @@ export function workspaceIn(env: NodeJS.ProcessEnv): string | undefined {
   return CLIENTS.map(({ workspace }) => workspace?.(env)).find(Boolean);
 }
 
+export function clientWithId(id: string): Client {
+  const client = CLIENTS.find((known) => known.id === id);
+  if (!client) throw new Error('there is no such client');
+  return client;
+}
+
 export function profileOf(mcpName: string | undefined): ClientProfile {
   const known = CLIENTS.find((client) => client.mcpName.test(mcpName ?? ''));
   return (

@@ -1,18 +1,21 @@
-// What the hook command does between reading its input and writing its output.
+// What a hook command does between reading its input and writing its output, in its own process or in its server.
 
-import { type ProcessRef, pidOf } from '../base/processes.js';
+import { pidOf } from '../base/processes.js';
 import type { Client, HookEvent, HookOutput } from '../clients/client.js';
 import { awaitNewId } from '../core/agents/matching.js';
 import { bellOf, type HookSession, hookSession } from '../core/agents/session.js';
 import { type Context, installBell } from '../core/config/context.js';
 import { LocalConnection } from '../core/connections/local.js';
 import type { Handover } from '../core/mail/handover.js';
-import { handleHook, sessionCwd } from './handler.js';
+import { type HookTarget, handleHook, sessionCwd } from './handler.js';
+import type { Errand } from './socket.js';
 
-/** Where the hook runs: the directory that its session started in, as far as it knows, and its client's process. */
-export interface Origin {
-  directory: string;
-  host: ProcessRef | null;
+type Origin = Pick<Errand, 'directory' | 'host'>;
+
+interface Options extends Pick<HookTarget, 'isAbandoned'> {
+  deadline?: number;
+  /** That of an earlier hook of this session. What it knows saves round trips to the store. */
+  earlier?: LocalConnection | undefined;
 }
 
 export interface Answered {
@@ -23,10 +26,11 @@ export interface Answered {
   connection: LocalConnection | undefined;
 }
 
-function sessionOf(client: Client, event: HookEvent, origin: Origin): HookSession {
+function sessionOf(client: Client, event: HookEvent, { directory, host }: Origin): HookSession {
   const start = event.kind !== 'start' ? undefined : event.cause === 'startup' ? 'launch' : 'other';
   return hookSession({
-    ...origin,
+    directory,
+    host,
     client: client.name,
     id: event.sessionId,
     link: client.link,
@@ -40,18 +44,20 @@ export async function answerHook(
   client: Client,
   event: HookEvent,
   origin: Origin,
-  deadline = Infinity,
+  { deadline = Infinity, earlier, isAbandoned }: Options = {},
 ): Promise<Answered> {
   const session = sessionOf(client, event, origin);
   let connection: LocalConnection | undefined;
   const connect = async (): Promise<LocalConnection> => {
-    connection ??= await LocalConnection.forHook(context, session, deadline);
+    connection ??=
+      earlier?.withSession({ ...session, directory: earlier.session.directory }, deadline) ??
+      (await LocalConnection.forHook(context, session, deadline));
     return connection;
   };
   const bell = client.watchesBell && event.kind === 'start' && origin.host ? bellOf(pidOf(origin.host)) : undefined;
   const bellFile = bell && installBell(context.settings, bell);
   const { result, handover } = await handleHook(
-    { context, session, connect, opened: () => connection },
+    { context, session, connect, opened: () => connection, isAbandoned },
     client,
     event,
     bell,

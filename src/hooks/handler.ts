@@ -33,16 +33,9 @@ import {
 } from '../render/hook.js';
 import { callIdOf, pauseOf, recordStart } from './calls.js';
 import { checkAction } from './checks.js';
+import { BRIEFING_DEADLINE_MS } from './deadlines.js';
 import { failureLines, noteReads } from './ended-calls.js';
 import { gitLine, outdatedLine } from './start-lines.js';
-
-/** A hook lets its agent go on within 2 seconds. This leaves time for a process to start and to end. */
-export const HOOK_DEADLINE_MS = 1700;
-/** After this a hook starts no more work on the store, so that what is under way can finish over a slow link. */
-export const STORE_DEADLINE_MS = 1100;
-
-/** After this a hook gives the briefing or the notices that it has, without the mail. */
-const BRIEFING_DEADLINE_MS = HOOK_DEADLINE_MS - 200;
 
 export interface Handled {
   result: HookResult;
@@ -58,6 +51,8 @@ export interface HookTarget {
   connect(): Promise<Connection>;
   /** That connection, once there is one. */
   opened(): Connection | undefined;
+  /** The hook command has stopped waiting for this server, and does the work itself. */
+  isAbandoned?: (() => boolean) | undefined;
 }
 
 export function targetOfConnection(connection: LocalConnection): HookTarget {
@@ -83,7 +78,8 @@ async function beforeTool(
     settings: context.settings,
     recorder,
     connect,
-    begin: async (call) => (event.isHandedOn ? undefined : recordStart(connect, recorder, call)),
+    begin: async (call) =>
+      event.isHandedOn || target.isAbandoned?.() ? undefined : recordStart(connect, recorder, call),
   });
   if (denial) return { denial: denialText(client, denial) };
   // Most tools leave the store alone. The check of an edit has just read the agent.

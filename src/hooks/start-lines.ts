@@ -1,7 +1,9 @@
 // What the person is told at the start of a session, if something needs mending.
 import { homedir } from 'node:os';
+import { withDeadline } from '../base/clock.js';
 import { peek } from '../base/files.js';
 import { realPath } from '../base/paths.js';
+import { visible } from '../base/text.js';
 import { ENTRIES_VERSION, IS_INSTALLED } from '../clients/client-setup.js';
 import { SETUPS } from '../clients/index.js';
 
@@ -21,9 +23,6 @@ export function outdatedLine(id: string, directory: string): string | undefined 
       return `agent-messaging: this version has newer entries. Run \`agent-messaging setup ${id}${project ? ' --local' : ''}\` again.`;
   return undefined;
 }
-
-import { withDeadline } from '../base/clock.js';
-import { visible } from '../base/text.js';
 
 const PATIENCE_MS = 700;
 

@@ -4,8 +4,9 @@ import { withDeadline } from '../base/clock.js';
 import { errorText } from '../base/errors.js';
 import type { Payload } from '../clients/client.js';
 import { CLIENTS, eventOf } from '../clients/index.js';
+import { HOOK_DEADLINE_MS } from '../hooks/deadlines.js';
 import { logHookFailure } from '../hooks/failure-log.js';
-import { HOOK_DEADLINE_MS, handleHook, targetOfConnection } from '../hooks/handler.js';
+import { handleHook, targetOfConnection } from '../hooks/handler.js';
 import type { ToolOutcome } from './call.js';
 import type { Sessions } from './sessions.js';
 

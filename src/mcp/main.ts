@@ -11,6 +11,7 @@ import { bellOf } from '../core/agents/session.js';
 import { openContext } from '../core/config/context.js';
 import { loadShellReader } from '../core/shell-reader.js';
 import { tidyHome } from '../core/upkeep/housekeeping.js';
+import { HookSocket } from './hook-socket.js';
 import { Outbox } from './outbox.js';
 import { createServer } from './server.js';
 import { Sessions } from './sessions.js';
@@ -34,7 +35,14 @@ export function main(): void {
   const context = openContext(warn);
   const sessions = new Sessions(context);
   const outbox = new Outbox();
-  serveStdio(() => createServer(sessions, outbox), {
+  const socket = new HookSocket(sessions);
+  // Not at the start, since a client's throw-away process must not take the socket from its lasting one.
+  const takeHooks = once(() => {
+    setImmediate(() => socket.open());
+    setInterval(() => socket.keepOpen(), CLIENT_CHECK_MS).unref();
+    process.on('exit', () => socket.close());
+  });
+  serveStdio(() => createServer(sessions, outbox, takeHooks), {
     transport: new ReportingTransport(outbox),
     onerror: (error) => warn(error.message),
   });

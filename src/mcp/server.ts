@@ -69,7 +69,7 @@ export function serverFor(
 }
 
 /** The server on stdio. Only it has the tool `hook`, which reads this machine's disk. */
-export function createServer(sessions: Sessions, outbox: Outbox): Server {
+export function createServer(sessions: Sessions, outbox: Outbox, onUse: () => void): Server {
   return serverFor(
     async ({ id, name, args, meta, signal, clientName }) => {
       const client = profileOf(clientName);
@@ -77,9 +77,16 @@ export function createServer(sessions: Sessions, outbox: Outbox): Server {
         ? callHook(sessions, client.name, args, meta)
         : callTool(name, args, { ...sessions.connect(client, meta, args), client, signal }));
       sessions.lookForOverlaps();
+      onUse();
       if (outcome.handover) outbox.expect(id, outcome.handover, signal, !client.cancelsFinishedCalls);
       return outcome;
     },
-    { unlisted: ['hook'], onList: (name) => void sessions.attach(profileOf(name)) },
+    {
+      unlisted: ['hook'],
+      onList(name) {
+        void sessions.attach(profileOf(name));
+        onUse();
+      },
+    },
   );
 }

@@ -8,7 +8,8 @@ import { BEAT_INTERVAL } from '../core/agents/presence.js';
 import { type Session, serverSession } from '../core/agents/session.js';
 import type { Context } from '../core/config/context.js';
 import { LocalConnection } from '../core/connections/local.js';
-import { STORE_DEADLINE_MS, sessionCwd } from '../hooks/handler.js';
+import { STORE_DEADLINE_MS } from '../hooks/deadlines.js';
+import { sessionCwd } from '../hooks/handler.js';
 import { OverlapWatch } from './overlap-watch.js';
 import { Scripts } from './scripts.js';
 import { TraceWatch } from './trace-watch.js';
@@ -24,7 +25,7 @@ export class Sessions {
   readonly #server: ProcessRef;
   readonly #directory = once(() => realPath(this.context.settings.cwd));
   #attaching = false;
-  readonly #overlaps: OverlapWatch;
+  readonly overlaps: OverlapWatch;
   readonly #connections = new Map<string | undefined, LocalConnection>();
   readonly #scripts = new WeakMap<LocalConnection, Scripts>();
 
@@ -32,7 +33,7 @@ export class Sessions {
     this.#server = server;
     this.#host = host;
     this.context = context;
-    this.#overlaps = new OverlapWatch(context);
+    this.overlaps = new OverlapWatch(context);
     this.wakers = new Wakers(context);
   }
 
@@ -99,8 +100,8 @@ export class Sessions {
   /** After a call, and now and then for agents whose edits we do not hear of. */
   lookForOverlaps(onlyUnhooked = false): void {
     for (const { agent, lastVisit } of this.#connections.values()) {
-      if (!onlyUnhooked) this.#overlaps.planAfter(lastVisit);
-      else if (agent?.state === null) this.#overlaps.plan(agent.ownRoom);
+      if (!onlyUnhooked) this.overlaps.planAfter(lastVisit);
+      else if (agent?.state === null) this.overlaps.plan(agent.ownRoom);
     }
   }
 

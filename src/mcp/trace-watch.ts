@@ -6,7 +6,8 @@ import { attempt } from '../base/errors.js';
 import type { Client, HookEvent, TracedSession, Traces } from '../clients/client.js';
 import { progressOf } from '../core/agents/progress.js';
 import type { LocalConnection } from '../core/connections/local.js';
-import { HOOK_DEADLINE_MS, handleHook, targetOfConnection } from '../hooks/handler.js';
+import { HOOK_DEADLINE_MS } from '../hooks/deadlines.js';
+import { handleHook, targetOfConnection } from '../hooks/handler.js';
 
 const TICK_MS = 1000;
 /** Traces last, so nothing is lost by noticing late that a turn has begun. */

@@ -337,7 +337,8 @@ test('with waking turned on, the server queues a notice for an idle Codex thread
 });
 
 test('the hook command is bundled without the SDK, zod or the other commands', () => {
-  expect(readFileSync('dist/hooks/main.js', 'utf8')).not.toMatch(/jsonrpc|ZodError|commander\.help/);
+  for (const bundle of ['main', 'unaided'])
+    expect(readFileSync(`dist/hooks/${bundle}.js`, 'utf8')).not.toMatch(/jsonrpc|ZodError|commander\.help/);
 });
 
 test.for(['SIGTERM', 'SIGKILL'])(

@@ -83,6 +83,7 @@ export class Server extends Victim {
   /** Settles when the server has ended and all that it wrote has been read. */
   readonly drained: Promise<unknown>;
   stderr = '';
+  sparesHost = false;
   #pid = 0;
   #ended = false;
   #requests = 0;
@@ -125,7 +126,7 @@ export class Server extends Victim {
 
   protected signal(signal: NodeJS.Signals): boolean {
     const reached = this.#pid > 0 && !this.#ended && process.kill(this.#pid, signal);
-    if (signal === 'SIGKILL') this.host.kill(signal);
+    if (signal === 'SIGKILL' && !this.sparesHost) this.host.kill(signal);
     return reached;
   }
 

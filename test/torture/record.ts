@@ -71,7 +71,16 @@ export class RunRecord {
   readonly edits: Edit[] = [];
   /** Faults that were plain as they happened. */
   readonly faults: string[] = [];
-  readonly counts = { serverKills: 0, hookKills: 0, killsInCall: 0, freezes: 0, calls: 0, hooks: 0, storeBusy: 0 };
+  readonly counts = {
+    serverKills: 0,
+    hookKills: 0,
+    killsInCall: 0,
+    killsUnderHook: 0,
+    freezes: 0,
+    calls: 0,
+    hooks: 0,
+    storeBusy: 0,
+  };
 
   get kills(): number {
     return this.counts.serverKills + this.counts.hookKills;

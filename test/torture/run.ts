@@ -84,13 +84,13 @@ async function runOn(store: string): Promise<boolean> {
     const goesOn = (): boolean => ofTasks.kills < options.kills * TASKS_SHARE && performance.now() < deadline;
     const drained = await tortureTasks(world, ofTasks, options, goesOn);
     faults.push(...ofTasks.faults);
-    const { serverKills, hookKills, killsInCall, freezes, hooks, storeBusy } = record.counts;
+    const { serverKills, hookKills, killsInCall, killsUnderHook, freezes, hooks, storeBusy } = record.counts;
     const hookDeliveries = record.deliveries.filter(isByHook).length;
     const acknowledged = record.sends.filter(({ outcome }) => typeof outcome === 'number').length;
     console.log(
       [
         `${store}, seed ${options.seed}, ${Math.round((performance.now() - started) / 1000)} s: ${faults.length} faults`,
-        `${record.kills} kills: ${serverKills} of servers (${killsInCall} during a call), ${hookKills} of hooks; ${freezes} freezes`,
+        `${record.kills} kills: ${serverKills} of servers (${killsInCall} during a call, ${killsUnderHook} under a hook that goes on), ${hookKills} of hooks; ${freezes} freezes`,
         `${record.counts.calls} calls (${storeBusy} refused by a busy store), ${hooks} hooks (${hookDeliveries} with messages), ${record.knownNames().length} names`,
         `${acknowledged} acknowledged sends, ${mail} pieces of mail, ${chatter} of chatter, ${repeats} repeats`,
         `${record.answers.length} questions answered in the call, ${record.claims.length} things claimed`,

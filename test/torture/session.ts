@@ -39,6 +39,7 @@ export class Session {
   #tenure: Tenure | undefined;
   #claims: Tenure[] = [];
   #hook: Hook | undefined;
+  #hasStarted = false;
   #killedAt = Infinity;
 
   constructor(record: RunRecord, random: Random, launch: Launch, name: string | undefined) {
@@ -64,7 +65,10 @@ export class Session {
     const last = this.#name ? this.#act() : join();
     await Promise.race([sleep(random.below(steps > 0 ? 10 : 80)), last]);
     if (this.#server.inCall) this.#record.counts.killsInCall++;
-    if (this.#end()) this.#record.counts.serverKills++;
+    // An agent whose start hook has run lasts as long as its client, so a hook can go on without the server.
+    const hook = this.#hasStarted && random.oneIn(2) ? this.#hook : undefined;
+    if (hook) this.#record.counts.killsUnderHook++;
+    if (await this.#end(hook)) this.#record.counts.serverKills++;
     await Promise.all([last, hooks, this.#server.drained]);
   }
 
@@ -76,16 +80,21 @@ export class Session {
       more = result !== undefined && (result.isError || /^(#\d+ |Unseen messages)/m.test(result.text));
     }
     if (this.#name !== name) this.#fault(`asked for the free name ${name}`);
-    this.#end();
+    await this.#end();
     await this.#server.drained;
   }
 
-  #end(): boolean {
+  /** `spared` is a hook that runs to its end before the client is killed. */
+  async #end(spared?: Hook): Promise<boolean> {
     this.#killedAt = performance.now();
     if (this.#tenure) this.#tenure.until = this.#killedAt;
     this.#giveUpClaims();
+    this.#server.sparesHost = spared !== undefined;
+    const killed = this.#server.kill();
+    if (spared) await spared.done;
     this.#hook?.kill();
-    return this.#server.kill();
+    this.#server.host.kill('SIGKILL');
+    return killed;
   }
 
   #fault(what: string): void {
@@ -109,18 +118,20 @@ export class Session {
       const file = event === 'PreToolUse' ? random.pick(EDITED_FILES) : undefined;
       const hook = new Hook(launch, this.#payload(event, file));
       this.#hook = hook;
-      // A hook reaches the store only towards the end of its run.
+      // A hook reaches its server, and so the store, only towards the end of its run.
       const strikeMs = (usualHookMs * (70 + random.below(40))) / 100;
       // A struck hook proves nothing about an edit, so fewer of those are struck.
       const fate = random.below(file ? 16 : 6);
       if (fate < 3) void sleep(strikeMs).then(() => hook.kill());
       if (fate === 3) void this.#freeze(hook, strikeMs);
+      if (fate === 4) void this.#freeze(this.#server, strikeMs);
       const { code, context, denied } = await hook.done;
+      if (event === 'SessionStart' && !hook.crashed) this.#hasStarted = true;
       if (file) this.#noteEdit(file, hook, started, denied, code === null);
       this.#record.counts.hooks++;
       if (code === null) this.#record.counts.hookKills++;
       else if (code !== 0) this.#fault(`had a hook exit with ${code}`);
-      else if (fate !== 3) usualHookMs = performance.now() - started;
+      else if (fate > 4) usualHookMs = performance.now() - started;
       this.#read(hook, /You are (\S+) in this/.exec(context)?.[1], context);
       event =
         random.pick(['PreToolUse', 'PreToolUse', 'PostToolUse', 'PostToolUse', 'UserPromptSubmit', 'Stop']) ?? event;

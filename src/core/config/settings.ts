@@ -1,6 +1,6 @@
-import { homedir, userInfo } from 'node:os';
-import { join, resolve } from 'node:path';
+import { userInfo } from 'node:os';
 import { peek } from '../../base/files.js';
+import { homeOf, usualHome } from '../../base/home.js';
 import { absolutePath, realPath } from '../../base/paths.js';
 import { findOnPath } from '../../base/programs.js';
 import { shellWord } from '../../base/quoting.js';
@@ -31,8 +31,6 @@ export interface Settings extends Readonly<Omit<LiveValues, 'rooms' | 'shareProm
   readonly sharePrompts: boolean;
 }
 
-const usualHome = (): string => join(homedir(), '.agent-messaging');
-
 function loginName(env: NodeJS.ProcessEnv): string {
   try {
     return userInfo().username;
@@ -48,7 +46,7 @@ export function readSettings(
   warn: (warning: string) => void,
   project = cwd,
 ): Settings {
-  const home = resolve(absolutePath(env.AGENT_MESSAGING_HOME || usualHome(), cwd));
+  const home = homeOf(env, cwd);
   if (
     env.AGENT_MESSAGING_HOME &&
     absolutePath(env.AGENT_MESSAGING_HOME, '/a') !== absolutePath(env.AGENT_MESSAGING_HOME, '/b')

@@ -20,6 +20,12 @@ export interface Delivery {
   unfinished: number[];
 }
 
+/** With this another process can confirm a handover. */
+export interface Receipt {
+  member: Member;
+  delivery: Delivery;
+}
+
 /** The last step of a delivery. If the store fails now, the lease runs out and the messages come again. */
 export class Handover {
   readonly #store: Transactions;
@@ -30,6 +36,10 @@ export class Handover {
     this.#store = store;
     this.#member = member;
     this.#delivery = delivery;
+  }
+
+  get receipt(): Receipt {
+    return { member: this.#member, delivery: this.#delivery };
   }
 
   /** The agent has the messages: they are seen. */
