@@ -159,7 +159,7 @@ export async function look(journal: Journal, { paths, keepsContent, company, ...
     }
     const found = recording.finish();
     if (left.length > 0 && steadyNow() > deadline) return found;
-    if (!paths && !isSuperseded) recordMove(tables, dirty.commit);
+    if (!paths && !isSuperseded) recordMove(tables, dirty.commit, startedAt);
     for (const { key } of filtered.size > 0 ? [] : over) tables.run('DELETE FROM calls WHERE key = $1', key);
     if (!paths && !isSuperseded) {
       tables.setFact('lookedAt', startedAt);

@@ -49,11 +49,13 @@ export function moverOf(tables: Tables, { hasUnhooked }: Bystanders): Doer {
   return { author: brief?.by ?? HUMAN, sure: isQuiet ? 1 : 0 };
 }
 
-/** Before the look deletes the calls that are over. */
-export function recordMove(tables: Tables, head: string): void {
-  if ((tables.fact('commit') ?? head) === head) return;
+/** Call it before the look that began at `lookedAt` deletes the calls that are over. */
+export function recordMove(tables: Tables, head: string, lookedAt: number): void {
+  const earlier = tables.fact('commit');
+  if (earlier === head) return;
   const movers = commandsIn(tables).map(({ by, startedAt, namesGit }): Mover => ({ by, startedAt, namesGit }));
-  const since = Math.floor(tables.lookedAt);
+  // Git's times are whole seconds. Without a row of its own, the commit that the first look finds could pass for part of the next move.
+  const since = Math.floor(earlier === undefined ? lookedAt : tables.lookedAt);
   tables.put('moves', { head, since, at: Date.now(), movers: JSON.stringify(movers) });
 }
 

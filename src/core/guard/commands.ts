@@ -11,7 +11,7 @@ import { tryCommand } from './offers.js';
 import { Owners } from './owners.js';
 import type { Planned } from './recorder.js';
 import { leaveNotes, noteTrespasses } from './trespasses.js';
-import { listHarmed, WOULD } from './wording.js';
+import { describeLetThrough } from './wording.js';
 
 /** Of the files that a command writes, so many get the warnings that an edit would. */
 const MOST_WARNED = 20;
@@ -74,8 +74,7 @@ async function tellVictims(connection: Connection, runner: string, harms: Harm[]
       const { agent } = owner;
       if (!agent || (told.has(owner) && kind !== 'drop-commits')) return [];
       told.add(owner);
-      const text = `${runner} was let through with a command that would ${WOULD[kind]('your')} (${listHarmed(kind, items, agent.directory)}).`;
-      return { agent, text };
+      return { agent, text: describeLetThrough(runner, kind, items, agent.directory) };
     }),
   );
   await leaveNotes(connection, notes);

@@ -23,3 +23,7 @@ export function listHarmed(kind: Harm['kind'], items: string[], directory: strin
   const shown = items.toSorted().map((path, at) => (at < MOST_NAMED ? slashedRelative(directory, path) || '.' : ''));
   return someLabels(shown, MOST_NAMED);
 }
+
+/** The note to a victim of a command that was not denied. */
+export const describeLetThrough = (runner: string, kind: Harm['kind'], items: string[], directory: string): string =>
+  `${runner} was let through with a command that would ${WOULD[kind]('your')} (${listHarmed(kind, items, directory)}).`;

@@ -2,13 +2,13 @@
 import { join } from 'node:path';
 import { steadyNow } from '../../base/clock.js';
 import { marksOf } from '../../journal/weave.js';
-import { addNote } from '../../store/notes.js';
+import { addNote, deleteUnseenNote } from '../../store/notes.js';
 import type { Tx } from '../../store/store.js';
 import { isActive } from '../agents/presence.js';
 import { tryToWrite } from '../bookkeeping.js';
 import { accountOf } from '../config/context.js';
 import { agentsInCheckout } from '../guard/company.js';
-import { listHarmed } from '../guard/wording.js';
+import { describeLetThrough, listHarmed } from '../guard/wording.js';
 import type { Request, Share } from './selection.js';
 
 const PATIENCE_MS = 2000;
@@ -27,7 +27,10 @@ export async function tellPartners(
         marksOf(weave).some(({ by }) => by === agent.name) ? join(top, path) : [],
       );
       const text = `${caller} has committed your work in ${listHarmed('stage', files, agent.directory)} as part of ${commit.slice(0, 7)}.`;
-      if (files.length > 0) await addNote(tx, agent.ownRoom, agent.key, text);
+      if (files.length === 0) continue;
+      // If the commit was forced past the guard, this says all that the guard's note did.
+      await deleteUnseenNote(tx, agent.ownRoom, agent.key, describeLetThrough(caller, 'stage', files, agent.directory));
+      await addNote(tx, agent.ownRoom, agent.key, text);
     }
   };
   await tryToWrite(context.store.write(write, undefined, steadyNow() + PATIENCE_MS));

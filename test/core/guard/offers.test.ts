@@ -122,6 +122,14 @@ test('two that build on each other may commit both, and the other is told once i
   );
 });
 
+test('a joint commit that is forced past the guard leaves the other one note', async ({ live }) => {
+  const { hans, friedrich } = await sharedFile(live);
+  await friedrich.run('AGENT_MESSAGING_FORCE=1 agent-messaging commit --agent Friedrich --agent Hans -m x');
+  expect((await hans.news()).match(/Friedrich.*/g)).toEqual([
+    expect.stringContaining('has committed your work in a.ts'),
+  ]);
+});
+
 test("the person's work is committed by the command that names its files, and by no other", async ({ live, world }) => {
   const { friedrich } = await sharedFile(live);
   writeFileSync(`${world.project}/b.ts`, 'by the person\n');
