@@ -50,7 +50,8 @@ async function run(client: Client, home: string): Promise<void> {
     env: variablesNamed(/^(AGENT_MESSAGING_|GIT_CONFIG_)/, process.env),
   };
   const reply = await forward(home, errand);
-  if (reply?.problem) throw new Error(reply.problem);
+  // A check is worth a second try, since without one the call goes through.
+  if (reply?.problem && event.kind !== 'before-tool') throw new Error(reply.problem);
   if (!reply?.output) return (await unaided()).answerUnaided(errand, write);
   await write(reply.output);
   if (reply.receipt && !(await reply.confirm())) await (await unaided()).confirmUnaided(errand, reply.receipt);

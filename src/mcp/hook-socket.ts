@@ -6,6 +6,7 @@ import { steadyNow } from '../base/clock.js';
 import { attempt, errorText } from '../base/errors.js';
 import { namesIn, statOf } from '../base/files.js';
 import { clientProcess, pidOf, processExists } from '../base/processes.js';
+import { findBinary } from '../base/programs.js';
 import { clientWithId } from '../clients/index.js';
 import type { Context } from '../core/config/context.js';
 import { readSettings } from '../core/config/settings.js';
@@ -69,12 +70,12 @@ export class HookSocket {
     return join(socketFolder(this.#sessions.context.settings.home), socketName(clientProcess()));
   }
 
-  /** The hook's own settings on this server's store. Undefined if the hook would reach another store, or git in another way. */
+  /** The hook's own settings on this server's store. Undefined if the hook would reach another store, or git in another way, or this server finds none. */
   #contextFor({ env, cwd, directory }: Errand): Context | undefined {
     const { store, settings: own } = this.#sessions.context;
     const settings = readSettings({ ...env, AGENT_MESSAGING_HOME: own.home }, cwd, () => {}, directory);
     const isSame = settings.url === own.url && gitSettingsIn(env) === gitSettingsIn(process.env);
-    return isSame ? { store, settings } : undefined;
+    return isSame && findBinary('git') ? { store, settings } : undefined;
   }
 
   async #answer(errand: Errand, channel: Channel): Promise<Answered | undefined> {

@@ -23,11 +23,34 @@ export interface AgentOverlaps {
   found: string;
   /** 0 if the agent has been away since it was told of them. */
   told: 0 | 1;
+  /** JSON: its last `Warning`. Null if there was none. */
+  warning: string | null;
 }
 
-const OVERLAPS = 'SELECT room, agent, top, found, told FROM agent_overlaps';
+/** The notes that an agent was left, and the overlaps that they are about. */
+export interface Warning {
+  notes: string[];
+  about: string[];
+}
+
+const OVERLAPS = 'SELECT room, agent, top, found, told, warning FROM agent_overlaps';
 
 export const groupsOf = ({ found }: AgentOverlaps): OverlapGroup[] => JSON.parse(found) as OverlapGroup[];
+
+export const warningOf = (row: AgentOverlaps | undefined): Warning =>
+  row?.warning ? (JSON.parse(row.warning) as Warning) : { notes: [], about: [] };
+
+/** The rows of a room, each with its warning only if the agent has yet to see that. */
+export async function overlapsWithUnseenWarnings(tx: Tx, room: number): Promise<AgentOverlaps[]> {
+  const sql = 'SELECT agent, text FROM notes WHERE room = $1 AND seen_at IS NULL';
+  const [rows, unseen] = await Promise.all([overlapsIn(tx, room), tx.all<{ agent: number; text: string }>(sql, room)]);
+  return rows.map((row) => {
+    const { notes } = warningOf(row);
+    return unseen.some(({ agent, text }) => agent === row.agent && notes.includes(text))
+      ? row
+      : { ...row, warning: null };
+  });
+}
 
 export function overlapsIn(tx: Tx, room: number): Promise<AgentOverlaps[]> {
   return tx.all(`${OVERLAPS} WHERE room = $1 ORDER BY agent`, room);
@@ -52,14 +75,15 @@ export async function roomsWithOverlaps(tx: Tx, room: number, account: string): 
 export function putOverlaps(tx: Tx, row: AgentOverlaps, hasConflicts: boolean): Promise<void> {
   tx.changed(row.room);
   return tx.run(
-    `INSERT INTO agent_overlaps (room, agent, top, found, told, conflicts) VALUES ($1, $2, $3, $4, $5, $6)
-     ON CONFLICT (room, agent) DO UPDATE SET top = $3, found = $4, told = $5, conflicts = $6`,
+    `INSERT INTO agent_overlaps (room, agent, top, found, told, conflicts, warning) VALUES ($1, $2, $3, $4, $5, $6, $7)
+     ON CONFLICT (room, agent) DO UPDATE SET top = $3, found = $4, told = $5, conflicts = $6, warning = $7`,
     row.room,
     row.agent,
     row.top,
     row.found,
     row.told,
     Number(hasConflicts),
+    row.warning,
   );
 }
 

@@ -12,11 +12,11 @@ const EDIT = { tool_name: 'Edit', tool_input: { file_path: 'held.ts' } };
 const isDenial = ({ json }) => json.hookSpecificOutput?.permissionDecision === 'deny';
 
 /** Hans is a session with a server. Friedrich has another client, and has claimed a file. */
-async function besideServer(world, home = world.store) {
+async function besideServer(world, home = world.store, serverEnv = {}) {
   world.env.AGENT_MESSAGING_HOME = home;
   world.repository();
   const hans = await new HookedSession(world, 'claude', { env: { CLAUDE_PID: String(process.pid) } }).start();
-  const server = await hans.connect();
+  const server = await hans.connect(serverEnv);
   await server.join();
   const host = ['python3', '-c', 'import subprocess, sys; subprocess.run(sys.argv[1:])'];
   const friedrich = await world.agent({ command: [...host, process.execPath, PROGRAM] });
@@ -118,6 +118,13 @@ test.for(Object.keys(STRANGERS))('a server that is %s gets no work', async (whic
   await expectWorking(scene);
   withoutOwnWork(world, scene.hans);
   await scene.hans.hook('PostToolBatch');
+  expect(recentHookFailures(world.store).join()).toContain('it did the work itself');
+});
+
+test('a server that cannot find git gets no work', async ({ world }) => {
+  const { hans } = await besideServer(world, world.store, { PATH: world.folder('empty') });
+  withoutOwnWork(world, hans);
+  await hans.hook('PostToolBatch');
   expect(recentHookFailures(world.store).join()).toContain('it did the work itself');
 });
 

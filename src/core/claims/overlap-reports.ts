@@ -4,7 +4,7 @@ import { giveWay } from '../../base/clock.js';
 import { groupBy } from '../../base/lists.js';
 import type { Diff } from '../../git/diffs.js';
 import type { FileOverlap, WantsDiffs } from '../../git/overlaps.js';
-import { type AgentOverlaps, groupsOf, type OtherSide, type OverlapGroup } from '../../store/overlaps.js';
+import { type AgentOverlaps, groupsOf, type OtherSide, type OverlapGroup, warningOf } from '../../store/overlaps.js';
 import { warningsFor } from './overlap-warnings.js';
 import type { Worker } from './overlap-workers.js';
 
@@ -12,7 +12,6 @@ export interface OverlapReport {
   worker: Worker;
   row: AgentOverlaps;
   hasConflicts: boolean;
-  warnings: string[];
 }
 
 type State = OverlapGroup['state'];
@@ -34,15 +33,17 @@ const keyOf = (other: string | null, path: string): string => `${other}\0${path}
 const rowOf = (known: AgentOverlaps[], { room, agent }: Worker): AgentOverlaps | undefined =>
   known.find((row) => row.agent === agent && row.room === room);
 
-/** What the worker's session knows, by `keyOf`. */
+/** What the worker's session knows, by `keyOf`. A warning that it has not seen is withdrawn when its overlaps change. */
 function toldTo(worker: Worker, known: AgentOverlaps[]): Map<string, State> {
   const row = rowOf(known, worker);
   const groups = row?.told && row.top === worker.top ? groupsOf(row) : [];
-  return new Map(
+  const told = new Map(
     groups.flatMap(({ others, paths, state }) =>
       others.flatMap(({ top }) => paths.map((path): [string, State] => [keyOf(top, path), state])),
     ),
   );
+  for (const key of warningOf(row).about) told.delete(key);
+  return told;
 }
 
 /** An agent is told of a file once, and again if that becomes a conflict. */
@@ -120,11 +121,12 @@ export async function reportOverlaps(
     const before = rowOf(known, worker);
     if (before ? before.found === row.found && before.told === row.told && before.top === top : entries.length === 0)
       continue;
+    const notes = warningsFor(worker, grouped(news), workers, (other, path) => diffsOf.get(keyOf(other.top, path)));
+    const about = news.map(({ other, path }) => keyOf(other.top, path));
     reports.push({
       worker,
-      row,
+      row: { ...row, warning: notes.length > 0 ? JSON.stringify({ notes, about }) : null },
       hasConflicts: entries.some(({ state }) => state === 'conflict'),
-      warnings: warningsFor(worker, grouped(news), workers, (other, path) => diffsOf.get(keyOf(other.top, path))),
     });
   }
   return reports;

@@ -2,8 +2,15 @@
 
 import { MINUTE, steadyNow } from '../../base/clock.js';
 import { membersOf } from '../../store/members.js';
-import { addNote } from '../../store/notes.js';
-import { deleteOverlapsOf, overlapsIn, putOverlaps, roomsWithOverlaps } from '../../store/overlaps.js';
+import { addNote, deleteUnseenNote } from '../../store/notes.js';
+import {
+  type AgentOverlaps,
+  deleteOverlapsOf,
+  overlapsWithUnseenWarnings,
+  putOverlaps,
+  roomsWithOverlaps,
+  warningOf,
+} from '../../store/overlaps.js';
 import { getRoom, updateRoom } from '../../store/rooms.js';
 import { pinStore, type Tx } from '../../store/store.js';
 import { BOOKKEEPING_MS } from '../bookkeeping.js';
@@ -57,6 +64,10 @@ export async function takeScanTurn(context: Context, room: number, forReader = f
   return context.store.write(take, found.rooms, forReader ? steadyNow() + BOOKKEEPING_MS : undefined);
 }
 
+async function withdrawWarning(tx: Tx, row: AgentOverlaps | undefined): Promise<void> {
+  if (row) for (const note of warningOf(row).notes) await deleteUnseenNote(tx, row.room, row.agent, note);
+}
+
 /** Call with a turn taken. Git, and all work that grows with pairs of agents, runs outside any transaction. */
 export async function scanOverlaps(context: Context, room: number): Promise<void> {
   const started = steadyNow();
@@ -65,7 +76,7 @@ export async function scanOverlaps(context: Context, room: number): Promise<void
   const { workers, rooms, known, members } = await context.store.read(async (tx) => {
     const found = await survey(tx, context, room, true);
     const [rows, everyone] = await Promise.all([
-      Promise.all(found.rooms.map((key) => overlapsIn(tx, key))),
+      Promise.all(found.rooms.map((key) => overlapsWithUnseenWarnings(tx, key))),
       Promise.all(found.rooms.map((key) => membersOf(tx, key))),
     ]);
     return { ...found, known: rows.flat(), members: everyone.flat() };
@@ -83,14 +94,18 @@ export async function scanOverlaps(context: Context, room: number): Promise<void
   await store.write(
     async (tx) => {
       const still = await recentMembers(tx, room);
-      for (const row of outdated) await deleteOverlapsOf(tx, row.room, row.agent);
-      for (const { row, hasConflicts, warnings, worker } of reports) {
+      for (const row of outdated) {
+        await withdrawWarning(tx, row);
+        await deleteOverlapsOf(tx, row.room, row.agent);
+      }
+      for (const { row, hasConflicts, worker } of reports) {
         const member = still.find(isOf(row));
         if (member?.checkout !== worker.checkout) continue;
+        await withdrawWarning(tx, known.find(isOf(row)));
         const told = row.told && member.present;
         if (row.found === '[]') await deleteOverlapsOf(tx, row.room, row.agent);
         else await putOverlaps(tx, { ...row, told }, hasConflicts);
-        for (const warning of told ? warnings : []) await addNote(tx, row.room, row.agent, warning);
+        for (const note of told ? warningOf(row).notes : []) await addNote(tx, row.room, row.agent, note);
       }
       for (const key of new Set([room, ...rooms])) await updateRoom(tx, key, { scanAfter: tx.now + pause });
     },

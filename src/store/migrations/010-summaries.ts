@@ -41,6 +41,7 @@ export const summaries: Migration = {
        ending = excluded.ending, left_at = excluded.left_at, last_words = excluded.last_words`,
     `UPDATE summaries SET stage = NULL, ending = NULL, left_at = NULL, last_words = NULL, claims = '[]'
      WHERE session IN (SELECT key FROM sessions WHERE left_at IS NULL AND replaced_at IS NULL)`,
+    'ALTER TABLE agent_overlaps ADD COLUMN warning TEXT',
     'ALTER TABLE activity ADD COLUMN cleared_at BIGINT',
     "ALTER TABLE activity ADD COLUMN turn_files TEXT NOT NULL DEFAULT '[]'",
     `UPDATE activity SET turn_files = (SELECT CAST(${jsonList}(path) AS TEXT) FROM turn_files WHERE agent = activity.agent)

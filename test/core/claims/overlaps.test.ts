@@ -49,6 +49,22 @@ async function dashboard(sim, room) {
   return { cards: overview(all).needs, overlaps: roomState(view).overlaps };
 }
 
+test('a warning that has not been seen is withdrawn with its overlap, and keeps those that remain', async ({
+  sim,
+  world,
+}) => {
+  const { ui, api, hans, friedrich, scan } = await inConflict(sim, world);
+  write(ui, { b: text('b', 1, 'ui') });
+  write(api, { b: text('b', 1, 'api') });
+  await scan();
+  world.git(api, 'checkout', 'a');
+  await scan();
+  expect((await hans.check()).match(/also changed [^.]*/g)).toEqual(['also changed b']);
+  world.git(api, 'checkout', 'b');
+  await scan();
+  expect(await friedrich.check()).not.toContain('changed');
+});
+
 test('building on a branch that was squash-merged gives no warning', async ({ sim, world }) => {
   const { ui, api, hans, friedrich, scan } = await twoAgents(sim, world);
   commit(world, ui, { a: text('a', 1, 'ui') });
