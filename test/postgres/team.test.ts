@@ -30,7 +30,7 @@ test('agents with different homes, in clones at different paths, ask, answer and
   ]);
   expect(claims.filter(({ isError }) => isError)).toHaveLength(1);
   for (const home of [world.home, `${world.root}/other-home`])
-    expect(readdirSync(home, { recursive: true })).toEqual(['.agent-messaging', expect.stringMatching(/machine-\w+$/)]);
+    expect(readdirSync(`${home}/.agent-messaging`).sort()).toEqual([expect.stringMatching(/^machine-\w+$/), 'sockets']);
 });
 
 test('one path on two machines is two rooms until init, and a branch is as its own machine reports it', async ({

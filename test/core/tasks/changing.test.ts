@@ -7,6 +7,7 @@ import { assignTask, editTask } from '../../../src/core/tasks/editing.js';
 import { cancelTask, dropTask, finishTask } from '../../../src/core/tasks/finishing.js';
 import { findNeeds } from '../../../src/core/views/needs.js';
 import { test } from '../../support/test.js';
+import { writeConfig } from '../../support/work.js';
 
 async function pair(sim) {
   const agents = [await sim.agent(), await sim.agent()];
@@ -172,6 +173,8 @@ test.for([
 });
 
 test('an agent that has cleared its conversation is doing its new prompt, not its old task', async ({ sim }) => {
+  // A team's store keeps no prompts otherwise.
+  writeConfig(sim.world, { sharePrompts: true });
   const hans = await sim.startSession('claude');
   const server = await hans.connect();
   await hans.hook('UserPromptSubmit', { prompt: 'Take a task' });
