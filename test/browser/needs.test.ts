@@ -134,6 +134,21 @@ test('the newest mail comes first whatever its room, the rest is counted, and al
   await textOf(tab.needs).toContain(NOTHING);
 });
 
+test('a click on Needs you holds when the rooms arrive at that very moment', async ({ world, open }) => {
+  await world.agent();
+  const script = `const { fetch: load } = window;
+    const clicked = new Promise((resume) => addEventListener('hashchange', (event) => {
+      if (!event.isTrusted) return;
+      event.stopImmediatePropagation();
+      resume();
+    }));
+    window.fetch = async (url, options) => (url.includes('/events') && (await clicked), load(url, options));`;
+  const tab = await openNeeds(open, { script });
+  await textOf(tab.page.getByRole('navigation', { name: 'Rooms' })).toContain('shop');
+  await tab.page.evaluate("dispatchEvent(new Event('hashchange'))");
+  await textOf(tab.needs).toContain(NOTHING);
+});
+
 test('a reply that asks something is a card, and one that only reports is not', async ({ world, open }) => {
   const hans = await world.agent();
   const { id } = JSON.parse(await world.cli(['send', '--json', 'Please migrate']));

@@ -32,6 +32,8 @@ function current(): Route {
   };
 }
 
+export const isNowhere = ({ needs, room }: Route = current()): boolean => !needs && room === undefined;
+
 /** A new object for each navigation, also for a link to where the page already is: the person may have scrolled away. */
 export function useRoute(): Route {
   const [route, setRoute] = useState(current);

@@ -2,7 +2,7 @@ import { useLayoutEffect } from 'preact/hooks';
 import { useLive } from '../data/live.js';
 import { useAnnouncements } from '../data/needs.js';
 import { useRoomLabels } from '../data/room-labels.js';
-import { linkTo, useRoute } from '../data/route.js';
+import { isNowhere, linkTo, useRoute } from '../data/route.js';
 import { ConnectionBanner, Locked } from './access.js';
 import { Needs } from './needs.js';
 import { Blank, HowToConnect } from './parts.js';
@@ -14,9 +14,10 @@ export function Shell() {
   const { connection, overview, room, board } = useLive(route.room);
   const labels = useRoomLabels(overview?.rooms);
   useAnnouncements(connection === 'locked' ? undefined : overview);
-  const start = route.needs || route.room !== undefined ? undefined : overview?.rooms[0]?.key;
+  const start = isNowhere(route) ? overview?.rooms[0]?.key : undefined;
   useLayoutEffect(() => {
-    if (start !== undefined) location.replace(linkTo(start));
+    // The address changes at a click, and `route` only a moment later.
+    if (start !== undefined && isNowhere()) location.replace(linkTo(start));
   }, [start, route]);
 
   if (connection === 'locked') return <Locked />;
