@@ -21,7 +21,7 @@ test('Claude Code finishes a task, and the idle OpenCode that had asked for work
   const claude = await installClaude(sandbox);
   const run = claude.headless('Take the next task', ['--allowedTools', 'Bash']);
   let turn = await claude.model.next();
-  expect(turn.text).toContain('action take gives you the next task');
+  expect(turn.text).toContain('Next in the task tool: T1');
   turn = await step(claude, turn, claude.replies.ours('task', { action: 'take' }));
   expect(turn.text).toContain('Task taken: T1');
 
