@@ -15,6 +15,13 @@ async function measure(world: World): Promise<Row[]> {
   for (let first = 0; first < 1000; first += 100) {
     await holder.call('claim', { resources: Array.from({ length: 100 }, (_, index) => resource(first + index)) });
   }
+  // As in any session, a prompt comes first, and with it the journal's first look.
+  await editor.call('hook', {
+    client: 'claude',
+    hook_event_name: 'UserPromptSubmit',
+    session_id: 'bench',
+    prompt: 'Go on.',
+  });
   const check = (file_path: string) =>
     editor.call('hook', {
       client: 'claude',

@@ -2,8 +2,9 @@ import type { World } from '../../test/support/world.js';
 import { compare, seconds } from '../support/measure.js';
 import { inWorld, type Row, type Scenario } from '../support/scenario.js';
 
-const ROUNDS = 101;
-const CALLS = 8;
+/** A task that it has dropped is not given to the worker again, so all rounds together take fewer than are ready. */
+const ROUNDS = 51;
+const CALLS = 4;
 const TASKS = 500;
 const MAX_RATIO = 3;
 const MAX_TOOL_BYTES = 7000;

@@ -16,8 +16,7 @@ export interface Head {
   branch: string;
 }
 
-export function headAt(top: string, commit: string): Head {
-  const gitDir = findCheckout(top)?.gitDir;
+export function headAt(top: string, commit: string, gitDir = findCheckout(top)?.gitDir): Head {
   const name = (gitDir && branchIn(gitDir)) ?? '';
   return { commit, branch: name === commit.slice(0, 7) ? '' : name };
 }
@@ -32,7 +31,7 @@ export function headBefore(tables: Tables, now: Head): Head | undefined {
 export function hasHeadChanged({ top, tables }: Journal): boolean {
   const checkout = findCheckout(top);
   const commit = checkout && headCommit(checkout);
-  return commit !== undefined && headBefore(tables, headAt(top, commit)) !== undefined;
+  return commit !== undefined && headBefore(tables, headAt(top, commit, checkout?.gitDir)) !== undefined;
 }
 
 export interface HeadChange {

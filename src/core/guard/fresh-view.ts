@@ -26,7 +26,7 @@ const MOST_NAMED = 3;
 const inTime = (): number => steadyNow() + PATIENCE_MS;
 
 /** Records that a call has named these. They are absolute, and need not be files. This starts no git, and never fails. */
-export async function noteSeen({ saveCopies }: Settings, recorder: Recorder, named: () => string[]): Promise<void> {
+export async function noteSeen(settings: Settings, recorder: Recorder, named: () => string[]): Promise<void> {
   const { name } = recorder;
   if (name === undefined) return;
   try {
@@ -38,7 +38,7 @@ export async function noteSeen({ saveCopies }: Settings, recorder: Recorder, nam
     for (const journal of await recorder.journals()) {
       const paths = unseenAmong(journal.tables, name, found.get(journal.top) ?? []);
       const glimpses = paths.flatMap((path) =>
-        path.startsWith('.git/') ? [] : glimpse(journal.top, path, saveCopies),
+        path.startsWith('.git/') ? [] : glimpse(journal.top, path, settings.saveCopies),
       );
       if (glimpses.length > 0) await journal.write((tables) => see(tables, name, glimpses), inTime());
     }
@@ -56,7 +56,7 @@ export async function forgetAllSeen(recorder: Recorder): Promise<void> {
 /** A peer's hook has looked at what that peer did. So git is started only for a change that no hook has seen, such as the person's. */
 async function catchUp(
   journal: Journal,
-  { saveCopies }: Settings,
+  settings: Settings,
   recorder: Recorder,
   name: string,
   hasCompany: () => Promise<boolean>,
@@ -77,7 +77,7 @@ async function catchUp(
     );
   }
   const settled = stale
-    .map((row) => ({ row, now: glimpse(top, row.path, saveCopies) }))
+    .map((row) => ({ row, now: glimpse(top, row.path, settings.saveCopies) }))
     .filter(({ row }) => ignored.has(row.path) || !isUnrecorded(row));
   if (settled.length > 0)
     await journal.write(() => {
