@@ -2,6 +2,7 @@
 
 import { randomUUID } from 'node:crypto';
 import { decode, encode, fields, git, pathspecs, runGit } from './run.js';
+import { parseStatus, statusArguments } from './status.js';
 
 const MOST_BYTES_AT_ONCE = 24 * 1024 * 1024;
 
@@ -15,33 +16,18 @@ export interface Dirty {
 
 /** With `paths`, among those alone. Submodules and nested repositories are checkouts of their own. Throws if git does not answer. */
 export async function readDirty(top: string, paths: string[] = []): Promise<Dirty> {
-  const options = [
-    '--porcelain=v2',
-    '-z',
-    '--branch',
-    '--no-ahead-behind',
-    '-uall',
-    '--no-renames',
-    '--ignore-submodules',
-  ];
-  const result = await runGit(top, ['--literal-pathspecs', 'status', ...options, ...pathspecs(paths)]);
+  const result = await runGit(top, statusArguments(paths));
   if (result?.output === undefined)
     throw new Error(result ? `git says: ${result.complaint.split('\n')[0]}` : 'git is not installed');
-  const dirty: Dirty = { commit: '', files: new Map(), untracked: new Set() };
-  for (const entry of fields(result.output)) {
-    if (entry[0] === '#') dirty.commit = /^# branch\.oid (\w+)$/.exec(entry)?.[1] ?? dirty.commit;
-    else if (entry[0] === '?') {
-      if (!entry.endsWith('/')) dirty.untracked.add(decode(entry.slice(2)));
-    } else {
-      // In a conflict, HEAD's version is the second of three.
-      const words = entry.split(' ');
-      const [mode, blob, path] =
-        entry[0] === 'u' ? [words[4], words[8], words.slice(10)] : [words[3], words[6], words.slice(8)];
-      if (words[2]?.[0] !== 'S') dirty.files.set(decode(path.join(' ')), mode === '000000' ? '' : `${mode} ${blob}`);
-    }
-  }
-  for (const path of dirty.files.keys()) dirty.untracked.delete(path);
-  return dirty;
+  const { commit, files, untracked, submodules } = parseStatus(result.output);
+  for (const path of [...untracked, ...submodules]) files.delete(path);
+  return { commit, files: new Map([...files].map(([path, { head = '' }]) => [path, head])), untracked };
+}
+
+/** The files with uncommitted changes among these files and folders. Ignored ones never count. Undefined without git. */
+export async function dirtyAmong(top: string, paths: string[]): Promise<Set<string> | undefined> {
+  const output = await git(top, statusArguments(paths.includes('') ? [] : paths));
+  return output === undefined ? undefined : new Set(parseStatus(output).files.keys());
 }
 
 /** Those that git could give back as they are now: they are tracked, and have no uncommitted change. */
@@ -92,6 +78,11 @@ export async function readBlobs(
       contents.set(batch[at]?.[0] ?? '', Buffer.from(part.slice(part.indexOf('\n') + 1, -1), 'latin1'));
   }
   return contents;
+}
+
+export async function hasCommitSince(top: string, path: string, since: number): Promise<boolean> {
+  const after = `--max-age=${Math.floor(since / 1000)}`;
+  return Boolean(await git(top, ['--literal-pathspecs', 'rev-list', '-1', after, 'HEAD', '--', path]));
 }
 
 export interface Committed {

@@ -5,7 +5,7 @@ import { statOf } from '../../base/files.js';
 import { sha256 } from '../../base/hash.js';
 import { groupBy } from '../../base/lists.js';
 import { HUMAN } from '../../base/person.js';
-import { hasCommitSince } from '../../git/status.js';
+import { hasCommitSince } from '../../git/dirty.js';
 import type { Journal } from '../../journal/journal.js';
 import { openLosses } from '../../journal/losses.js';
 import { allWork } from '../../journal/work.js';

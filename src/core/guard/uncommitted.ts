@@ -34,7 +34,7 @@ export function isCovered(claims: Resource[], path: string): boolean {
 /** Undefined if git cannot say. */
 export async function stillUncommitted({ top, paths, claims }: Holding): Promise<string[] | undefined> {
   if (paths.length + claims.length === 0 || !existsSync(top)) return [];
-  const { dirtyAmong } = await import('../../git/status.js');
+  const { dirtyAmong } = await import('../../git/dirty.js');
   const dirty = await dirtyAmong(top, [...paths, ...stemsOf(claims)]).catch(() => undefined);
   return dirty && [...dirty].filter((path) => paths.includes(path) || isCovered(claims, path)).sort();
 }

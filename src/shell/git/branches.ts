@@ -1,7 +1,7 @@
 // Commands that put another branch or commit under the uncommitted files.
 import { currentBranch, worktreeTops } from '../../git/checkout.js';
 import { branchOf, commitOf, isMerged, remoteCommitOf } from '../../git/revisions.js';
-import { CONFLICTED } from '../../git/uncommitted.js';
+import { CONFLICTED } from '../../git/status.js';
 import { FAILED, type Outcome, SUCCEEDED, UNSURE } from '../program.js';
 import { isKnown, UNKNOWN } from '../unknown.js';
 import { resetAll, resetStaged, restorePaths } from './restoring.js';

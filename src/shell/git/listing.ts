@@ -1,6 +1,6 @@
 // What some commands that only read would print or answer, because a later part of the command may depend on it.
 import { posix } from 'node:path';
-import type { Versions } from '../../git/uncommitted.js';
+import type { Versions } from '../../git/status.js';
 import { DONE, FAILED, type Outcome, printed, UNSURE } from '../program.js';
 import { isKnown } from '../unknown.js';
 import { hasBranch } from './branches.js';

@@ -1,7 +1,7 @@
 // Which files a command's pathspecs mean. A plain path needs no process; any pattern or magic is put to git.
 import { resolve } from 'node:path';
 import { isWithin } from '../../base/paths.js';
-import type { Versions } from '../../git/uncommitted.js';
+import type { Versions } from '../../git/status.js';
 import { isKnown } from '../unknown.js';
 import type { GitCall } from './subcommand.js';
 import { isBelow } from './worktree.js';

@@ -1,5 +1,5 @@
 // Commands that put committed or staged versions back.
-import { CONFLICTED, type Versions } from '../../git/uncommitted.js';
+import { CONFLICTED, type Versions } from '../../git/status.js';
 import { FAILED, type Outcome, SUCCEEDED, UNSURE } from '../program.js';
 import { isKnown } from '../unknown.js';
 import { isInIndex, matching, matchingEach } from './pathspecs.js';

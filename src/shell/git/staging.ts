@@ -1,6 +1,6 @@
 import { headCommit } from '../../git/head.js';
 import { commitOf } from '../../git/revisions.js';
-import { CONFLICTED, INTENDED } from '../../git/uncommitted.js';
+import { CONFLICTED, INTENDED } from '../../git/status.js';
 import { FAILED, SUCCEEDED, UNSURE } from '../program.js';
 import { isKnown } from '../unknown.js';
 import { isInIndex, isKnownToGit, matchingEach } from './pathspecs.js';

@@ -1,5 +1,5 @@
 import type { Stash } from '../../git/stashes.js';
-import { INTENDED, type Versions } from '../../git/uncommitted.js';
+import { INTENDED, type Versions } from '../../git/status.js';
 
 import { FAILED, type Outcome, SUCCEEDED, UNSURE } from '../program.js';
 import { isKnown } from '../unknown.js';

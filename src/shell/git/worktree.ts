@@ -9,7 +9,8 @@ import { type Checkout, currentBranch, findCheckout } from '../../git/checkout.j
 import { unfinishedIn } from '../../git/committing.js';
 import { type Commit, listCommits } from '../../git/revisions.js';
 import { listStashes, type Stash } from '../../git/stashes.js';
-import { INTENDED, listFiles, uncommittedVersions, type Versions } from '../../git/uncommitted.js';
+import { INTENDED, type Versions } from '../../git/status.js';
+import { listFiles, uncommittedVersions } from '../../git/uncommitted.js';
 import type { Budget } from '../budget.js';
 import type { Effect, Offer, StandIn } from '../effects.js';
 import { commandLine, isKnown } from '../unknown.js';
