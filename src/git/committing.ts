@@ -8,6 +8,7 @@ import { attempt, Refusal } from '../base/errors.js';
 import { visible } from '../base/text.js';
 import { gitAsUser } from './as-user.js';
 import type { Checkout } from './checkout.js';
+import type { RefChange } from './refs.js';
 import { commitOf, isSwitchedOn } from './revisions.js';
 import { encode, git } from './run.js';
 import { hooksFolder, makeScratchCopy, placeForCopy } from './scratch-copy.js';
@@ -59,6 +60,8 @@ interface Made {
   commit: string | undefined;
   /** The scratch copy, if hooks have run. */
   copy?: string;
+  /** What they have done to other refs there, as when they tag the commit. */
+  refs?: RefChange[];
 }
 
 /** A commit of `tree` after `head`, on no branch yet. Hooks run in a scratch copy, and may change what it holds. */
@@ -94,15 +97,17 @@ export async function makeCommit(
     );
   }
   const copy = placeForCopy(checkout, scratch);
-  await makeScratchCopy(checkout, copy, head, tree);
+  const changedRefs = await makeScratchCopy(checkout, copy, head, tree);
   const { code } = await gitAsUser(copy, ['commit', '--quiet', '-F', file], { output: 'errors', env: { PWD: copy } });
   const commit = code === 0 ? await commitOf(copy, 'HEAD') : undefined;
   if (!commit || commit === head) return { commit: undefined, copy };
+  const refs = await changedRefs();
+  const known = [head, ...refs.map(({ from }) => from)].flatMap((id) => (id ? `^${id}` : []));
   await mustGit(top, ['pack-objects', '-q', '--revs', join(repository, 'objects', 'pack', 'pack')], {
     env: { GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(join(copy, '.git', 'objects')) },
-    input: `${commit}\n${head ? `^${head}\n` : ''}`,
+    input: `${[commit, ...refs.map(({ to }) => to), ...known].join('\n')}\n`,
   });
-  return { commit, copy };
+  return { commit, copy, refs };
 }
 
 const MOVED = 3;

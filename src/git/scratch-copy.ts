@@ -1,12 +1,14 @@
 // A repository in a temporary folder, with one tree checked out and the project's installed tools. It borrows the
 // checkout's objects and has refs of its own, so nothing that runs there can touch the checkout's files, stash or branches.
-import { appendFileSync, copyFileSync, cpSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { appendFileSync, cpSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
-import { attempt, Refusal } from '../base/errors.js';
+import { Refusal } from '../base/errors.js';
 import { isWithin, realPath } from '../base/paths.js';
 import { visible } from '../base/text.js';
 import { gitAsUser } from './as-user.js';
+import { borrowHistory, quoted } from './borrowing.js';
 import type { Checkout } from './checkout.js';
+import { type RefChange, refsOf } from './refs.js';
 import { Relocation } from './relocation.js';
 import { decode, fields, gitText } from './run.js';
 import { addIgnored } from './scratch-installs.js';
@@ -17,7 +19,6 @@ const NOT_COPIED =
   /^(core\.(worktree|bare|repositoryformatversion|sparsecheckout\w*|fsmonitor|splitindex|hookspath)$|(extensions|include|includeif|index|submodule|gc|maintenance)\.)/;
 
 function configOf(settings: [name: string, value: string][]): string {
-  const quoted = (text: string): string => `"${text.replace(/[\\"]/g, '\\$&').replaceAll('\n', '\\n')}"`;
   return settings
     .map(([name, value]) => {
       const [, section, part, key] = /^([^.]*)\.(?:(.*)\.)?([^.]*)$/s.exec(name) ?? [];
@@ -51,35 +52,31 @@ interface Sealing {
   installedIn: string[];
 }
 
-/** Its HEAD is at `head`, on a branch of the checkout's name, and its index and files are `tree`. */
+/** Its HEAD is at `head`, on a branch of the checkout's name, and its index and files are `tree`. Returns a way to ask which other refs have changed there. */
 export async function makeScratchCopy(
   checkout: Checkout,
   copy: string,
   head: string,
   tree: string,
   sealing?: Sealing,
-): Promise<void> {
+): Promise<() => Promise<RefChange[]>> {
   const { top, repository } = checkout;
   const { relocation = new Relocation(checkout, copy), objects, installedIn = [top] } = sealing ?? {};
   const gitDir = join(copy, '.git');
   mkdirSync(copy, { recursive: true });
   const [settings, refs, branch, hooks] = await Promise.all([
     mustGit(top, ['config', '--list', '-z']),
-    mustGit(top, ['for-each-ref', '--format=%(objectname) %(refname)', 'refs/heads', 'refs/remotes', 'refs/tags']),
+    refsOf(top),
     gitText(top, ['symbolic-ref', '-q', 'HEAD']),
     hooksFolder(top),
     mustGit(copy, ['init', '-q', '--template=', ...(tree.length > 40 ? ['--object-format=sha256'] : [])], {
       env: { GIT_DEFAULT_REF_FORMAT: 'files' },
     }),
   ]);
-  mkdirSync(join(gitDir, 'info'), { recursive: true });
-  const borrowed = [join(repository, 'objects'), ...(objects ? [objects] : [])];
-  writeFileSync(join(gitDir, 'objects', 'info', 'alternates'), `${borrowed.join('\n')}\n`);
-  const others = refs.split('\n').filter((line) => line && !decode(line).endsWith(` ${branch}`));
-  writeFileSync(join(gitDir, 'packed-refs'), others.map((line) => `${line}\n`).join(''), 'latin1');
+  borrowHistory(gitDir, repository, objects ? [objects] : []);
+  for (const name of refs.keys()) if (decode(name) === branch) refs.delete(name);
+  writeFileSync(join(gitDir, 'packed-refs'), [...refs].map(([name, id]) => `${id} ${name}\n`).join(''), 'latin1');
   writeFileSync(join(gitDir, 'HEAD'), `${branch ? `ref: ${branch}` : head}\n`);
-  for (const name of ['shallow', 'info/exclude', 'info/attributes'])
-    attempt(() => copyFileSync(join(repository, name), join(gitDir, name)));
   // All of them, since the person's own files may choose an identity by the checkout's folder.
   const copied = fields(settings).map((entry): [string, string] => {
     const [name = '', ...value] = decode(entry).split('\n');
@@ -109,4 +106,8 @@ export async function makeScratchCopy(
     `\n${added.map((path) => `/${path.replace(/[\\*?[ ]/g, '\\$&')}\n`).join('')}`,
   );
   appendFileSync(join(gitDir, 'config'), configOf([['core.hooksPath', hooksFor(top, copy, hooks, !sealing)]]));
+  return async () =>
+    [...(await refsOf(copy))]
+      .map(([name, to]) => ({ name, from: refs.get(name), to }))
+      .filter(({ name, from, to }) => from !== to && decode(name) !== branch);
 }

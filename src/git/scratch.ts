@@ -1,6 +1,7 @@
 // A temporary repository that borrows the real one's objects, and takes everything that git writes.
-import { access, copyFile, lstat, mkdir, rm, writeFile } from 'node:fs/promises';
+import { access, lstat, mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { borrowHistory } from './borrowing.js';
 import { fields, type GitOptions, git } from './run.js';
 import type { Changes, WorktreeState } from './worktree.js';
 
@@ -25,15 +26,11 @@ export async function createScratch(
   scratch: string,
   { repository, head }: Pick<WorktreeState, 'repository' | 'head'>,
 ): Promise<void> {
-  for (const folder of ['objects/info', 'refs', 'info']) await mkdir(join(scratch, folder), { recursive: true });
-  const objects = join(repository, 'objects').replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n');
-  await writeFile(join(scratch, 'objects/info/alternates'), `"${objects}"\n`);
+  borrowHistory(scratch, repository);
+  await mkdir(join(scratch, 'refs'), { recursive: true });
   await writeFile(join(scratch, 'HEAD'), 'ref: refs/heads/none\n');
   const sha256 = '[core]\nrepositoryFormatVersion = 1\n[extensions]\nobjectFormat = sha256\n';
   await writeFile(join(scratch, 'config'), head.length === 64 ? sha256 : '');
-  for (const file of ['shallow', 'info/attributes']) {
-    await copyFile(join(repository, file), join(scratch, file)).catch(() => {});
-  }
 }
 
 /** With no settings at all, git knows of no merge driver to run and no remote to fetch from. */

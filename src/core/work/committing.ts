@@ -7,7 +7,8 @@ import { Refusal } from '../../base/errors.js';
 import { groupBy, someLabels } from '../../base/lists.js';
 import { someNames } from '../../base/text.js';
 import { land, makeCommit, refuseIfReadOnly, refuseIfUnfinished } from '../../git/committing.js';
-import { encode, git } from '../../git/run.js';
+import { applyRefChanges } from '../../git/refs.js';
+import { decode, encode, git } from '../../git/run.js';
 import { removeAbandonedFolders, withScratchFolder } from '../../git/scratch-folder.js';
 import { type Content, differences, type Entries, indexEntries, treeWith } from '../../git/trees.js';
 import type { Journal } from '../../journal/journal.js';
@@ -30,6 +31,8 @@ const POLL_MS = 500;
 export interface Committed {
   commit: string;
   paths: string[];
+  /** The hooks set these in their copy, but someone else has changed them meanwhile. */
+  unsetRefs: string[];
 }
 
 /** The entries for the files that the commit changes. What was staged in one of them stays staged. */
@@ -88,7 +91,7 @@ async function commitOnce(
   const files = await filesWithWork(selection);
   const tree = await treeWith(checkout, scratch, head, files);
   if ((await differences(top, head, tree)).after.size === 0) throw nothingToCommit(request);
-  const { commit, copy } = await makeCommit(checkout, scratch, head, tree, message);
+  const { commit, copy, refs = [] } = await makeCommit(checkout, scratch, head, tree, message);
   const leftByHooks = copy && (await treeWith(checkout, scratch, commit ?? tree, filesIn(copy, [...files.keys()])));
   const mends = leftByHooks ? await mendsBetween(top, tree, leftByHooks) : new Map<string, Mend>();
   if (!commit) throw await refusalByHooks(request, journal, mends);
@@ -107,6 +110,7 @@ async function commitOnce(
       const reason = `commit${head ? '' : ' (initial)'}: ${message.trim().split('\n')[0]}`;
       if (!(await land(checkout, scratch, { head, commit, reason, ...entries }))) return undefined;
       mendFiles(journal, mends);
+      const unsetRefs = (await applyRefChanges(top, refs)).map(decode);
       await noteCommit(journal, { by: makerOf(request) }, head);
       // Until their times are in the index, some of git's commands take these files for changed.
       const input = paths
@@ -118,7 +122,7 @@ async function commitOnce(
           input,
         });
       await tellPartners(request, shares, commit);
-      return { commit, paths: shares.map(({ path }) => path) };
+      return { commit, paths: shares.map(({ path }) => path), unsetRefs };
     },
   );
 }

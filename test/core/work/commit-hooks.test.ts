@@ -177,3 +177,23 @@ test('a line that another writes while the hooks run stays in the file', async (
   expect([git('show', 'HEAD:cart.ts'), textOf(world, 'cart.ts')]).toEqual([cartWith(CHECK), cartWith(CHECK, LOG)]);
   expect(await authors(world)).toEqual({ 'cart.ts': 'Friedrich' });
 });
+
+test('the tags, notes and branches that a hook sets are in the repository', async ({ live }) => {
+  const { commit, git, hook } = await committers(live);
+  git('notes', 'add', '-m', 'earlier');
+  git('branch', 'checked');
+  hook('post-commit', 'git tag -a -m Built "größe"; git notes add -m later; git branch -f checked');
+  expect(await commit('Hans')).toMatchObject(COMMITTED);
+  const head = git('rev-parse', 'HEAD');
+  expect([git('rev-parse', 'größe^{commit}'), git('rev-parse', 'checked')]).toEqual([head, head]);
+  expect([git('notes', 'show', 'HEAD~'), git('notes', 'show')]).toEqual(['earlier\n', 'later\n']);
+  expect(git('fsck', '--no-dangling')).toBe('');
+});
+
+test("a hook's tag does not replace one that was made meanwhile, and that is said", async ({ live, world }) => {
+  const { commit, git, hook } = await committers(live);
+  hook('post-commit', `git tag built; env -u GIT_DIR git -C ${world.project} tag built`);
+  const { code, stderr } = await commit('Hans');
+  expect([code, git('rev-parse', 'built')]).toEqual([0, git('rev-parse', 'HEAD~')]);
+  expect(stderr).toContain("A commit hook's change of refs/tags/built was left out");
+});
