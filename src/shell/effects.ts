@@ -27,8 +27,15 @@ export type Effect = {
   ({ kind: 'discard'; top: string; paths: string[]; offer: Offer } & StandIn)
   /** Uncommitted changes to these files would be staged or committed. `staged` has the blobs of those that are taken from the index only. */
   | ({ kind: 'stage'; top: string; paths: string[]; offer: Offer; staged?: Map<string, string> | undefined } & StandIn)
-  /** Our own command would take the work of these authors, in these files or folders. */
-  | { kind: 'take-work'; how: 'commit' | 'undo'; top: string; authors: string[]; paths: string[] }
+  /** Our own command would take the work of these authors, or with none the caller's, in these files or folders. `words` are its name and other options, if known. */
+  | {
+      kind: 'take-work';
+      how: 'commit' | 'undo';
+      top: string;
+      authors: string[];
+      paths: string[];
+      words: string[] | undefined;
+    }
   /** Another branch or commit would be checked out under these uncommitted files. `offer` checks it out in a new worktree. */
   | { kind: 'move-branch'; top: string; paths: string[]; offer(folder: string): string | undefined }
   /** `taken` would be popped, dropped or applied. `offer` gives the same command for another stash. */

@@ -135,14 +135,14 @@ function written({ paths, how, named }: EffectOf<'write'>, owners: Owners): Harm
   return [claimedAmong(paths, owners), ...replaced];
 }
 
-async function harmsOf(effect: Effect, owners: Owners, home: string): Promise<Harm[]> {
+async function harmsOf(effect: Effect, owners: Owners, settings: Settings): Promise<Harm[]> {
   switch (effect.kind) {
     case 'take-work':
-      return [{ kind: effect.how === 'commit' ? 'stage' : 'discard', victims: takenOver(effect, owners) }];
+      return [{ kind: effect.how === 'commit' ? 'stage' : 'discard', ...takenOver(effect, owners, settings) }];
     case 'move-branch':
       return [movedBranch(effect, owners)];
     case 'take-stash':
-      return [await takenStash(effect, owners, home)];
+      return [await takenStash(effect, owners, settings.home)];
     case 'drop-commits':
       return [droppedCommits(effect, owners)];
     case 'remove-worktree':
@@ -167,7 +167,7 @@ export async function judgeEffects(effects: Effect[], owners: Owners, settings: 
   const groups = groupBy(takings, ({ effect }) => `${effect.kind} ${effect.top}`);
   const harms = [
     ...[...groups.values()].map((group) => takenWork(group, owners, settings)),
-    ...(await Promise.all(effects.map((effect) => harmsOf(effect, owners, settings.home)))),
+    ...(await Promise.all(effects.map((effect) => harmsOf(effect, owners, settings)))),
   ];
   return harms.flat().filter(({ victims, claimed }) => victims.size > 0 || claimed?.length);
 }

@@ -24,7 +24,7 @@ const startedBy = (
     if (how === 'try' && isOurs(args)) return UNSURE;
     scene.unsure = true;
     const options = readOptions(rest, OPTIONS);
-    if (!takesWork(how) || !options?.has('agent')) return UNSURE;
+    if (!takesWork(how) || !options) return UNSURE;
     const project = options.value('project') ?? '.';
     if (![shell.cwd, project].every(isKnown)) return UNSURE;
     const folder = realPath(absolutePath(project, shell.cwd));
@@ -37,6 +37,7 @@ const startedBy = (
       how,
       top,
       authors: options.values('agent'),
+      words: rest.every(isKnown) ? [how, ...options.spelt(['message', 'wait', 'turn'])] : undefined,
       paths: operands.length > 0 ? locate(operands) : [top],
       named: new Set(locate(operands.filter((word) => scene.literals.has(word)))),
     });

@@ -76,6 +76,27 @@ test("no offer takes the lines of another of the caller's subagents", async ({ l
   expect(offerIn((await hans.subagent('two').run('git commit -am x')).denial)).toMatch(/shop a\.ts$/);
 });
 
+test.for([
+  { command: 'commit -m "It is done"', subject: 'It is done\n' },
+  { command: 'undo', subject: undefined },
+  { command: 'undo --agent Hans', subject: undefined },
+])("a subagent's $command leaves a running sibling's work", async ({ command, subject }, { live, world }) => {
+  const { hans } = await sharedFile(live);
+  const [one, two] = [hans.subagent('one'), hans.subagent('two')];
+  const before = git(world, 'log', '-1', '--format=%s');
+  await one.edit('b.ts', `first\n${START}`);
+  await two.edit('c.ts', 'by two\n');
+  const { denial } = await two.run(`agent-messaging ${command}`);
+  expect(denial).toContain('- Another of your subagents: b.ts\n');
+  expect(await two.run(`cd /; ${/^For your own files only: (.*)/m.exec(denial)[1]}`)).toEqual({ told: '' });
+  expect(git(world, 'log', '-1', '--format=%s')).toBe(subject ?? before);
+  expect(git(world, 'status', '--porcelain')).toBe(' M a.ts\n M b.ts\n');
+  expect(textOf(world, 'b.ts')).toBe(`first\n${START}`);
+  // Their parent may take it all.
+  expect(await hans.run(`agent-messaging ${command} --agent Hans`)).toEqual({ told: '' });
+  expect(git(world, 'status', '--porcelain')).toBe(' M a.ts\n');
+});
+
 test("a commit or undo of a peer's work is denied in each spelling", async ({ live, world }) => {
   const { friedrich } = await sharedFile(live);
   for (const command of [
