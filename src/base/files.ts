@@ -8,6 +8,7 @@ import {
   readFileSync,
   readSync,
   type Stats,
+  statSync,
 } from 'node:fs';
 import { attempt, errorCode, errorText, Refusal } from './errors.js';
 import { visible } from './text.js';
@@ -33,6 +34,8 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
 /** The object in a small JSON file, or undefined if there is no such file. An empty file is an empty object. */
 export function readJsonObject(file: string, fix: string): Record<string, unknown> | undefined {
   try {
+    // Every call asks for config.json, which most people lack, and throwing is slow.
+    if (!statSync(file, { throwIfNoEntry: false })) return undefined;
     const value: unknown = JSON.parse(decodeText(readFileSync(file)).trim() || '{}');
     if (!isRecord(value)) throw new Error('it holds no JSON object');
     return value;
