@@ -24,6 +24,17 @@ function holds(lines: string[], wanted: string[]): boolean {
   );
 }
 
+/** If a later hunk has brought back part of the lost lines and nothing else: where each of them is now, or -1. */
+function placesOfPart(now: string[], later: Hunk[], lines: string[]): number[] | undefined {
+  for (const { start, end } of later) {
+    const part = now.slice(start, end);
+    const places = align(part, lines, looseKeyOf);
+    if (!part.every(isTrivial) && places.filter((place) => place >= 0).length === part.length)
+      return places.map((place) => (place < 0 ? place : start + place));
+  }
+  return undefined;
+}
+
 function mergeContent(base: string[], lost: string[], now: string[]): string[] | undefined {
   const places = align(base, now, looseKeyOf);
   const later = hunksOf(places, base.length);
@@ -41,12 +52,18 @@ function mergeContent(base: string[], lost: string[], now: string[]): string[] |
     const rewrites = (hunk: Hunk): boolean =>
       hunk.end > hunk.start &&
       (from < to ? hunk.from < to && hunk.to > from && hunk.to > hunk.from : hunk.from < from && hunk.to > to);
-    if (!isThere && lines.length > 0 && near.some(rewrites)) return undefined;
+    const partly = placesOfPart(now, near, lines);
+    if (!isThere && lines.length > 0 && near.filter(rewrites).some((hunk) => !partly?.includes(hunk.start)))
+      return undefined;
     for (let place = from; place < to; place++) removed.add(nowAt.get(place));
     if (isThere) continue;
     const around = near.find((hunk) => hunk.from < from && hunk.to >= from);
-    const at = around ? around.end : from === 0 ? 0 : (nowAt.get(from - 1) ?? 0) + 1;
-    inserted.set(at, [...(inserted.get(at) ?? []), ...lines]);
+    let at = partly?.find((place) => place >= 0) ?? around?.end ?? (from === 0 ? 0 : (nowAt.get(from - 1) ?? 0) + 1);
+    for (const [step, line] of lines.entries()) {
+      const place = partly?.[step] ?? -1;
+      if (place >= 0) at = place + 1;
+      else if (!inserted.get(at)?.push(line)) inserted.set(at, [line]);
+    }
   }
   return [...now, undefined].flatMap((line, at) => [
     ...(inserted.get(at) ?? []),

@@ -79,6 +79,16 @@ test("a stale write over a peer's lines at the same place is a loss, and merges 
   );
 });
 
+test.for([
+  ['a\ntwo\nb\n', 'a\none\ntwo\nthree\nb\n'],
+  ['top\na\none\nthree\nb\n', 'top\na\none\ntwo\nthree\nb\n'],
+  // Another block that only has a line in common stays in one piece.
+  ['a\nfour\ntwo\nb\n', 'a\none\ntwo\nthree\nfour\ntwo\nb\n'],
+])('of lost work that is partly back in %j, the rest is added', ([now, merged]) => {
+  const { step } = play('a\nb\n', ['Hans', 'a\none\ntwo\nthree\nb\n'], ['Karl', 'a\nb\n']);
+  expect(textOf(mergePatch(step.patchOf(step.gone), linesOf(now)))).toBe(merged);
+});
+
 test('lost work is not merged over a later rewrite of the same line', () => {
   const { step } = play('a\nprice = 1\nb\n', ['Hans', 'a\nprice = 2\nb\n'], ['Karl', 'a\nprice = 1\nb\n']);
   expect(mergePatch(step.patchOf(step.gone), linesOf('a\nprice = 3\nb\n'))).toBeUndefined();
