@@ -24,15 +24,13 @@ function holds(lines: string[], wanted: string[]): boolean {
   );
 }
 
-/** If a later hunk has brought back part of the lost lines and nothing else: where each of them is now, or -1. */
+/** If these later hunks have brought back part of the lost lines, to the letter, and nothing else: where each is now, or -1. */
 function placesOfPart(now: string[], later: Hunk[], lines: string[]): number[] | undefined {
-  for (const { start, end } of later) {
-    const part = now.slice(start, end);
-    const places = align(part, lines, looseKeyOf);
-    if (!part.every(isTrivial) && places.filter((place) => place >= 0).length === part.length)
-      return places.map((place) => (place < 0 ? place : start + place));
-  }
-  return undefined;
+  const spots = later.flatMap(({ start, end }) => Array.from({ length: end - start }, (_, at) => start + at));
+  const part = spots.map((at) => now[at] ?? '');
+  const places = align(part, lines);
+  const isPart = !part.every(isTrivial) && places.filter((place) => place >= 0).length === part.length;
+  return isPart ? places.map((place) => spots[place] ?? -1) : undefined;
 }
 
 function mergeContent(base: string[], lost: string[], now: string[]): string[] | undefined {
@@ -52,12 +50,11 @@ function mergeContent(base: string[], lost: string[], now: string[]): string[] |
     const rewrites = (hunk: Hunk): boolean =>
       hunk.end > hunk.start &&
       (from < to ? hunk.from < to && hunk.to > from && hunk.to > hunk.from : hunk.from < from && hunk.to > to);
-    const partly = placesOfPart(now, near, lines);
-    if (!isThere && lines.length > 0 && near.filter(rewrites).some((hunk) => !partly?.includes(hunk.start)))
-      return undefined;
+    if (!isThere && lines.length > 0 && near.some(rewrites)) return undefined;
     for (let place = from; place < to; place++) removed.add(nowAt.get(place));
     if (isThere) continue;
     const around = near.find((hunk) => hunk.from < from && hunk.to >= from);
+    const partly = placesOfPart(now, near, lines);
     let at = partly?.find((place) => place >= 0) ?? around?.end ?? (from === 0 ? 0 : (nowAt.get(from - 1) ?? 0) + 1);
     for (const [step, line] of lines.entries()) {
       const place = partly?.[step] ?? -1;

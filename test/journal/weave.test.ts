@@ -82,7 +82,8 @@ test("a stale write over a peer's lines at the same place is a loss, and merges 
 test.for([
   ['a\ntwo\nb\n', 'a\none\ntwo\nthree\nb\n'],
   ['top\na\none\nthree\nb\n', 'top\na\none\ntwo\nthree\nb\n'],
-  // Another block that only has a line in common stays in one piece.
+  // Another block that only has a line in common stays in one piece, and so does a line that is indented otherwise.
+  ['a\n  two\nb\n', 'a\none\ntwo\nthree\n  two\nb\n'],
   ['a\nfour\ntwo\nb\n', 'a\none\ntwo\nthree\nfour\ntwo\nb\n'],
 ])('of lost work that is partly back in %j, the rest is added', ([now, merged]) => {
   const { step } = play('a\nb\n', ['Hans', 'a\none\ntwo\nthree\nb\n'], ['Karl', 'a\nb\n']);
