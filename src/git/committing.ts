@@ -105,7 +105,7 @@ export async function makeCommit(
   const known = [head, ...refs.map(({ from }) => from)].flatMap((id) => (id ? `^${id}` : []));
   await mustGit(top, ['pack-objects', '-q', '--revs', join(repository, 'objects', 'pack', 'pack')], {
     env: { GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(join(copy, '.git', 'objects')) },
-    input: `${[commit, ...refs.map(({ to }) => to), ...known].join('\n')}\n`,
+    input: `${[commit, ...refs.flatMap(({ to }) => to ?? []), ...known].join('\n')}\n`,
   });
   return { commit, copy, refs };
 }

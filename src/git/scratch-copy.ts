@@ -8,7 +8,7 @@ import { visible } from '../base/text.js';
 import { gitAsUser } from './as-user.js';
 import { borrowHistory, quoted } from './borrowing.js';
 import type { Checkout } from './checkout.js';
-import { type RefChange, refsOf } from './refs.js';
+import { changesOf, type RefChange, refsOf } from './refs.js';
 import { Relocation } from './relocation.js';
 import { decode, fields, gitText } from './run.js';
 import { addIgnored } from './scratch-installs.js';
@@ -106,8 +106,5 @@ export async function makeScratchCopy(
     `\n${added.map((path) => `/${path.replace(/[\\*?[ ]/g, '\\$&')}\n`).join('')}`,
   );
   appendFileSync(join(gitDir, 'config'), configOf([['core.hooksPath', hooksFor(top, copy, hooks, !sealing)]]));
-  return async () =>
-    [...(await refsOf(copy))]
-      .map(([name, to]) => ({ name, from: refs.get(name), to }))
-      .filter(({ name, from, to }) => from !== to && decode(name) !== branch);
+  return async () => changesOf(refs, await refsOf(copy)).filter(({ name }) => decode(name) !== branch);
 }

@@ -97,10 +97,9 @@ export const commit: CommandFactory = (context) =>
       const message = options.message?.join('\n\n') ?? '';
       if (message.trim() === '') throw new BadInput('There is no message.', 'Say after -m what the commit does.');
       const request = await requestOf(context(), files, options, options.agent ?? []);
-      const { commit: id, paths, unsetRefs } = await commitWork(request, message, options.wait ?? 0);
+      const { commit: id, paths, remarks } = await commitWork(request, message, options.wait ?? 0);
       print(`Committed: ${id}`, `It holds the work of ${someNames(request.authors)} in ${listed(request, paths)}.`);
-      for (const name of unsetRefs)
-        note(`A commit hook's change of ${visible(name)} was left out, since that has changed meanwhile.`);
+      for (const remark of remarks) note(visible(remark));
     });
 
 export const undo: CommandFactory = (context) =>

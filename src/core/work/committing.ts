@@ -8,7 +8,7 @@ import { groupBy, someLabels } from '../../base/lists.js';
 import { someNames } from '../../base/text.js';
 import { land, makeCommit, refuseIfReadOnly, refuseIfUnfinished } from '../../git/committing.js';
 import { applyRefChanges } from '../../git/refs.js';
-import { decode, encode, git } from '../../git/run.js';
+import { encode, git } from '../../git/run.js';
 import { removeAbandonedFolders, withScratchFolder } from '../../git/scratch-folder.js';
 import { type Content, differences, type Entries, indexEntries, treeWith } from '../../git/trees.js';
 import type { Journal } from '../../journal/journal.js';
@@ -31,8 +31,8 @@ const POLL_MS = 500;
 export interface Committed {
   commit: string;
   paths: string[];
-  /** The hooks set these in their copy, but someone else has changed them meanwhile. */
-  unsetRefs: string[];
+  /** On what the hooks did that could not be carried over. */
+  remarks: string[];
 }
 
 /** The entries for the files that the commit changes. What was staged in one of them stays staged. */
@@ -110,7 +110,7 @@ async function commitOnce(
       const reason = `commit${head ? '' : ' (initial)'}: ${message.trim().split('\n')[0]}`;
       if (!(await land(checkout, scratch, { head, commit, reason, ...entries }))) return undefined;
       mendFiles(journal, mends);
-      const unsetRefs = (await applyRefChanges(top, refs)).map(decode);
+      const remarks = await applyRefChanges(top, refs);
       await noteCommit(journal, { by: makerOf(request) }, head);
       // Until their times are in the index, some of git's commands take these files for changed.
       const input = paths
@@ -122,7 +122,7 @@ async function commitOnce(
           input,
         });
       await tellPartners(request, shares, commit);
-      return { commit, paths: shares.map(({ path }) => path), unsetRefs };
+      return { commit, paths: shares.map(({ path }) => path), remarks };
     },
   );
 }

@@ -195,5 +195,22 @@ test("a hook's tag does not replace one that was made meanwhile, and that is sai
   hook('post-commit', `git tag built; env -u GIT_DIR git -C ${world.project} tag built`);
   const { code, stderr } = await commit('Hans');
   expect([code, git('rev-parse', 'built')]).toEqual([0, git('rev-parse', 'HEAD~')]);
-  expect(stderr).toContain("A commit hook's change of refs/tags/built was left out");
+  expect(stderr).toContain("A commit hook's change of refs/tags/built was left out, since it has changed meanwhile.");
+});
+
+test("a hook's deletions and renames are carried over, and no branch is moved under a worktree", async ({
+  live,
+  world,
+}) => {
+  const { commit, git, hook } = await committers(live);
+  git('tag', 'gone');
+  git('branch', 'old');
+  git('worktree', 'add', '-b', 'preview', `${world.root}/preview`);
+  hook('post-commit', 'git tag -d gone; git branch -m old old/one; git branch -f preview');
+  const { code, stderr } = await commit('Hans');
+  expect([code, git('tag'), git('branch', '--list', 'old*')]).toEqual([0, '', '  old/one\n']);
+  expect(git('rev-parse', 'preview')).toBe(git('rev-parse', 'HEAD~'));
+  expect(stderr.match(/change of .*/g)).toEqual([
+    'change of refs/heads/preview was left out, since a worktree has it checked out.',
+  ]);
 });
