@@ -27,7 +27,7 @@ export type Effect = {
   ({ kind: 'discard'; top: string; paths: string[]; offer: Offer } & StandIn)
   /** Uncommitted changes to these files would be staged or committed. `staged` has the blobs of those that are taken from the index only. */
   | ({ kind: 'stage'; top: string; paths: string[]; offer: Offer; staged?: Map<string, string> | undefined } & StandIn)
-  /** Our own command would take the work of these authors, or with none the caller's, in these files or folders. `words` are its name and other options, if known. */
+  /** Our own command would take the work of these authors, or with none the caller's, in these files or folders. `words` run it again for other files, where that can be done. */
   | {
       kind: 'take-work';
       how: 'commit' | 'undo';

@@ -120,6 +120,10 @@ export class Owners {
     return this.#known.agent;
   }
 
+  get subagent(): string | undefined {
+    return this.#subagent;
+  }
+
   get place(): Place {
     return this.#known.place;
   }

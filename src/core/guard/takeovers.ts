@@ -30,7 +30,7 @@ export function takenOver(
   const victims = [...owners.sharesOf(top, files, named).victims].filter(
     ([{ name, standing }]) => isMeant(name) && (standing !== 'active' || !isPartner(name)),
   );
-  const notOffered = new Set([...files, ...filesOf(work.filter(({ sure }) => !sure))]);
+  const notOffered = new Set(filesOf(work.filter(({ sure, subagent }) => !sure || subagent !== owners.subagent)));
   const own = filesOf(work).flatMap((file) => (notOffered.has(file) ? [] : exactRelative(top, file)));
   const canOffer = me && words && own.length > 0 && work.every(({ by }) => by === me);
   return { victims: new Map(victims), offer: canOffer ? workCommand(settings, top, words, [me], own) : undefined };

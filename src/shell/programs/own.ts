@@ -1,5 +1,6 @@
 // Our own `commit`, `undo` and `try`, in each way that they are started.
 
+import { isAbsolute } from 'node:path';
 import { absolutePath, fileNamed, realPath } from '../../base/paths.js';
 import { readOptions } from '../options.js';
 import { type Program, UNSURE } from '../program.js';
@@ -24,7 +25,7 @@ const startedBy = (
     if (how === 'try' && isOurs(args)) return UNSURE;
     scene.unsure = true;
     const options = readOptions(rest, OPTIONS);
-    if (!takesWork(how) || !options) return UNSURE;
+    if (!takesWork(how) || !options || !(options.has('agent') || isOurs(args))) return UNSURE;
     const project = options.value('project') ?? '.';
     if (![shell.cwd, project].every(isKnown)) return UNSURE;
     const folder = realPath(absolutePath(project, shell.cwd));
@@ -37,7 +38,7 @@ const startedBy = (
       how,
       top,
       authors: options.values('agent'),
-      words: rest.every(isKnown) ? [how, ...options.spelt(['message', 'wait', 'turn'])] : undefined,
+      words: rest.every(isKnown) && !options.has('turn') ? [how, ...options.spelt(['message', 'wait'])] : undefined,
       paths: operands.length > 0 ? locate(operands) : [top],
       named: new Set(locate(operands.filter((word) => scene.literals.has(word)))),
     });
@@ -49,7 +50,10 @@ export const OWN: Record<string, Program> = {
   'agent-messaging': startedBy((args) => args),
   node: startedBy(
     (args) => (args[0]?.startsWith('-') ? [] : args.slice(1)),
-    (args) => /(agent-messaging|dist[\\/]index\.js)$/.test(args[0] ?? '') && args.includes('--'),
+    // Many projects have a dist/index.js. The commands that we print give its whole path.
+    ([script = '', how, ...rest]) =>
+      (script.endsWith('agent-messaging') || (isAbsolute(script) && /dist[\\/]index\.js$/.test(script))) &&
+      (how !== 'try' || rest.includes('--')),
   ),
   npx: startedBy((args) => {
     const at = args.findIndex((word) => !word.startsWith('-'));

@@ -86,12 +86,14 @@ test.for([
   const before = git(world, 'log', '-1', '--format=%s');
   await one.edit('b.ts', `first\n${START}`);
   await two.edit('c.ts', 'by two\n');
+  expect(await two.during(`node dist/index.js ${command.split(' ')[0]}`, () => {})).toEqual({ told: '' });
   const { denial } = await two.run(`agent-messaging ${command}`);
   expect(denial).toContain('- Another of your subagents: b.ts\n');
   expect(await two.run(`cd /; ${/^For your own files only: (.*)/m.exec(denial)[1]}`)).toEqual({ told: '' });
   expect(git(world, 'log', '-1', '--format=%s')).toBe(subject ?? before);
   expect(git(world, 'status', '--porcelain')).toBe(' M a.ts\n M b.ts\n');
   expect(textOf(world, 'b.ts')).toBe(`first\n${START}`);
+  expect(git(world, 'diff', 'a.ts')).toContain('+by Hans');
   // Their parent may take it all.
   expect(await hans.run(`agent-messaging ${command} --agent Hans`)).toEqual({ told: '' });
   expect(git(world, 'status', '--porcelain')).toBe(' M a.ts\n');
