@@ -1,5 +1,7 @@
 // What each author has done and not committed, and the commits that have not landed.
+
 import { useState } from 'preact/hooks';
+import { HUMAN } from '../../src/base/person.js';
 import type { AuthorsWork, ReviewedTurn } from '../../src/core/views/review-types.js';
 import { useKeptFocus } from '../data/focus.js';
 import { useLoaded } from '../data/loaded.js';
@@ -95,7 +97,7 @@ function Author({ room, work, onUndo }: { room: number; work: AuthorsWork; onUnd
         <ChangedFiles
           whose={whose}
           files={files.filter(({ path }) => matches(filter, path))}
-          takesComments={agent !== 'Human'}
+          takesComments={agent !== HUMAN}
           onUndo={(file) => onUndo({ whose, files: [file], path: file.path, version: file.version })}
         />
       )}

@@ -1,4 +1,5 @@
 import { useLayoutEffect, useRef } from 'preact/hooks';
+import { HUMAN } from '../../src/base/person.js';
 import type { DiffLine } from '../../src/core/views/review-types.js';
 import { useAction } from '../data/action.js';
 import { api } from '../data/api.js';
@@ -30,7 +31,7 @@ interface Props {
 }
 
 export function LineComment({ whose: { room, directory, agent }, path, line, onClose }: Props) {
-  const to = line.kind === 'same' && line.other && line.other !== 'Human' ? line.other : agent;
+  const to = line.kind === 'same' && line.other && line.other !== HUMAN ? line.other : agent;
   const draft = `comment ${room} ${directory} ${to} ${path} ${line.text}`;
   const { text } = useDraft(draft);
   const { busy, error, run } = useAction();

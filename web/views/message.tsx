@@ -1,4 +1,5 @@
 import { useMemo, useState } from 'preact/hooks';
+import { HUMAN } from '../../src/base/person.js';
 import type { ApiMessage } from '../../src/http/types/messages.js';
 import { linkTo } from '../data/route.js';
 import { clock, day, firstLine, someNames, visible } from '../text/format.js';
@@ -23,7 +24,7 @@ interface Props {
 }
 
 function Receipts({ recipients, unseen }: { recipients: string[]; unseen: string[] }) {
-  const seen = recipients.filter((name) => !unseen.includes(name) && name !== 'Human');
+  const seen = recipients.filter((name) => !unseen.includes(name) && name !== HUMAN);
   if (seen.length + unseen.length === 0) return null;
   return (
     <p class="receipts">

@@ -1,5 +1,6 @@
 import type { ComponentChildren } from 'preact';
 import { useState } from 'preact/hooks';
+import { HUMAN } from '../../src/base/person.js';
 import { visible } from '../text/format.js';
 
 const ICONS = {
@@ -29,7 +30,7 @@ export function Avatar({ name }: { name: string }) {
   const letters = [...name];
   // The factor gives each of the first seven names that are handed out a colour of its own.
   const hue = letters.reduce((sum, letter) => (sum * 38 + (letter.codePointAt(0) ?? 0)) % 9973, 0) % 8;
-  return <span class={`avatar hue-${name === 'Human' ? 'human' : hue}`} aria-hidden="true" data-letter={letters[0]} />;
+  return <span class={`avatar hue-${name === HUMAN ? 'human' : hue}`} aria-hidden="true" data-letter={letters[0]} />;
 }
 
 export function Failure({ error }: { error: string | undefined }) {

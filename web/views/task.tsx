@@ -1,4 +1,5 @@
 import { useState } from 'preact/hooks';
+import { HUMAN } from '../../src/base/person.js';
 import type { ApiTask } from '../../src/http/types/room.js';
 import { useAction } from '../data/action.js';
 import { linkToTask } from '../data/route.js';
@@ -11,7 +12,7 @@ export function Assignees({ names, chosen }: { names: string[]; chosen: string |
   return (
     <>
       <option value="">For anyone</option>
-      {[...new Set([...names, 'Human', ...(chosen ? [chosen] : [])])].map((name) => (
+      {[...new Set([...names, HUMAN, ...(chosen ? [chosen] : [])])].map((name) => (
         <option key={name} value={name}>
           For {name}
         </option>
@@ -162,7 +163,7 @@ export function Task({ tasks, ...props }: Props & { tasks: ApiTask[] }) {
             Edit
           </a>
         )}
-        {isOpen && to === 'Human' && (
+        {isOpen && to === HUMAN && (
           <ActionButton
             label={`Done with ${id}`}
             question={`Mark ${id} as done?`}
