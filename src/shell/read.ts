@@ -26,8 +26,8 @@ export function readCommand(command: string, cwd: string): Reading {
   return {
     scripts,
     leavesJob,
-    isOurs: commands.some(({ words }) => OURS.test(words.slice(0, 4).join(' '))),
-    mayRunProject: commands.some(({ words }) => mayRunProject(words)),
+    isOurs: commands.some((words) => OURS.test(words.slice(0, 4).join(' '))),
+    mayRunProject: commands.some(mayRunProject),
     named: () => namedPaths(names, cwd),
     rerun: (why) => whole && rerunOf(command, whole, cwd, why),
     forced,

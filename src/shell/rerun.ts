@@ -52,7 +52,7 @@ export function mayRunProject(words: string[]): boolean {
 /** It may be the edit that comes before the tests. */
 function edits(step: PipelineNode): boolean {
   const { commands, scripts } = survey(step);
-  return scripts.some(isKnown) || commands.some(({ words }) => changes(words) || needsCheckout(words));
+  return scripts.some(isKnown) || commands.some((words) => changes(words) || needsCheckout(words));
 }
 
 const setsVariables = (step: PipelineNode): boolean =>
@@ -83,7 +83,7 @@ export function rerunOf(text: string, script: ParsedScript, cwd: string, why: 's
   if (!parsed || !moves.every(isKnown)) return undefined;
   const { nature, commands, leavesJob } = survey(parsed);
   if (nature === 'reads' && why === 'failure') return undefined;
-  if (leavesJob || commands.some(({ words }) => needsCheckout(words))) return undefined;
+  if (leavesJob || commands.some(needsCheckout)) return undefined;
 
   const folder = resolve(cwd, ...moves.map((move) => nativePath(move)));
   const words = wordsOf(first);

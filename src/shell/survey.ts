@@ -19,7 +19,7 @@ const INLINE = /^(-[a-zA-Z]*[ceEpr]|--eval|--print|eval)$/;
 interface Survey extends Pick<Reading, 'scripts' | 'leavesJob'> {
   nature: Nature;
   /** Each program that it runs, with its arguments. */
-  commands: { words: string[] }[];
+  commands: string[][];
   /** All that may be a file's name. */
   names: Name[];
 }
@@ -51,7 +51,7 @@ export function survey(script: SyntaxNode): Survey {
     const inline = nature === 'unknown' ? [input, ...args.filter((_, at) => INLINE.test(args[at - 1] ?? ''))] : [];
     scripts.push(...inline);
     for (const text of inline.flatMap(quotedIn)) names.push({ text, isGlob: false, moves });
-    commands.push({ words: [name, ...args] });
+    commands.push([name, ...args]);
     if (/^(cd|pushd|set-location)$/i.test(name)) moves = [...moves, args.at(-1) ?? '~'].slice(-DEEPEST);
     if (depth > DEEPEST) found.add('unreadable');
     else if (typeof nature === 'string') found.add(nature);

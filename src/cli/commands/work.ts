@@ -13,7 +13,7 @@ import { toInteger } from '../../core/values.js';
 import { agentOfShell, agentThatTyped, type ShellMark } from '../../core/work/callers.js';
 import { commitWork } from '../../core/work/committing.js';
 import { showWork } from '../../core/work/diffing.js';
-import { journalOf, knownAuthors, type Request, spell } from '../../core/work/selection.js';
+import { authorsIn, journalOf, type Request, spell, spelledAs } from '../../core/work/selection.js';
 import { undoWork } from '../../core/work/undoing.js';
 import { type CommandFactory, collect, command, placeOf, type RoomOptions } from '../command.js';
 import { note, print, viewerOf } from '../terminal.js';
@@ -55,7 +55,8 @@ async function requestOf(
   const journal = await journalOf(context, checkout);
   const agent = agentOfShell(context.settings.home, journal, shellMarks());
   const isPerson = !mustName && isPersonAtTerminal();
-  const authors = knownAuthors(journal, names.length > 0 ? names : agent ? [agent] : isPerson ? [HUMAN] : []);
+  const meant = names.length > 0 ? names : agent ? [agent] : isPerson ? [HUMAN] : [];
+  const authors = spelledAs(authorsIn(journal), meant, 'checkout');
   if (authors.length === 0) throw unclearAuthor(context, checkout);
   const files = given.map((name) => fileNamed(name, directory));
   const caller = agent ?? agentThatTyped(journal, process.argv.slice(2)) ?? HUMAN;

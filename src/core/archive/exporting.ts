@@ -1,3 +1,4 @@
+import { isoTime } from '../../base/clock.js';
 import { salvage } from '../../store/history/paging.js';
 import { unseenMailIn } from '../../store/mail.js';
 import type { ChatRoom } from '../../store/rooms.js';
@@ -22,7 +23,7 @@ export async function exportMessages(
   const messages = saved.messages.map(messageJson);
   const spoken = messages.filter(({ sender }) => sender !== SYSTEM);
   const lastSeen = Object.fromEntries(spoken.map(({ sender, timestamp }) => [sender, timestamp]));
-  const createdAt = new Date(room.createdAt).toISOString();
+  const createdAt = isoTime(room.createdAt);
   return { file: { projectPath: room.path, messages, createdAt, lastSeen }, lost: saved.lost };
 }
 

@@ -32,6 +32,6 @@ export function takenOver(
   );
   const notOffered = new Set(filesOf(work.filter(({ sure, subagent }) => !sure || subagent !== owners.subagent)));
   const own = filesOf(work).flatMap((file) => (notOffered.has(file) ? [] : exactRelative(top, file)));
-  const canOffer = me && words && own.length > 0 && work.every(({ by }) => by === me);
+  const canOffer = victims.length > 0 && me && words && own.length > 0 && work.every(({ by }) => by === me);
   return { victims: new Map(victims), offer: canOffer ? workCommand(settings, top, words, [me], own) : undefined };
 }

@@ -1,6 +1,7 @@
 // Asking git which of an agent's files are uncommitted now.
 
 import { existsSync } from 'node:fs';
+import { dirtyAmong } from '../../git/dirty.js';
 import type { Claim, Resource } from '../../store/claims.js';
 import { conflicts } from '../claims/conflicts.js';
 import { fileResource, rebase } from '../claims/resources.js';
@@ -34,7 +35,6 @@ export function isCovered(claims: Resource[], path: string): boolean {
 /** Undefined if git cannot say. */
 export async function stillUncommitted({ top, paths, claims }: Holding): Promise<string[] | undefined> {
   if (paths.length + claims.length === 0 || !existsSync(top)) return [];
-  const { dirtyAmong } = await import('../../git/dirty.js');
   const dirty = await dirtyAmong(top, [...paths, ...stemsOf(claims)]).catch(() => undefined);
   return dirty && [...dirty].filter((path) => paths.includes(path) || isCovered(claims, path)).sort();
 }

@@ -1,3 +1,4 @@
+import { isoTime } from '../../base/clock.js';
 import type { Message, MessageType } from '../../store/history/message.js';
 
 /** A message as programs get it, from `--json` and in room files. */
@@ -26,7 +27,7 @@ export function messageJson({
   sourceId,
   author,
 }: Message): MessageJson {
-  const time = new Date(timestamp).toISOString();
+  const time = isoTime(timestamp);
   return {
     id: String(id),
     sender,

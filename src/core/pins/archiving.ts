@@ -1,3 +1,4 @@
+import { isoTime } from '../../base/clock.js';
 import { insertPin, type Pin, pinsIn } from '../../store/pins.js';
 import { takeNumber } from '../../store/rooms.js';
 import type { Tx } from '../../store/store.js';
@@ -13,7 +14,7 @@ export interface PinJson {
 }
 
 export function pinJson(pin: Pin): PinJson {
-  return { id: pinId(pin), text: pin.text, author: pin.author, timestamp: new Date(pin.createdAt).toISOString() };
+  return { id: pinId(pin), text: pin.text, author: pin.author, timestamp: isoTime(pin.createdAt) };
 }
 
 export function pinFromJson(value: unknown): Omit<Pin, 'room'> {

@@ -1,5 +1,6 @@
 // Tasks as JSON, and their way into another room.
 
+import { isoTime } from '../../base/clock.js';
 import { BadInput } from '../../base/errors.js';
 import { groupBy } from '../../base/lists.js';
 import { takeNumber } from '../../store/rooms.js';
@@ -54,10 +55,10 @@ export function taskJson(task: ListedTask): TaskJson {
     evidence,
     description,
     author,
-    created: new Date(createdAt).toISOString(),
-    finished: finishedAt === null ? null : new Date(finishedAt).toISOString(),
+    created: isoTime(createdAt),
+    finished: finishedAt === null ? null : isoTime(finishedAt),
     firstTitle: task.firstTitle,
-    history: task.history.map((event) => ({ ...event, at: new Date(event.at).toISOString() })),
+    history: task.history.map((event) => ({ ...event, at: isoTime(event.at) })),
   };
 }
 

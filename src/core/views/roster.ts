@@ -1,4 +1,5 @@
 import { join, relative, resolve } from 'node:path';
+import { isoTime } from '../../base/clock.js';
 import { groupBy, someLabels } from '../../base/lists.js';
 import { slashedRelative } from '../../base/paths.js';
 import { shortened, someNames } from '../../base/text.js';
@@ -142,7 +143,7 @@ export async function roster(tx: Tx, room: number, settings: Settings, viewer: V
       state: present ? member.state : null,
       condition: cause?.condition ?? null,
       detail: cause?.detail ?? null,
-      since: since ? new Date(since).toISOString() : null,
+      since: since ? isoTime(since) : null,
       doing: doing ? shortened(doing, DOING_LENGTH) : null,
       files: own.flatMap(({ checkout, files }) =>
         files.map((path) => slashedRelative(from, join(rootOfCheckout(checkout), path))),

@@ -72,23 +72,18 @@ export function authorsIn({ tables }: Journal): string[] {
   return [...new Set([...sessions.map(({ name }) => name), ...allWork(tables).map(({ by }) => by), HUMAN])];
 }
 
-/** Each name as the journal spells it. */
-export function knownAuthors(journal: Journal, names: string[]): string[] {
-  const known = authorsIn(journal);
-  return [
-    ...new Set(
-      names.map((name) => {
-        const found = known.find((one) => sameName(one, name));
-        if (!found)
-          throw new Refusal(
-            'not-found',
-            `No author named ${quote(name)} has worked in this checkout.`,
-            `Here: ${visible(someNames(known))}.`,
-          );
-        return found;
-      }),
-    ),
-  ];
+/** Each name once, spelt as in `known`, which has the authors of that checkout or repository. */
+export function spelledAs(known: string[], names: string[], where: 'checkout' | 'repository'): string[] {
+  const find = (name: string): string => {
+    const found = known.find((one) => sameName(one, name));
+    if (found) return found;
+    throw new Refusal(
+      'not-found',
+      `No author named ${quote(name)} has worked in this ${where}.`,
+      `Here: ${visible(someNames(known))}.`,
+    );
+  };
+  return [...new Set(names.map(find))];
 }
 
 export const spell = ({ directory, checkout }: Request, path: string): string =>

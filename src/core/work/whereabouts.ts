@@ -3,16 +3,16 @@ import { existsSync } from 'node:fs';
 import { steadyNow } from '../../base/clock.js';
 import { Refusal } from '../../base/errors.js';
 import { isWithin } from '../../base/paths.js';
-import { quote, someNames, visible } from '../../base/text.js';
+import { visible } from '../../base/text.js';
 import { type Checkout, findCheckout, worktreeTops } from '../../git/checkout.js';
 import { Journal } from '../../journal/journal.js';
 import type { Agent } from '../../store/agents.js';
 import { workersInRepository } from '../../store/members.js';
 import { isActive } from '../agents/presence.js';
 import { accountOf, type Context } from '../config/context.js';
-import { HUMAN, sameName } from '../messages/names.js';
+import { HUMAN } from '../messages/names.js';
 import { repositoryId, rootOfCheckout } from '../rooms/scope.js';
-import { authorsIn } from './selection.js';
+import { authorsIn, spelledAs } from './selection.js';
 
 export interface Whereabouts {
   /** This machine's agents, each with the folder where it works or last did. None if the store cannot be read. */
@@ -61,17 +61,7 @@ export async function sourcesOf(
 ): Promise<[Source, ...Source[]]> {
   const recorded = new Map([...journals].map(([top, journal]) => [top, authorsIn(journal)]));
   const known = [...new Set([...[...recorded.values()].flat(), ...workers.map(({ agent }) => agent.name), HUMAN])];
-  const names = new Set(
-    given.map((spelt) => {
-      const name = known.find((one) => sameName(one, spelt));
-      if (name) return name;
-      throw new Refusal(
-        'not-found',
-        `No author named ${quote(spelt)} has worked in this repository.`,
-        `Here: ${visible(someNames(known))}.`,
-      );
-    }),
-  );
+  const names = spelledAs(known, given, 'repository');
   const sources: [Source, ...Source[]] = [{ checkout: here, authors: [], isWhole: false }];
   const left: Source[] = [];
   const isIn = ({ top }: Checkout, name: string): boolean => recorded.get(top)?.includes(name) ?? false;
@@ -107,7 +97,7 @@ export async function sourcesOf(
   }
   // Work in one worktree may build on what the person, or an agent of another, wrote there.
   for (const { checkout, authors } of sources)
-    authors.push(...[...names].filter((name) => isIn(checkout, name) && !authors.includes(name)));
+    authors.push(...names.filter((name) => isIn(checkout, name) && !authors.includes(name)));
   for (const [name, folder] of homeless)
     if (!sources.some(({ authors }) => authors.includes(name)))
       throw new Refusal(
